@@ -1,0 +1,111 @@
+//! The dominator tree, by iteration over reverse postorder (Cooper, Harvey and Kennedy).
+
+use super::{Cfg, refill};
+use crate::Block;
+
+const UNKNOWN: u32 = u32::MAX;
+
+#[derive(Clone, Copy)]
+struct Node {
+    parent: Option<Block>,
+    depth: u32,
+    /// The subtree is `size` long from `enter`, in preorder.
+    enter: u32,
+    size: u32,
+}
+
+#[derive(Default)]
+pub struct Dominators {
+    nodes: Vec<Node>,
+    preorder: Vec<Block>,
+    /// By rank in reverse postorder.
+    parents: Vec<u32>,
+    next_child: Vec<u32>,
+}
+
+impl Dominators {
+    pub fn compute(&mut self, cfg: &Cfg) {
+        let order = cfg.reverse_postorder();
+        self.find_parents(cfg);
+        refill(&mut self.nodes, cfg.block_count(), Node { parent: None, depth: 0, enter: UNKNOWN, size: 1 });
+        for (block, &parent) in order.iter().zip(&self.parents).skip(1).rev() {
+            self.nodes[order[parent as usize].index()].size += self.nodes[block.index()].size;
+        }
+        refill(&mut self.preorder, order.len(), order[0]);
+        refill(&mut self.next_child, order.len(), 1);
+        self.nodes[order[0].index()].enter = 0;
+        for (rank, &block) in order.iter().enumerate().skip(1) {
+            let parent_rank = self.parents[rank] as usize;
+            let (parent, enter) = (order[parent_rank], self.next_child[parent_rank]);
+            let depth = self.nodes[parent.index()].depth + 1;
+            let node = &mut self.nodes[block.index()];
+            *node = Node { parent: Some(parent), depth, enter, size: node.size };
+            self.next_child[parent_rank] += node.size;
+            self.next_child[rank] = enter + 1;
+            self.preorder[enter as usize] = block;
+        }
+    }
+
+    fn find_parents(&mut self, cfg: &Cfg) {
+        let order = cfg.reverse_postorder();
+        refill(&mut self.parents, order.len(), UNKNOWN);
+        self.parents[0] = 0;
+        loop {
+            let (mut changed, mut has_back_edge) = (false, false);
+            for (rank, &block) in order.iter().enumerate().skip(1) {
+                let mut common = UNKNOWN;
+                // From the deepest predecessor up, a long chain of them is walked once.
+                for &predecessor in cfg.predecessors(block).iter().rev() {
+                    let mut other = cfg.rank(predecessor);
+                    has_back_edge |= other >= rank as u32;
+                    if self.parents[other as usize] == UNKNOWN {
+                        continue;
+                    }
+                    if common == UNKNOWN {
+                        common = other;
+                    }
+                    while common != other {
+                        let deeper = if common > other { &mut common } else { &mut other };
+                        *deeper = self.parents[*deeper as usize];
+                    }
+                }
+                changed |= std::mem::replace(&mut self.parents[rank], common) != common;
+            }
+            if !changed || !has_back_edge {
+                return;
+            }
+        }
+    }
+
+    /// The immediate dominator.
+    #[inline]
+    pub fn parent(&self, block: Block) -> Option<Block> {
+        self.nodes[block.index()].parent
+    }
+
+    #[inline]
+    pub fn depth(&self, block: Block) -> u32 {
+        self.nodes[block.index()].depth
+    }
+
+    /// Every block dominates itself. Both must be reachable.
+    #[inline]
+    pub fn dominates(&self, above: Block, below: Block) -> bool {
+        let above = &self.nodes[above.index()];
+        self.nodes[below.index()].enter.wrapping_sub(above.enter) < above.size
+    }
+
+    /// The deepest block that dominates both.
+    pub fn common(&self, mut first: Block, second: Block) -> Block {
+        while let Some(parent) = self.parent(first).filter(|_| !self.dominates(first, second)) {
+            first = parent;
+        }
+        first
+    }
+
+    /// The reachable blocks, each directly followed by those that it dominates.
+    #[inline]
+    pub fn preorder(&self) -> &[Block] {
+        &self.preorder
+    }
+}

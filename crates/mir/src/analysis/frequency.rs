@@ -1,0 +1,153 @@
+//! How often each block runs, relative to the entry.
+//!
+//! Edges get probabilities from branch weights, or else from the shape of the code. One sweep then sends the entry's
+//! mass forward, multiplying it at each loop header by the trips that the loop's exits suggest.
+
+use super::{Cfg, Loops, refill};
+use crate::op::*;
+use crate::{Block, Function, Props};
+
+/// The share of a branch that leaves a loop, or leads only to cold code, against 1 for its siblings.
+const EXIT_WEIGHT: f32 = 1.0 / 15.0;
+const COLD_WEIGHT: f32 = 1.0 / 2048.0;
+const TRIP_RANGE: (f32, f32) = (3.0, 64.0);
+const FREQUENCY_RANGE: (f32, f32) = (1e-9, 1e15);
+
+#[derive(Default)]
+pub struct Frequencies {
+    blocks: Vec<f32>,
+    /// By edge number.
+    probabilities: Vec<f32>,
+    cold: Vec<bool>,
+    weights: Vec<f32>,
+    /// By loop.
+    trips: Vec<f32>,
+    exits: Vec<(Block, f32)>,
+    exit_spans: Vec<std::ops::Range<usize>>,
+}
+
+impl Frequencies {
+    pub fn compute(&mut self, func: &Function, cfg: &Cfg, loops: &Loops) {
+        self.find_cold(func, cfg);
+        refill(&mut self.probabilities, cfg.edge_count(), 1.0);
+        refill(&mut self.weights, cfg.block_count(), 0.0);
+        for &block in cfg.reverse_postorder().iter().filter(|&&block| cfg.successors(block).len() > 1) {
+            self.weigh_edges(func, cfg, loops, block);
+        }
+        self.propagate(cfg, loops);
+    }
+
+    fn find_cold(&mut self, func: &Function, cfg: &Cfg) {
+        refill(&mut self.cold, cfg.block_count(), false);
+        let any_cold_call = func.calls.iter().any(|call| call.cold);
+        for &block in cfg.reverse_postorder().iter().rev() {
+            let successors = cfg.successors(block);
+            let is_cold_call = |inst| func.is(inst, Props::CALL) && func.call_data(inst).is_some_and(|call| call.cold);
+            self.cold[block.index()] = func.info(block).is_landing_pad
+                || func.last(block).is_some_and(|inst| func.opcode(inst) == G_UNREACHABLE)
+                || !successors.is_empty() && successors.iter().all(|successor| self.cold[successor.index()])
+                || any_cold_call && func.insts(block).any(is_cold_call);
+        }
+    }
+
+    fn weigh_edges(&mut self, func: &Function, cfg: &Cfg, loops: &Loops, block: Block) {
+        let mut given = false;
+        func.edges(block).for_each(|(to, weight)| {
+            self.weights[to.index()] += weight as f32;
+            given |= weight != 0;
+        });
+        let probabilities = &mut self.probabilities[cfg.edge_range(block)];
+        let successors = cfg.successors(block);
+        let leaves = |to: Block| loops.innermost(block).is_some_and(|id| !loops.contains(id, to));
+        let total: f32 = successors.iter().map(|to| self.weights[to.index()]).sum();
+        // Small weights are the compiler's own guesses, which loops and cold code override.
+        let is_guess = total <= crate::GUESSED_WEIGHT_TOTAL as f32;
+        for (probability, &to) in probabilities.iter_mut().zip(successors) {
+            let weight = std::mem::take(&mut self.weights[to.index()]);
+            *probability = if given { weight.max(total * 1e-6) } else { 1.0 };
+            if is_guess && self.cold[to.index()] {
+                *probability *= COLD_WEIGHT;
+            } else if is_guess && leaves(to) {
+                *probability *= EXIT_WEIGHT;
+            }
+        }
+        let total: f32 = probabilities.iter().sum();
+        probabilities.iter_mut().for_each(|probability| *probability /= total);
+    }
+
+    /// Solves each loop on its own, inner ones first, and then multiplies outward in.
+    fn propagate(&mut self, cfg: &Cfg, loops: &Loops) {
+        refill(&mut self.blocks, cfg.block_count(), 0.0);
+        refill(&mut self.trips, loops.all().len(), 0.0);
+        self.exits.clear();
+        self.exit_spans.clear();
+        for id in loops.all() {
+            let start = self.exits.len();
+            self.sweep(cfg, loops, Some(id));
+            let leaving: f32 = self.exits[start..].iter().map(|exit| exit.1).sum();
+            self.exits[start..].iter_mut().for_each(|exit| exit.1 /= leaving.max(f32::MIN_POSITIVE));
+            self.trips[id.index()] = leaving.recip().clamp(TRIP_RANGE.0, TRIP_RANGE.1);
+            self.exit_spans.push(start..self.exits.len());
+        }
+        self.sweep(cfg, loops, None);
+
+        // A header holds the mass that enters its loop, and any other block its share of one trip.
+        for &block in loops.order() {
+            let (around, trips) = match loops.headed_by(block) {
+                Some(id) => (loops.parent(id), self.trips[id.index()]),
+                None => (loops.innermost(block), 1.0),
+            };
+            let scale = around.map_or(1.0, |id| self.blocks[loops.header(id).index()]);
+            let frequency = &mut self.blocks[block.index()];
+            *frequency = (*frequency * scale * trips).clamp(FREQUENCY_RANGE.0, FREQUENCY_RANGE.1);
+        }
+    }
+
+    /// Sends one unit of mass through a loop or the whole function, treating inner loops as single blocks.
+    fn sweep(&mut self, cfg: &Cfg, loops: &Loops, region: Option<super::Loop>) {
+        let blocks = region.map_or(loops.order(), |id| loops.blocks(id));
+        let first = blocks[0];
+        self.blocks[first.index()] = 1.0;
+        let mut index = 0;
+        while let Some(&block) = blocks.get(index) {
+            let mass = self.blocks[block.index()];
+            let inner = loops.headed_by(block).filter(|&id| Some(id) != region);
+            let edges = inner.map_or(cfg.edge_range(block), |id| self.exit_spans[id.index()].clone());
+            for (nth, edge) in edges.enumerate() {
+                let (to, share) = if inner.is_some() {
+                    self.exits[edge]
+                } else {
+                    (cfg.successors(block)[nth], self.probabilities[edge])
+                };
+                if region.is_some_and(|id| !loops.contains(id, to)) {
+                    self.exits.push((to, mass * share));
+                } else if to != first {
+                    self.blocks[to.index()] += mass * share;
+                }
+            }
+            index += inner.map_or(1, |id| loops.blocks(id).len());
+        }
+        if region.is_some() {
+            self.blocks[first.index()] = 0.0;
+        }
+    }
+
+    /// The entry's is 1.
+    #[inline]
+    pub fn of(&self, block: Block) -> f32 {
+        self.blocks[block.index()]
+    }
+
+    /// The chance of going to each of [`Cfg::successors`].
+    #[inline]
+    pub fn probabilities(&self, cfg: &Cfg, block: Block) -> &[f32] {
+        &self.probabilities[cfg.edge_range(block)]
+    }
+
+    /// How often control goes from `from` to `to`. It takes time in the number of successors.
+    #[inline]
+    pub fn of_edge(&self, cfg: &Cfg, from: Block, to: Block) -> f32 {
+        let nth = cfg.successors(from).iter().position(|&successor| successor == to);
+        nth.map_or(0.0, |nth| self.of(from) * self.probabilities(cfg, from)[nth])
+    }
+}

@@ -1,0 +1,164 @@
+//! A function: flat arenas addressed by `u32`, which a worker clears and reuses.
+//!
+//! Instructions and blocks are doubly linked through their arenas, so edits are cheap and indices stay valid.
+//! Every block ends in explicit terminators; nothing falls through until code is emitted.
+
+mod blocks;
+mod insts;
+mod tables;
+mod uses;
+mod values;
+
+use std::borrow::Cow;
+
+use rustc_hash::FxHashMap;
+
+use crate::debug::{FunctionDebug, Loc};
+use crate::module::{AttributeSet, BlockLabel};
+use crate::*;
+
+pub use blocks::BlockInfo;
+pub use insts::Position;
+pub use tables::*;
+
+crate::index_types! {
+    pub struct Inst;
+    pub struct Block;
+}
+
+/// Ends a linked list.
+const NIL: u32 = u32::MAX;
+
+#[inline]
+fn linked<T>(index: u32, make: fn(u32) -> T) -> Option<T> {
+    (index != NIL).then(|| make(index))
+}
+
+#[derive(Clone)]
+pub struct Function {
+    pub symbol: Symbol,
+    pub attributes: AttributeSet,
+    pub signature: Signature,
+    /// The flattened return type.
+    pub result_types: Vec<Type>,
+    pub personality: Option<Symbol>,
+    pub isa: &'static Isa,
+    /// The subtarget features in force, as bits that the target numbers.
+    pub features: u64,
+    pub frame: FrameInfo,
+    pub debug: FunctionDebug,
+    /// Given to instructions added at the end of a block. Others take their neighbour's.
+    pub current_loc: Loc,
+
+    pub slots: Vec<SlotData>,
+    pub labels: Vec<BlockLabel>,
+    /// Each entry is an index among the block operands of the table's `G_BRJT`.
+    pub jump_tables: Vec<Vec<u32>>,
+    pub calls: Vec<CallData>,
+    pub inline_asms: Vec<InlineAsmData>,
+    pub landing_pads: Vec<LandingPadData>,
+    /// The exception types that clauses name. A type's ID is its index plus one, and `None` catches everything.
+    pub type_infos: Vec<Option<Symbol>>,
+
+    insts: Vec<insts::InstData>,
+    operands: Vec<Operand>,
+    blocks: Vec<blocks::BlockData>,
+    first_block: u32,
+    last_block: u32,
+    values: Vec<values::ValueData>,
+    constants: Vec<Constant>,
+    interned: FxHashMap<(Type, Constant), Reg>,
+    lane_lists: Vec<Box<[Reg]>>,
+    interned_lanes: FxHashMap<Box<[Reg]>, LaneList>,
+    /// Parallel to `operands` while users are tracked.
+    links: Vec<uses::Link>,
+    tracks_users: bool,
+    params: Vec<Param>,
+    masks: Vec<Box<[i32]>>,
+    names: Vec<Cow<'static, str>>,
+    pool: Vec<PoolData>,
+    interned_pool: FxHashMap<Box<[u8]>, PoolEntry>,
+}
+
+impl Default for Function {
+    fn default() -> Function {
+        Function {
+            symbol: Symbol(0),
+            attributes: AttributeSet(0),
+            signature: Signature::default(),
+            result_types: Vec::new(),
+            personality: None,
+            isa: Isa::GENERIC,
+            features: 0,
+            frame: FrameInfo::default(),
+            debug: FunctionDebug::default(),
+            current_loc: Loc::NONE,
+            slots: Vec::new(),
+            labels: Vec::new(),
+            jump_tables: Vec::new(),
+            calls: Vec::new(),
+            inline_asms: Vec::new(),
+            landing_pads: Vec::new(),
+            type_infos: Vec::new(),
+            insts: Vec::new(),
+            operands: Vec::new(),
+            blocks: Vec::new(),
+            first_block: NIL,
+            last_block: NIL,
+            values: vec![values::ValueData::new(Type::NONE); Reg::FIRST_VIRTUAL as usize],
+            constants: Vec::new(),
+            interned: FxHashMap::default(),
+            lane_lists: Vec::new(),
+            interned_lanes: FxHashMap::default(),
+            links: Vec::new(),
+            tracks_users: false,
+            params: Vec::new(),
+            masks: Vec::new(),
+            names: Vec::new(),
+            pool: Vec::new(),
+            interned_pool: FxHashMap::default(),
+        }
+    }
+}
+
+impl Function {
+    /// Empties the function and keeps its memory and its `isa`.
+    pub fn clear(&mut self) {
+        self.signature = Signature::default();
+        self.result_types.clear();
+        self.personality = None;
+        self.frame = FrameInfo::default();
+        self.debug.clear();
+        self.current_loc = Loc::NONE;
+        self.slots.clear();
+        self.labels.clear();
+        self.jump_tables.clear();
+        self.calls.clear();
+        self.inline_asms.clear();
+        self.landing_pads.clear();
+        self.type_infos.clear();
+        self.insts.clear();
+        self.operands.clear();
+        self.blocks.clear();
+        (self.first_block, self.last_block) = (NIL, NIL);
+        self.values.truncate(Reg::FIRST_VIRTUAL as usize);
+        self.constants.clear();
+        clear_map(&mut self.interned);
+        self.lane_lists.clear();
+        clear_map(&mut self.interned_lanes);
+        self.links.clear();
+        self.tracks_users = false;
+        self.params.clear();
+        self.masks.clear();
+        self.names.clear();
+        self.pool.clear();
+        clear_map(&mut self.interned_pool);
+    }
+}
+
+/// Empties a map for the next function. Clearing costs its capacity, so one that a large function grew is shrunk.
+pub fn clear_map<K: Eq + std::hash::Hash, V>(map: &mut FxHashMap<K, V>) {
+    let wanted = (map.len() * 8).max(1024);
+    map.clear();
+    map.shrink_to(wanted);
+}

@@ -1,0 +1,113 @@
+//! Who uses a value. Counts are always kept. Lists of users cost more, so a pass that needs them turns them on.
+
+use super::NIL;
+use crate::*;
+
+#[derive(Clone, Copy)]
+pub(super) struct Link {
+    inst: Inst,
+    previous: u32,
+    next: u32,
+}
+
+impl Link {
+    pub(super) const UNUSED: Link = Link { inst: Inst(NIL), previous: NIL, next: NIL };
+}
+
+impl Function {
+    /// The number of operands that read `reg`.
+    #[inline]
+    pub fn use_count(&self, reg: Reg) -> u32 {
+        self.values[reg.index()].use_count
+    }
+
+    #[inline]
+    pub fn has_one_use(&self, reg: Reg) -> bool {
+        self.use_count(reg) == 1
+    }
+
+    /// Starts to keep lists of users, unless they are kept already.
+    pub fn track_users(&mut self) {
+        if std::mem::replace(&mut self.tracks_users, true) {
+            return;
+        }
+        self.links.clear();
+        self.links.resize(self.operands.len(), Link::UNUSED);
+        self.values.iter_mut().for_each(|value| value.first_use = NIL);
+        for inst in (0..self.insts.len()).map(Inst::new) {
+            if self.is_erased(inst) {
+                continue;
+            }
+            for slot in self.insts[inst.index()].use_slots() {
+                if let Operand::Reg(reg, _) = self.operands[slot] {
+                    self.link(reg, inst, slot);
+                }
+            }
+        }
+    }
+
+    pub fn forget_users(&mut self) {
+        self.tracks_users = false;
+    }
+
+    /// Each instruction that reads `reg`, with the index of the operand, in no useful order.
+    /// Needs [`Self::track_users`].
+    #[inline]
+    pub fn users(&self, reg: Reg) -> impl Iterator<Item = (Inst, usize)> + Clone + '_ {
+        debug_assert!(self.tracks_users);
+        let mut slot = self.values[reg.index()].first_use;
+        std::iter::from_fn(move || {
+            let link = self.links.get(slot as usize)?;
+            let index = slot - self.insts[link.inst.index()].start;
+            slot = link.next;
+            Some((link.inst, index as usize))
+        })
+    }
+
+    /// Makes every reader of `old` read `new`.
+    pub fn replace_uses(&mut self, old: Reg, new: Reg) {
+        if old == new {
+            return;
+        }
+        self.track_users();
+        loop {
+            let Some((inst, index)) = self.users(old).next() else { break };
+            self.set_reg(inst, index, new);
+        }
+    }
+
+    // Counts wrap, because `operands_mut` lets late passes leave them stale.
+    #[inline]
+    pub(super) fn add_use(&mut self, reg: Reg, inst: Inst, slot: usize) {
+        let value = &mut self.values[reg.index()];
+        value.use_count = value.use_count.wrapping_add(1);
+        if self.tracks_users {
+            self.link(reg, inst, slot);
+        }
+    }
+
+    #[inline]
+    pub(super) fn remove_use(&mut self, reg: Reg, slot: usize) {
+        let value = &mut self.values[reg.index()];
+        value.use_count = value.use_count.wrapping_sub(1);
+        if self.tracks_users {
+            let Link { previous, next, .. } = self.links[slot];
+            match self.links.get_mut(previous as usize) {
+                Some(link) => link.next = next,
+                None => value.first_use = next,
+            }
+            if let Some(link) = self.links.get_mut(next as usize) {
+                link.previous = previous;
+            }
+        }
+    }
+
+    #[inline]
+    fn link(&mut self, reg: Reg, inst: Inst, slot: usize) {
+        let next = std::mem::replace(&mut self.values[reg.index()].first_use, slot as u32);
+        self.links[slot] = Link { inst, previous: NIL, next };
+        if let Some(link) = self.links.get_mut(next as usize) {
+            link.previous = slot as u32;
+        }
+    }
+}

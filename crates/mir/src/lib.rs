@@ -1,0 +1,58 @@
+//! Machine IR: the one form that a function has from the reader to the encoder.
+//!
+//! A [`Function`] starts as generic instructions in SSA form, is selected into target instructions in place, and
+//! ends with physical registers. Constants, frame slots and global addresses are interned values, not instructions.
+
+mod index;
+
+pub mod analysis;
+mod builder;
+mod call;
+mod constant;
+pub mod debug;
+mod function;
+pub mod interpret;
+mod isa;
+mod legality;
+mod memory;
+pub mod module;
+mod opcode;
+mod operand;
+mod predicate;
+mod reg;
+pub mod semantics;
+pub mod text;
+mod types;
+pub mod verify;
+
+pub use builder::Builder;
+pub use call::*;
+pub use constant::*;
+pub use function::*;
+pub use isa::*;
+pub use legality::*;
+pub use memory::*;
+pub use module::{Module, Symbol};
+pub use opcode::{Opcode, op};
+pub use operand::*;
+pub use predicate::*;
+pub use reg::*;
+pub use types::*;
+
+/// A construct that gisel cannot compile. The text names it; the driver adds the function.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unsupported(pub String);
+
+impl std::fmt::Display for Unsupported {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "unsupported: {}", self.0)
+    }
+}
+
+impl std::error::Error for Unsupported {}
+
+/// Makes an [`Unsupported`] from a format string.
+#[macro_export]
+macro_rules! unsupported {
+    ($($text:tt)*) => { $crate::Unsupported(format!($($text)*)) };
+}

@@ -1,0 +1,232 @@
+//! A module without its function bodies: symbols and data. Workers share it while each compiles a function.
+
+use crate::Align;
+use crate::debug::ModuleDebug;
+
+crate::index_types! {
+    pub struct Symbol;
+    pub struct Comdat;
+    /// An index into [`Module::attributes`].
+    pub struct AttributeSet;
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Module {
+    pub source_file: String,
+    pub triple: String,
+    /// Variables, then functions, then aliases and ifuncs, each in input order.
+    pub symbols: Vec<SymbolData>,
+    pub comdats: Vec<ComdatData>,
+    pub attributes: Vec<FunctionAttributes>,
+    pub constructors: Vec<Structor>,
+    pub destructors: Vec<Structor>,
+    /// Module-level inline assembly.
+    pub assembly: String,
+    /// From `llvm.ident`.
+    pub producers: Vec<String>,
+    /// The module flags that have an integer value, such as `PIE Level`.
+    pub flags: Vec<(String, u64)>,
+    pub debug: ModuleDebug,
+}
+
+impl Module {
+    pub fn flag(&self, name: &str) -> Option<u64> {
+        self.flags.iter().find(|(flag, _)| flag == name).map(|&(_, value)| value)
+    }
+
+    pub fn symbols(&self) -> impl Iterator<Item = (Symbol, &SymbolData)> {
+        self.symbols.iter().enumerate().map(|(index, data)| (Symbol::new(index), data))
+    }
+}
+
+impl std::ops::Index<Symbol> for Module {
+    type Output = SymbolData;
+    #[inline]
+    fn index(&self, symbol: Symbol) -> &SymbolData {
+        &self.symbols[symbol.index()]
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct SymbolData {
+    /// Any bytes, unique in the module, without IR's `\01` prefix.
+    pub name: Box<[u8]>,
+    pub kind: SymbolKind,
+    pub linkage: Linkage,
+    pub visibility: Visibility,
+    /// It resolves within the linked program or library. Local and non-default-visibility symbols have this set.
+    pub dso_local: bool,
+    /// Its address is not significant, so equal contents may be merged.
+    pub unnamed_addr: bool,
+    /// Listed in `llvm.used`.
+    pub retained: bool,
+    pub thread_local: Option<TlsModel>,
+    pub align: Option<Align>,
+    pub section: Option<Box<str>>,
+    pub comdat: Option<Comdat>,
+}
+
+impl SymbolData {
+    pub fn is_defined(&self) -> bool {
+        !matches!(self.kind, SymbolKind::ExternalFunction | SymbolKind::ExternalVariable)
+    }
+
+    pub fn is_function(&self) -> bool {
+        matches!(self.kind, SymbolKind::ExternalFunction | SymbolKind::Function(_) | SymbolKind::Ifunc(_))
+    }
+
+    /// The name, for messages.
+    pub fn display_name(&self) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(&self.name)
+    }
+}
+
+/// An `available_externally` definition is read as a declaration.
+#[derive(Debug, Clone, Default)]
+pub enum SymbolKind {
+    /// An intrinsic, or a variable such as `llvm.used`: it does not reach the object.
+    #[default]
+    Reserved,
+    ExternalFunction,
+    ExternalVariable,
+    Function(AttributeSet),
+    Variable(Box<Variable>),
+    /// `size` is that of the alias's own type.
+    Alias {
+        target: Symbol,
+        offset: i64,
+        size: u64,
+    },
+    /// Holds the resolver.
+    Ifunc(Symbol),
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Linkage {
+    #[default]
+    External,
+    /// A declaration that may stay unresolved, and then is null.
+    ExternalWeak,
+    /// `weak` and `linkonce`, with or without `_odr`.
+    Weak,
+    Common,
+    Internal,
+    /// Internal, and absent from the symbol table.
+    Private,
+}
+
+impl Linkage {
+    pub fn is_local(self) -> bool {
+        matches!(self, Linkage::Internal | Linkage::Private)
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Visibility {
+    #[default]
+    Default,
+    Hidden,
+    Protected,
+}
+
+/// From the most general to the most specific.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum TlsModel {
+    GeneralDynamic,
+    LocalDynamic,
+    InitialExec,
+    LocalExec,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Variable {
+    pub size: u64,
+    pub is_constant: bool,
+    /// The width of its elements, if it is an integer array whose only zero is the last element.
+    pub string_width: Option<u8>,
+    /// The leading bytes. The rest, and the bytes that references cover, are zero.
+    pub bytes: Vec<u8>,
+    /// In order of offset.
+    pub references: Vec<DataReference>,
+}
+
+/// `target - base + addend`, stored in `size` bytes at `offset`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct DataReference {
+    pub offset: u64,
+    pub size: u8,
+    pub target: DataTarget,
+    pub base: Option<DataTarget>,
+    pub addend: i64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum DataTarget {
+    Symbol(Symbol),
+    Label(BlockLabel),
+}
+
+/// A `blockaddress`: a block by its position in the input function.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct BlockLabel {
+    pub function: Symbol,
+    pub block: u32,
+}
+
+#[derive(Debug, Clone)]
+pub struct ComdatData {
+    pub name: Box<[u8]>,
+    /// False for `nodeduplicate`.
+    pub deduplicate: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Structor {
+    pub priority: u32,
+    pub function: Symbol,
+    /// The entry is kept only if this symbol is.
+    pub key: Option<Symbol>,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum FramePointer {
+    #[default]
+    None,
+    /// Not set up, but not allocated either.
+    Reserved,
+    NonLeaf,
+    All,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum StackProtector {
+    #[default]
+    None,
+    Basic,
+    Strong,
+    Required,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct FunctionAttributes {
+    pub frame_pointer: FramePointer,
+    pub stack_protector: StackProtector,
+    pub stack_align: Option<Align>,
+    pub no_unwind: bool,
+    pub unwind_table: bool,
+    pub no_red_zone: bool,
+    pub no_implicit_float: bool,
+    pub naked: bool,
+    pub cold: bool,
+    pub optimize_none: bool,
+    pub optimize_size: bool,
+    /// Every string attribute, such as `target-cpu` and `probe-stack`, and under an empty value each other one that
+    /// asks for hardening, such as `safestack`.
+    pub strings: Vec<(String, String)>,
+}
+
+impl FunctionAttributes {
+    pub fn string(&self, key: &str) -> Option<&str> {
+        self.strings.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+}
