@@ -1,0 +1,49 @@
+//! What the allocators need to know about a target.
+
+use gisel_mir::*;
+
+/// The registers that one function may use.
+#[derive(Debug, Clone, Copy)]
+pub struct RegisterFile {
+    /// Without the stack, frame and base pointers and any other reserved register.
+    pub allocatable: RegSet,
+    /// For each [`Bank`], at least its allocatable registers, the cheapest first.
+    pub order: [&'static [PhysReg]; 2],
+    /// The registers that this function must save before it writes them.
+    pub callee_saved: RegSet,
+    /// Registers that a call's `Clobbers` leave out although only their low eight bytes survive it.
+    pub half_preserved: RegSet,
+}
+
+/// Other forms of a target's instructions. The optimising allocator asks only where the plain form would need a copy
+/// or a reload. It exchanges the operands of `COMMUTATIVE` instructions by itself.
+pub trait InstructionForms {
+    /// If the register operand `index` has a form that takes memory instead, the number of bytes that it accesses.
+    /// For a tied result, that is the form that reads and writes memory, which stands for the tied operand too.
+    /// Operands may be virtual or physical, so the answer must not depend on them or their types.
+    fn folded_bytes(&self, _func: &Function, _inst: Inst, _index: usize) -> Option<u32> {
+        None
+    }
+
+    /// Rewrites `inst` in place to the form that [`Self::folded_bytes`] promised, with the start of `slot` as the
+    /// memory. The other registers are physical and keep their order. The slot is aligned to its size, up to 16.
+    fn fold(&self, _func: &mut Function, _inst: Inst, _index: usize, _slot: Slot) {}
+
+    /// Whether the first two inputs of a two-address instruction that is not `COMMUTATIVE` can be exchanged by
+    /// changing something else too, as in a conditional move.
+    fn can_commute(&self, _func: &Function, _inst: Inst) -> bool {
+        false
+    }
+
+    /// Makes that other change in place. The allocator exchanges the registers.
+    fn commute(&self, _func: &mut Function, _inst: Inst) {}
+
+    /// Whether this two-address instruction has a three-address form, as an addition whose flags nobody reads has
+    /// in `lea`. Copies, spills and reloads may stand between it and a reader of its flags.
+    fn can_untie(&self, _func: &Function, _inst: Inst) -> bool {
+        false
+    }
+
+    /// Rewrites `inst` in place to that form. Its registers are physical, and keep their order.
+    fn untie(&self, _func: &mut Function, _inst: Inst) {}
+}
