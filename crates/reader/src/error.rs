@@ -1,0 +1,83 @@
+//! What is wrong with an input, and where.
+
+use std::fmt;
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+/// A place in the input.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Place {
+    /// In bitcode.
+    Byte(usize),
+    /// In text. Both count from one, and columns count characters.
+    Text { line: usize, column: usize },
+}
+
+/// Displays as `LINE:COLUMN: message` or `byte N: message`, ready to follow a file name and a colon.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Details {
+    message: String,
+    place: Option<Place>,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(message: fmt::Arguments) -> Error {
+        Error(Box::new(Details { message: message.to_string(), place: None }))
+    }
+
+    /// Gives the error a place, unless it has one.
+    #[cold]
+    pub(crate) fn at(mut self, place: impl FnOnce() -> Place) -> Error {
+        self.0.place.get_or_insert_with(place);
+        self
+    }
+
+    /// Names the function or variable that was being read.
+    #[cold]
+    pub(crate) fn within(mut self, name: &[u8]) -> Error {
+        self.0.message += &format!(" (in @{})", String::from_utf8_lossy(name));
+        self
+    }
+
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub fn place(&self) -> Option<Place> {
+        self.0.place
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.place {
+            Some(Place::Byte(offset)) => write!(f, "byte {offset}: ")?,
+            Some(Place::Text { line, column }) => write!(f, "{line}:{column}: ")?,
+            None => {}
+        }
+        f.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}
+
+macro_rules! error {
+    ($($text:tt)*) => { $crate::Error::new(format_args!($($text)*)) };
+}
+
+macro_rules! bail {
+    ($($text:tt)*) => { return Err(error!($($text)*)) };
+}
+
+macro_rules! ensure {
+    ($condition:expr, $($text:tt)*) => {
+        let holds: bool = $condition;
+        if !holds {
+            bail!($($text)*);
+        }
+    };
+}
