@@ -72,6 +72,10 @@ impl Diagnostic {
         self
     }
 
+    pub(crate) fn push_note(&mut self, note: Diagnostic) {
+        self.0.notes.push(note);
+    }
+
     pub fn severity(&self) -> Severity {
         self.0.severity
     }

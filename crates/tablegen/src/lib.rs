@@ -1,6 +1,6 @@
 //! The TableGen language, as LLVM 22 defines it: text in, records out. Knows nothing of compilers.
 //!
-//! ```no_run
+//! ```
 //! let text = "class Reg<int n> { int Number = n; }  def R7 : Reg<7>;";
 //! let records = gisel_tablegen::Loader::new().load_text("regs.td", text)?;
 //! for register in records.defs_of("Reg") {
@@ -8,10 +8,15 @@
 //! }
 //! # Ok::<(), gisel_tablegen::Diagnostic>(())
 //! ```
-#![allow(dead_code)]
 
 mod diagnostic;
+mod eval;
+mod json;
+mod lex;
+mod limits;
 mod loader;
+mod op;
+mod parse;
 mod pool;
 mod print;
 mod record;

@@ -2,6 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::records::Records;
+use crate::{limits, parse};
 use std::path::{Path, PathBuf};
 
 /// Options for loading TableGen source.
@@ -10,6 +11,7 @@ pub struct Loader {
     pub(crate) include_dirs: Vec<PathBuf>,
     pub(crate) macros: Vec<String>,
     pub(crate) embedded: Vec<(String, String)>,
+    pub(crate) allows_unused_arguments: bool,
 }
 
 impl Loader {
@@ -38,6 +40,13 @@ impl Loader {
         self
     }
 
+    /// Turns off the warning about template arguments that are never used.
+    #[must_use]
+    pub fn allow_unused_template_arguments(mut self) -> Self {
+        self.allows_unused_arguments = true;
+        self
+    }
+
     /// Loads a file and all that it includes.
     pub fn load_file(&self, path: impl AsRef<Path>) -> Result<Records> {
         let name = path.as_ref().display().to_string();
@@ -52,7 +61,14 @@ impl Loader {
         self.load(name.to_owned(), text.to_owned(), false)
     }
 
-    fn load(&self, name: String, _text: String, _on_disk: bool) -> Result<Records> {
-        Err(Diagnostic::error(format!("cannot load '{name}': there is no parser")))
+    /// Runs on a thread of its own, so that how deeply an input may recurse does not depend on the caller's stack.
+    fn load(&self, name: String, text: String, on_disk: bool) -> Result<Records> {
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(limits::STACK_BYTES);
+            match thread.spawn_scoped(scope, || parse::load(self, name, text, on_disk)) {
+                Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                Err(error) => Err(Diagnostic::error(format!("cannot start a thread: {error}"))),
+            }
+        })
     }
 }

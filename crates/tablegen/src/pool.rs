@@ -1,31 +1,155 @@
 //! Values and expressions as 32-bit handles.
 //!
 //! Loading a target is mostly substituting into expressions, and most fields have nothing to substitute. So the
-//! handle itself says whether a value is finished. Small integers, strings and defs are wholly inside the handle;
-//! everything else is a hash-consed node, so that equal handles mean equal values.
+//! handle itself says whether a value is *open*, that is, not yet a plain value, and an open node knows roughly which
+//! variables it mentions. Small integers, strings and defs are wholly inside the handle. Everything else is
+//! hash-consed, so equal handles mean equal values.
 
+use crate::limits::{self, Limit};
+use crate::op::Op;
 use crate::record::RecordId;
-use crate::symbol::Symbol;
+use crate::symbol::{Symbol, Symbols};
+use crate::table::{HandleMap, Index, mix};
 use crate::types::Type;
+use std::ops::Range;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
+/// A tag in the top three bits, and a payload.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Debug, Default)]
 pub(crate) struct Val(u32);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Op {
-    Bits,
-    List,
-    Dag,
-    Var,
-    BitOf,
+const PAYLOAD_BITS: u32 = 29;
+/// `?`, and the two bits.
+const CONSTANT: u32 = 0;
+const SMALL_INT: u32 = 1;
+const STRING: u32 = 2;
+const CODE: u32 = 3;
+const DEF: u32 = 4;
+const LARGE_INT: u32 = 5;
+const CLOSED: u32 = 6;
+const OPEN: u32 = 7;
+
+impl Val {
+    pub const UNSET: Val = Val(0);
+
+    #[inline(always)]
+    const fn new(tag: u32, payload: u32) -> Val {
+        Val(tag << PAYLOAD_BITS | payload)
+    }
+
+    #[inline(always)]
+    const fn tag(self) -> u32 {
+        self.0 >> PAYLOAD_BITS
+    }
+
+    #[inline(always)]
+    const fn payload(self) -> u32 {
+        self.0 & ((1 << PAYLOAD_BITS) - 1)
+    }
+
+    #[inline(always)]
+    pub const fn of_bit(bit: bool) -> Val {
+        Val(2 | bit as u32)
+    }
+
+    /// An integer that is known to be small and not negative.
+    #[inline(always)]
+    pub const fn of_index(index: usize) -> Val {
+        Val::new(SMALL_INT, index as u32)
+    }
+
+    #[inline(always)]
+    pub const fn of_string(text: Symbol) -> Val {
+        Val::new(STRING, text.0)
+    }
+
+    #[inline(always)]
+    pub const fn of_text(text: Symbol, is_code: bool) -> Val {
+        Val::new(STRING + is_code as u32, text.0)
+    }
+
+    #[inline(always)]
+    pub const fn of_def(id: RecordId) -> Val {
+        Val::new(DEF, id.0)
+    }
+
+    #[inline(always)]
+    pub const fn is_open(self) -> bool {
+        self.0 >= OPEN << PAYLOAD_BITS
+    }
+
+    #[inline(always)]
+    pub const fn is_code(self) -> bool {
+        self.tag() == CODE
+    }
+
+    #[inline(always)]
+    pub const fn bit(self) -> Option<bool> {
+        if self.0 >> 1 == 1 { Some(self.0 & 1 == 1) } else { None }
+    }
+
+    /// Undoes `of_index`.
+    #[inline(always)]
+    pub const fn index(self) -> usize {
+        self.payload() as usize
+    }
+
+    /// The text of an operand that is always a string, such as a variable's name.
+    #[inline(always)]
+    pub const fn name(self) -> Symbol {
+        Symbol(self.payload())
+    }
+
+    #[inline(always)]
+    pub const fn symbol(self) -> Option<Symbol> {
+        if self.tag() >> 1 == STRING >> 1 { Some(self.name()) } else { None }
+    }
+
+    #[inline(always)]
+    pub const fn def(self) -> Option<RecordId> {
+        if self.tag() == DEF { Some(RecordId(self.payload())) } else { None }
+    }
+}
+
+/// What an open node contains, as a set of bits. A substitution skips the nodes that share no bit with it.
+pub(crate) mod mask {
+    /// Each variable's name has one of these bits.
+    pub const VARIABLES: u64 = (1 << 61) - 1;
+    /// An operator that binds a variable, so that the variable bits may overstate.
+    pub const BINDER: u64 = 1 << 61;
+    /// Something that simplifies on any visit.
+    pub const ALWAYS: u64 = 1 << 62;
+    /// Something that simplifies when its record becomes final.
+    pub const FINAL: u64 = 1 << 63;
 }
 
 #[derive(Clone, Copy)]
 pub(crate) struct Node {
     pub op: Op,
+    depth: u16,
     pub ty: Type,
+    start: u32,
+    len: u32,
+    /// The size as a tree. Sharing can make it exponential in the memory used.
+    size: u32,
 }
 
+impl Node {
+    /// Positions for `Pool::operand`, which borrow nothing.
+    #[inline(always)]
+    pub fn span(self) -> Range<usize> {
+        self.start as usize..self.start as usize + self.len as usize
+    }
+}
+
+pub(crate) struct OpenNode {
+    pub mask: u64,
+    /// `resolved` is what the substitution numbered `stamp` made of this node.
+    pub stamp: u32,
+    pub resolved: Val,
+    pub node: Node,
+}
+
+#[derive(Clone, Copy)]
 pub(crate) enum View {
     Unset,
     Bit(bool),
@@ -37,38 +161,161 @@ pub(crate) enum View {
 }
 
 #[derive(Default)]
-pub(crate) struct Pool;
-
-impl Val {
-    pub const UNSET: Val = Val(0);
-    pub fn symbol(self) -> Option<Symbol> {
-        None
-    }
-    pub fn def(self) -> Option<RecordId> {
-        None
-    }
-    pub fn bit(self) -> Option<bool> {
-        None
-    }
-    pub fn of_def(id: RecordId) -> Val {
-        Val(id.0)
-    }
+pub(crate) struct Pool {
+    closed: Vec<Node>,
+    open: Vec<OpenNode>,
+    operands: Vec<Val>,
+    index: Index,
+    large_ints: Vec<i64>,
+    large_int_index: HandleMap<i64, Val>,
 }
 
 impl Pool {
-    pub fn view(&self, _: Val) -> View {
-        View::Unset
+    #[inline(always)]
+    pub fn view(&self, val: Val) -> View {
+        match val.tag() {
+            CONSTANT => val.bit().map_or(View::Unset, View::Bit),
+            SMALL_INT => View::Int((val.0.cast_signed() << 3 >> 3).into()),
+            STRING => View::Str(val.name()),
+            CODE => View::Code(val.name()),
+            DEF => View::Def(RecordId(val.payload())),
+            LARGE_INT => View::Int(self.large_ints[val.index()]),
+            CLOSED => View::Node(self.closed[val.index()]),
+            _ => View::Node(self.open[val.index()].node),
+        }
     }
-    pub fn operands(&self, _: Val) -> &[Val] {
-        &[]
+
+    #[inline(always)]
+    pub fn node(&self, val: Val) -> Option<&Node> {
+        match val.tag() {
+            CLOSED => Some(&self.closed[val.index()]),
+            OPEN => Some(&self.open[val.index()].node),
+            _ => None,
+        }
     }
-    pub fn operands_of(&self, _: Val, _: Op) -> Option<&[Val]> {
-        None
+
+    #[inline(always)]
+    pub fn node_of(&self, val: Val, op: Op) -> Option<Node> {
+        self.node(val).filter(|node| node.op == op).copied()
     }
-    pub fn int(&self, _: Val) -> Option<i64> {
-        None
+
+    #[inline(always)]
+    pub fn open(&mut self, val: Val) -> &mut OpenNode {
+        &mut self.open[val.index()]
     }
-    pub fn to_int(&self, _: Val) -> Option<i64> {
-        None
+
+    #[inline(always)]
+    pub fn mask(&self, val: Val) -> u64 {
+        if val.is_open() { self.open[val.index()].mask } else { 0 }
+    }
+
+    #[inline(always)]
+    pub fn operand(&self, position: usize) -> Val {
+        self.operands[position]
+    }
+
+    #[inline(always)]
+    pub fn slice(&self, span: Range<usize>) -> &[Val] {
+        &self.operands[span]
+    }
+
+    #[inline]
+    pub fn operands(&self, val: Val) -> &[Val] {
+        self.node(val).map_or(&[], |node| self.slice(node.span()))
+    }
+
+    #[inline]
+    pub fn operands_of(&self, val: Val, op: Op) -> Option<&[Val]> {
+        self.node_of(val, op).map(|node| self.slice(node.span()))
+    }
+
+    #[inline]
+    pub fn variable_name(&self, val: Val) -> Option<Symbol> {
+        self.node_of(val, Op::Var).map(|node| self.operand(node.span().start).name())
+    }
+
+    #[inline]
+    pub fn int(&self, val: Val) -> Option<i64> {
+        match val.tag() {
+            SMALL_INT => Some((val.0.cast_signed() << 3 >> 3).into()),
+            LARGE_INT => Some(self.large_ints[val.index()]),
+            _ => None,
+        }
+    }
+
+    /// The number in an integer, a bit, or bits that are all known and fit.
+    #[inline]
+    pub fn to_int(&self, val: Val) -> Option<i64> {
+        match val.tag() {
+            CONSTANT => val.bit().map(i64::from),
+            CLOSED => self.bits_to_int(val),
+            _ => self.int(val),
+        }
+    }
+
+    fn bits_to_int(&self, val: Val) -> Option<i64> {
+        let mut bits = self.operands_of(val, Op::Bits)?.iter().rev();
+        bits.try_fold(0i64, |high, bit| (high >= 0).then_some(high << 1 | i64::from(bit.bit()?)))
+    }
+
+    #[inline]
+    pub fn make_int(&mut self, int: i64) -> Val {
+        if (-1 << (PAYLOAD_BITS - 1)..1 << (PAYLOAD_BITS - 1)).contains(&int) {
+            return Val::new(SMALL_INT, Val(int as u32).payload());
+        }
+        *self.large_int_index.entry(int).or_insert_with(|| {
+            self.large_ints.push(int);
+            Val::new(LARGE_INT, self.large_ints.len() as u32 - 1)
+        })
+    }
+
+    /// The node with these parts. `mask` is what the node itself adds to its operands' masks.
+    pub fn intern(&mut self, op: Op, ty: Type, operands: &[Val], mask: u64, symbols: &Symbols) -> Result<Val, Limit> {
+        let (pairs, odd) = operands.as_chunks();
+        let seed = mix(op as u64 | (ty.index() as u64) << 8, odd.first().map_or(0, |val| u64::from(val.0) << 32));
+        let hash = pairs.iter().fold(seed, |hash, [a, b]| mix(hash, u64::from(a.0) | u64::from(b.0) << 32));
+        let is_match = |val| {
+            self.node(Val(val))
+                .is_some_and(|node| node.op == op && node.ty == ty && self.slice(node.span()) == operands)
+        };
+        let vacancy = match self.index.find(mix(hash, operands.len() as u64), is_match) {
+            Ok(val) => return Ok(Val(val)),
+            Err(vacancy) => vacancy,
+        };
+        let (mut mask, mut is_open, mut depth, mut size) = (mask, !op.is_aggregate(), 0, operands.len());
+        for &operand in operands {
+            let node = match operand.tag() {
+                CLOSED => &self.closed[operand.index()],
+                OPEN => {
+                    let open = &self.open[operand.index()];
+                    (mask, is_open) = (mask | open.mask, true);
+                    &open.node
+                }
+                STRING | CODE => {
+                    size += symbols.len_of(operand.name()) / 16;
+                    continue;
+                }
+                _ => continue,
+            };
+            depth = depth.max(node.depth);
+            size += node.size as usize;
+        }
+        if usize::from(depth) >= limits::VALUE_DEPTH.most {
+            return Err(limits::VALUE_DEPTH);
+        } else if size > limits::VALUE_SIZE.most {
+            return Err(limits::VALUE_SIZE);
+        }
+        let (start, len) = (self.operands.len() as u32, operands.len() as u32);
+        let node = Node { op, depth: depth + 1, ty, start, len, size: size as u32 };
+        self.operands.extend_from_slice(operands);
+        let val = if is_open {
+            self.open.push(OpenNode { mask, stamp: 0, resolved: Val::UNSET, node });
+            Val::new(OPEN, self.open.len() as u32 - 1)
+        } else {
+            self.closed.push(node);
+            Val::new(CLOSED, self.closed.len() as u32 - 1)
+        };
+        self.index.insert(vacancy, val.0);
+        Ok(val)
     }
 }

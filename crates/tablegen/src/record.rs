@@ -83,7 +83,7 @@ impl<'a> Record<'a> {
     }
 
     pub fn is_class(self) -> bool {
-        self.stored().is_class
+        self.stored().template.is_some()
     }
 
     pub fn is_anonymous(self) -> bool {

@@ -47,7 +47,7 @@ impl Name for Symbol {
 impl Records {
     pub(crate) fn new(store: Store, messages: Vec<Diagnostic>) -> Self {
         let all = (0..store.records.len() as u32).map(RecordId);
-        let mut defs: Vec<RecordId> = all.filter(|&id| !store.record(id).is_class).collect();
+        let mut defs: Vec<RecordId> = all.filter(|&id| store.defs.get(store.record(id).name) == Some(id)).collect();
         defs.sort_by_key(|&id| store.record(id).serial);
         Records { store, defs, messages }
     }

@@ -6,6 +6,7 @@
 use crate::record::RecordId;
 use crate::symbol::Symbol;
 use crate::types::Type;
+use std::sync::Arc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Default)]
 pub(crate) struct ShapeId(pub u32);
@@ -19,30 +20,62 @@ pub(crate) struct Slot {
 }
 
 #[derive(Clone)]
-pub(crate) struct Shape {
+struct Layout {
     slots: Vec<Slot>,
     /// Open addressing from a name to its slot's number plus one.
     index: Vec<u16>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Shape {
+    /// Shared between shapes that differ only in their classes.
+    layout: Arc<Layout>,
     /// Every superclass, each after its own superclasses.
     pub classes: Vec<RecordId>,
     pub direct_classes: Vec<RecordId>,
     /// The type of a def of this shape.
     pub ty: Type,
+    /// Until it is shared, the one record that has this shape adds its fields in place.
+    pub is_shared: bool,
 }
 
 impl Default for Shape {
     fn default() -> Self {
-        let (classes, direct_classes) = Default::default();
-        Shape { slots: Vec::new(), index: vec![0; 8], classes, direct_classes, ty: Type::ANY_RECORD }
+        let layout = Arc::new(Layout { slots: Vec::new(), index: vec![0; 8] });
+        Shape { layout, classes: Vec::new(), direct_classes: Vec::new(), ty: Type::ANY_RECORD, is_shared: true }
     }
 }
 
 impl Shape {
     #[inline]
     pub fn slots(&self) -> &[Slot] {
-        &self.slots
+        &self.layout.slots
     }
 
+    #[inline]
+    pub fn find(&self, name: Symbol) -> Option<usize> {
+        self.layout.probe(name).ok()
+    }
+
+    pub fn push(&mut self, slot: Slot) {
+        Arc::make_mut(&mut self.layout).push(slot);
+    }
+
+    /// Adds the fields of `other` that are not here yet.
+    pub fn add_fields_of(&mut self, other: &Shape) {
+        if self.slots().is_empty() {
+            self.layout = other.layout.clone();
+            return;
+        }
+        for &slot in other.slots() {
+            if self.find(slot.name).is_none() {
+                self.push(slot);
+            }
+        }
+    }
+}
+
+impl Layout {
     /// The slot of `name`, or else the free place in the index for it.
     #[inline]
     fn probe(&self, name: Symbol) -> Result<usize, usize> {
@@ -57,12 +90,7 @@ impl Shape {
         }
     }
 
-    #[inline]
-    pub fn find(&self, name: Symbol) -> Option<usize> {
-        self.probe(name).ok()
-    }
-
-    pub fn push(&mut self, slot: Slot) {
+    fn push(&mut self, slot: Slot) {
         self.slots.push(slot);
         let mut first_new = self.slots.len() - 1;
         if self.slots.len() * 2 > self.index.len() {

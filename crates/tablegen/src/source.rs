@@ -15,7 +15,6 @@ pub(crate) struct File {
     pub text: Arc<String>,
     pub base: u32,
     pub on_disk: bool,
-    pub included_from: Option<Loc>,
     line_starts: OnceLock<Vec<u32>>,
 }
 
@@ -31,12 +30,12 @@ impl Sources {
         self.files.last().map_or(0, |file| file.base as usize + file.text.len() + 1)
     }
 
-    pub fn add(&mut self, name: String, mut text: String, on_disk: bool, included_from: Option<Loc>) -> &File {
+    pub fn add(&mut self, name: String, mut text: String, on_disk: bool) -> &File {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
         let (base, text) = (self.end() as u32, Arc::new(text));
-        self.files.push(File { name, text, base, on_disk, included_from, line_starts: OnceLock::new() });
+        self.files.push(File { name, text, base, on_disk, line_starts: OnceLock::new() });
         &self.files[self.files.len() - 1]
     }
 

@@ -68,8 +68,9 @@ impl Symbols {
         }))
     }
 
-    pub fn bytes_used(&self) -> usize {
-        self.text.len() + 24 * self.bounds.len()
+    #[inline]
+    pub fn len_of(&self, symbol: Symbol) -> usize {
+        self.range(symbol.0).len()
     }
 }
 

@@ -24,7 +24,15 @@ impl Hasher for HandleHasher {
     }
 
     fn write_u32(&mut self, word: u32) {
-        self.0 = mix(self.0, word.into());
+        self.write_u64(word.into());
+    }
+
+    fn write_usize(&mut self, word: usize) {
+        self.write_u64(word as u64);
+    }
+
+    fn write_u64(&mut self, word: u64) {
+        self.0 = mix(self.0, word);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The values of fields, as small copyable views into the loaded records.
 
-use crate::pool::{Op, Val, View};
+use crate::op::Op;
+use crate::pool::{Val, View};
 use crate::record::Record;
 use crate::records::Records;
 use std::fmt;
@@ -88,7 +89,7 @@ impl<'a> Value<'a> {
 
     /// Whether this is a string that was written as `[{ code }]`.
     pub fn is_code(self) -> bool {
-        matches!(self.records.store.pool.view(self.val), View::Code(_))
+        self.val.is_code()
     }
 
     #[inline]
@@ -113,7 +114,7 @@ impl<'a> Value<'a> {
 
     /// The name, if this is a plain reference to a field.
     fn as_variable(self) -> Option<&'a str> {
-        self.with(self.records.store.pool.operands_of(self.val, Op::Var)?[0]).as_str()
+        self.records.store.pool.variable_name(self.val).map(|name| self.records.text(name))
     }
 
     fn to_bit(self) -> Bit<'a> {
@@ -167,7 +168,7 @@ impl<'a> Bits<'a> {
         self.0.operands().iter().map(move |&bit| self.0.with(bit).to_bit())
     }
 
-    /// The number, if every bit is known and there are at most 64.
+    /// The number, if every bit is known and it fits.
     pub fn to_u64(self) -> Option<u64> {
         self.0.to_int().map(|int| int as u64)
     }
