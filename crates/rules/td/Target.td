@@ -1,0 +1,131 @@
+// The classes with which a target describes its registers, instructions and features.
+// Class and field names are those of LLVM's targets, so that one importer reads both. Code is Rust.
+
+include "gisel/ValueTypes.td"
+
+// Operators of operand lists and register sets. `add`, `sub` and `and` are in Nodes.td.
+def ins;
+def outs;
+def ops;
+def variable_ops;
+def sequence;
+
+// One name of a hardware register. Names of different widths share a number:
+// 0 to 31 are general registers, 32 to 63 float registers, and 64 to 70 are never allocated.
+class Register<string name, int number> {
+  string AsmName = name;
+  int HWEncoding = number;
+}
+
+// The condition flags, for `Defs` and `Uses`. No other register may be implicit.
+class FlagsRegister<string name> : Register<name, 70>;
+
+// The register that an operand has when it has none.
+def zero_reg;
+
+class DAGOperand;
+
+// The allocator picks by bank, not by class. A class gives an operand its types and its printed names, and a class
+// of one register fixes the operand in that register.
+class RegisterClass<list<ValueType> types, dag members> : DAGOperand {
+  list<ValueType> RegTypes = types;
+  dag MemberList = members;
+}
+
+// A class that is printed or encoded in a way of its own.
+class RegisterOperand<RegisterClass class_, string printer = ""> : DAGOperand {
+  RegisterClass RegClass = class_;
+  string PrintMethod = printer;
+}
+
+// Any other operand. One with `MIOperandInfo` takes up a MIR operand for each part.
+class Operand<ValueType type> : DAGOperand {
+  ValueType Type = type;
+  string PrintMethod = "";
+  dag MIOperandInfo = (ops);
+}
+
+// An operand that patterns may leave out.
+class OperandWithDefaultOps<ValueType type, dag defaults> : Operand<type> {
+  dag DefaultOps = defaults;
+}
+
+// An operand of any type.
+def unknown : DAGOperand;
+
+// A name of `target-features`. It becomes a bit of `Function::features`, in the generated `feature` module.
+class SubtargetFeature<string name, list<SubtargetFeature> implies = []> {
+  string Name = name;
+  list<SubtargetFeature> Implies = implies;
+}
+
+// A name of `target-cpu`.
+class Processor<string name, list<SubtargetFeature> features> {
+  string Name = name;
+  list<SubtargetFeature> Features = features;
+}
+
+// A condition on the function: an expression over the selector `s`, such as "s.has(feature::AVX)".
+class Predicate<string condition> {
+  string CondString = condition;
+}
+
+class Requires<list<Predicate> predicates> {
+  list<Predicate> Predicates = predicates;
+}
+
+class Instruction {
+  dag OutOperandList = (outs);
+  dag InOperandList = (ins);
+  string AsmString = "";
+  list<dag> Pattern = [];
+  list<Predicate> Predicates = [];
+  int AddedComplexity = 0;
+
+  // "$src = $dst" ties an input to a result, and "@earlyclobber $dst" keeps a result apart from all inputs.
+  string Constraints = "";
+  list<Register> Defs = [];
+  list<Register> Uses = [];
+
+  // These become `gisel_mir::Props`. None is inferred. An instruction that loads or stores gets the matched access
+  // as an extra last operand, or an invariant one if its pattern matched none.
+  bit mayLoad = 0;
+  bit mayStore = 0;
+  bit mayTrap = 0;
+  bit hasSideEffects = 0;
+  bit isCommutable = 0;
+  bit isTerminator = 0;
+  bit isBarrier = 0;
+  bit isCall = 0;
+  bit isReMaterializable = 0;
+  bit isPreISelOpcode = 0;
+
+  // It has no encoding: the target's emitter expands it.
+  bit isPseudo = 0;
+}
+
+// A generic instruction of the target's own. Its Rust code builds it, and patterns select it through an `SDNode`.
+class GenericInstruction : Instruction {
+  let isPreISelOpcode = 1;
+  let isPseudo = 1;
+}
+
+// What a pattern's result can build besides the target's instructions.
+class StandardPseudoInstruction<dag results, dag inputs> : Instruction {
+  let OutOperandList = results;
+  let InOperandList = inputs;
+  let isPseudo = 1;
+}
+
+def COPY : StandardPseudoInstruction<(outs unknown:$dst), (ins unknown:$src)>;
+def IMPLICIT_DEF : StandardPseudoInstruction<(outs unknown:$dst), (ins)>;
+// The same register, read as another type of its bank. It builds nothing, and extra bits are undefined.
+def RETYPE : StandardPseudoInstruction<(outs unknown:$dst), (ins unknown:$src)>;
+// The second result of an instruction, whose first is dropped.
+def SECOND_RESULT : StandardPseudoInstruction<(outs unknown:$dst), (ins unknown:$instruction)>;
+// Builds its operands in order, such as a compare and a branch. The second form has the value of the last.
+def SEQUENCE : StandardPseudoInstruction<(outs), (ins variable_ops)>;
+def SEQUENCE_VALUE : StandardPseudoInstruction<(outs unknown:$dst), (ins variable_ops)>;
+
+include "gisel/Patterns.td"
+include "gisel/Nodes.td"
