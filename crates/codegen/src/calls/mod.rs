@@ -1,1 +1,5 @@
 //! Call lowering.
+
+mod abi;
+
+pub use abi::*;
