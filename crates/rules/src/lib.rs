@@ -11,6 +11,7 @@
 //! # Ok::<(), gisel_tablegen::Diagnostic>(())
 //! ```
 
+pub mod combine;
 mod import;
 pub mod parallel;
 pub mod pattern;

@@ -1,0 +1,124 @@
+//! A declarative rule, as the matchers and the prover read it.
+//!
+//! A rule works lane by lane: all its values have the same number of lanes and its constants are splats, so a proof
+//! for scalars covers vectors. It claims that for all widths that fit `types` and `narrower`, and all inputs for which
+//! the `conditions` hold, the `results` refine the results of the root.
+
+use super::{Condition, Number, Predicate};
+
+/// An index into [`Rule::types`].
+pub type TypeId = usize;
+/// An index into [`Rule::values`].
+pub type ValueId = usize;
+/// An index into [`Rule::pattern`].
+pub type InstId = usize;
+
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Rule {
+    pub name: String,
+    pub file: String,
+    pub line: u32,
+    /// Targets choose rules by group.
+    pub group: String,
+    pub types: Vec<TypeVariable>,
+    /// The first type of each pair is strictly narrower than the second, as a cast requires.
+    pub narrower: Vec<(TypeId, TypeId)>,
+    pub values: Vec<Value>,
+    /// The root first. Every other instruction comes after one that uses it, but not always after all of them.
+    pub pattern: Vec<MatchedInst>,
+    /// All must hold.
+    pub conditions: Vec<Condition>,
+    /// What the matcher checks beyond the pattern, for the values to have the `types` and be `narrower`.
+    pub type_checks: Vec<TypeCheck>,
+    /// New instructions, each after those that it uses.
+    pub built: Vec<BuiltInst>,
+    /// What replaces each result of the root.
+    pub results: Vec<ValueId>,
+}
+
+/// The type of a lane. Two variables may stand for the same type.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TypeVariable {
+    pub kind: TypeKind,
+    /// At most 128. A compare's result and a select's condition have one bit, and a pointer or its offset has 64.
+    pub width: Option<u32>,
+    /// Only shift amounts and bit positions have this type.
+    pub is_amount: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TypeKind {
+    /// The rule only moves or compares the bits.
+    Any,
+    Int,
+    Float,
+    Pointer,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum TypeCheck {
+    Same(ValueId, ValueId),
+    Narrower(ValueId, ValueId),
+    Kind(ValueId, TypeKind),
+    Width(ValueId, u32),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Value {
+    /// Without the `$`. A value that the rule does not name has its number here.
+    pub name: String,
+    /// `None` for immediates and predicates.
+    pub ty: Option<TypeId>,
+    pub source: Source,
+}
+
+/// Where a value comes from.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Source {
+    /// Any one value, or poison. A rule that uses an input more often than its pattern did never gets `undef` here.
+    Input,
+    /// Any constant but `undef`. A number in a pattern is one of these, with a condition.
+    Constant,
+    /// `undef`, in the pattern or the result: any value, chosen anew at each use.
+    Undef,
+    /// Any valid immediate operand: for `G_SEXT_INREG`, from 1 to one less than the width.
+    Immediate,
+    /// Any predicate of `G_ICMP`. A predicate named in a pattern is one of these, with a condition.
+    IntPredicate,
+    FloatPredicate,
+    /// A result of an instruction of the pattern.
+    Matched(InstId),
+    /// A result of `built[index]`.
+    Built(usize),
+    /// A new constant, whose number has the value's type; or without a type, a new immediate.
+    Computed(Number),
+    ComputedPredicate(Predicate),
+}
+
+/// It may have any flags that its opcode allows. Those that the rule needs are among the conditions.
+#[derive(Debug, Clone, PartialEq)]
+pub struct MatchedInst {
+    pub opcode: String,
+    pub results: Vec<ValueId>,
+    pub inputs: Vec<ValueId>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct BuiltInst {
+    pub opcode: String,
+    pub results: Vec<ValueId>,
+    pub inputs: Vec<ValueId>,
+    /// It has the union of these, and no other flag.
+    pub flags: Vec<FlagGrant>,
+}
+
+/// Those of `flags` that every instruction of `from` has, provided that `when` holds.
+#[derive(Debug, Clone, PartialEq)]
+pub struct FlagGrant {
+    pub flags: FlagSet,
+    pub from: Vec<InstId>,
+    pub when: Option<Condition>,
+}
+
+/// The bits of `gisel_mir::Flags`.
+pub type FlagSet = u16;
