@@ -191,10 +191,10 @@ def store : StoreFrag<st, "s.is_relaxed_access(inst, None)">;
 def ordered_load : LoadFrag<ld, "s.is_ordered_access(inst)">;
 def ordered_store : StoreFrag<st, "s.is_ordered_access(inst)">;
 
-foreach bits = [8, 16, 32, 64] in {
-  defvar sized = "s.is_relaxed_access(inst, Some(" # bits # "))";
-  def extloadi#bits : LoadFrag<ld, sized>;
-  def sextloadi#bits : LoadFrag<sextld, sized>;
-  def zextloadi#bits : LoadFrag<zextld, sized>;
-  def truncstorei#bits : StoreFrag<st, sized>;
+foreach width = [8, 16, 32, 64] in {
+  defvar sized = "s.is_relaxed_access(inst, Some(" # width # "))";
+  def extloadi#width : LoadFrag<ld, sized>;
+  def sextloadi#width : LoadFrag<sextld, sized>;
+  def zextloadi#width : LoadFrag<zextld, sized>;
+  def truncstorei#width : StoreFrag<st, sized>;
 }

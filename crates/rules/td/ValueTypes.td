@@ -21,10 +21,10 @@ class VTVec<int lanes, ValueType element> : ValueType<!mul(lanes, element.Size)>
 def OtherVT : ValueType<0>;
 def iPTR : ValueType<0>;
 
-foreach bits = [1, 8, 16, 32, 64, 128] in
-  def i#bits : ValueType<bits> { let isInteger = 1; }
-foreach bits = [16, 32, 64, 80, 128] in
-  def f#bits : ValueType<bits> { let isFP = 1; }
+foreach width = [1, 8, 16, 32, 64, 128] in
+  def i#width : ValueType<width> { let isInteger = 1; }
+foreach width = [16, 32, 64, 80, 128] in
+  def f#width : ValueType<width> { let isFP = 1; }
 def bf16 : ValueType<16> { let isFP = 1; }
 
 foreach size = [64, 128, 256] in
