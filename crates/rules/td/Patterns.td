@@ -45,12 +45,14 @@ class SDNode<string opcodes, SDTypeProfile profile, list<SDNodeProperty> propert
   list<int> InputOrder = [];
 }
 
+class SDTExactly<int results, list<ValueType> types>
+    : SDTypeProfile<results, !sub(!size(types), results),
+                    !foldl([]<SDTypeConstraint>, types, earlier, type,
+                           !listconcat(earlier, [SDTCisVT<!size(earlier), type>]))>;
+
 // Matches a call of the target intrinsic `name`, such as "llvm.x86.sse2.pause".
 class IntrinsicNode<string name, list<ValueType> results, list<ValueType> parameters>
-    : SDNode<"G_INTRINSIC G_INTRINSIC_W_SIDE_EFFECTS",
-             SDTypeProfile<!size(results), !size(parameters),
-                           !foreach(index, !range(!listconcat(results, parameters)),
-                                    SDTCisVT<index, !listconcat(results, parameters)[index]>)>> {
+    : SDNode<"G_INTRINSIC G_INTRINSIC_W_SIDE_EFFECTS", SDTExactly<!size(results), !listconcat(results, parameters)>> {
   string IntrinsicName = name;
   let InputOrder = !range(1, !add(!size(parameters), 1));
 }
