@@ -1,0 +1,42 @@
+//! Float literals as LLVM IR spells them. A `float` is written as the `double` of the same value.
+
+use crate::FloatFormat;
+
+/// Each format's name, and the letter after `0x` in its literals.
+const SPELLINGS: [(FloatFormat, &str, &str); 6] = [
+    (FloatFormat::Half, "half", "H"),
+    (FloatFormat::BFloat, "bfloat", "R"),
+    (FloatFormat::Single, "float", ""),
+    (FloatFormat::Double, "double", ""),
+    (FloatFormat::X87, "x86_fp80", "K"),
+    (FloatFormat::Quad, "fp128", "L"),
+];
+
+/// The type and the value.
+pub(super) fn print(format: FloatFormat, bits: u128) -> String {
+    let (_, name, letter) = SPELLINGS[format as usize];
+    let double = match format {
+        FloatFormat::Single => widen(bits as u32),
+        FloatFormat::Double => bits as u64,
+        _ => {
+            // The low half of an `fp128` comes first.
+            let bits = if format == FloatFormat::Quad { bits.rotate_left(64) } else { bits };
+            return format!("{name} 0x{letter}{bits:0digits$X}", digits = format.bits() as usize / 4);
+        }
+    };
+    let short = format!("{:.6e}", f64::from_bits(double));
+    let is_exact = short.parse().is_ok_and(|read: f64| read.to_bits() == double);
+    match short.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
+        Some((digits, exponent)) if is_exact => format!("{name} {digits}e{exponent:+03}"),
+        _ => format!("{name} 0x{double:016X}"),
+    }
+}
+
+/// Unlike a conversion, this keeps a signalling NaN as it is.
+fn widen(bits: u32) -> u64 {
+    let value = f32::from_bits(bits);
+    if !value.is_nan() {
+        return f64::from(value).to_bits();
+    }
+    u64::from(bits >> 31) << 63 | 0x7ff << 52 | u64::from(bits & 0x7f_ffff) << 29
+}
