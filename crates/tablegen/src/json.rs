@@ -59,9 +59,12 @@ fn write_def(out: &mut String, def: Record) {
     let _ = write!(out, r#"{{"!anonymous":{},"!fields":"#, def.is_anonymous());
     write_strings(out, def.fields().filter(|field| field.has_field_keyword()).map(|field| field.name()));
     out.push_str(r#","!locs":"#);
+    let store = &def.records.store;
+    let steps = store.sources.steps(store.record(def.id).trail);
     write_strings(
         out,
-        def.positions().into_iter().map(|position| {
+        steps.iter().filter(|step| !step.is_through_loop).map(|step| {
+            let position = store.sources.position(step.loc);
             let file = std::path::Path::new(position.file).file_name().unwrap_or_default();
             format!("{}:{}", file.display(), position.line)
         }),
@@ -76,7 +79,7 @@ fn write_def(out: &mut String, def: Record) {
         out.push(',');
         write_string(out, name);
         out.push(':');
-        write_value(out, &def.records.store, value);
+        write_value(out, store, value);
     }
     out.push('}');
 }

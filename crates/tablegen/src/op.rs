@@ -88,20 +88,19 @@ pub(crate) enum Op {
     Xor,
 }
 
-/// Where an operator has two spellings, the first is the one printed.
 #[rustfmt::skip]
 pub(crate) const BANG_OPERATORS: &[(&str, Op)] = &[
     ("add", Op::Add), ("and", Op::And), ("cast", Op::Cast), ("con", Op::Con), ("cond", Op::Cond),
     ("dag", Op::MakeDag), ("div", Op::Div), ("empty", Op::Empty), ("eq", Op::Eq), ("exists", Op::Exists),
     ("filter", Op::Filter), ("find", Op::Find), ("foldl", Op::Foldl), ("foreach", Op::Foreach), ("ge", Op::Ge),
     ("getdagarg", Op::GetDagArg), ("getdagname", Op::GetDagName), ("getdagop", Op::GetDagOp),
-    ("getdagopname", Op::GetDagOpName), ("getop", Op::GetDagOp), ("gt", Op::Gt), ("head", Op::Head), ("if", Op::If),
+    ("getdagopname", Op::GetDagOpName),  ("gt", Op::Gt), ("head", Op::Head), ("if", Op::If),
     ("initialized", Op::Initialized), ("instances", Op::Instances), ("interleave", Op::Interleave), ("isa", Op::IsA),
     ("le", Op::Le), ("listconcat", Op::ListConcat), ("listflatten", Op::ListFlatten), ("listremove", Op::ListRemove),
     ("listsplat", Op::ListSplat), ("logtwo", Op::LogTwo), ("lt", Op::Lt), ("match", Op::Match), ("mul", Op::Mul),
     ("ne", Op::Ne), ("not", Op::Not), ("or", Op::Or), ("range", Op::Range), ("repr", Op::Repr),
     ("setdagarg", Op::SetDagArg), ("setdagname", Op::SetDagName), ("setdagop", Op::SetDagOp),
-    ("setdagopname", Op::SetDagOpName), ("setop", Op::SetDagOp), ("shl", Op::Shl), ("size", Op::Size),
+    ("setdagopname", Op::SetDagOpName),  ("shl", Op::Shl), ("size", Op::Size),
     ("sra", Op::Sra), ("srl", Op::Srl), ("strconcat", Op::StrConcat), ("sub", Op::Sub), ("subst", Op::Subst),
     ("substr", Op::Substr), ("tail", Op::Tail), ("tolower", Op::ToLower), ("toupper", Op::ToUpper), ("xor", Op::Xor),
 ];

@@ -10,6 +10,14 @@ pub(crate) struct Loc(pub u32);
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Trail(u32);
 
+#[derive(Clone, Copy)]
+pub(crate) struct Step {
+    pub loc: Loc,
+    pub earlier: Option<Trail>,
+    /// The `defm` reached the def through a `foreach` or `if`. LLVM's JSON leaves such steps out.
+    pub is_through_loop: bool,
+}
+
 pub(crate) struct File {
     pub name: String,
     pub text: Arc<String>,
@@ -21,7 +29,7 @@ pub(crate) struct File {
 #[derive(Default)]
 pub(crate) struct Sources {
     pub files: Vec<File>,
-    trails: Vec<(Loc, Option<Trail>)>,
+    steps: Vec<Step>,
 }
 
 impl Sources {
@@ -39,20 +47,29 @@ impl Sources {
         &self.files[self.files.len() - 1]
     }
 
-    pub fn trail(&mut self, loc: Loc, earlier: Option<Trail>) -> Trail {
-        self.trails.push((loc, earlier));
-        Trail(self.trails.len() as u32 - 1)
+    /// The trail of something that is defined at `loc`.
+    pub fn trail(&mut self, loc: Loc) -> Trail {
+        self.add_step(Step { loc, earlier: None, is_through_loop: false })
+    }
+
+    pub fn add_step(&mut self, step: Step) -> Trail {
+        self.steps.push(step);
+        Trail(self.steps.len() as u32 - 1)
     }
 
     /// The definition first, the outermost `defm` last.
-    pub fn locs(&self, trail: Trail) -> Vec<Loc> {
-        let trails = std::iter::successors(Some(trail), |trail| self.trails[trail.0 as usize].1);
-        let mut locs: Vec<Loc> = trails.map(|trail| self.trails[trail.0 as usize].0).collect();
-        locs.reverse();
-        locs
+    pub fn steps(&self, trail: Trail) -> Vec<Step> {
+        let step = |trail: Trail| self.steps[trail.0 as usize];
+        let mut steps: Vec<Step> = std::iter::successors(Some(step(trail)), |last| last.earlier.map(step)).collect();
+        steps.reverse();
+        steps
     }
 
-    pub fn file(&self, loc: Loc) -> &File {
+    pub fn locs(&self, trail: Trail) -> Vec<Loc> {
+        self.steps(trail).into_iter().map(|step| step.loc).collect()
+    }
+
+    fn file(&self, loc: Loc) -> &File {
         &self.files[self.files.partition_point(|file| file.base <= loc.0) - 1]
     }
 

@@ -6,7 +6,7 @@
 use super::{Draft, Evaluator, Outcome, Owner};
 use crate::op::Op;
 use crate::pool::Val;
-use crate::source::Loc;
+use crate::source::{Loc, Step};
 use crate::store::{Check, TemplateId};
 use crate::symbol::Symbol;
 
@@ -45,6 +45,7 @@ struct Expansion {
     is_final: bool,
     /// The `defm` to add to each def's trail.
     site: Option<Loc>,
+    is_in_loop: bool,
 }
 
 impl Evaluator {
@@ -52,7 +53,12 @@ impl Evaluator {
     pub fn add_entry(&mut self, entry: Entry, multiclass: Option<&mut Vec<Entry>>) -> Outcome {
         match entry {
             Entry::Loop(body) => {
-                let how = Expansion { base: self.bindings.len(), is_final: multiclass.is_none(), site: None };
+                let how = Expansion {
+                    base: self.bindings.len(),
+                    is_final: multiclass.is_none(),
+                    site: None,
+                    is_in_loop: true,
+                };
                 self.unroll(&body, how, multiclass)
             }
             entry => self.emit(entry, multiclass),
@@ -72,7 +78,7 @@ impl Evaluator {
         let base = self.bindings.len();
         self.bind_arguments(template, arguments);
         self.bind(self.store.template(template).name_variable, name);
-        self.expand(body, Expansion { base, is_final, site }, Some(out))?;
+        self.expand(body, Expansion { base, is_final, site, is_in_loop: false }, Some(out))?;
         self.bindings.truncate(base);
         Ok(())
     }
@@ -94,7 +100,7 @@ impl Evaluator {
         for entry in entries {
             let expanded = match entry {
                 Entry::Loop(inner) => {
-                    self.nested(|this| this.unroll(inner, how, out.as_deref_mut()))?;
+                    self.nested(|this| this.unroll(inner, Expansion { is_in_loop: true, ..how }, out.as_deref_mut()))?;
                     None
                 }
                 Entry::Check(check) => {
@@ -106,8 +112,9 @@ impl Evaluator {
                 Entry::Def(draft) => {
                     let mut draft = draft.clone();
                     draft.serial = self.next_serial();
-                    if let Some(site) = how.site {
-                        draft.trail = self.store.sources.trail(site, Some(draft.trail));
+                    if let Some(loc) = how.site {
+                        let step = Step { loc, earlier: Some(draft.trail), is_through_loop: how.is_in_loop };
+                        draft.trail = self.store.sources.add_step(step);
                     }
                     let owner = std::mem::replace(&mut self.owner, Owner::Draft);
                     draft.name = self.resolve(draft.name, &pass).map_err(|_| self.blame_record(draft.trail))?;

@@ -150,7 +150,7 @@ impl Evaluator {
         }
         let operands = self.store.pool.operands(instance).to_vec();
         let Some(class) = operands[0].def() else { return Ok(instance) };
-        let trail = self.store.sources.trail(loc, None);
+        let trail = self.store.sources.trail(loc);
         let def = self.nested(|this| {
             let name = this.fresh_name()?;
             let mut draft = this.draft(name, trail, true);

@@ -76,6 +76,12 @@ impl Evaluator {
         result
     }
 
+    /// A final pass that binds no variable.
+    pub fn resolve_names(&mut self, val: Val) -> Outcome<Val> {
+        let pass = self.bindings_pass(self.bindings.len()).made_final();
+        self.resolve(val, &pass)
+    }
+
     pub(super) fn resolve_check(&mut self, check: &mut Check, pass: &Pass) -> Outcome {
         if let Some(condition) = &mut check.condition {
             *condition = self.resolve(*condition, pass)?;

@@ -11,8 +11,8 @@ impl Parser<'_> {
     /// Everything after `!name`.
     pub(super) fn operator(&mut self, op: Op, expected: Type) -> Outcome<Val> {
         let stated = match op {
-            Op::Cast | Op::IsA | Op::Exists | Op::Instances | Op::GetDagArg => self.type_argument()?,
-            Op::GetDagOp if self.is_at(b'<') => self.type_argument()?,
+            Op::Cast | Op::IsA | Op::Exists | Op::Instances | Op::GetDagArg => self.operator_type()?,
+            Op::GetDagOp if self.is_at(b'<') => self.operator_type()?,
             _ => Type::ANY_RECORD,
         };
         if matches!(op, Op::Exists | Op::Instances | Op::GetDagOp) && self.eval.store.types.classes(stated).is_none() {
@@ -25,6 +25,10 @@ impl Parser<'_> {
             Op::Foreach | Op::Filter => self.map(op, expected),
             Op::Foldl => self.foldl(),
             Op::Range => self.range(),
+            Op::Instances if self.is_at(b')') => {
+                let (ty, any_name) = (self.eval.store.types.list(stated), self.eval.string(".*")?);
+                self.eval.apply(op, ty, &[any_name, stated.to_operand()])
+            }
             Op::Eq | Op::Ne | Op::Lt | Op::Le | Op::Gt | Op::Ge => self.comparison(op, expected),
             Op::ListConcat | Op::ListRemove => self.list_operator(op, expected),
             _ => self.plain_operator(op, stated, expected),

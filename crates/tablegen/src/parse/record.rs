@@ -29,7 +29,7 @@ impl Parser<'_> {
         if self.type_aliases.contains_key(&name) {
             return self.fail_about(loc, name, "there is already a type named '{}'");
         }
-        let trail = self.eval.store.sources.trail(loc, None);
+        let trail = self.eval.store.sources.trail(loc);
         let template = self.new_template(name, ":");
         let (store, shape) = (&mut self.eval.store, ShapeId::default());
         let class = *store.classes.entry(name).get_or_insert(RecordId(store.records.len() as u32));
@@ -98,7 +98,7 @@ impl Parser<'_> {
     }
 
     pub(super) fn def(&mut self) -> Outcome {
-        let trail = self.eval.store.sources.trail(self.loc, None);
+        let trail = self.eval.store.sources.trail(self.loc);
         let given = self.record_name()?;
         let name = given.map_or_else(|| self.eval.anonymous_name(), Ok)?;
         self.record = self.eval.draft(name, trail, given.is_none());
@@ -231,7 +231,8 @@ impl Parser<'_> {
         let Some(&(template, _)) = self.multiclasses.get(&multiclass) else {
             return self.fail_about(loc, multiclass, "there is no multiclass '{}'");
         };
-        let arguments = self.arguments(template, loc)?;
+        // LLVM hands arguments to a base multiclass unconverted, which shows in how it numbers anonymous records.
+        let arguments = self.arguments(template, loc, is_defm)?;
         let own = self.multiclass.as_ref().filter(|own| own.0 == template);
         let body = &own.unwrap_or(&self.multiclasses[&multiclass]).1;
         let is_final = self.multiclass.is_none() && self.loops.is_empty();

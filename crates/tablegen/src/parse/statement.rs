@@ -23,7 +23,7 @@ impl Parser<'_> {
                 return self.eval.fail_at(self.loc, "this statement is not allowed in a 'foreach' or 'if'");
             }
             Assert => |this: &mut Self| this.assert().and_then(|check| this.add_entry(Entry::Check(check))),
-            Dump => |this: &mut Self| this.dump().and_then(|check| this.add_entry(Entry::Check(check))),
+            Dump => Self::dump_statement,
             Class => Self::class,
             Def => Self::def,
             Defm => Self::defm,
@@ -82,6 +82,13 @@ impl Parser<'_> {
         }
         self.expect(b';')?;
         Ok(Check { loc, condition: None, message })
+    }
+
+    /// Outside a record there is no final pass to wait for, so names are looked up at once.
+    fn dump_statement(&mut self) -> Outcome {
+        let mut check = self.dump()?;
+        check.message = self.eval.resolve_names(check.message)?;
+        self.add_entry(Entry::Check(check))
     }
 
     fn let_in(&mut self) -> Outcome {

@@ -47,6 +47,19 @@ impl Parser<'_> {
     /// `<type>`
     pub(super) fn type_argument(&mut self) -> Outcome<Type> {
         self.expect(b'<')?;
+        self.rest_of_type_argument()
+    }
+
+    /// The `<type>` of a bang operator.
+    pub(super) fn operator_type(&mut self) -> Outcome<Type> {
+        self.expect(b'<')?;
+        if self.token == Token::Keyword(Keyword::Code) {
+            return self.expected("'string', as operators do not take the type 'code'");
+        }
+        self.rest_of_type_argument()
+    }
+
+    fn rest_of_type_argument(&mut self) -> Outcome<Type> {
         let ty = self.nested(Self::type_name)?;
         self.expect(b'>')?;
         Ok(ty)
@@ -81,22 +94,22 @@ impl Parser<'_> {
         if short_name == Symbol::NAME || params.iter().any(|param| param.short_name == short_name) {
             return self.fail_about(loc, short_name, "'{}' is already defined");
         }
-        let (index, name) = (params.len(), [prefix, self.eval.text(short_name)].concat());
-        self.eval.spend(index + name.len())?;
+        let name = [prefix, self.eval.text(short_name)].concat();
+        self.eval.spend(params.len() + name.len())?;
         let name = self.eval.store.symbols.intern(&name);
         let variable = self.eval.variable(name, ty, VariableKind::Param)?;
         let default = self.eval.coerce_for_field(Val::UNSET, ty)?.unwrap_or(Val::UNSET);
         let mut param = Param { short_name, name, variable, ty, default, has_default: false, is_used: false, loc };
-        self.eval.store.template_mut(template).params.push(param);
+
         if self.eat(b'=')? {
             let (loc, value) = (self.loc, self.value_of(ty)?);
-            match self.eval.coerce_for_field(value, ty)? {
-                Some(default) if value != variable => param.default = default,
-                _ => return self.wrong_argument(loc, param, value),
-            }
+            let Some(default) = self.eval.coerce_for_field(value, ty)? else {
+                return self.wrong_argument(loc, param, value);
+            };
+            param.default = default;
         }
         param.has_default = self.eval.is_complete(param.default);
-        self.eval.store.template_mut(template).params[index] = param;
+        self.eval.store.template_mut(template).params.push(param);
         Ok(())
     }
 
@@ -125,7 +138,7 @@ impl Parser<'_> {
     pub(super) fn class_with_arguments(&mut self, name: Symbol, loc: Loc) -> Outcome<(RecordId, Vec<Val>)> {
         let store = &self.eval.store;
         match store.classes.get(name).and_then(|class| Some((class, store.record(class).template?))) {
-            Some((class, template)) => Ok((class, self.arguments(template, loc)?)),
+            Some((class, template)) => Ok((class, self.arguments(template, loc, true)?)),
             None if self.multiclasses.contains_key(&name) => {
                 self.fail_about(loc, name, "'{}' is a multiclass, which only 'defm' can instantiate")
             }
@@ -133,14 +146,15 @@ impl Parser<'_> {
         }
     }
 
-    /// `<value, name = value, ...>`, if it is there, as pairs of a position or name and a value.
-    pub(super) fn arguments(&mut self, template: TemplateId, loc: Loc) -> Outcome<Vec<Val>> {
+    /// `<value, name = value, ...>`, if it is there, as pairs of a position or name and a value. If `converts`, the
+    /// values get their parameters' types.
+    pub(super) fn arguments(&mut self, template: TemplateId, loc: Loc, converts: bool) -> Outcome<Vec<Val>> {
         let count = self.eval.store.template(template).params.len();
         let mut arguments = Vec::with_capacity(2 * count);
         let mut positional = 0;
         if self.eat(b'<')? && !self.eat(b'>')? {
             loop {
-                let [key, value] = self.argument(template, &arguments, positional)?;
+                let [key, value] = self.argument(template, &arguments, positional, converts)?;
                 positional += usize::from(key.symbol().is_none());
                 arguments.extend([key, value]);
                 if self.eat(b'>')? {
@@ -161,7 +175,13 @@ impl Parser<'_> {
     }
 
     /// The next argument, after `earlier` ones of which the first `positional` have no name.
-    fn argument(&mut self, template: TemplateId, earlier: &[Val], positional: usize) -> Outcome<[Val; 2]> {
+    fn argument(
+        &mut self,
+        template: TemplateId,
+        earlier: &[Val],
+        positional: usize,
+        converts: bool,
+    ) -> Outcome<[Val; 2]> {
         let (mut loc, follows_named) = (self.loc, earlier.len() > 2 * positional);
         let Some(mut param) = self.eval.store.template(template).params.get(earlier.len() / 2).copied() else {
             return self.eval.fail_at(loc, "too many template arguments");
@@ -186,7 +206,7 @@ impl Parser<'_> {
         } else if follows_named {
             return self.eval.fail_at(loc, "an argument without a name cannot follow one with a name");
         }
-        match self.eval.coerce(value, param.ty)? {
+        match if converts { self.eval.coerce(value, param.ty)? } else { Some(value) } {
             Some(value) => Ok([key, value]),
             None => self.wrong_argument(loc, param, value),
         }
