@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Block, Operand, Slot, Type};
+use crate::{Block, Operand, Reg, Slot, Type};
 
 /// Surrounds an operand's index in a template: text whose registers and blocks are renumbered when it is printed.
 /// No text that is read holds it.
@@ -13,6 +13,8 @@ pub struct Carried {
     /// The YAML keys that gisel does not know, as a template over `key_operands`.
     pub(super) keys: String,
     pub(super) key_operands: Vec<Operand>,
+    /// What follows the name of a register that has a class or bank, or a type that gisel lacks.
+    pub(super) regs: FxHashMap<Reg, String>,
     pub(super) blocks: FxHashMap<Block, CarriedBlock>,
     /// A slot's number in the text, and its whole entry if that says more than gisel knows.
     pub(super) slots: FxHashMap<Slot, (u32, Option<String>)>,

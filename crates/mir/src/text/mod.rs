@@ -5,14 +5,16 @@
 
 mod carried;
 mod float;
+mod parse;
 mod print;
 mod spelling;
 
 use std::fmt;
 
 pub use carried::Carried;
+pub use parse::ParseError;
 
-use crate::{Function, Inst, Module};
+use crate::{Function, Inst, Isa, Module};
 use print::Printer;
 
 /// How types are written.
@@ -23,6 +25,49 @@ pub enum Types {
     Llvm,
     /// `i32` and `f32`.
     Exact,
+}
+
+/// The contents of a `.mir` file.
+#[derive(Clone, Default)]
+pub struct MirFile {
+    /// The LLVM IR module that leads the file, as it was written.
+    pub embedded_ir: Option<String>,
+    pub module: Module,
+    pub functions: Vec<MirFunction>,
+}
+
+#[derive(Clone, Default)]
+pub struct MirFunction {
+    pub func: Function,
+    pub carried: Carried,
+}
+
+impl MirFile {
+    /// Reads a file whose target instructions and registers are those of `isa`.
+    pub fn parse(text: &str, isa: &'static Isa) -> Result<MirFile, ParseError> {
+        parse::file(text, isa, Module::default())
+    }
+
+    /// Like [`Self::parse`], with the symbols that a reader found in [`embedded_ir`].
+    pub fn parse_with_module(text: &str, isa: &'static Isa, module: Module) -> Result<MirFile, ParseError> {
+        parse::file(text, isa, module)
+    }
+
+    pub fn print(&self, types: Types) -> String {
+        let ir = self.embedded_ir.iter().map(|ir| format!("--- |\n{}\n...\n", ir.trim_end()));
+        let document = |function: &MirFunction| print::document(&function.func, &self.module, &function.carried, types);
+        ir.chain(self.functions.iter().map(document)).collect()
+    }
+}
+
+/// The LLVM IR module that leads a file, if one does.
+pub fn embedded_ir(text: &str) -> Option<&str> {
+    parse::embedded_ir(text)
+}
+
+/// Reads a file of one function, or only its blocks. [`MirFile::parse`] keeps the names of symbols too.
+pub fn parse_function(text: &str, isa: &'static Isa) -> Result<Function, ParseError> {
+    parse::function(text, isa)
 }
 
 /// A function as one YAML document, with registers and blocks numbered afresh.

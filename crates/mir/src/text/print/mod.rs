@@ -38,7 +38,9 @@ fn uses_extensions(func: &Function) -> bool {
     };
     all_insts(func).any(|inst| {
         let opcode = func.opcode(inst);
-        spelling::is_extension(opcode) || opcode == G_BRINDIRECT || func.operands(inst).iter().any(is_extended)
+        spelling::is_extension(opcode)
+            || matches!(opcode, G_BRINDIRECT | G_BRJT)
+            || func.operands(inst).iter().any(is_extended)
     })
 }
 
@@ -270,7 +272,9 @@ impl<'a> Printer<'a> {
             words.extend([list((0..def_count).map(|index| self.operand(inst, index))), "=".into()]);
         }
         words.extend(func.flags(inst).iter_names().map(|(name, _)| name.to_lowercase()));
-        words.push(func.desc(opcode).name.into());
+        let is_untyped = |reg| self.carried.regs.get(&reg).is_some_and(|suffix| !suffix.contains('('));
+        let is_selected_phi = opcode == G_PHI && func.defs(inst).any(is_untyped);
+        words.push(if is_selected_phi { "PHI" } else { func.desc(opcode).name }.into());
         if let (G_FENCE, Some(access)) = (opcode, func.mem(inst)) {
             let is_system_wide = !access.flags.contains(MemFlags::SINGLE_THREAD);
             words.push(format!(

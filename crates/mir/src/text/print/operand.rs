@@ -82,7 +82,8 @@ impl Printer<'_> {
             Operand::Reg(reg, constraint) => {
                 let mut text = self.reg(reg);
                 if index < func.def_count(inst) && !reg.is_physical() {
-                    text += &format!(":_({})", self.type_name(func.ty(reg)));
+                    let plain = || format!(":_({})", self.type_name(func.ty(reg)));
+                    text += &self.carried.regs.get(&reg).cloned().unwrap_or_else(plain);
                 }
                 let implied = func.desc(func.opcode(inst)).constraints.get(index).copied().unwrap_or(Constraint::Any);
                 if constraint == implied { text } else { format!("{text}{{{}}}", self.constraint(constraint)) }
