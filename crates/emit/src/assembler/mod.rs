@@ -1,0 +1,237 @@
+//! Collects one function's machine code.
+//!
+//! A target appends the bytes of ordinary instructions. Branches and alignments take no room at first, because their
+//! sizes depend on each other; [`Assembler::finish`] settles them. For assembly output the target also prints each
+//! instruction, so that both outputs agree on which branches are out of range.
+
+mod relax;
+
+use std::fmt::Write;
+
+use gisel_mir::debug::Loc;
+use gisel_mir::*;
+use object::elf::RelocationType;
+
+use crate::Format;
+use crate::code::{Code, CodeLabel, CodeRelocation, Referent};
+use crate::exceptions::{ExceptionTable, Invoke};
+use crate::names::LabelName;
+use crate::unwind::{self, Cfi};
+pub use relax::Branches;
+use relax::{Flexible, Mark, Stretch};
+
+#[derive(Default)]
+pub struct Assembler {
+    pub bytes: Vec<u8>,
+    /// Present when assembly text is wanted. Each line ends with a newline.
+    pub listing: Option<String>,
+    function: u32,
+    unwinds: bool,
+    flexible: Vec<Flexible>,
+    labels: Vec<Mark>,
+    relocations: Vec<CodeRelocation>,
+    frame_changes: Vec<(Mark, Cfi)>,
+    invokes: Vec<Invoke>,
+    rows: Vec<(CodeLabel, Loc)>,
+}
+
+impl Assembler {
+    /// Starts on `func`. Without `unwinds` it gets no unwind table.
+    pub fn begin(&mut self, func: &Function, unwinds: bool, with_listing: bool) {
+        self.bytes.clear();
+        self.listing = with_listing.then(String::new);
+        self.function = func.symbol.0;
+        self.unwinds = unwinds;
+        self.flexible.clear();
+        analysis::refill(&mut self.labels, CodeLabel::of(Block::new(func.block_count())).index(), Mark::default());
+        self.relocations.clear();
+        self.frame_changes.clear();
+        self.invokes.clear();
+        self.rows.clear();
+    }
+
+    #[inline]
+    fn mark(&self) -> Mark {
+        Mark { fixed_bytes: self.bytes.len() as u32, flexible_count: self.flexible.len() as u32 }
+    }
+
+    /// Adds a line to the listing, if there is one.
+    #[inline]
+    pub fn print(&mut self, line: std::fmt::Arguments) {
+        if let Some(listing) = &mut self.listing {
+            let _ = writeln!(listing, "{line}");
+        }
+    }
+
+    pub fn label_name(&self, label: CodeLabel) -> LabelName {
+        LabelName(Symbol(self.function), label)
+    }
+
+    /// A label that is still to be bound. Each block has one from the start: [`CodeLabel::of`].
+    pub fn new_label(&mut self) -> CodeLabel {
+        self.labels.push(Mark::default());
+        CodeLabel::new(self.labels.len() - 1)
+    }
+
+    #[inline]
+    pub fn bind(&mut self, label: CodeLabel) {
+        self.labels[label.index()] = self.mark();
+        if self.listing.is_some() {
+            let name = self.label_name(label);
+            self.print(format_args!("{name}:"));
+        }
+    }
+
+    /// A new label, bound here.
+    pub fn here(&mut self) -> CodeLabel {
+        let label = self.new_label();
+        self.bind(label);
+        label
+    }
+
+    /// A branch, or any other instruction that holds the distance to `target`. `kind` is the target's own, for its
+    /// [`Branches`], which also prints it.
+    #[inline]
+    pub fn branch(&mut self, kind: u32, target: CodeLabel) {
+        self.add_flexible(Stretch::Branch { kind, target });
+    }
+
+    /// Pads to `align`, unless that takes more than `most` bytes.
+    pub fn align(&mut self, align: Align, most: u32) {
+        self.print(format_args!("\t.p2align {},,{most}", align.0));
+        self.add_flexible(Stretch::Padding { align, most });
+    }
+
+    #[inline]
+    fn add_flexible(&mut self, stretch: Stretch) {
+        let listed_at = self.listing.as_ref().map_or(0, |listing| listing.len() as u32);
+        self.flexible.push(Flexible::new(self.bytes.len() as u32, listed_at, stretch));
+    }
+
+    /// Relocates the field that the next bytes start.
+    ///
+    /// # Panics
+    /// If `anchor` is a slot, which the frame resolves and not the linker.
+    #[inline]
+    pub fn relocate(&mut self, kind: RelocationType, anchor: Anchor, addend: i32) {
+        let target = match anchor {
+            Anchor::Symbol(symbol) => Referent::Symbol(symbol),
+            Anchor::External(name) => Referent::External(name.0),
+            Anchor::Label(label) => Referent::BlockLabel(label.0),
+            Anchor::Pool(entry) => Referent::Pool(entry.0),
+            Anchor::JumpTable(table) => Referent::JumpTable(table.0),
+            Anchor::Slot(_) => panic!("a slot has no relocation"),
+        };
+        self.relocations.push(CodeRelocation { offset: self.bytes.len() as u32, kind, target, addend });
+    }
+
+    /// The same, for a position in this function.
+    pub fn relocate_label(&mut self, kind: RelocationType, label: CodeLabel, addend: i32) {
+        let (offset, target) = (self.bytes.len() as u32, Referent::Own(label));
+        self.relocations.push(CodeRelocation { offset, kind, target, addend });
+    }
+
+    /// Says how the instruction just before has changed the frame.
+    #[inline]
+    pub fn cfi(&mut self, change: Cfi) {
+        if self.unwinds {
+            self.frame_changes.push((self.mark(), change));
+            self.print(format_args!("\t{change}"));
+        }
+    }
+
+    /// Says that the call from `start` to here unwinds to the block `pad`.
+    pub fn invoke(&mut self, start: CodeLabel, pad: Block, clauses: LandingPad) {
+        let end = self.here();
+        self.invokes.push(Invoke { start, end, pad: CodeLabel::of(pad), clauses });
+    }
+
+    /// Says where in the source the next instructions come from.
+    #[inline]
+    pub fn source_position(&mut self, loc: Loc) {
+        if loc != Loc::NONE && self.rows.last().is_none_or(|row| row.1 != loc) {
+            let label = self.here();
+            self.rows.push((label, loc));
+        }
+    }
+
+    /// Settles the branches. The function starts at a multiple of `align`, or of any alignment within it.
+    pub fn finish(&mut self, func: &Function, mut align: Align, format: &Format, branches: &impl Branches) -> Code {
+        self.bind(CodeLabel::END);
+        relax::settle(&mut self.flexible, &self.labels, branches);
+        for item in &self.flexible {
+            if let Stretch::Padding { align: inner, .. } = item.stretch {
+                align = align.max(inner);
+            }
+        }
+        let changes = self.frame_changes.iter().map(|&(mark, change)| (mark.offset(&self.flexible), change));
+        let exceptions = (!self.invokes.is_empty()).then(|| Box::new(ExceptionTable::new(func, &self.invokes)));
+        let mut labelled_blocks: Vec<_> =
+            func.blocks().filter_map(|block| Some((func.info(block).label?, CodeLabel::of(block)))).collect();
+        labelled_blocks.sort_unstable();
+        let mut code = Code {
+            symbol: func.symbol,
+            align,
+            bytes: relax::join(&self.bytes, &self.flexible, &self.labels, &mut self.relocations, branches),
+            relocations: self.relocations.clone(),
+            labels: Vec::new(),
+            externals: Vec::new(),
+            block_labels: func.labels.clone(),
+            labelled_blocks,
+            pool: func.pool().to_vec(),
+            jump_tables: jump_tables(func),
+            unwind: self.unwinds.then(|| unwind::encode(changes, format)),
+            personality: func.personality.filter(|_| exceptions.is_some()),
+            exceptions,
+            listing: self.listing.take().map_or_else(String::new, |listing| self.list_branches(&listing, branches)),
+        };
+        let mut needs_labels = !code.labelled_blocks.is_empty() || !code.jump_tables.is_empty();
+        needs_labels |= !self.invokes.is_empty() || !self.rows.is_empty();
+        for relocation in &mut code.relocations {
+            match &mut relocation.target {
+                Referent::External(index) => *index = intern(&mut code.externals, func.name(Name(*index))),
+                Referent::Own(_) => needs_labels = true,
+                _ => {}
+            }
+        }
+        if needs_labels {
+            code.labels = self.labels.iter().map(|mark| mark.offset(&self.flexible)).collect();
+        }
+        code
+    }
+
+    fn list_branches(&self, listing: &str, branches: &impl Branches) -> String {
+        let (mut text, mut copied) = (String::with_capacity(listing.len() + 24 * self.flexible.len()), 0);
+        for item in &self.flexible {
+            if let Stretch::Branch { kind, target } = item.stretch {
+                text.push_str(&listing[copied..item.listed_at as usize]);
+                copied = item.listed_at as usize;
+                branches.print(kind, item.size, self.label_name(target), &mut text);
+            }
+        }
+        text + &listing[copied..]
+    }
+}
+
+fn intern(names: &mut Vec<Box<str>>, name: &str) -> u32 {
+    let index = names.iter().position(|known| **known == *name).unwrap_or_else(|| {
+        names.push(name.into());
+        names.len() - 1
+    });
+    index as u32
+}
+
+/// A table whose branch has been removed stays empty.
+fn jump_tables(func: &Function) -> Vec<Vec<CodeLabel>> {
+    let mut tables = vec![Vec::new(); func.jump_tables.len()];
+    if tables.is_empty() {
+        return tables;
+    }
+    for inst in func.blocks().filter_map(|block| func.last(block)).filter(|&inst| func.opcode(inst) == op::G_BRJT) {
+        if let [_, Operand::Address { anchor: Anchor::JumpTable(table), .. }, targets @ ..] = func.operands(inst) {
+            let blocks = func.jump_tables[table.index()].iter().filter_map(|&nth| targets[nth as usize].as_block());
+            tables[table.index()] = blocks.map(CodeLabel::of).collect();
+        }
+    }
+    tables
+}

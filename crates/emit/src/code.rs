@@ -1,0 +1,82 @@
+//! One compiled function, before it has a place in an object.
+
+use gisel_mir::module::BlockLabel;
+use gisel_mir::{Align, Block, PoolData, Symbol};
+use object::elf::RelocationType;
+
+use crate::exceptions::ExceptionTable;
+
+gisel_mir::index_types! {
+    /// A position in a function's code.
+    pub struct CodeLabel;
+}
+
+impl CodeLabel {
+    pub const START: CodeLabel = CodeLabel(0);
+    pub const END: CodeLabel = CodeLabel(1);
+
+    #[inline]
+    pub const fn of(block: Block) -> CodeLabel {
+        CodeLabel(block.0 + 2)
+    }
+}
+
+/// What code refers to. The numbers index the tables of [`Code`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Referent {
+    Symbol(Symbol),
+    External(u32),
+    BlockLabel(u32),
+    Pool(u32),
+    JumpTable(u32),
+    Own(CodeLabel),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct CodeRelocation {
+    pub offset: u32,
+    pub kind: RelocationType,
+    pub target: Referent,
+    pub addend: i32,
+}
+
+#[derive(Debug, Clone)]
+pub struct Code {
+    pub(crate) symbol: Symbol,
+    pub(crate) align: Align,
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) relocations: Vec<CodeRelocation>,
+    /// The offset of each label. It is left empty if only the start is referred to.
+    pub(crate) labels: Vec<u32>,
+    pub(crate) externals: Vec<Box<str>>,
+    /// The `blockaddress` constants that the code uses.
+    pub(crate) block_labels: Vec<BlockLabel>,
+    /// Those that it defines, sorted by their position in the input function.
+    pub(crate) labelled_blocks: Vec<(u32, CodeLabel)>,
+    pub(crate) pool: Vec<PoolData>,
+    pub(crate) jump_tables: Vec<Vec<CodeLabel>>,
+    /// Call frame instructions, if the function gets an unwind table.
+    pub(crate) unwind: Option<Vec<u8>>,
+    pub(crate) personality: Option<Symbol>,
+    pub(crate) exceptions: Option<Box<ExceptionTable>>,
+    /// The instructions as assembly text, if that was asked for.
+    pub(crate) listing: String,
+}
+
+impl Code {
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn listing(&self) -> &str {
+        &self.listing
+    }
+
+    pub(crate) fn offset_of(&self, label: CodeLabel) -> u32 {
+        match label {
+            CodeLabel::START => 0,
+            CodeLabel::END => self.bytes.len() as u32,
+            _ => self.labels[label.index()],
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Writes a relocatable ELF file.
+//!
+//! The section headers are in this order: groups, the object's sections, their relocations, and the tables of
+//! symbols and names.
+
+mod symbols;
+
+use std::ops::Range;
+
+use gisel_mir::module::Comdat;
+use gisel_mir::{Unsupported, unsupported};
+use object::LittleEndian;
+use object::elf::*;
+use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHeader};
+
+use crate::object::{Object, Relocation, SectionId};
+use symbols::Symbols;
+
+/// A table of names, each ending in a zero.
+struct Strings(Vec<u8>);
+
+impl Strings {
+    fn add(&mut self, parts: &[&[u8]]) -> u32 {
+        let start = self.0.len() as u32;
+        parts.iter().for_each(|part| self.0.extend_from_slice(part));
+        self.0.push(0);
+        start
+    }
+}
+
+struct Writer<'a> {
+    object: &'a Object<'a>,
+    encoder: Encoder<LittleEndian>,
+    out: Vec<u8>,
+    /// Without the null header, so each section's number is one more than its index.
+    headers: Vec<SectionHeader>,
+    /// Holds the names of both sections and symbols.
+    strings: Strings,
+    /// Each comdat that has a section, with the numbers of its sections.
+    groups: Vec<(Comdat, Vec<u32>)>,
+    /// By comdat.
+    group_indices: Vec<Option<usize>>,
+}
+
+pub fn write_elf(object: &Object) -> Result<Vec<u8>, Unsupported> {
+    let encoder = Encoder::new(LittleEndian, true, object.format.machine);
+    let stored = object.sections.iter().filter(|section| section.kind != SHT_NOBITS);
+    let content_size = stored.fold(0u64, |total, section| total.saturating_add(section.size));
+    let mut out = Vec::new();
+    // Room that is never touched costs nothing, and saves moving the bytes as relocations and symbols are added.
+    let room = content_size.saturating_add(content_size.min(1 << 30) * 4) as usize;
+    out.try_reserve(room)
+        .map_err(|_| unsupported!("an object of {content_size} bytes, which does not fit in memory"))?;
+    out.resize(encoder.file_header_size() as usize, 0);
+    let group_indices = vec![None; object.module.comdats.len()];
+    let (headers, groups) = (Vec::new(), Vec::new());
+    Writer { object, encoder, out, headers, strings: Strings(vec![0]), groups, group_indices }.write()
+}
+
+impl Writer<'_> {
+    fn write(mut self) -> Result<Vec<u8>, Unsupported> {
+        for comdat in self.object.sections.iter().filter_map(|section| section.key.group) {
+            self.group_indices[comdat.index()].get_or_insert_with(|| {
+                self.groups.push((comdat, Vec::new()));
+                self.groups.len() - 1
+            });
+        }
+        self.headers.resize(self.groups.len(), self.encoder.comdat_section_header());
+
+        let mut relocations = Vec::new();
+        let ranges = self.write_contents(&mut relocations)?;
+        let comdats = self.groups.iter().map(|group| group.0);
+        let symbols = Symbols::new(self.object, comdats, &relocations, self.encoder, &mut self.strings);
+        let symbol_table = (self.headers.len() + ranges.len() + 1) as u32;
+        for (section, range) in ranges {
+            self.write_relocations(section, &relocations[range], &symbols, symbol_table);
+        }
+        self.write_groups(&symbols, symbol_table);
+        self.write_tables(&symbols, symbol_table);
+        self.finish(symbols.uses_gnu_extension)
+    }
+
+    fn align(&mut self, align: u64) -> u64 {
+        // An offset in the file need not be aligned as strictly as the address will be.
+        self.out.resize(self.out.len().next_multiple_of(align.clamp(1, 64) as usize), 0);
+        self.out.len() as u64
+    }
+
+    fn add_header(&mut self, mut header: SectionHeader, group: Option<Comdat>) {
+        if let Some(index) = group.and_then(|comdat| self.group_indices[comdat.index()]) {
+            header.sh_flags |= SHF_GROUP;
+            self.groups[index].1.push(self.headers.len() as u32 + 1);
+        }
+        self.headers.push(header);
+    }
+
+    /// Gives the sections that have relocations, each with its part of `relocations`.
+    fn write_contents(
+        &mut self,
+        relocations: &mut Vec<Relocation>,
+    ) -> Result<Vec<(SectionId, Range<usize>)>, Unsupported> {
+        let mut ranges = Vec::new();
+        for (index, section) in self.object.sections.iter().enumerate() {
+            let (id, first) = (SectionId::new(index), relocations.len());
+            let sh_offset = self.align(section.align.bytes());
+            if section.kind != SHT_NOBITS {
+                self.object.write_section(id, &mut self.out, relocations)?;
+            }
+            // The name of the relocations ends in the section's.
+            let prefix: &[u8] = if relocations.len() > first { RELOCATION_PREFIX } else { b"" };
+            ranges.extend((relocations.len() > first).then_some((id, first..relocations.len())));
+            let header = SectionHeader {
+                sh_name: self.strings.add(&[prefix, &section.key.name]) + prefix.len() as u32,
+                sh_type: section.kind,
+                sh_flags: section.flags,
+                sh_offset,
+                sh_size: section.size,
+                sh_addralign: section.align.bytes(),
+                sh_entsize: section.entry_size.into(),
+                ..SectionHeader::default()
+            };
+            self.add_header(header, section.key.group);
+        }
+        Ok(ranges)
+    }
+
+    fn write_relocations(&mut self, id: SectionId, relocations: &[Relocation], symbols: &Symbols, symbol_table: u32) {
+        let (sh_offset, index) = (self.align(8), self.groups.len() + id.index());
+        for relocation in relocations {
+            let Relocation { offset: r_offset, kind: r_type, addend: r_addend, target } = *relocation;
+            let entry = Rel { r_offset, r_sym: symbols.index_of(target), r_type, r_addend };
+            self.encoder.relocation(&mut self.out, true, &entry);
+        }
+        let header = SectionHeader {
+            sh_name: self.headers[index].sh_name - RELOCATION_PREFIX.len() as u32,
+            sh_offset,
+            sh_size: self.out.len() as u64 - sh_offset,
+            sh_link: symbol_table,
+            sh_info: index as u32 + 1,
+            ..self.encoder.relocation_section_header(true)
+        };
+        self.add_header(header, self.object.sections[id.index()].key.group);
+    }
+
+    fn write_groups(&mut self, symbols: &Symbols, symbol_table: u32) {
+        let sh_name = self.strings.add(&[b".group"]);
+        self.align(4);
+        for (header, (comdat, members)) in self.headers.iter_mut().zip(&self.groups) {
+            let flags = if self.object.module.comdats[comdat.index()].deduplicate { GRP_COMDAT.0 } else { 0 };
+            (header.sh_name, header.sh_link, header.sh_info) = (sh_name, symbol_table, symbols.signature(*comdat));
+            (header.sh_offset, header.sh_size) = (self.out.len() as u64, 4 + 4 * members.len() as u64);
+            self.out.extend([flags].iter().chain(members).flat_map(|word| word.to_le_bytes()));
+        }
+    }
+
+    fn write_tables(&mut self, symbols: &Symbols, symbol_table: u32) {
+        let has_wide_indices = self.headers.len() >= usize::from(SHN_LORESERVE);
+        let string_table = symbol_table + 1 + u32::from(has_wide_indices);
+        let header = self.encoder.symtab_section_header(string_table, symbols.local_count);
+        let sh_name = self.strings.add(&[b".symtab"]);
+        self.write_table(SectionHeader { sh_name, ..header }, &symbols.entries);
+        if has_wide_indices {
+            let sh_name = self.strings.add(&[b".symtab_shndx"]);
+            let header = SectionHeader { sh_name, ..self.encoder.symtab_shndx_section_header(symbol_table) };
+            self.write_table(header, &symbols.wide_indices);
+        }
+        let sh_name = self.strings.add(&[b".strtab"]);
+        let strings = std::mem::take(&mut self.strings.0);
+        self.write_table(SectionHeader { sh_name, ..self.encoder.strtab_section_header() }, &strings);
+    }
+
+    fn write_table(&mut self, header: SectionHeader, bytes: &[u8]) {
+        let sh_offset = self.align(header.sh_addralign);
+        self.out.extend_from_slice(bytes);
+        self.headers.push(SectionHeader { sh_offset, sh_size: bytes.len() as u64, ..header });
+    }
+
+    fn finish(mut self, uses_gnu_extension: bool) -> Result<Vec<u8>, Unsupported> {
+        let count = self.headers.len() as u32;
+        let layout = FileHeaderLayout {
+            e_phoff: 0,
+            segment_num: 0,
+            e_shoff: self.align(8),
+            section_num: count + 1,
+            shstrtab_index: count,
+        };
+        self.encoder.null_section_header(&mut self.out, &layout);
+        self.headers.iter().for_each(|header| self.encoder.section_header(&mut self.out, header));
+        let is_gnu = uses_gnu_extension || self.object.sections.iter().any(|section| section.key.retained);
+        let header = FileHeader {
+            os_abi: if is_gnu { ELFOSABI_GNU } else { ELFOSABI_NONE },
+            e_type: ET_REL,
+            e_machine: self.object.format.machine,
+            ..FileHeader::default()
+        };
+        let mut start = Vec::new();
+        self.encoder.file_header(&mut start, &header, &layout).map_err(|error| unsupported!("{error}"))?;
+        self.out[..start.len()].copy_from_slice(&start);
+        Ok(self.out)
+    }
+}
+
+const RELOCATION_PREFIX: &[u8] = b".rela";

@@ -1,0 +1,151 @@
+//! Which section each thing goes in.
+
+use std::borrow::Cow;
+
+use gisel_mir::module::{Comdat, SymbolData, Variable};
+use gisel_mir::{Align, Symbol};
+use object::elf::*;
+
+use super::{Object, PieceId, SectionId};
+use crate::names::private_prefix;
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct SectionOptions {
+    pub function_sections: bool,
+    pub data_sections: bool,
+    /// Addresses in constants are filled in at load time, so such constants cannot be read-only from the start.
+    pub position_independent: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct SectionKey {
+    pub name: Cow<'static, [u8]>,
+    pub group: Option<Comdat>,
+    pub retained: bool,
+}
+
+pub struct Section {
+    pub key: SectionKey,
+    pub kind: SectionType,
+    pub flags: SectionFlags,
+    /// The size of what the linker may merge.
+    pub entry_size: u8,
+    pub align: Align,
+    pub size: u64,
+    pub pieces: Vec<PieceId>,
+}
+
+/// The usual name, type and flags for one kind of content.
+#[derive(Clone, Copy)]
+pub struct SectionClass(pub &'static str, pub SectionType, pub SectionFlags);
+
+const fn flags(first: SectionFlags, second: SectionFlags) -> SectionFlags {
+    SectionFlags(first.0 | second.0)
+}
+
+const WRITABLE: SectionFlags = flags(SHF_ALLOC, SHF_WRITE);
+pub const TEXT: SectionClass = SectionClass(".text", SHT_PROGBITS, flags(SHF_ALLOC, SHF_EXECINSTR));
+pub const READ_ONLY: SectionClass = SectionClass(".rodata", SHT_PROGBITS, SHF_ALLOC);
+pub const RELOCATED: SectionClass = SectionClass(".data.rel.ro", SHT_PROGBITS, WRITABLE);
+pub const EXCEPTION_TABLES: SectionClass = SectionClass(".gcc_except_table", SHT_PROGBITS, SHF_ALLOC);
+pub const CONSTRUCTORS: SectionClass = SectionClass(".init_array", SHT_INIT_ARRAY, WRITABLE);
+pub const DESTRUCTORS: SectionClass = SectionClass(".fini_array", SHT_FINI_ARRAY, WRITABLE);
+const DATA: SectionClass = SectionClass(".data", SHT_PROGBITS, WRITABLE);
+const ZEROED: SectionClass = SectionClass(".bss", SHT_NOBITS, WRITABLE);
+const THREAD_DATA: SectionClass = SectionClass(".tdata", SHT_PROGBITS, flags(WRITABLE, SHF_TLS));
+const THREAD_ZEROED: SectionClass = SectionClass(".tbss", SHT_NOBITS, flags(WRITABLE, SHF_TLS));
+
+/// Names whose type the linker and loader rely on, also with a suffix.
+const SPECIAL: [SectionClass; 7] = [
+    CONSTRUCTORS,
+    DESTRUCTORS,
+    SectionClass(".preinit_array", SHT_PREINIT_ARRAY, WRITABLE),
+    SectionClass(".note", SHT_NOTE, SHF_ALLOC),
+    ZEROED,
+    THREAD_ZEROED,
+    THREAD_DATA,
+];
+
+impl Object<'_> {
+    /// Finds or adds a section. Contents of different classes in one named section add up their flags.
+    pub(crate) fn section(&mut self, key: SectionKey, SectionClass(_, kind, flags): SectionClass) -> SectionId {
+        let id = *self.section_ids.entry(key).or_insert_with_key(|key| {
+            let flags = if key.retained { SHF_GNU_RETAIN } else { SectionFlags(0) };
+            let (key, pieces) = (key.clone(), Vec::new());
+            self.sections.push(Section { key, kind, flags, entry_size: 0, align: Align::ONE, size: 0, pieces });
+            SectionId::new(self.sections.len() - 1)
+        });
+        let section = &mut self.sections[id.index()];
+        section.flags |= flags;
+        if section.kind == SHT_NOBITS {
+            section.kind = kind;
+        }
+        id
+    }
+
+    pub(crate) fn shared_section(&mut self, class: SectionClass) -> SectionId {
+        self.section(SectionKey { name: class.0.as_bytes().into(), group: None, retained: false }, class)
+    }
+
+    /// The section for something that belongs to `owner`, and is discarded with it where the linker can do that.
+    fn owned_section(&mut self, class: SectionClass, owner: &SymbolData, is_separate: bool) -> SectionId {
+        if !is_separate && owner.comdat.is_none() && !owner.retained {
+            return self.shared_section(class);
+        }
+        let name = [class.0.as_bytes(), b".", private_prefix(owner).as_bytes(), &owner.name].concat().into();
+        self.section(SectionKey { name, group: owner.comdat, retained: owner.retained }, class)
+    }
+
+    fn named_section(&mut self, name: &str, class: SectionClass, owner: &SymbolData) -> SectionId {
+        let name = name.as_bytes().to_vec().into();
+        self.section(SectionKey { name, group: owner.comdat, retained: owner.retained }, class)
+    }
+
+    pub(super) fn code_section(&mut self, function: Symbol) -> SectionId {
+        let data = &self.module[function];
+        match &data.section {
+            Some(name) => self.named_section(name, TEXT, data),
+            None => self.function_section(TEXT, function),
+        }
+    }
+
+    pub(super) fn function_section(&mut self, class: SectionClass, function: Symbol) -> SectionId {
+        self.owned_section(class, &self.module[function], self.options.function_sections)
+    }
+
+    pub(super) fn variable_section(&mut self, data: &SymbolData, variable: &Variable, align: Align) -> SectionId {
+        let is_zero = variable.references.is_empty() && variable.bytes.iter().all(|&byte| byte == 0);
+        let has_addresses = variable.references.iter().any(|reference| reference.base.is_none());
+        let may_be_zeroed = is_zero && data.section.is_none();
+        let class = match (data.thread_local, variable.is_constant) {
+            (Some(_), _) if may_be_zeroed => THREAD_ZEROED,
+            (Some(_), _) => THREAD_DATA,
+            (None, true) if has_addresses && self.options.position_independent => RELOCATED,
+            (None, true) => READ_ONLY,
+            (None, false) if may_be_zeroed => ZEROED,
+            (None, false) => DATA,
+        };
+        if let Some(name) = &data.section {
+            let is_named = |class: &SectionClass| {
+                name.strip_prefix(class.0).is_some_and(|suffix| suffix.is_empty() || suffix.starts_with('.'))
+            };
+            let special = SPECIAL.into_iter().find(|special| is_named(special) && (is_zero || special.1 != SHT_NOBITS));
+            return self.named_section(name, special.unwrap_or(class), data);
+        }
+        let is_mergeable = class.0 == READ_ONLY.0 && data.unnamed_addr && data.comdat.is_none() && !data.retained;
+        match variable.string_width {
+            Some(width) if is_mergeable => {
+                self.string_section(format!(".rodata.str{width}.{}", align.bytes()), SHF_ALLOC, width)
+            }
+            _ => self.owned_section(class, data, self.options.data_sections),
+        }
+    }
+
+    /// A section of strings that the linker merges.
+    pub(crate) fn string_section(&mut self, name: String, flags: SectionFlags, width: u8) -> SectionId {
+        let key = SectionKey { name: name.into_bytes().into(), group: None, retained: false };
+        let id = self.section(key, SectionClass("", SHT_PROGBITS, flags | SHF_MERGE | SHF_STRINGS));
+        self.sections[id.index()].entry_size = width;
+        id
+    }
+}
