@@ -1,6 +1,16 @@
 //! The target-independent passes between generic MIR and machine code.
 
 pub mod calls;
+mod context;
+pub mod emission;
+pub mod frame;
 pub mod legalize;
 pub mod regalloc;
+pub mod select;
+mod subtarget;
 pub mod switch;
+mod target;
+
+pub use context::{Context, Options, Relocation};
+pub use subtarget::{Feature, Subtargets};
+pub use target::Target;

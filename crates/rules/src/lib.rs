@@ -16,6 +16,7 @@ mod import;
 pub mod parallel;
 pub mod pattern;
 mod record_map;
+pub mod rust;
 pub mod target;
 
 pub use import::import;

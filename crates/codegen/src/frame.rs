@@ -1,0 +1,113 @@
+//! Gives each slot its place in the frame.
+//!
+//! From the stack pointer up, a frame holds the outgoing arguments, the slots, and then whatever the target's
+//! prologue saves. The target adds that last part, and picks the register to address a slot from.
+
+use gisel_mir::{Align, Function, Slot, SlotData, SlotKind, Unsupported, unsupported};
+
+/// The stack pointer's alignment at calls.
+pub const STACK_ALIGN: Align = Align::of(16);
+
+/// Offsets must stay well within 32 bits.
+const MOST_BYTES: u64 = (1 << 31) - (1 << 20);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SlotPlace {
+    /// This far above the stack pointer as the prologue leaves it.
+    Local(u32),
+    /// This far above the stack pointer as it is now, after any dynamic allocations.
+    Outgoing(u32),
+    /// This far above the first argument on the stack.
+    Incoming(u32),
+}
+
+/// The end of the frame that slots are addressed from. Small slots go there, to get short offsets.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum NearEnd {
+    Bottom,
+    Top,
+}
+
+#[derive(Default)]
+pub struct FrameLayout {
+    /// The bytes for outgoing arguments and slots: a multiple of eight.
+    pub size: u32,
+    /// What the bottom of the frame must be aligned to.
+    pub align: Align,
+    places: Vec<SlotPlace>,
+    order: Vec<(u8, Slot)>,
+}
+
+/// Whether the stack pointer must be aligned beyond what the caller guarantees. It is settled before allocation:
+/// spill slots never ask for more than [`STACK_ALIGN`].
+pub fn needs_realignment(func: &Function) -> bool {
+    func.frame.outgoing_align > STACK_ALIGN
+        || func.slots.iter().any(|slot| is_placed(slot) && align_of(slot) > STACK_ALIGN)
+}
+
+fn is_placed(slot: &SlotData) -> bool {
+    !matches!(slot.kind, SlotKind::Incoming(_) | SlotKind::Outgoing | SlotKind::AboveOutgoing)
+}
+
+fn align_of(slot: &SlotData) -> Align {
+    if slot.kind == SlotKind::Spill { slot.align.min(STACK_ALIGN) } else { slot.align }
+}
+
+/// Slots are placed from the lowest rank up. Under a stack protector, an array that overflows meets only other
+/// arrays before it meets the guard.
+fn rank(slot: &SlotData, near: NearEnd, is_guarded: bool) -> u8 {
+    let size_class = match slot.size {
+        ..=4 => 0,
+        5..=8 => 1,
+        9..=32 => 2,
+        33..=256 => 3,
+        _ => 4,
+    };
+    match (slot.kind, near) {
+        (SlotKind::Guard, _) => 7,
+        (SlotKind::Buffer, _) if is_guarded => 6,
+        (SlotKind::Array, _) if is_guarded => 5,
+        (_, NearEnd::Bottom) => size_class,
+        (_, NearEnd::Top) => 4 - size_class,
+    }
+}
+
+impl FrameLayout {
+    pub fn compute(&mut self, func: &Function, near: NearEnd) -> Result<(), Unsupported> {
+        self.align = func.frame.outgoing_align;
+        let outgoing = self.align.max(STACK_ALIGN).round_up(func.frame.outgoing_size.into());
+        let is_guarded = func.slots.iter().any(|slot| slot.kind == SlotKind::Guard);
+        self.places.clear();
+        self.order.clear();
+        for (index, slot) in func.slots.iter().enumerate() {
+            self.places.push(match slot.kind {
+                SlotKind::Incoming(offset) => SlotPlace::Incoming(offset),
+                SlotKind::AboveOutgoing => SlotPlace::Outgoing(outgoing as u32),
+                _ => SlotPlace::Outgoing(0),
+            });
+            if is_placed(slot) {
+                self.order.push((rank(slot, near, is_guarded), Slot::new(index)));
+            }
+        }
+        self.order.sort_unstable();
+
+        let mut end = outgoing;
+        for &(_, slot) in &self.order {
+            let data = &func.slots[slot.index()];
+            let start = align_of(data).round_up(end);
+            end = start.saturating_add(data.size);
+            if end > MOST_BYTES {
+                return Err(unsupported!("a stack frame of more than {MOST_BYTES} bytes"));
+            }
+            self.align = self.align.max(align_of(data));
+            self.places[slot.index()] = SlotPlace::Local(start as u32);
+        }
+        self.size = end.next_multiple_of(8) as u32;
+        Ok(())
+    }
+
+    #[inline]
+    pub fn place(&self, slot: Slot) -> SlotPlace {
+        self.places[slot.index()]
+    }
+}

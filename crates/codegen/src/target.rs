@@ -1,0 +1,53 @@
+//! All that the pipeline asks of a target. Each method is called a few times a function at most, or for rare
+//! instructions; the loops over every instruction are compiled into the target.
+
+use gisel_emit::{Assembler, Code, Format};
+use gisel_mir::{Function, Inst, Isa, Legality, MemAccess, Unsupported};
+
+use crate::calls::CallingConvention;
+use crate::frame::FrameLayout;
+use crate::legalize::Lowering;
+use crate::regalloc::{InstructionForms, RegisterFile};
+use crate::select::Selector;
+use crate::{Context, Subtargets};
+
+pub trait Target: Lowering + CallingConvention + InstructionForms + Sync {
+    fn isa(&self) -> &'static Isa;
+
+    fn format(&self) -> &'static Format;
+
+    fn subtargets(&self) -> &'static Subtargets;
+
+    /// Built once for each set of features.
+    fn legality(&self, features: u64) -> Legality;
+
+    /// Refuses a function whose attributes ask for something that the target does not do.
+    fn check_attributes(&self, cx: Context) -> Result<(), Unsupported>;
+
+    /// Builds the load of the stack protector's guard value, as generic or target instructions.
+    fn load_stack_guard(&self, cx: Context, b: &mut gisel_mir::Builder) -> gisel_mir::Reg;
+
+    /// Calls [`Selector::run`] with the target's patterns.
+    fn select(&self, selector: &mut Selector) -> Result<(), Unsupported>;
+
+    /// Whether an access can add an index shifted left by `shift` to its base, and then `offset`, at no cost.
+    fn is_legal_indexed(&self, access: MemAccess, shift: u32, offset: i64) -> bool;
+
+    /// Improves selected code that is still in SSA form. It runs only when optimising.
+    fn peephole(&self, _func: &mut Function) {}
+
+    /// The registers left once the frame has taken its own.
+    fn register_file(&self, cx: Context, func: &Function) -> RegisterFile;
+
+    /// Makes a conditional branch be taken exactly when it was not, if that can be done. Its block stays.
+    fn invert_branch(&self, func: &mut Function, branch: Inst) -> bool;
+
+    /// Lays out the frame, and encodes the function with [`crate::emission::walk`]. `out` has begun already.
+    fn emit(
+        &self,
+        cx: Context,
+        func: &mut Function,
+        frame: &mut FrameLayout,
+        out: &mut Assembler,
+    ) -> Result<Code, Unsupported>;
+}
