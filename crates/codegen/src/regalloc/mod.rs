@@ -1,33 +1,29 @@
 //! Register allocation.
 
+mod fast;
+mod moves;
 mod target;
 
-use gisel_mir::{Function, Unsupported, unsupported};
+use gisel_mir::op::*;
+use gisel_mir::*;
 
+pub use fast::FastAllocator;
 pub use target::{InstructionForms, RegisterFile};
-
-/// Allocates in one pass.
-#[derive(Default)]
-pub struct FastAllocator {}
-
-impl FastAllocator {
-    pub fn run(&mut self, _func: &mut Function, _file: &RegisterFile) -> Result<(), Unsupported> {
-        Err(unsupported!("register allocation"))
-    }
-}
 
 /// Allocates for the speed of the code.
 #[derive(Default)]
-pub struct OptimizingAllocator {}
+pub struct OptimizingAllocator {
+    fast: FastAllocator,
+}
 
 impl OptimizingAllocator {
     pub fn run(
         &mut self,
-        _func: &mut Function,
-        _file: &RegisterFile,
+        func: &mut Function,
+        file: &RegisterFile,
         _forms: &dyn InstructionForms,
     ) -> Result<(), Unsupported> {
-        Err(unsupported!("register allocation"))
+        self.fast.run(func, file)
     }
 }
 
@@ -41,5 +37,32 @@ impl Checker {
 
     pub fn check(&mut self, _func: &Function, _file: &RegisterFile) -> Result<(), String> {
         Ok(())
+    }
+}
+
+/// Replaces a register operand and keeps its constraint.
+#[inline]
+fn assign_operand(func: &mut Function, inst: Inst, index: usize, reg: PhysReg) {
+    if let Operand::Reg(operand, _) = &mut func.operands_mut(inst)[index] {
+        *operand = reg.reg();
+    }
+}
+
+fn top_of(func: &Function, block: Block) -> Position {
+    func.first(block).map_or(Position::End(block), Position::Before)
+}
+
+/// For an invoke, the block that it returns to.
+#[inline]
+fn return_block(func: &Function, inst: Inst) -> Option<Block> {
+    let jump = func.next(inst).filter(|_| func.opcode(inst) == INVOKE)?;
+    func.operand(jump, 0).as_block()
+}
+
+#[cold]
+fn out_of_registers(func: &Function, inst: Inst) -> Unsupported {
+    match func.opcode(inst) {
+        INLINE_ASM => unsupported!("inline assembly that needs more registers than there are"),
+        opcode => unsupported!("{} with too few registers left to allocate", func.desc(opcode).name),
     }
 }
