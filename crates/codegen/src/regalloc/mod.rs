@@ -1,5 +1,6 @@
 //! Register allocation.
 
+mod check;
 mod fast;
 mod moves;
 mod target;
@@ -7,8 +8,9 @@ mod target;
 use gisel_mir::op::*;
 use gisel_mir::*;
 
+pub use check::Checker;
 pub use fast::FastAllocator;
-pub use target::{InstructionForms, RegisterFile};
+pub use target::{FormChange, InstructionForms, RegisterFile};
 
 /// Allocates for the speed of the code.
 #[derive(Default)]
@@ -25,18 +27,9 @@ impl OptimizingAllocator {
     ) -> Result<(), Unsupported> {
         self.fast.run(func, file)
     }
-}
 
-/// Checks an allocation.
-#[derive(Default)]
-pub struct Checker {}
-
-impl Checker {
-    /// Remembers the function as it is before allocation.
-    pub fn snapshot(&mut self, _func: &Function) {}
-
-    pub fn check(&mut self, _func: &Function, _file: &RegisterFile) -> Result<(), String> {
-        Ok(())
+    pub fn changes(&self) -> &[(Inst, FormChange)] {
+        &[]
     }
 }
 

@@ -47,3 +47,16 @@ pub trait InstructionForms {
     /// Rewrites `inst` in place to that form. Its registers are physical, and keep their order.
     fn untie(&self, _func: &mut Function, _inst: Inst) {}
 }
+
+/// A change of form that an allocator made. The checker needs it to tell which operand became which.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FormChange {
+    Commuted,
+    Untied,
+    /// `index` counts operands after any exchange.
+    Folded {
+        index: usize,
+        slot: Slot,
+        bytes: u32,
+    },
+}

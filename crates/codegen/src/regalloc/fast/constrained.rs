@@ -78,7 +78,8 @@ impl FastAllocator {
         }
         for reg in (self.occupied & lost).iter() {
             let refuges = (self.cheap & RegSet::bank(reg.bank())) - self.occupied - lost - demands.inputs - wanted;
-            match refuges.first().filter(|_| !is_call) {
+            // With this many to spare, no operand will need the refuge.
+            match refuges.first().filter(|_| !is_call && refuges.len() as usize > func.operands(inst).len()) {
                 Some(refuge) => {
                     let value = self.holders[reg.index()];
                     self.release(value);
