@@ -1,10 +1,14 @@
 //! The target-independent passes between generic MIR and machine code.
 
+pub mod banks;
 pub mod calls;
 mod context;
 pub mod emission;
 pub mod frame;
+pub mod layout;
 pub mod legalize;
+pub mod optimize;
+pub mod protector;
 pub mod regalloc;
 pub mod select;
 mod subtarget;

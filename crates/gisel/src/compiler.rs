@@ -1,0 +1,201 @@
+//! Compiles a module: its functions in parallel, and then the object around them.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use gisel_emit::{Code, Object, SectionOptions};
+use gisel_mir::text::{self, MirFile, MirFunction, Types};
+use gisel_mir::{Function, Isa, Module};
+use gisel_reader::Input;
+
+use crate::pipeline::{Job, Pass, Plan, Report, Worker};
+use crate::targets::{self, Backend};
+use crate::{Error, ErrorKind, Options, RelocationModel};
+
+/// Another thread pays for itself only with this many IR instructions to compile.
+const INSTRUCTIONS_PER_THREAD: usize = 2000;
+const WORKER_STACK_BYTES: usize = 16 << 20;
+
+/// Compiles modules. It keeps its working memory, so one compiler is faster for many modules than a new one for each.
+pub struct Compiler {
+    options: Options,
+    pub(crate) plan: Plan,
+    pub(crate) report: Report,
+    workers: Vec<Worker>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Output {
+    Object,
+    Assembly,
+    /// MIR text, as the last pass of the plan leaves it.
+    Mir(Types),
+    Nothing,
+}
+
+/// What became of one function.
+enum Product {
+    Code(Code),
+    Mir(Box<Function>),
+}
+
+/// The functions of a module, in whichever form they came.
+enum Source<'a> {
+    Ir(&'a Input<'a>),
+    Mir(&'a MirFile),
+}
+
+impl Source<'_> {
+    fn module(&self) -> &Module {
+        match self {
+            Source::Ir(input) => &input.module,
+            Source::Mir(file) => &file.module,
+        }
+    }
+
+    fn sizes(&self) -> Vec<usize> {
+        match self {
+            Source::Ir(input) => input.bodies.iter().map(|body| body.size).collect(),
+            Source::Mir(file) => file.functions.iter().map(|function| function.func.inst_count()).collect(),
+        }
+    }
+
+    fn compile(&self, index: usize, job: &Job, worker: &mut Worker) -> Result<Product, Error> {
+        match self {
+            Source::Ir(input) => worker.read(job, input, &input.bodies[index])?,
+            Source::Mir(file) => worker.adopt(job, &file.functions[index].func)?,
+        }
+        let code = worker.compile(job)?;
+        Ok(code.map_or_else(|| Product::Mir(Box::new(worker.func.clone())), Product::Code))
+    }
+}
+
+impl Compiler {
+    pub fn new(options: Options) -> Compiler {
+        Compiler { plan: Plan::new(&options), options, report: Report::default(), workers: Vec::new() }
+    }
+
+    /// Compiles bitcode or textual IR to a relocatable ELF object.
+    pub fn object(&mut self, ir: &[u8]) -> Result<Vec<u8>, Error> {
+        self.compile_ir(ir, Output::Object)
+    }
+
+    /// Compiles bitcode or textual IR to assembly text.
+    pub fn assembly(&mut self, ir: &[u8]) -> Result<String, Error> {
+        String::from_utf8(self.compile_ir(ir, Output::Assembly)?)
+            .map_err(|error| Error::new(ErrorKind::Internal, error))
+    }
+
+    pub(crate) fn compile_ir(&mut self, ir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
+        let input = self.report.time(Pass::ReadModule, || Input::read(ir)).map_err(Error::input)?;
+        let target = self.target_for(&input.module)?;
+        let products = self.compile_functions(&Source::Ir(&input), target, output)?;
+        let Output::Mir(types) = output else { return self.write(&input.module, target, products, output) };
+        let functions = mir_of(products).map(|func| MirFunction { func, carried: Default::default() }).collect();
+        Ok(MirFile { embedded_ir: None, module: input.module, functions }.print(types).into_bytes())
+    }
+
+    pub(crate) fn compile_mir(&mut self, mir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
+        let mir = str::from_utf8(mir).map_err(Error::input)?;
+        let module = match text::embedded_ir(mir) {
+            Some(ir) => Input::read(ir.as_bytes()).map_err(Error::input)?.module,
+            None => Module::default(),
+        };
+        let target = self.target_for(&module)?;
+        // Where only generic passes run, another compiler's instructions may have the names of the target's.
+        let isa = if self.plan.touches_target_instructions() { target.isa() } else { Isa::GENERIC };
+        let mut file = MirFile::parse_with_module(mir, isa, module).map_err(Error::input)?;
+        let products = self.compile_functions(&Source::Mir(&file), target, output)?;
+        let Output::Mir(types) = output else { return self.write(&file.module, target, products, output) };
+        file.functions.iter_mut().zip(mir_of(products)).for_each(|(function, func)| function.func = func);
+        Ok(file.print(types).into_bytes())
+    }
+
+    fn target_for(&self, module: &Module) -> Result<&'static dyn Backend, Error> {
+        targets::choose([self.options.triple.as_deref().unwrap_or(""), &module.triple])
+    }
+
+    /// The largest functions are started first, so that no thread is left with one at the end.
+    fn compile_functions(
+        &mut self,
+        source: &Source,
+        target: &'static dyn Backend,
+        output: Output,
+    ) -> Result<Vec<Product>, Error> {
+        let job = Job::new(source.module(), target, &self.options, &self.plan, output == Output::Assembly)?;
+        let sizes = source.sizes();
+        let threads = self.thread_count(sizes.iter().sum::<usize>() / INSTRUCTIONS_PER_THREAD).min(sizes.len()).max(1);
+        let mut order: Vec<usize> = (0..sizes.len()).collect();
+        if threads > 1 {
+            order.sort_by_key(|&index| std::cmp::Reverse(sizes[index].checked_ilog2()));
+        }
+        self.workers.resize_with(self.workers.len().max(threads), Worker::default);
+
+        // The error reported is that of the first function to fail, whichever thread gets there first.
+        let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
+        let work = |worker: &mut Worker| {
+            let mut done = Vec::new();
+            while let Some(&index) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
+                if index < first_failure.load(Ordering::Relaxed) {
+                    let product = source.compile(index, &job, worker);
+                    if product.is_err() {
+                        first_failure.fetch_min(index, Ordering::Relaxed);
+                    }
+                    done.push((index, product));
+                }
+            }
+            done
+        };
+        let mut done = std::thread::scope(|scope| {
+            let (own, others) = self.workers[..threads].split_at_mut(1);
+            // If a thread cannot be started, the others do its share.
+            let start = |worker| {
+                std::thread::Builder::new().stack_size(WORKER_STACK_BYTES).spawn_scoped(scope, || work(worker)).ok()
+            };
+            let handles: Vec<_> = others.iter_mut().filter_map(start).collect();
+            let mut done = work(&mut own[0]);
+            for handle in handles {
+                done.extend(handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            }
+            done
+        });
+        self.workers.iter_mut().for_each(|worker| self.report.absorb(&mut worker.report));
+        done.sort_by_cached_key(|entry| entry.0);
+        done.into_iter().map(|entry| entry.1).collect()
+    }
+
+    fn thread_count(&self, useful: usize) -> usize {
+        match self.options.threads {
+            0 if useful > 1 => std::thread::available_parallelism().map_or(1, usize::from).min(useful),
+            asked => asked,
+        }
+    }
+
+    fn write(
+        &mut self,
+        module: &Module,
+        target: &dyn Backend,
+        products: Vec<Product>,
+        output: Output,
+    ) -> Result<Vec<u8>, Error> {
+        let code = |product| if let Product::Code(code) = product { Some(code) } else { None };
+        let functions: Vec<Code> = products.into_iter().filter_map(code).collect();
+        let sections = SectionOptions {
+            function_sections: self.options.function_sections,
+            data_sections: self.options.data_sections,
+            position_independent: self.options.relocation_model == RelocationModel::Pic,
+        };
+        let write = || {
+            let object = Object::new(module, &functions, target.format(), sections)?;
+            match output {
+                Output::Object => gisel_emit::write_elf(&object),
+                Output::Assembly => gisel_emit::write_assembly(&object).map(String::into_bytes),
+                Output::Mir(_) | Output::Nothing => Ok(Vec::new()),
+            }
+        };
+        self.report.time(Pass::WriteObject, write).map_err(Error::unsupported)
+    }
+}
+
+fn mir_of(products: Vec<Product>) -> impl Iterator<Item = Function> {
+    products.into_iter().filter_map(|product| if let Product::Mir(func) = product { Some(*func) } else { None })
+}

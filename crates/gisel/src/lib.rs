@@ -1,0 +1,25 @@
+//! A code generator for LLVM IR, with no LLVM linked.
+//!
+//! A [`Compiler`] takes bitcode or textual IR and gives an ELF object or assembly text, for x86-64 or AArch64 Linux.
+//!
+//! ```
+//! use gisel::{Compiler, OptLevel, Options};
+//!
+//! let ir = b"define i32 @twice(i32 %x) {\n  %sum = add i32 %x, %x\n  ret i32 %sum\n}";
+//! let mut compiler = Compiler::new(Options::new().opt_level(OptLevel::O2).triple("x86_64-linux-gnu"));
+//! let object = compiler.object(ir)?;
+//! assert!(object.starts_with(b"\x7fELF"));
+//! # Ok::<(), gisel::Error>(())
+//! ```
+
+#[doc(hidden)]
+pub mod cli;
+mod compiler;
+mod error;
+mod options;
+mod pipeline;
+mod targets;
+
+pub use compiler::Compiler;
+pub use error::{Error, ErrorKind};
+pub use options::{FramePointer, OptLevel, Options, RelocationModel};

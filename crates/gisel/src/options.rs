@@ -1,0 +1,102 @@
+//! What the user chooses about a compilation.
+
+/// How hard to work on the code.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OptLevel {
+    /// Compile as fast as possible.
+    O0,
+    /// Make fast code.
+    #[default]
+    O2,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RelocationModel {
+    /// For an executable that is linked with `-no-pie`.
+    Static,
+    /// Position-independent: for a shared library, or for an executable if the module's `PIE Level` says so.
+    #[default]
+    Pic,
+}
+
+/// Which functions keep a frame pointer, besides those whose attributes ask for one.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum FramePointer {
+    #[default]
+    None,
+    NonLeaf,
+    All,
+}
+
+/// Settings for a [`crate::Compiler`]. The defaults give optimised, position-independent code for the module's own
+/// target, using every processor core.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Options {
+    pub(crate) opt_level: OptLevel,
+    pub(crate) triple: Option<String>,
+    pub(crate) cpu: String,
+    pub(crate) features: String,
+    pub(crate) relocation_model: RelocationModel,
+    pub(crate) frame_pointer: FramePointer,
+    pub(crate) function_sections: bool,
+    pub(crate) data_sections: bool,
+    pub(crate) threads: usize,
+    pub(crate) verify: bool,
+}
+
+impl Options {
+    pub fn new() -> Options {
+        Options::default()
+    }
+
+    pub fn opt_level(self, opt_level: OptLevel) -> Options {
+        Options { opt_level, ..self }
+    }
+
+    /// The target, such as `aarch64-linux-gnu`. Without one it is the module's, or else the host's.
+    pub fn triple(self, triple: impl Into<String>) -> Options {
+        Options { triple: Some(triple.into()), ..self }
+    }
+
+    /// The processor, for functions without a `target-cpu` attribute.
+    pub fn cpu(self, cpu: impl Into<String>) -> Options {
+        Options { cpu: cpu.into(), ..self }
+    }
+
+    /// Features to add and remove after those of each function, such as `+avx2,-bmi`.
+    pub fn features(self, features: impl Into<String>) -> Options {
+        Options { features: features.into(), ..self }
+    }
+
+    pub fn relocation_model(self, relocation_model: RelocationModel) -> Options {
+        Options { relocation_model, ..self }
+    }
+
+    pub fn frame_pointer(self, frame_pointer: FramePointer) -> Options {
+        Options { frame_pointer, ..self }
+    }
+
+    /// Puts each function in a section of its own.
+    pub fn function_sections(self, function_sections: bool) -> Options {
+        Options { function_sections, ..self }
+    }
+
+    /// Puts each variable in a section of its own.
+    pub fn data_sections(self, data_sections: bool) -> Options {
+        Options { data_sections, ..self }
+    }
+
+    /// The most threads to use, or 0 for one on each core. The output does not depend on it.
+    pub fn threads(self, threads: usize) -> Options {
+        Options { threads, ..self }
+    }
+
+    /// Runs the verifier after each pass and checks each register allocation, at some cost in time.
+    pub fn verify(self, verify: bool) -> Options {
+        Options { verify, ..self }
+    }
+}

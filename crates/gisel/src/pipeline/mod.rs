@@ -1,0 +1,214 @@
+//! The passes that take one function from IR to machine code, in order.
+
+mod job;
+mod plan;
+mod report;
+
+use std::time::Instant;
+
+use gisel_codegen::frame::FrameLayout;
+use gisel_codegen::legalize::{Environment, Legalizer};
+use gisel_codegen::regalloc::{Checker, FastAllocator, OptimizingAllocator};
+use gisel_codegen::select::{self, Selector};
+use gisel_codegen::switch::SwitchLowering;
+use gisel_codegen::{Context, banks, layout, optimize, protector};
+use gisel_combine::{Combiner, Stage as CombineStage};
+use gisel_emit::{Assembler, Code};
+use gisel_mir::text::{Types, print_function};
+use gisel_mir::verify::{Stage, verify};
+use gisel_mir::{Function, Legality, Unsupported, op, unsupported};
+use gisel_reader::{Body, BodyReader, Input};
+
+use crate::{Error, ErrorKind};
+pub use job::Job;
+pub use plan::{Pass, Plan};
+pub use report::Report;
+
+/// One thread's function and the memory of each pass.
+#[derive(Default)]
+pub struct Worker {
+    pub func: Function,
+    pub report: Report,
+    reader: BodyReader,
+    combiner: Combiner,
+    optimizer: optimize::Optimizer,
+    switches: SwitchLowering,
+    legalizer: Legalizer,
+    selector: select::Scratch,
+    fast_allocator: FastAllocator,
+    allocator: OptimizingAllocator,
+    checker: Checker,
+    placement: layout::Placement,
+    frame: FrameLayout,
+    assembler: Assembler,
+}
+
+/// A pass's refusal, or a fault that checking found.
+enum Failure {
+    Unsupported(Unsupported),
+    Internal(String),
+}
+
+impl From<Unsupported> for Failure {
+    fn from(construct: Unsupported) -> Failure {
+        Failure::Unsupported(construct)
+    }
+}
+
+impl Worker {
+    /// Decodes a function body.
+    pub fn read(&mut self, job: &Job, input: &Input, body: &Body) -> Result<(), Error> {
+        let start = job.plan.time_passes.then(Instant::now);
+        self.func.isa = job.target.isa();
+        self.reader.read(input, body, &mut self.func).map_err(Error::input)?;
+        self.finish_pass(job, Pass::Translate, start).map_err(|failure| self.describe(job, failure))
+    }
+
+    /// Takes a function from MIR text, which nothing has checked yet.
+    pub fn adopt(&mut self, job: &Job, func: &Function) -> Result<(), Error> {
+        self.func.clone_from(func);
+        let name = job.module[func.symbol].display_name();
+        let first = Pass::ALL.iter().copied().find(|&pass| pass > Pass::Translate && job.plan.runs(pass));
+        let stage = match first {
+            Some(Pass::MoveCode | Pass::Allocate) => Stage::Selected,
+            Some(Pass::PlaceBlocks | Pass::Emit) => Stage::Allocated,
+            _ => Stage::Any,
+        };
+        verify(func, stage).map_err(|fault| Error::input(fault).in_function(&*name))?;
+        if job.plan.touches_target_instructions() {
+            banks::give_floats_their_types(&mut self.func);
+        }
+        let is_opaque = |&inst: &_| matches!(func.opcode(inst), op::OPAQUE | op::OPAQUE_VALUE | op::OPAQUE_TERMINATOR);
+        match func.blocks().flat_map(|block| func.insts(block)).find(is_opaque) {
+            Some(inst) if job.plan.runs(Pass::Allocate) || job.plan.runs(Pass::Emit) => {
+                let text = gisel_mir::text::print_inst(func, inst);
+                Err(Error::unsupported(unsupported!("the unknown instruction `{text}`")).in_function(name))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Gives the code, unless the plan stops short of it.
+    pub fn compile(&mut self, job: &Job) -> Result<Option<Code>, Error> {
+        self.run_passes(job).map_err(|failure| self.describe(job, failure))
+    }
+
+    fn run_passes(&mut self, job: &Job) -> Result<Option<Code>, Failure> {
+        let (target, cx) = (job.target, job.context(&self.func));
+        let (features, legality) = job.subtarget(&self.func);
+        let optimize = cx.options.optimize;
+        self.func.features = features;
+        if job.plan.runs(Pass::Emit) {
+            target.check_attributes(cx)?;
+        }
+
+        self.pass(job, Pass::StackProtector, |w| protector::run(&mut w.func, cx, target))?;
+        self.pass(job, Pass::PreLegalizerCombiner, |w| w.combine(job, legality, CombineStage::BeforeLegalization))?;
+        self.pass(job, Pass::ShapeCode, |w| w.optimizer.shape(&mut w.func, target, legality))?;
+        self.pass(job, Pass::LowerSwitches, |w| w.switches.run(&mut w.func, optimize, allows_jump_tables(cx)))?;
+        self.try_pass(job, Pass::Legalize, |w| Ok(w.legalizer.run(&mut w.func, environment(job, cx, legality))?))?;
+        self.pass(job, Pass::PostLegalizerCombiner, |w| w.combine(job, legality, CombineStage::AfterLegalization))?;
+        self.pass(job, Pass::SelectBanks, |w| banks::run(&mut w.func, legality))?;
+        self.try_pass(job, Pass::Select, |w| {
+            Ok(target.select(&mut Selector::new(&mut w.func, cx, &mut w.selector))?)
+        })?;
+        self.pass(job, Pass::MoveCode, |w| w.optimizer.move_code(&mut w.func, cx, target))?;
+        self.try_pass(job, Pass::Allocate, |w| w.allocate(job, cx))?;
+        self.pass(job, Pass::PlaceBlocks, |w| w.placement.run(&mut w.func, cx, target))?;
+        let mut code = None;
+        self.try_pass(job, Pass::Emit, |w| {
+            let unwinds = cx.attributes.unwind_table || !cx.attributes.no_unwind || w.func.personality.is_some();
+            w.assembler.begin(&w.func, unwinds, cx.options.listing);
+            code = Some(target.emit(cx, &mut w.func, &mut w.frame, &mut w.assembler)?);
+            Ok(())
+        })?;
+        Ok(code)
+    }
+
+    fn combine(&mut self, job: &Job, legality: &Legality, stage: CombineStage) {
+        self.combiner.run(&mut self.func, job.target, legality, stage);
+    }
+
+    fn allocate(&mut self, job: &Job, cx: Context) -> Result<(), Failure> {
+        let file = job.target.register_file(cx, &self.func);
+        if job.plan.verify {
+            self.checker.snapshot(&self.func);
+        }
+        match cx.options.optimize {
+            true => self.allocator.run(&mut self.func, &file, job.target)?,
+            false => self.fast_allocator.run(&mut self.func, &file)?,
+        }
+        if job.plan.verify {
+            let failure = |fault| Failure::Internal(format!("the register allocation is wrong: {fault}"));
+            self.checker.check(&self.func, &file).map_err(failure)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn pass(&mut self, job: &Job, pass: Pass, run: impl FnOnce(&mut Worker)) -> Result<(), Failure> {
+        self.try_pass(job, pass, |worker| {
+            run(worker);
+            Ok(())
+        })
+    }
+
+    #[inline]
+    fn try_pass(
+        &mut self,
+        job: &Job,
+        pass: Pass,
+        run: impl FnOnce(&mut Worker) -> Result<(), Failure>,
+    ) -> Result<(), Failure> {
+        if !job.plan.runs(pass) {
+            return Ok(());
+        }
+        let start = job.plan.time_passes.then(Instant::now);
+        run(self)?;
+        self.finish_pass(job, pass, start)
+    }
+
+    fn finish_pass(&mut self, job: &Job, pass: Pass, start: Option<Instant>) -> Result<(), Failure> {
+        if let Some(start) = start {
+            self.report.add_time(pass, start);
+        }
+        if job.plan.print_after_all && pass != Pass::Emit {
+            self.report.dumps.push((self.func.symbol, pass, print_function(&self.func, job.module, Types::Exact)));
+        }
+        if !job.plan.verify {
+            return Ok(());
+        }
+        let stage = match pass {
+            Pass::Emit => return Ok(()),
+            _ if pass >= Pass::Allocate => Stage::Allocated,
+            _ if pass >= Pass::Select => Stage::Selected,
+            _ if pass >= Pass::Legalize && job.plan.runs(Pass::Legalize) => Stage::Legal(job.subtarget(&self.func).1),
+            _ => Stage::Any,
+        };
+        verify(&self.func, stage).map_err(|fault| Failure::Internal(format!("bad MIR after {}: {fault}", pass.name())))
+    }
+
+    fn describe(&self, job: &Job, failure: Failure) -> Error {
+        let error = match failure {
+            Failure::Unsupported(construct) => Error::unsupported(construct),
+            Failure::Internal(fault) => Error::new(ErrorKind::Internal, fault),
+        };
+        error.in_function(job.module[self.func.symbol].display_name())
+    }
+}
+
+fn allows_jump_tables(cx: Context) -> bool {
+    cx.attributes.string("no-jump-tables") != Some("true")
+}
+
+fn environment<'a>(job: &Job, cx: Context, legality: &'a Legality) -> Environment<'a> {
+    let optimize = cx.options.optimize;
+    Environment {
+        legality,
+        lowering: job.target,
+        convention: job.target,
+        optimize,
+        sibling_calls: optimize && cx.attributes.string("disable-tail-calls") != Some("true"),
+        probe_interval: cx.probe_interval(),
+    }
+}

@@ -1,0 +1,86 @@
+//! The passes by name, and which of them run.
+
+use crate::{OptLevel, Options};
+
+macro_rules! passes {
+    ($($pass:ident $name:literal $($optimizing:ident)?,)*) => {
+        /// In the order that they run.
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Pass { $($pass,)* }
+
+        impl Pass {
+            pub const ALL: &[Pass] = &[$(Pass::$pass,)*];
+
+            pub fn name(self) -> &'static str {
+                [$($name,)*][self as usize]
+            }
+
+            fn only_optimizes(self) -> bool {
+                [$(!stringify!($($optimizing)?).is_empty(),)*][self as usize]
+            }
+        }
+    };
+}
+
+passes! {
+    ReadModule "read-module",
+    Translate "irtranslator",
+    StackProtector "stack-protector",
+    PreLegalizerCombiner "prelegalizer-combiner" optimizing,
+    ShapeCode "shape-code" optimizing,
+    LowerSwitches "lower-switches",
+    Legalize "legalizer",
+    PostLegalizerCombiner "postlegalizer-combiner" optimizing,
+    SelectBanks "regbankselect" optimizing,
+    Select "instruction-select",
+    MoveCode "move-code" optimizing,
+    Allocate "regalloc",
+    PlaceBlocks "block-placement",
+    Emit "emit",
+    WriteObject "write-object",
+}
+
+impl Pass {
+    /// LLVM's names with a target's prefix, such as `aarch64-prelegalizer-combiner`, mean the same.
+    pub fn from_name(name: &str) -> Result<Pass, String> {
+        let bare = ["aarch64-", "x86-"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+        let choosable = || Pass::ALL.iter().copied().filter(|pass| (Pass::Translate..Pass::Emit).contains(pass));
+        choosable()
+            .find(|pass| pass.name() == bare)
+            .ok_or_else(|| format!("the passes are {}", choosable().map(Pass::name).collect::<Vec<_>>().join(", ")))
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Plan {
+    passes: Vec<bool>,
+    pub verify: bool,
+    pub print_after_all: bool,
+    pub time_passes: bool,
+}
+
+impl Plan {
+    pub fn new(options: &Options) -> Plan {
+        let passes = Pass::ALL.iter().map(|pass| options.opt_level != OptLevel::O0 || !pass.only_optimizes());
+        Plan { passes: passes.collect(), verify: options.verify, print_after_all: false, time_passes: false }
+    }
+
+    #[inline]
+    pub fn runs(&self, pass: Pass) -> bool {
+        self.passes[pass as usize]
+    }
+
+    /// Drops the passes that `keep` rejects.
+    pub fn retain(&mut self, keep: impl Fn(Pass) -> bool) {
+        Pass::ALL.iter().for_each(|&pass| self.passes[pass as usize] &= keep(pass));
+    }
+
+    /// Runs exactly these, whatever the optimisation level.
+    pub fn run_only(&mut self, passes: &[Pass]) {
+        self.passes = Pass::ALL.iter().map(|pass| passes.contains(pass)).collect();
+    }
+
+    pub fn touches_target_instructions(&self) -> bool {
+        Pass::ALL.iter().any(|&pass| pass >= Pass::Legalize && pass != Pass::PostLegalizerCombiner && self.runs(pass))
+    }
+}
