@@ -28,7 +28,8 @@ pub(crate) const RECURSION: Limit = Limit { most: 20_000, what: "levels of recur
 pub(crate) const STACK_BYTES: usize = 256 << 20;
 
 /// The work that an input may cause. It grows with the input, so that a short runaway file is refused quickly.
+/// LLVM's targets take from 2 to 11 steps for each byte.
 pub(crate) fn steps(source_bytes: usize) -> Limit {
-    let most = source_bytes.saturating_mul(400).saturating_add(50_000_000).min(4_000_000_000);
+    let most = source_bytes.saturating_mul(200).saturating_add(50_000_000).min(2_000_000_000);
     Limit { most, what: "evaluation steps for an input of this size" }
 }

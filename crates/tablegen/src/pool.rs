@@ -3,7 +3,8 @@
 //! Loading a target is mostly substituting into expressions, and most fields have nothing to substitute. So the
 //! handle itself says whether a value is *open*, that is, not yet a plain value, and an open node knows roughly which
 //! variables it mentions. Small integers, strings and defs are wholly inside the handle. Everything else is
-//! hash-consed, so equal handles mean equal values.
+//! hash-consed, so equal values have equal handles. The exception is an expression that still has a template
+//! parameter in it: nobody compares those, and looking each up would miss the processor's cache.
 
 use crate::limits::{self, Limit};
 use crate::op::Op;
@@ -113,7 +114,10 @@ impl Val {
 /// What an open node contains, as a set of bits. A substitution skips the nodes that share no bit with it.
 pub(crate) mod mask {
     /// Each variable's name has one of these bits.
-    pub const VARIABLES: u64 = (1 << 61) - 1;
+    pub const VARIABLES: u64 = PARAMS | ITERATORS | FIELDS;
+    pub const PARAMS: u64 = (1 << 36) - 1;
+    pub const ITERATORS: u64 = (1 << 53) - (1 << 36);
+    pub const FIELDS: u64 = (1 << 61) - (1 << 53);
     /// An operator that binds a variable, so that the variable bits may overstate.
     pub const BINDER: u64 = 1 << 61;
     /// Something that simplifies on any visit.
@@ -131,6 +135,8 @@ pub(crate) struct Node {
     len: u32,
     /// The size as a tree. Sharing can make it exponential in the memory used.
     size: u32,
+    /// The first node whose newest operand is this one. It is found here, and not in the index.
+    first_parent: Val,
 }
 
 impl Node {
@@ -147,6 +153,8 @@ pub(crate) struct OpenNode {
     pub stamp: u32,
     pub resolved: Val,
     pub node: Node,
+    /// For `Op::Instance`, its number in the evaluator's table, counted from 1.
+    pub instance: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -160,8 +168,20 @@ pub(crate) enum View {
     Node(Node),
 }
 
+const RECENT: usize = 1 << 13;
+
+/// The nodes made or found last, with part of their hashes. It is small enough to stay in the processor's cache.
+struct Recent(Box<[(u32, Val); RECENT]>);
+
+impl Default for Recent {
+    fn default() -> Self {
+        Recent(Box::new([(0, Val::UNSET); RECENT]))
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Pool {
+    recent: Recent,
     closed: Vec<Node>,
     open: Vec<OpenNode>,
     operands: Vec<Val>,
@@ -244,7 +264,7 @@ impl Pool {
     }
 
     /// The number in an integer, a bit, or bits that are all known and fit.
-    #[inline]
+    #[inline(always)]
     pub fn to_int(&self, val: Val) -> Option<i64> {
         match val.tag() {
             CONSTANT => val.bit().map(i64::from),
@@ -253,6 +273,7 @@ impl Pool {
         }
     }
 
+    #[inline(never)]
     fn bits_to_int(&self, val: Val) -> Option<i64> {
         let mut bits = self.operands_of(val, Op::Bits)?.iter().rev();
         bits.try_fold(0i64, |high, bit| (high >= 0).then_some(high << 1 | i64::from(bit.bit()?)))
@@ -269,36 +290,75 @@ impl Pool {
         })
     }
 
+    #[inline(always)]
+    fn has_parts(&self, val: Val, op: Op, ty: Type, operands: &[Val]) -> bool {
+        self.node(val).is_some_and(|node| node.op == op && node.ty == ty && self.slice(node.span()) == operands)
+    }
+
     /// The node with these parts. `mask` is what the node itself adds to its operands' masks.
     pub fn intern(&mut self, op: Op, ty: Type, operands: &[Val], mask: u64, symbols: &Symbols) -> Result<Val, Limit> {
         let (pairs, odd) = operands.as_chunks();
         let seed = mix(op as u64 | (ty.index() as u64) << 8, odd.first().map_or(0, |val| u64::from(val.0) << 32));
         let hash = pairs.iter().fold(seed, |hash, [a, b]| mix(hash, u64::from(a.0) | u64::from(b.0) << 32));
-        let is_match = |val| {
-            self.node(Val(val))
-                .is_some_and(|node| node.op == op && node.ty == ty && self.slice(node.span()) == operands)
+        let hash = mix(hash, operands.len() as u64);
+        let place = (hash >> 40) as usize % RECENT;
+        let (recent_hash, recent) = self.recent.0[place];
+        if recent_hash == (hash >> 16) as u32 && self.has_parts(recent, op, ty, operands) {
+            return Ok(recent);
+        }
+        let mask = operands.iter().fold(mask, |mask, &operand| mask | self.mask(operand));
+        // An anonymous name is new by construction.
+        let val = if mask & mask::PARAMS != 0 && op != Op::Var || op == Op::Anonymous {
+            self.add(op, ty, operands, mask, symbols)?
+        } else {
+            self.find_or_add(op, ty, operands, mask, hash, symbols)?
         };
-        let vacancy = match self.index.find(mix(hash, operands.len() as u64), is_match) {
-            Ok(val) => return Ok(Val(val)),
-            Err(vacancy) => vacancy,
-        };
-        let (mut mask, mut is_open, mut depth, mut size) = (mask, !op.is_aggregate(), 0, operands.len());
+        self.recent.0[place] = ((hash >> 16) as u32, val);
+        Ok(val)
+    }
+
+    /// Most new nodes hold a node that was just made, which shows that they are new without a look at the index.
+    #[inline]
+    fn find_or_add(
+        &mut self,
+        op: Op,
+        ty: Type,
+        operands: &[Val],
+        mask: u64,
+        hash: u64,
+        symbols: &Symbols,
+    ) -> Result<Val, Limit> {
+        let newest = Val(operands.iter().map(|operand| operand.0).max().unwrap_or(0));
+        match self.node(newest).map(|node| node.first_parent) {
+            Some(Val::UNSET) => {
+                let val = self.add(op, ty, operands, mask, symbols)?;
+                let child = if newest.is_open() {
+                    &mut self.open[newest.index()].node
+                } else {
+                    &mut self.closed[newest.index()]
+                };
+                child.first_parent = val;
+                Ok(val)
+            }
+            Some(parent) if self.has_parts(parent, op, ty, operands) => Ok(parent),
+            _ => self.index.find(hash, |val| self.has_parts(Val(val), op, ty, operands)).map(Val).or_else(|vacancy| {
+                let val = self.add(op, ty, operands, mask, symbols)?;
+                self.index.insert(vacancy, val.0);
+                Ok(val)
+            }),
+        }
+    }
+
+    fn add(&mut self, op: Op, ty: Type, operands: &[Val], mask: u64, symbols: &Symbols) -> Result<Val, Limit> {
+        let (mut is_open, mut depth, mut size) = (!op.is_aggregate(), 0, operands.len());
         for &operand in operands {
-            let node = match operand.tag() {
-                CLOSED => &self.closed[operand.index()],
-                OPEN => {
-                    let open = &self.open[operand.index()];
-                    (mask, is_open) = (mask | open.mask, true);
-                    &open.node
-                }
-                STRING | CODE => {
-                    size += symbols.len_of(operand.name()) / 16;
-                    continue;
-                }
-                _ => continue,
-            };
-            depth = depth.max(node.depth);
-            size += node.size as usize;
+            if let Some(node) = self.node(operand) {
+                is_open |= operand.is_open();
+                depth = depth.max(node.depth);
+                size += node.size as usize;
+            } else if let Some(text) = operand.symbol() {
+                size += symbols.len_of(text) / 16;
+            }
         }
         if usize::from(depth) >= limits::VALUE_DEPTH.most {
             return Err(limits::VALUE_DEPTH);
@@ -306,16 +366,14 @@ impl Pool {
             return Err(limits::VALUE_SIZE);
         }
         let (start, len) = (self.operands.len() as u32, operands.len() as u32);
-        let node = Node { op, depth: depth + 1, ty, start, len, size: size as u32 };
+        let node = Node { op, depth: depth + 1, ty, start, len, size: size as u32, first_parent: Val::UNSET };
         self.operands.extend_from_slice(operands);
-        let val = if is_open {
-            self.open.push(OpenNode { mask, stamp: 0, resolved: Val::UNSET, node });
+        Ok(if is_open {
+            self.open.push(OpenNode { mask, stamp: 0, resolved: Val::UNSET, node, instance: 0 });
             Val::new(OPEN, self.open.len() as u32 - 1)
         } else {
             self.closed.push(node);
             Val::new(CLOSED, self.closed.len() as u32 - 1)
-        };
-        self.index.insert(vacancy, val.0);
-        Ok(val)
+        })
     }
 }

@@ -112,10 +112,12 @@ impl Store {
             TypeKind::String => out.push_str("string"),
             TypeKind::Dag => out.push_str("dag"),
             TypeKind::Bits(width) => _ = write!(out, "bits<{width}>"),
-            TypeKind::List(element) => {
-                out.push_str("list<");
-                self.write_type(out, *element);
-                out.push('>');
+            TypeKind::List(_) => {
+                let nested: Vec<Type> = std::iter::successors(Some(ty), |&ty| self.types.element(ty)).collect();
+                let depth = nested.len() - 1;
+                out.push_str(&"list<".repeat(depth));
+                self.write_type(out, nested[depth]);
+                out.push_str(&">".repeat(depth));
             }
             TypeKind::Record(classes) if classes.len() == 1 => out.push_str(self.name_of(classes[0])),
             TypeKind::Record(classes) => {

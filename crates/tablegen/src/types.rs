@@ -1,4 +1,6 @@
-//! Types, interned, and the relations between them. A record type is the set of classes that a value is known to derive from.
+//! Types, interned, and the relations between them.
+//!
+//! A record type is the set of classes that a value is known to derive from.
 
 use crate::pool::{Val, View};
 use crate::record::RecordId;
@@ -50,12 +52,15 @@ pub(crate) enum TypeKind {
 pub(crate) struct Types {
     kinds: Vec<TypeKind>,
     index: HandleMap<TypeKind, Type>,
+    /// By element type and by width: the two kinds that are asked for constantly. `Type::NONE` if not yet made.
+    lists: Vec<Type>,
+    bits: Vec<Type>,
 }
 
 impl Default for Types {
     fn default() -> Self {
         use TypeKind::*;
-        let mut types = Types { kinds: Vec::new(), index: HandleMap::default() };
+        let mut types = Types { kinds: Vec::new(), index: HandleMap::default(), lists: Vec::new(), bits: Vec::new() };
         for kind in [None, Bit, Int, String, Dag, Record(Box::new([]))] {
             types.intern(kind);
         }
@@ -77,11 +82,22 @@ impl Types {
     }
 
     pub fn list(&mut self, element: Type) -> Type {
-        self.intern(TypeKind::List(element))
+        self.remembered(|types| &mut types.lists, element.index(), TypeKind::List(element))
     }
 
     pub fn bits(&mut self, width: usize) -> Type {
-        self.intern(TypeKind::Bits(width as u32))
+        self.remembered(|types| &mut types.bits, width, TypeKind::Bits(width as u32))
+    }
+
+    #[inline(always)]
+    fn remembered(&mut self, table: fn(&mut Self) -> &mut Vec<Type>, index: usize, kind: TypeKind) -> Type {
+        if table(self).len() <= index {
+            table(self).resize(index + 1, Type::NONE);
+        }
+        if table(self)[index] == Type::NONE {
+            table(self)[index] = self.intern(kind);
+        }
+        table(self)[index]
     }
 
     #[inline]
@@ -101,7 +117,7 @@ impl Types {
 }
 
 impl Store {
-    #[inline]
+    #[inline(always)]
     pub fn type_of(&self, val: Val) -> Type {
         match self.pool.view(val) {
             View::Unset => Type::NONE,

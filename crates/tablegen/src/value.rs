@@ -6,7 +6,7 @@ use crate::record::Record;
 use crate::records::Records;
 use std::fmt;
 
-/// A value. Values compare and hash by content in constant time, and display as TableGen prints them.
+/// A value. It displays as TableGen prints it. The values of defs compare and hash by content, in constant time.
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub(crate) records: &'a Records,

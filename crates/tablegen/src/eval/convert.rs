@@ -47,12 +47,26 @@ impl Evaluator {
     }
 
     /// Like `convert`, but what cannot be decided yet is put off with a `!cast`.
-    #[inline]
+    #[inline(always)]
     pub fn coerce(&mut self, val: Val, to: Type) -> Outcome<Option<Val>> {
         let from = self.type_of(val);
-        if self.store.is_subtype(from, to) {
-            return Ok(Some(val));
+        if from == to || self.is_subtype(from, to) { Ok(Some(val)) } else { self.convert_or_cast(val, from, to) }
+    }
+
+    /// `Store::is_subtype`, remembering the answers that come up again and again.
+    #[inline]
+    pub(super) fn is_subtype(&mut self, from: Type, to: Type) -> bool {
+        let known = &mut self.known_subtypes[from.index() % 32][to.index() % 32];
+        if *known != Some((from, to)) {
+            if !self.store.is_subtype(from, to) {
+                return false;
+            }
+            *known = Some((from, to));
         }
+        true
+    }
+
+    fn convert_or_cast(&mut self, val: Val, from: Type, to: Type) -> Outcome<Option<Val>> {
         match self.convert(val, to)? {
             None if self.store.is_convertible(from, to) => self.node(Op::Cast, to, &[val]).map(Some),
             converted => Ok(converted),

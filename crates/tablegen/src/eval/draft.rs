@@ -1,6 +1,6 @@
 //! A record under construction: declaring and setting fields, and inheriting from classes.
 
-use super::resolve::Pass;
+use super::resolve::{Binding, Pass};
 use super::{Evaluator, Outcome};
 use crate::limits;
 use crate::op::Op;
@@ -64,6 +64,9 @@ impl Evaluator {
     #[inline]
     pub(super) fn fit(&mut self, shape: ShapeId, slot: usize, val: Val) -> Outcome<Val> {
         let slot = self.store.shape(shape).slots()[slot];
+        if self.type_of(val) == slot.ty && !val.is_open() {
+            return Ok(val);
+        }
         match self.coerce_for_field(val, slot.ty)? {
             Some(val) => Ok(val),
             None => self.misfit(slot, val),
@@ -144,8 +147,7 @@ impl Evaluator {
     /// Binds a template's parameters to `arguments`, pairs of a position or name and a value, or to their defaults.
     pub(super) fn bind_arguments(&mut self, template: TemplateId, arguments: &[Val]) {
         let (base, params) = (self.bindings.len(), &self.store.template(template).params);
-        self.bindings
-            .extend(params.iter().map(|param| super::resolve::Binding { name: param.name, value: param.default }));
+        self.bindings.extend(params.iter().map(|param| Binding::new(param.name, param.default)));
         for &[key, value] in arguments.as_chunks().0 {
             let named = key.symbol().and_then(|name| params.iter().position(|param| param.name == name));
             self.bindings[base + named.unwrap_or(key.index())].value = value;

@@ -142,7 +142,13 @@ impl Evaluator {
     /// arguments always give the same def.
     pub fn pop_instance(&mut self, ty: Type, base: usize, loc: Loc) -> Outcome<Val> {
         let instance = self.pop_node(Op::Instance, ty, base)?;
-        let (loc, def) = *self.instances.entry(instance).or_insert((loc, None));
+        let number = &mut self.store.pool.open(instance).instance;
+        if *number == 0 {
+            self.instances.push((loc, None));
+            *number = self.instances.len() as u32;
+        }
+        let index = *number as usize - 1;
+        let (loc, def) = self.instances[index];
         if let Some(def) = def {
             return Ok(Val::of_def(def));
         } else if self.mentions(instance, None) {
@@ -162,7 +168,7 @@ impl Evaluator {
             checks.iter().try_for_each(|check| this.run_check(check)).map(|()| def)
         });
         let def = def.map_err(|_| self.blame_record(trail))?;
-        self.instances.insert(instance, (loc, Some(def)));
+        self.instances[index].1 = Some(def);
         Ok(Val::of_def(def))
     }
 }

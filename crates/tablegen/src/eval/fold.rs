@@ -53,8 +53,8 @@ impl Evaluator {
             (StrConcat, &[a, b]) => self.concatenate(a, b),
             (Subst, &[from, to, within]) => self.subst(from, to, within),
             (Repr | ToLower | ToUpper | Interleave | Match | Substr | Find, _) => self.fold_string(op, operands),
-            (Con | MakeDag | GetDagOp | GetDagOpName | GetDagArg | GetDagName, _)
-            | (SetDagOp | SetDagOpName | SetDagArg | SetDagName, _) => self.fold_dag(op, ty, operands),
+            (Con | MakeDag | GetDagOperator | GetDagOpName | GetDagArg | GetDagName, _)
+            | (SetDagOperator | SetDagOpName | SetDagArg | SetDagName, _) => self.fold_dag(op, ty, operands),
             _ => self.fold_list(op, ty, operands),
         }
     }

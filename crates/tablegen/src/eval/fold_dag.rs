@@ -7,6 +7,7 @@ use crate::pool::{Node, Val};
 use crate::types::Type;
 
 impl Evaluator {
+    #[inline(never)]
     pub(super) fn fold_dag(&mut self, op: Op, ty: Type, operands: &[Val]) -> Folded {
         if let (Op::MakeDag, &[operator, values, names]) = (op, operands) {
             return self.make_dag(operator, values, names);
@@ -15,7 +16,7 @@ impl Evaluator {
         let start = dag.span().start;
         match (op, &operands[1..]) {
             (Op::Con, &[other]) => self.join_dags(dag, other),
-            (Op::GetDagOp, _) => {
+            (Op::GetDagOperator, _) => {
                 let operator = self.store.pool.operand(start);
                 if self.store.is_subtype(self.type_of(operator), ty) {
                     return Ok(Some(operator));
@@ -24,14 +25,16 @@ impl Evaluator {
                 self.fail(format!("!getdagop expects type '{ty}', but the operator is {operator}"))
             }
             (Op::GetDagOpName, _) => Ok(Some(self.store.pool.operand(start + 1))),
-            (Op::SetDagOp, &[operator]) if operator.def().is_some() => self.replace_in_dag(dag, 0, operator),
-            (Op::SetDagOpName, &[name]) if name.symbol().is_some() => self.replace_in_dag(dag, 1, name),
+            (Op::SetDagOperator, &[operator]) if operator.def().is_some() => {
+                self.replace_in_dag(dag, 0, &[operator, Val::UNSET])
+            }
+            (Op::SetDagOpName, &[name]) if name.symbol().is_some() => self.replace_in_dag(dag, 1, &[name]),
             (Op::GetDagArg | Op::GetDagName | Op::SetDagArg | Op::SetDagName, &[key, ref new @ ..]) => {
                 let Some(offset) = self.find_argument(op, dag, key)? else { return Ok(None) };
                 match (op, new) {
-                    (Op::SetDagArg, &[value]) => self.replace_in_dag(dag, offset, value),
+                    (Op::SetDagArg, &[value]) => self.replace_in_dag(dag, offset, &[value]),
                     (_, &[name]) if name.is_open() => Ok(None),
-                    (_, &[name]) => self.replace_in_dag(dag, offset + 1, name),
+                    (_, &[name]) => self.replace_in_dag(dag, offset + 1, &[name]),
                     (Op::GetDagName, _) => Ok(Some(self.store.pool.operand(start + offset + 1))),
                     _ => {
                         let value = self.store.pool.operand(start + offset);
@@ -58,10 +61,10 @@ impl Evaluator {
         }
     }
 
-    fn replace_in_dag(&mut self, dag: Node, offset: usize, new: Val) -> Folded {
+    fn replace_in_dag(&mut self, dag: Node, offset: usize, new: &[Val]) -> Folded {
         let base = self.stack.len();
         self.push_operands(dag.span())?;
-        self.stack[base + offset] = new;
+        self.stack[base + offset..][..new.len()].copy_from_slice(new);
         self.pop_node(Op::Dag, Type::DAG, base).map(Some)
     }
 

@@ -9,6 +9,7 @@ use crate::pool::{Node, Val};
 use crate::types::Type;
 
 impl Evaluator {
+    #[inline(never)]
     pub(super) fn fold_list(&mut self, op: Op, ty: Type, operands: &[Val]) -> Folded {
         let base = self.stack.len();
         let result = match op {
@@ -126,15 +127,15 @@ impl Evaluator {
         let Some(list) = self.store.pool.node_of(sequence, Op::List) else { return Ok(None) };
         if let &[mut total, _, total_name, item_name, _] = operands {
             for position in list.span() {
-                let item = Binding { name: item_name.name(), value: self.store.pool.operand(position) };
-                total = self.substitute(body, &[Binding { name: total_name.name(), value: total }, item])?;
+                let item = Binding::new(item_name.name(), self.store.pool.operand(position));
+                total = self.substitute(body, &[Binding::new(total_name.name(), total), item])?;
             }
             return Ok(Some(total));
         }
         let base = self.stack.len();
         for position in list.span() {
             let item = self.store.pool.operand(position);
-            let result = self.substitute(body, &[Binding { name: operands[0].name(), value: item }])?;
+            let result = self.substitute(body, &[Binding::new(operands[0].name(), item)])?;
             if op == Op::Foreach {
                 self.stack.push(result);
             } else {
@@ -154,7 +155,7 @@ impl Evaluator {
             self.stack[place] = if place > base && self.store.pool.node_of(value, Op::Dag).is_some() {
                 self.nested(|this| this.map_dag(variable, value, body))?
             } else {
-                self.substitute(body, &[Binding { name: variable.name(), value }])?
+                self.substitute(body, &[Binding::new(variable.name(), value)])?
             };
         }
         self.pop_node(Op::Dag, Type::DAG, base)

@@ -40,7 +40,7 @@ impl Evaluator {
             && self.store.types.classes(to).is_some()
         {
             return match self.find_def(name, is_final).map(Val::of_def) {
-                Some(def) if self.store.is_subtype(self.type_of(def), to) => Ok(Some(def)),
+                Some(def) if self.is_subtype(self.type_of(def), to) => Ok(Some(def)),
                 Some(def) => self.fail(format!("cannot cast {} to '{}'", self.describe(def), self.store.show_type(to))),
                 None if is_final => self.fail(format!("there is no def named '{}'", self.text(name))),
                 None => Ok(None),
@@ -49,19 +49,25 @@ impl Evaluator {
         self.convert(val, to)
     }
 
+    #[inline(always)]
     pub(super) fn field(&mut self, record: Val, name: Symbol) -> Folded {
         let Some(def) = record.def() else { return Ok(None) };
         if self.owner == Owner::Def(def) {
-            let (def, name) = (self.store.name_of(def), self.text(name));
-            return self.fail(format!("'{def}' cannot read its own field '{name}' through a reference to itself"));
+            return self.reads_itself(def, name);
         }
         let value = self.store.shape_of(def).find(name).map(|slot| self.store.record(def).values[slot]);
         Ok(value.filter(|value| !value.is_open()))
     }
 
+    #[cold]
+    fn reads_itself(&mut self, def: RecordId, field: Symbol) -> Folded {
+        let (def, field) = (self.store.name_of(def), self.text(field));
+        self.fail(format!("'{def}' cannot read its own field '{field}' through a reference to itself"))
+    }
+
     pub(super) fn is_a(&self, val: Val, wanted: Type) -> Option<Val> {
         let ty = self.type_of(val);
-        if self.store.is_subtype(ty, wanted) {
+        if self.store.is_convertible(ty, wanted) {
             return Some(Val::of_index(1));
         }
         let may_turn_out_so = val.is_open() && self.store.types.classes(wanted).is_some();
@@ -75,14 +81,16 @@ impl Evaluator {
     }
 
     /// `!instances`. Inside a record it waits, to see every def that precedes the finished record.
+    #[inline(never)]
     pub(super) fn matching_defs(&mut self, regex: Val, class: Type, is_final: bool) -> Folded {
         let Some(regex) = regex.symbol().filter(|_| is_final || self.owner == Owner::None) else { return Ok(None) };
         self.matches(regex, Symbol::EMPTY)?;
         self.spend(self.store.records.len())?;
-        let mut defs = Vec::new();
+        let (mut defs, prefix) = (Vec::new(), required_prefix(self.text(regex)).to_owned());
         for id in (0..self.store.records.len() as u32).map(RecordId) {
             let name = self.store.record(id).name;
-            if self.store.defs.get(name) == Some(id)
+            if self.text(name).starts_with(&prefix)
+                && self.store.defs.get(name) == Some(id)
                 && self.store.is_subtype(self.store.shape_of(id).ty, class)
                 && self.matches(regex, name)?
             {
@@ -94,4 +102,12 @@ impl Evaluator {
         self.stack.extend(defs.into_iter().map(Val::of_def));
         self.pop_list(class, base).map(Some)
     }
+}
+
+/// Text that every match of `regex` starts with. Most names fail this test, which is far cheaper than the regex.
+fn required_prefix(regex: &str) -> &str {
+    let Some(rest) = regex.strip_prefix('^').filter(|_| !regex.contains('|')) else { return "" };
+    let plain = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count();
+    // A quantifier may make the last character optional.
+    &rest[..plain.saturating_sub(1)]
 }

@@ -45,6 +45,7 @@ impl Evaluator {
     }
 
     /// `!subst` replaces a def or variable as a whole, and a string wherever it occurs.
+    #[inline(never)]
     pub(super) fn subst(&mut self, from: Val, to: Val, within: Val) -> Folded {
         let operands = [from, to, within];
         if operands.iter().all(|val| val.def().is_some()) {
@@ -68,6 +69,7 @@ impl Evaluator {
         self.take_text(false).map(Some)
     }
 
+    #[inline(never)]
     pub(super) fn fold_string(&mut self, op: Op, operands: &[Val]) -> Folded {
         let first = operands[0];
         match (op, first.symbol(), &operands[1..]) {

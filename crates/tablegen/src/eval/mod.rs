@@ -79,7 +79,9 @@ pub(crate) struct Evaluator {
     variables_of_kind: [u32; 3],
     last_stamp: u32,
     /// For each `Class<...>` value, where it was first written and the def that it became.
-    instances: HandleMap<Val, (Loc, Option<RecordId>)>,
+    instances: Vec<(Loc, Option<RecordId>)>,
+    /// Pairs of a type and a supertype that were checked lately.
+    known_subtypes: [[Option<(Type, Type)>; 32]; 32],
     /// The shape that results when a record of one shape inherits a class of another.
     derived_shapes: HandleMap<(ShapeId, ShapeId, RecordId), ShapeId>,
     regexes: HandleMap<Symbol, regex_lite::Regex>,
@@ -211,7 +213,8 @@ impl Evaluator {
     pub fn variable(&mut self, name: Symbol, ty: Type, kind: VariableKind) -> Outcome<Val> {
         let bit = self.mask_bits.entry(name);
         if *bit == 0 {
-            let (first, count) = [(0, 36), (36, 17), (53, 8)][kind as usize];
+            let bits = [mask::PARAMS, mask::ITERATORS, mask::FIELDS][kind as usize];
+            let (first, count) = (bits.trailing_zeros(), bits.count_ones());
             self.variables_of_kind[kind as usize] += 1;
             *bit = (1 + first + self.variables_of_kind[kind as usize] % count) as u8;
         }

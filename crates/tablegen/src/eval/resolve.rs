@@ -5,21 +5,30 @@
 
 use super::{Evaluator, Outcome};
 use crate::op::Op;
-use crate::pool::{Node, Val, mask};
+use crate::pool::{Node, OpenNode, Val, mask};
 use crate::record::RecordId;
 use crate::store::Check;
 use crate::symbol::Symbol;
 
 #[derive(Clone, Copy)]
 pub(super) struct Binding {
-    pub name: Symbol,
+    name: Symbol,
     pub value: Val,
+    /// `resolved` is the value with the other bindings of the pass numbered `stamp` substituted.
+    stamp: u32,
+    resolved: Val,
+}
+
+impl Binding {
+    pub fn new(name: Symbol, value: Val) -> Self {
+        Binding { name, value, stamp: 0, resolved: value }
+    }
 }
 
 #[derive(Clone, Copy)]
 enum Source<'p> {
     /// A range of `Evaluator::bindings`, in which later ones win.
-    Bindings(usize, usize),
+    Bindings { start: usize, end: usize, stamp: u32 },
     /// The def's own fields. `anonymous` is the name that the def had before it got a unique one.
     Fields { def: RecordId, anonymous: Val },
     /// Another pass, without up to two of its variables.
@@ -52,13 +61,13 @@ impl Evaluator {
     }
 
     pub fn bind(&mut self, name: Symbol, value: Val) {
-        self.bindings.push(Binding { name, value });
+        self.bindings.push(Binding::new(name, value));
     }
 
     /// Substitutes the bindings made since there were `base` of them.
     pub(super) fn bindings_pass(&mut self, base: usize) -> Pass<'static> {
         let mask = self.bindings[base..].iter().fold(mask::ALWAYS, |mask, binding| mask | self.mask_of(binding.name));
-        self.pass(Source::Bindings(base, self.bindings.len()), mask)
+        self.pass(Source::Bindings { start: base, end: self.bindings.len(), stamp: self.last_stamp + 1 }, mask)
     }
 
     pub(super) fn final_pass(&mut self, def: RecordId, anonymous: Val) -> Pass<'static> {
@@ -66,6 +75,7 @@ impl Evaluator {
     }
 
     /// Resolves `val` with one or two variables bound.
+    #[inline(always)]
     pub(super) fn substitute(&mut self, val: Val, bindings: &[Binding]) -> Outcome<Val> {
         let base = self.bindings.len();
         self.bindings.extend_from_slice(bindings);
@@ -107,15 +117,19 @@ impl Evaluator {
 
     fn resolve_open(&mut self, val: Val, pass: &Pass) -> Outcome<Val> {
         let node = self.store.pool.open(val).node;
-        let resolved = self.nested(|this| match node.op {
-            Op::Var => this.look_up(val, this.store.pool.operand(node.span().start).name(), pass),
-            Op::Bits => this.resolve_bits(val, node, pass),
-            Op::List | Op::Dag | Op::Cond => this.resolve_variadic(val, node, pass),
-            Op::Instance => this.resolve_instance(val, node, pass),
-            Op::Foreach | Op::Filter | Op::Foldl => this.resolve_binder(val, node, pass),
-            Op::Anonymous => Ok(this.resolve_anonymous_name(val, node, pass)),
-            _ => this.resolve_operator(val, node, pass),
-        })?;
+        let resolved = match node.op {
+            Op::Var => self.look_up(val, self.store.pool.operand(node.span().start).name(), pass)?,
+            _ => self.nested(|this| match node.op {
+                Op::Field => this.resolve_field_access(val, node, pass),
+                Op::If => this.resolve_if(val, node, pass),
+                Op::Bits => this.resolve_bits(val, node, pass),
+                Op::List | Op::Dag | Op::Cond => this.resolve_variadic(val, node, pass),
+                Op::Instance => this.resolve_instance(val, node, pass),
+                Op::Foreach | Op::Filter | Op::Foldl => this.resolve_binder(val, node, pass),
+                Op::Anonymous => Ok(this.resolve_anonymous_name(val, node, pass)),
+                _ => this.resolve_operator(val, node, pass),
+            })?,
+        };
         let open = self.store.pool.open(val);
         (open.stamp, open.resolved) = (pass.stamp, resolved);
         Ok(resolved)
@@ -127,7 +141,7 @@ impl Evaluator {
             match pass.source {
                 Source::Within(_, hidden) if hidden.contains(&name) => return Ok(variable),
                 Source::Within(outer, _) => pass = outer,
-                Source::Bindings(start, end) => {
+                Source::Bindings { start, end, stamp } => {
                     let bindings = &self.bindings[start..end];
                     let Some(index) = bindings.iter().rposition(|binding| binding.name == name) else {
                         return Ok(variable);
@@ -136,7 +150,7 @@ impl Evaluator {
                     if self.store.pool.mask(value) & pass.mask == 0 || end - start == 1 {
                         return Ok(value);
                     }
-                    return self.resolve_binding(start + index, pass);
+                    return self.resolve_binding(start + index, stamp, pass);
                 }
                 Source::Fields { def, .. } => {
                     let slot = self.store.shape_of(def).find(name);
@@ -152,22 +166,28 @@ impl Evaluator {
     }
 
     /// A default may refer to other arguments, so a bound value is itself resolved, by all bindings but its own.
-    fn resolve_binding(&mut self, index: usize, pass: &Pass) -> Outcome<Val> {
-        let Binding { name, value } = self.bindings[index];
+    #[inline(never)]
+    fn resolve_binding(&mut self, index: usize, stamp: u32, pass: &Pass) -> Outcome<Val> {
+        let binding = self.bindings[index];
+        if binding.stamp == stamp {
+            return Ok(binding.resolved);
+        }
         self.bindings[index].name = Symbol::UNKNOWN;
         let others = self.pass(pass.source, pass.mask);
-        let value = self.resolve(value, &others)?;
-        self.bindings[index] = Binding { name, value };
-        Ok(value)
+        let resolved = self.nested(|this| this.resolve(binding.value, &others))?;
+        self.bindings[index] = Binding { stamp, resolved, ..binding };
+        Ok(resolved)
     }
 
+    #[inline(never)]
     fn resolve_field(&mut self, name: Symbol, value: Val, pass: &Pass) -> Outcome<Val> {
         self.fields_in_progress.push(name);
-        let result = self.resolve(value, pass);
+        let result = self.nested(|this| this.resolve(value, pass));
         self.fields_in_progress.pop();
         result
     }
 
+    #[inline(never)]
     fn resolve_anonymous_name(&mut self, val: Val, node: Node, mut pass: &Pass) -> Val {
         while let Source::Within(outer, _) = pass.source {
             pass = outer;
@@ -178,24 +198,39 @@ impl Evaluator {
         }
     }
 
+    #[inline(never)]
     fn resolve_bits(&mut self, val: Val, node: Node, pass: &Pass) -> Outcome<Val> {
         // An encoding keeps its references to operand fields, whose bits are all unset.
         let keeps_references = matches!(pass.source, Source::Fields { .. });
         let base = self.stack.len();
         self.push_operands(node.span())?;
         let mut changed = false;
+        // Neighbouring bits mostly come from one value: that value, its result, and the result's bits.
+        let (mut source, mut resolved, mut bits) = (Val::UNSET, Val::UNSET, 0..0);
         for place in base..self.stack.len() {
             let bit = self.stack[place];
-            if self.store.pool.mask(bit) & pass.mask == 0 {
+            if !bit.is_open() {
                 continue;
             }
-            let (whole, index) = match self.store.pool.operands_of(bit, Op::BitOf) {
-                Some(&[whole, index]) => (whole, index.index()),
+            let pool = &mut self.store.pool;
+            let OpenNode { mask, node: part, .. } = *pool.open(bit);
+            if mask & pass.mask == 0 {
+                continue;
+            }
+            let (whole, index) = match (part.op, part.span().start) {
+                (Op::BitOf, start) => (pool.operand(start), pool.operand(start + 1).index()),
                 _ => (bit, 0),
             };
-            let resolved = self.resolve(whole, pass)?;
+            if whole != source {
+                (source, resolved) = (whole, self.resolve(whole, pass)?);
+                bits = self.store.pool.node_of(resolved, Op::Bits).map_or(0..0, Node::span);
+            }
             if resolved != whole {
-                let new = self.bit_of(resolved, index)?;
+                let new = if index < bits.len() {
+                    self.store.pool.operand(bits.start + index)
+                } else {
+                    self.bit_of(resolved, index)?
+                };
                 if new != Val::UNSET || !keeps_references {
                     self.stack[place] = new;
                     changed = true;
@@ -210,18 +245,15 @@ impl Evaluator {
     }
 
     /// Pushes the resolved operands if any of them changed.
-    #[inline]
+    #[inline(always)]
     fn push_resolved(&mut self, node: Node, pass: &Pass) -> Outcome<bool> {
-        let base = self.stack.len();
-        self.push_operands(node.span())?;
-        let mut changed = false;
-        for place in base..self.stack.len() {
-            let old = self.stack[place];
-            if old.is_open() {
-                let new = self.resolve(old, pass)?;
-                changed |= new != old;
-                self.stack[place] = new;
-            }
+        let (base, mut changed) = (self.stack.len(), false);
+        self.spend(node.span().len())?;
+        for position in node.span() {
+            let old = self.store.pool.operand(position);
+            let new = self.resolve(old, pass)?;
+            changed |= new != old;
+            self.stack.push(new);
         }
         if !changed {
             self.stack.truncate(base);
@@ -229,6 +261,7 @@ impl Evaluator {
         Ok(changed)
     }
 
+    #[inline(never)]
     fn resolve_variadic(&mut self, val: Val, node: Node, pass: &Pass) -> Outcome<Val> {
         let base = self.stack.len();
         match self.push_resolved(node, pass)? {
@@ -238,6 +271,7 @@ impl Evaluator {
         }
     }
 
+    #[inline(never)]
     fn resolve_instance(&mut self, val: Val, node: Node, pass: &Pass) -> Outcome<Val> {
         let base = self.stack.len();
         // The arguments become final with the new record, not with this one.
@@ -247,9 +281,11 @@ impl Evaluator {
         } else {
             self.push_resolved(node, pass)?
         };
-        if changed { self.pop_instance(node.ty, base, self.instances[&val].0) } else { Ok(val) }
+        let (loc, _) = self.instances[self.store.pool.open(val).instance as usize - 1];
+        if changed { self.pop_instance(node.ty, base, loc) } else { Ok(val) }
     }
 
+    #[inline(never)]
     fn resolve_binder(&mut self, val: Val, node: Node, pass: &Pass) -> Outcome<Val> {
         let mut buffer = [Val::UNSET; 5];
         let operands = &mut buffer[..node.span().len()];
@@ -263,30 +299,48 @@ impl Evaluator {
         if operands == self.store.pool.slice(node.span()) { Ok(val) } else { self.apply(node.op, node.ty, operands) }
     }
 
-    fn resolve_operator(&mut self, val: Val, node: Node, pass: &Pass) -> Outcome<Val> {
-        let span = node.span();
-        let old = self.store.pool.operand(span.start);
-        let first = self.resolve(old, pass)?;
-        // Only the arm that is taken is evaluated, which is what ends a recursion.
-        match node.op {
-            Op::If => {
-                if let Some(condition) = self.store.pool.to_int(first) {
-                    let arm = self.store.pool.operand(span.start + if condition != 0 { 1 } else { 2 });
-                    return self.resolve(arm, pass);
-                }
-            }
-            Op::And | Op::Or => {
-                if let Some(result) = self.short_circuit(node.op, first) {
-                    return Ok(self.int(result));
-                }
-            }
-            _ => {}
+    #[inline]
+    fn resolve_field_access(&mut self, val: Val, node: Node, pass: &Pass) -> Outcome<Val> {
+        let [old, name] = [0, 1].map(|index| self.store.pool.operand(node.span().start + index));
+        let record = self.resolve(old, pass)?;
+        if record == old {
+            return Ok(val);
         }
-        let (mut operands, mut changed) = ([first; 3], first != old);
-        for index in 1..span.len() {
-            let old = self.store.pool.operand(span.start + index);
-            operands[index] = self.resolve(old, pass)?;
-            changed |= operands[index] != old;
+        self.field(record, name.name())?.map_or_else(|| self.node(Op::Field, node.ty, &[record, name]), Ok)
+    }
+
+    /// Only the arm that is taken is evaluated, which is what ends a recursion.
+    #[inline]
+    fn resolve_if(&mut self, val: Val, node: Node, pass: &Pass) -> Outcome<Val> {
+        let start = node.span().start;
+        let condition = self.resolve(self.store.pool.operand(start), pass)?;
+        match self.store.pool.to_int(condition) {
+            Some(holds) => self.resolve(self.store.pool.operand(start + if holds != 0 { 1 } else { 2 }), pass),
+            None => self.resolve_other_operands(val, node, condition, pass),
+        }
+    }
+
+    #[inline]
+    fn resolve_operator(&mut self, val: Val, node: Node, pass: &Pass) -> Outcome<Val> {
+        let first = self.resolve(self.store.pool.operand(node.span().start), pass)?;
+        if matches!(node.op, Op::And | Op::Or)
+            && let Some(result) = self.short_circuit(node.op, first)
+        {
+            return Ok(self.int(result));
+        }
+        self.resolve_other_operands(val, node, first, pass)
+    }
+
+    #[inline(always)]
+    fn resolve_other_operands(&mut self, val: Val, node: Node, first: Val, pass: &Pass) -> Outcome<Val> {
+        let span = node.span();
+        let (mut operands, mut changed) = ([first; 3], first != self.store.pool.operand(span.start));
+        for index in [1, 2] {
+            if index < span.len() {
+                let old = self.store.pool.operand(span.start + index);
+                operands[index] = self.resolve(old, pass)?;
+                changed |= operands[index] != old;
+            }
         }
         let operands = &operands[..span.len()];
         match node.op {

@@ -72,6 +72,7 @@ impl Lexer<'_> {
     }
 
     /// Returns to the including file, if there is one.
+    #[cold]
     pub(super) fn leave_file(&mut self, eval: &mut Evaluator) -> Outcome<bool> {
         if let Some(open) = self.file.conditionals.last() {
             return eval.fail_at(open.loc, "this conditional has no #endif in its file");
@@ -79,6 +80,7 @@ impl Lexer<'_> {
         Ok(self.includers.pop().map(|includer| self.file = includer).is_some())
     }
 
+    #[cold]
     pub(super) fn include(&mut self, eval: &mut Evaluator) -> Outcome {
         self.file.skip_blanks(b" \t\r\n", eval)?;
         while self.file.rest().starts_with("//") {
@@ -117,6 +119,7 @@ impl Lexer<'_> {
     }
 
     /// Carries out the directive at the cursor, and skips whatever it turns off.
+    #[cold]
     pub(super) fn preprocess(&mut self, eval: &mut Evaluator) -> Outcome {
         // How many conditionals were open when skipping began.
         let mut skipping_from = None;

@@ -84,10 +84,16 @@ impl Cursor {
     }
 
     fn skip_to_line_end(&mut self) {
-        self.offset += self.count_while(|byte| byte != b'\n' && byte != b'\r');
+        let ends_line = |byte| byte == b'\n' || byte == b'\r';
+        // Comments are a third of a typical file, and testing a whole chunk compiles to vector code.
+        let chunks = self.text.as_bytes()[self.offset..].as_chunks::<16>().0.iter();
+        self.offset +=
+            16 * chunks.take_while(|chunk| !chunk.iter().fold(false, |any, &byte| any | ends_line(byte))).count();
+        self.offset += self.count_while(|byte| !ends_line(byte));
     }
 
     /// Skips a `/* */` comment. They nest.
+    #[inline(never)]
     fn skip_block_comment(&mut self, eval: &mut Evaluator) -> Outcome {
         let (start, mut depth) = (self.loc(), 0);
         while !self.is_at_end() {
@@ -104,6 +110,7 @@ impl Cursor {
     }
 
     /// A number, or a name that begins with digits, such as `3DNow`.
+    #[inline(never)]
     fn number(&mut self, eval: &mut Evaluator) -> Outcome<Token> {
         let (loc, start) = (self.loc(), self.offset);
         let digits = self.count_while(|byte| byte.is_ascii_digit());
@@ -128,6 +135,7 @@ impl Cursor {
         }
     }
 
+    #[inline(never)]
     fn string(&mut self, eval: &mut Evaluator) -> Outcome<Symbol> {
         let start = self.loc();
         let mut unescaped = String::new();
@@ -155,6 +163,7 @@ impl Cursor {
     }
 
     /// `[{ ... }]`. Its value is the same whichever line endings the file has.
+    #[inline(never)]
     fn code(&mut self, eval: &mut Evaluator) -> Outcome<Symbol> {
         let Some((code, _)) = self.rest()[2..].split_once("}]") else {
             return eval.fail_at(self.loc(), "this code block has no end");
@@ -182,11 +191,15 @@ impl<'a> Lexer<'a> {
         let mut starts_line = self.file.offset == 0;
         loop {
             let file = &mut self.file;
-            file.offset += file.count_while(|byte| byte == b' ' || byte == b'\t');
+            file.offset += file.count_while(|byte| byte == b' ');
             let loc = file.loc();
             let token = match file.peek(0) {
                 b'\n' | b'\r' => {
                     (file.offset, starts_line) = (file.offset + 1, true);
+                    continue;
+                }
+                b'\t' => {
+                    file.offset += 1;
                     continue;
                 }
                 b'/' if file.peek(1) == b'/' => {

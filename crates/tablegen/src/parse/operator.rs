@@ -12,10 +12,10 @@ impl Parser<'_> {
     pub(super) fn operator(&mut self, op: Op, expected: Type) -> Outcome<Val> {
         let stated = match op {
             Op::Cast | Op::IsA | Op::Exists | Op::Instances | Op::GetDagArg => self.operator_type()?,
-            Op::GetDagOp if self.is_at(b'<') => self.operator_type()?,
+            Op::GetDagOperator if self.is_at(b'<') => self.operator_type()?,
             _ => Type::ANY_RECORD,
         };
-        if matches!(op, Op::Exists | Op::Instances | Op::GetDagOp) && self.eval.store.types.classes(stated).is_none() {
+        if matches!(op, Op::Instances | Op::GetDagOperator) && self.eval.store.types.classes(stated).is_none() {
             return self.eval.fail(format!("the type for !{} must be a class", op.name()));
         }
         self.expect(b'(')?;
@@ -96,7 +96,7 @@ impl Parser<'_> {
         let (first, element) = (self.eval.type_of(operands[0]), self.element_type(operands[0]));
         let store = &mut self.eval.store;
         Ok(match op {
-            Op::Cast | Op::GetDagOp | Op::GetDagArg => Some(stated),
+            Op::Cast | Op::GetDagOperator | Op::GetDagArg => Some(stated),
             Op::Instances => Some(store.types.list(stated)),
             Op::ListSplat => Some(store.types.list(first)),
             Op::ListFlatten => element.filter(|&inner| store.types.element(inner).is_some()).or(Some(first)),

@@ -80,9 +80,9 @@ impl Parser<'_> {
         }
         let (loc, name) = (self.loc, self.name_value(Type::STRING)?);
         match self.eval.type_of(name) {
-            Type::NONE => Ok(None),
-            Type::STRING => self.within_multiclass(name).map(Some),
             _ if self.multiclass.is_some() => self.within_multiclass(name).map(Some),
+            Type::NONE => Ok(None),
+            Type::STRING => Ok(Some(name)),
             _ => self.mismatch(loc, "a string for the name", name),
         }
     }

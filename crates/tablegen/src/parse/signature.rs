@@ -58,7 +58,7 @@ pub(super) fn signature(op: Op) -> Signature {
         Op::MakeDag => (&[Any, ListOrUnset, NamesOrUnset], Type::DAG),
         Op::GetDagArg => (&[DAG, Typed], Type::NONE),
         Op::GetDagName => (&[DAG, INT], Type::STRING),
-        Op::SetDagOp => (&[DAG, Like(Type::ANY_RECORD)], Type::DAG),
+        Op::SetDagOperator => (&[DAG, Like(Type::ANY_RECORD)], Type::DAG),
         Op::SetDagOpName => (&[DAG, STRING], Type::DAG),
         Op::SetDagArg => (&[Any, Key, Any], Type::DAG),
         Op::SetDagName => (&[Any, Key, Exactly(Type::STRING)], Type::DAG),

@@ -124,7 +124,8 @@ impl Parser<'_> {
     }
 
     fn dag(&mut self) -> Outcome<Val> {
-        if !matches!(self.token, Token::Name(_) | Token::Sign(b'?' | b'[') | Token::Bang(Op::Cast | Op::GetDagOp)) {
+        if !matches!(self.token, Token::Name(_) | Token::Sign(b'?' | b'[') | Token::Bang(Op::Cast | Op::GetDagOperator))
+        {
             return self.expected("the dag's operator");
         }
         let base = self.eval.stack.len();
