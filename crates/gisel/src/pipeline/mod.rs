@@ -104,7 +104,7 @@ impl Worker {
 
         self.pass(job, Pass::StackProtector, |w| protector::run(&mut w.func, cx, target))?;
         self.pass(job, Pass::PreLegalizerCombiner, |w| w.combine(job, legality, CombineStage::BeforeLegalization))?;
-        self.pass(job, Pass::ShapeCode, |w| w.optimizer.shape(&mut w.func, target, legality))?;
+        self.pass(job, Pass::ShapeCode, |w| w.optimizer.shape(&mut w.func, target))?;
         self.pass(job, Pass::LowerSwitches, |w| w.switches.run(&mut w.func, optimize, allows_jump_tables(cx)))?;
         self.try_pass(job, Pass::Legalize, |w| Ok(w.legalizer.run(&mut w.func, environment(job, cx, legality))?))?;
         self.pass(job, Pass::PostLegalizerCombiner, |w| w.combine(job, legality, CombineStage::AfterLegalization))?;
@@ -112,7 +112,7 @@ impl Worker {
         self.try_pass(job, Pass::Select, |w| {
             Ok(target.select(&mut Selector::new(&mut w.func, cx, &mut w.selector))?)
         })?;
-        self.pass(job, Pass::MoveCode, |w| w.optimizer.move_code(&mut w.func, cx, target))?;
+        self.pass(job, Pass::MoveCode, |w| w.optimizer.move_code(&mut w.func, target))?;
         self.try_pass(job, Pass::Allocate, |w| w.allocate(job, cx))?;
         self.pass(job, Pass::PlaceBlocks, |w| w.placement.run(&mut w.func, cx, target))?;
         let mut code = None;
@@ -140,7 +140,8 @@ impl Worker {
         }
         if job.plan.verify {
             let failure = |fault| Failure::Internal(format!("the register allocation is wrong: {fault}"));
-            self.checker.check(&self.func, &file).map_err(failure)?;
+            let changes = if cx.options.optimize { self.allocator.changes() } else { &[] };
+            self.checker.check(&self.func, &file, changes).map_err(failure)?;
         }
         Ok(())
     }

@@ -1,0 +1,57 @@
+//! Moves a computation down to the block that needs it: it then runs less often, or can be folded into its user.
+
+use gisel_mir::analysis::ControlFlow;
+use gisel_mir::op::*;
+use gisel_mir::*;
+
+/// A value with more users than this is needed nearly everywhere.
+const MOST_USERS: u32 = 8;
+/// How much rarer the destination must be, for a move that keeps more registers live.
+const RARER: f32 = 0.9;
+
+pub fn run(func: &mut Function, flow: &ControlFlow) {
+    for &block in flow.cfg.reverse_postorder() {
+        if flow.cfg.successors(block).is_empty() {
+            continue;
+        }
+        let mut memory_changes_later = false;
+        let mut cursor = func.last(block);
+        while let Some(inst) = cursor {
+            cursor = func.previous(inst);
+            if func.has_effect(inst) {
+                memory_changes_later |= !matches!(func.opcode(inst), G_BR | G_BRCOND | G_SWITCH);
+            } else if func.def_count(inst) == 1
+                && func.is(inst, Props::GENERIC)
+                && let Some(to) = destination(func, flow, inst)
+                && (!func.is(inst, Props::LOADS) || !memory_changes_later && flow.cfg.predecessors(to) == [block])
+            {
+                func.move_to(inst, func.start_of(to));
+            }
+        }
+    }
+}
+
+fn destination(func: &Function, flow: &ControlFlow, inst: Inst) -> Option<Block> {
+    let (result, home) = (func.reg(inst, 0), func.block_of(inst));
+    if func.use_count(result) > MOST_USERS {
+        return None;
+    }
+    let mut common = None;
+    for (user, index) in func.users(result) {
+        let needed_in =
+            if func.opcode(user) == G_PHI { func.operand(user, index + 1).as_block()? } else { func.block_of(user) };
+        if needed_in == home {
+            return None;
+        }
+        common = Some(common.map_or(needed_in, |common| flow.dominators.common(common, needed_in)));
+    }
+    let to = common.filter(|&to| to != home && !func.info(to).is_landing_pad)?;
+    // Out of a loop, the operands would have to outlive the values that replace them.
+    if flow.loops.innermost(to) != flow.loops.innermost(home) {
+        return None;
+    }
+    let ratio = flow.frequencies.of(to) / flow.frequencies.of(home);
+    let registers = func.uses(inst).filter(|&reg| !func.is_constant(reg)).count();
+    let is_next = flow.cfg.predecessors(to) == [home];
+    (registers <= 1 && ratio <= 1.001 || is_next && ratio < RARER).then_some(to)
+}
