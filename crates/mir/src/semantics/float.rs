@@ -108,7 +108,7 @@ impl<D: Domain, C: Context<D>> Evaluation<'_, D, C> {
         gives_nan.select(first_is_nan.select(a, b) | a.number(format.quiet_bit()), number)
     }
 
-    fn to_int(&mut self, opcode: Opcode, bits: Bv<D>, format: FloatFormat, width: u32) -> Option<Bv<D>> {
+    fn float_to_int(&mut self, opcode: Opcode, bits: Bv<D>, format: FloatFormat, width: u32) -> Option<Bv<D>> {
         let signed = !matches!(opcode, G_FPTOUI | G_FPTOUI_SAT);
         let rounding = match opcode {
             G_LROUND | G_LLROUND => Rounding::NearestAway,
@@ -219,7 +219,7 @@ pub(super) fn evaluate<D: Domain>(
             return Some(Computed::value(Bv(result)).promising(context, Flags::NNEG, is_negative));
         }
         _ if (G_FPTOSI..=G_INTRINSIC_LLRINT).contains(&opcode) => {
-            evaluation.to_int(opcode, a, operation.inputs[0].float_format()?, result_type.lane_bits())?
+            evaluation.float_to_int(opcode, a, operation.inputs[0].float_format()?, result_type.lane_bits())?
         }
         _ => evaluation.float_to_float(operation, inputs)?,
     };

@@ -21,6 +21,10 @@ impl<'a> Parser<'a, '_> {
     pub(super) fn body(&mut self, text: Cursor<'a>) -> Parsed<()> {
         let infers_results = !self.is_extended;
         let mut blocks = self.outline(text)?;
+        // LLVM lets a register be read that nothing defines.
+        for info in self.regs.values_mut().filter(|info| info.definitions == 0 && !self.is_extended) {
+            info.is_unset = info.ty.is_some();
+        }
         for vectors in [false, true] {
             for text in &mut blocks {
                 let mut kept = Vec::new();
@@ -39,6 +43,12 @@ impl<'a> Parser<'a, '_> {
             self.offsets.resize(self.func.inst_count(), text.title.offset);
         }
 
+        if !self.is_extended {
+            self.unset_early_reads();
+            self.separate_entry();
+            self.offsets.resize(self.func.inst_count(), text.offset);
+        }
+
         let func = &mut self.func;
         let first_return = func.blocks().filter_map(|block| func.last(block)).find(|&end| func.opcode(end) == G_RETURN);
         if let Some(end) = first_return.filter(|_| infers_results) {
@@ -49,6 +59,36 @@ impl<'a> Parser<'a, '_> {
             let offset = error.inst.map_or(title.offset, |inst| self.offsets[inst.index()]);
             Fault { offset, message: error.problem, is_unknown: false }
         })
+    }
+
+    /// LLVM lets a register be read earlier in the block that defines it, which gives any value.
+    fn unset_early_reads(&mut self) {
+        let func = &mut self.func;
+        // Instructions are still numbered in the order of the text.
+        for inst in (0..func.inst_count()).map(Inst::new) {
+            for index in func.def_count(inst)..func.operands(inst).len() {
+                let Some(reg) = func.operand(inst, index).as_reg() else { continue };
+                let comes_later = |def| def > inst && func.block_of(def) == func.block_of(inst);
+                if func.opcode(inst) != G_PHI && func.ty(reg) != Type::NONE && func.def(reg).is_some_and(comes_later) {
+                    let undef = func.undef(func.ty(reg));
+                    func.set_reg(inst, index, undef);
+                }
+            }
+        }
+    }
+
+    /// LLVM lets the first block be the target of a branch.
+    fn separate_entry(&mut self) {
+        let func = &mut self.func;
+        let (first, mut order) = (func.entry(), func.blocks().collect::<Vec<_>>());
+        if order.iter().any(|&block| func.edges(block).any(|(to, _)| to == first)) {
+            let entry = func.new_block();
+            func.insert(Position::End(entry), G_BR, &[], operands![first]);
+            order.insert(0, entry);
+            func.set_block_order(&order);
+            let live_ins = self.carried.blocks.get(&first).map(|block| block.live_ins.clone()).unwrap_or_default();
+            self.carried.blocks.insert(entry, CarriedBlock { live_ins, ..CarriedBlock::default() });
+        }
     }
 
     /// Makes the blocks, sorts the lines into them, and declares the registers.

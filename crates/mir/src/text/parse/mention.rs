@@ -31,8 +31,9 @@ pub(super) fn reg_mention<'a>(text: &mut Cursor<'a>) -> Parsed<RegMention<'a>> {
         return Err(at.fault("expected a register's name"));
     }
     let subregister = text.take_while(is_name_byte);
-    let class = (text.rest.starts_with(':') && !text.rest.starts_with("::") && text.eat(":")).then(|| text.word());
     let mut ahead = *text;
+    let class = (ahead.at(":") && !ahead.at("::") && text.eat(":")).then(|| text.word());
+    ahead = *text;
     let has_type = ahead.eat("(") && !ahead.at("tied-def");
     let ty = has_type.then(|| text.parenthesized(|text| Ok(text.item()))).transpose()?;
     Ok(RegMention { at, name, subregister, class, ty })
@@ -79,7 +80,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn reg_info(&self, mention: &RegMention<'a>) -> Parsed<&RegInfo<'a>> {
-        let info = self.regs.get(mention.name).filter(|info| info.definitions > 0);
+        let info = self.regs.get(mention.name).filter(|info| info.definitions > 0 || info.is_unset);
         match info.ok_or_else(|| mention.at.fault(format!("%{} is never defined", mention.name)))? {
             RegInfo { definitions: 2.., .. } => Err(mention.at.fault(format!("%{} is defined twice", mention.name))),
             RegInfo { class: None, type_text: None, .. } => {
@@ -94,6 +95,9 @@ impl<'a> Parser<'a, '_> {
             return Ok(reg);
         }
         let info = self.regs.entry(mention.name).or_default();
+        if let Some(ty) = info.ty.filter(|_| info.is_unset) {
+            return Ok(self.func.undef(ty));
+        }
         let reg = *info.reg.insert(self.func.new_reg(info.ty.unwrap_or(Type::NONE)));
         if info.class.is_some() || info.ty.is_none() {
             let ty = info.type_text.map(|ty| format!("({ty})")).unwrap_or_default();

@@ -130,6 +130,8 @@ struct RegInfo<'a> {
     /// `None` if it has no type, or one that gisel lacks.
     ty: Option<Type>,
     definitions: u32,
+    /// It has no definition, and reads as `undef`.
+    is_unset: bool,
     reg: Option<Reg>,
 }
 
