@@ -33,6 +33,7 @@ pub(crate) enum Output {
 }
 
 /// What became of one function.
+#[expect(clippy::large_enum_variant, reason = "code is the usual product, and a box would cost an allocation")]
 enum Product {
     Code(Code),
     Mir(Box<Function>),
