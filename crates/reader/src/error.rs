@@ -36,11 +36,16 @@ impl Error {
         self
     }
 
+    #[cold]
+    pub(crate) fn noting(mut self, note: fmt::Arguments) -> Error {
+        self.0.message += &format!(" ({note})");
+        self
+    }
+
     /// Names the function or variable that was being read.
     #[cold]
-    pub(crate) fn within(mut self, name: &[u8]) -> Error {
-        self.0.message += &format!(" (in @{})", String::from_utf8_lossy(name));
-        self
+    pub(crate) fn within(self, name: &[u8]) -> Error {
+        self.noting(format_args!("in @{}", String::from_utf8_lossy(name)))
     }
 
     pub fn message(&self) -> &str {

@@ -1,10 +1,26 @@
 //! Reads LLVM bitcode and textual IR into generic MIR, one function at a time.
-#![allow(unused)]
+//!
+//! Building IR in memory is most of what a fast back end spends, so there is none. [`Input::read`] reads symbols and
+//! data and finds where each function body is. A [`BodyReader`] then decodes one body straight into a reused
+//! [`Function`], on any thread. Both forms drive one translator, so a module gives the same MIR in either.
+
 #[macro_use]
 mod error;
 
-pub use error::{Error, Place};
+mod attributes;
+mod bitcode;
+mod constants;
+mod header;
+mod translate;
+mod types;
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use gisel_mir::{Function, Module, Symbol};
+
+pub use error::{Error, Place};
+use header::Header;
+use translate::Translator;
 
 /// A function definition that has not been decoded yet.
 #[derive(Debug, Clone, Copy)]
@@ -12,6 +28,12 @@ pub struct Body {
     pub symbol: Symbol,
     /// Roughly its number of instructions, for scheduling.
     pub size: usize,
+    /// Its place in the list that its form keeps.
+    index: usize,
+}
+
+enum Source<'a> {
+    Bitcode(Box<bitcode::Bitcode<'a>>),
 }
 
 /// A module's symbols and data, and where its function bodies are. Workers share it.
@@ -19,23 +41,47 @@ pub struct Input<'a> {
     pub module: Module,
     /// In input order.
     pub bodies: Vec<Body>,
-    bytes: &'a [u8],
+    header: Header,
+    source: Source<'a>,
+    /// Tells a [`BodyReader`] that it has moved on to another input.
+    serial: u64,
 }
 
 impl<'a> Input<'a> {
     /// Reads bitcode or text, whichever `bytes` holds.
     pub fn read(bytes: &'a [u8]) -> Result<Input<'a>, Error> {
-        bail!("the reader has not landed yet")
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
+        ensure!(bytes.len() < 1 << 31, "unsupported: an input of 2 GiB or more");
+        let (mut header, mut module) = (Header::default(), Module::default());
+        let (source, bodies) = if bitcode::is_bitcode(bytes) {
+            let (bitcode, bodies) = bitcode::Bitcode::read(bytes, &mut header, &mut module)?;
+            (Source::Bitcode(Box::new(bitcode)), bodies)
+        } else {
+            bail!("text is not read yet")
+        };
+        Ok(Input { module, bodies, header, source, serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed) })
     }
 }
 
 /// A worker's buffers for decoding bodies.
 #[derive(Default)]
-pub struct BodyReader {}
+pub struct BodyReader {
+    serial: u64,
+    scratch: translate::Scratch,
+    bitcode: bitcode::Buffers,
+}
 
 impl BodyReader {
-    /// Replaces the contents of `func` with `body`.
+    /// Replaces the contents of `func` with `body`, which is one of `input`'s.
     pub fn read(&mut self, input: &Input, body: &Body, func: &mut Function) -> Result<(), Error> {
-        bail!("the reader has not landed yet")
+        if self.serial != input.serial {
+            *self = BodyReader { serial: input.serial, ..BodyReader::default() };
+            self.scratch.types = input.header.types.clone();
+        }
+        let translator = Translator::new(input, body, &mut self.scratch, func);
+        match &input.source {
+            Source::Bitcode(bitcode) => bitcode::read_body(bitcode, body, &mut self.bitcode, translator),
+        }
+        .map_err(|error| error.within(&input.module[body.symbol].name))
     }
 }

@@ -1,0 +1,170 @@
+//! The attributes that change code generation. Both forms name them here; all others are hints and are dropped.
+
+use std::sync::Arc;
+
+use gisel_mir::module::{FramePointer, FunctionAttributes, StackProtector};
+use gisel_mir::{Align, Convention, ParamFlags};
+
+use crate::error::Result;
+use crate::types::TypeId;
+
+bitflags::bitflags! {
+    /// What a call site or a declaration says about the callee.
+    #[derive(Clone, Copy, Default, PartialEq, Eq)]
+    pub struct Facts: u8 {
+        const NO_RETURN = 1;
+        const NO_UNWIND = 1 << 1;
+        const COLD = 1 << 2;
+        const RETURNS_TWICE = 1 << 3;
+        const NO_MEMORY = 1 << 4;
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct ParamAttributes {
+    pub flags: ParamFlags,
+    pub align: Option<Align>,
+    pub stack_align: Option<Align>,
+    /// From `byval` or `elementtype`.
+    pub pointee: Option<TypeId>,
+    /// An attribute that changes how the value is passed in a way that gisel does not support.
+    pub refused: Option<&'static &'static str>,
+}
+
+impl ParamAttributes {
+    fn changes_passing(&self) -> bool {
+        !self.flags.is_empty() || self.stack_align.is_some() || self.refused.is_some()
+    }
+}
+
+/// What follows an attribute's name.
+#[derive(Clone, Copy)]
+pub enum Argument {
+    None,
+    Number(u64),
+    Type(TypeId),
+}
+
+/// The attributes at one position: a function, its result or a parameter.
+#[derive(Clone, Default)]
+pub struct Attributes {
+    pub facts: Facts,
+    pub param: ParamAttributes,
+    pub function: FunctionAttributes,
+}
+
+const REFUSED: &[&str] = &["inalloca", "preallocated", "swiftself", "swifterror", "swiftasync"];
+
+impl Attributes {
+    pub fn add(&mut self, name: &str, argument: Argument) -> Result<()> {
+        let Attributes { facts, param, function } = self;
+        let protector = &mut function.stack_protector;
+        match (name, argument) {
+            ("signext", _) => param.flags |= ParamFlags::SIGN_EXTEND,
+            ("zeroext", _) => param.flags |= ParamFlags::ZERO_EXTEND,
+            ("sret", _) => param.flags |= ParamFlags::STRUCT_RETURN,
+            ("inreg", _) => param.flags |= ParamFlags::IN_REGISTER,
+            ("nest", _) => param.flags |= ParamFlags::NEST,
+            ("byval", Argument::Type(ty)) => {
+                (param.flags, param.pointee) = (param.flags | ParamFlags::BY_VALUE, Some(ty))
+            }
+            ("byval", _) => bail!("`byval` needs a type"),
+            ("elementtype", Argument::Type(ty)) => param.pointee = Some(ty),
+            ("align", Argument::Number(bytes)) => param.align = Some(alignment(bytes)?),
+            ("alignstack", Argument::Number(bytes)) => {
+                param.stack_align = Some(alignment(bytes)?);
+                function.stack_align = param.stack_align;
+            }
+            ("noreturn", _) => *facts |= Facts::NO_RETURN,
+            ("returns_twice", _) => *facts |= Facts::RETURNS_TWICE,
+            ("readnone", _) | ("memory", Argument::Number(0)) => *facts |= Facts::NO_MEMORY,
+            ("nounwind", _) => (*facts, function.no_unwind) = (*facts | Facts::NO_UNWIND, true),
+            ("cold", _) => (*facts, function.cold) = (*facts | Facts::COLD, true),
+            ("uwtable", _) => function.unwind_table = true,
+            ("noredzone", _) => function.no_red_zone = true,
+            ("noimplicitfloat", _) => function.no_implicit_float = true,
+            ("naked", _) => function.naked = true,
+            // Constrained float operations become ordinary ones, which must then be neither folded nor moved.
+            ("optnone" | "strictfp", _) => function.optimize_none = true,
+            ("optsize" | "minsize", _) => function.optimize_size = true,
+            ("ssp", _) => *protector = StackProtector::Basic.max(*protector),
+            ("sspstrong", _) => *protector = StackProtector::Strong.max(*protector),
+            ("sspreq", _) => *protector = StackProtector::Required,
+            (
+                "safestack"
+                | "shadowcallstack"
+                | "speculative_load_hardening"
+                | "fn_ret_thunk_extern"
+                | "sanitize_memtag",
+                _,
+            ) => self.add_string(name.as_bytes(), b""),
+            _ => param.refused = param.refused.or(REFUSED.iter().find(|&&refused| refused == name)),
+        }
+        Ok(())
+    }
+
+    pub fn add_string(&mut self, key: &[u8], value: &[u8]) {
+        if key == b"frame-pointer" {
+            self.function.frame_pointer = match value {
+                b"none" => FramePointer::None,
+                b"reserved" => FramePointer::Reserved,
+                b"non-leaf" | b"non-leaf-no-reserve" => FramePointer::NonLeaf,
+                _ => FramePointer::All,
+            };
+        }
+        let [key, value] = [key, value].map(|text| String::from_utf8_lossy(text).into_owned());
+        let strings = &mut self.function.strings;
+        match strings.binary_search_by(|(known, _)| known.cmp(&key)) {
+            Ok(index) => strings[index].1 = value,
+            Err(index) => strings.insert(index, (key, value)),
+        }
+    }
+}
+
+/// The attributes of a function or a call.
+#[derive(Clone, Default)]
+pub struct AttributeList {
+    pub facts: Facts,
+    pub function: Option<Arc<FunctionAttributes>>,
+    pub result: ParamAttributes,
+    /// Sorted by position. Most parameters have no entry.
+    params: Vec<(u32, ParamAttributes)>,
+    /// Whether any parameter is passed in other than the plain way.
+    pub changes_passing: bool,
+}
+
+impl AttributeList {
+    pub fn param(&self, index: usize) -> ParamAttributes {
+        let found = self.params.binary_search_by_key(&index, |&(position, _)| position as usize);
+        found.map_or(ParamAttributes::default(), |at| self.params[at].1)
+    }
+
+    pub fn set_param(&mut self, index: u32, attributes: ParamAttributes) {
+        if attributes != ParamAttributes::default() {
+            self.changes_passing |= attributes.changes_passing();
+            self.params.insert(self.params.partition_point(|&(position, _)| position < index), (index, attributes));
+        }
+    }
+
+    pub fn clear(&mut self) {
+        self.params.clear();
+        *self = AttributeList { params: std::mem::take(&mut self.params), ..AttributeList::default() };
+    }
+}
+
+pub fn alignment(bytes: u64) -> Result<Align> {
+    ensure!(bytes.is_power_of_two() && bytes <= 1 << 32, "{bytes} is not an alignment");
+    Ok(Align::of(bytes))
+}
+
+/// A calling convention, from its number in bitcode.
+pub fn convention(number: u64) -> Convention {
+    match number & 0x3ff {
+        0 => Convention::C,
+        8 => Convention::Fast,
+        9 => Convention::Cold,
+        14 => Convention::PreserveMost,
+        15 => Convention::PreserveAll,
+        other => Convention::Other(other as u16),
+    }
+}

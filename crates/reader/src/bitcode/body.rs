@@ -1,0 +1,181 @@
+//! A function block: its values, blocks, constants and metadata. Instructions are decoded in [`super::instructions`].
+
+use gisel_mir::Block as MirBlock;
+use gisel_mir::debug::{Kind, Location, Node};
+
+use super::Bitcode;
+use super::codes::function::*;
+use super::codes::{attachment, block, too_short};
+use super::metadata::Numbering;
+use super::stream::{Block, BlockReader, Entry, Record};
+use crate::Body;
+use crate::constants::{Const, ConstId, ConstKind};
+use crate::error::Result;
+use crate::translate::{Attachment, MetadataArgument, Translator, Value};
+use crate::types::TypeId;
+
+/// What a worker keeps between functions.
+#[derive(Default)]
+pub struct Buffers {
+    record: Record,
+    lists: Lists,
+}
+
+#[derive(Default)]
+pub struct Lists {
+    /// Every value by its number: the module's, then the function's.
+    pub values: Vec<Value>,
+    pub operands: Vec<Value>,
+    pub pairs: Vec<(Value, MirBlock)>,
+}
+
+pub(super) struct BodyDecoder<'a> {
+    pub bitcode: &'a Bitcode<'a>,
+    pub translator: Translator<'a>,
+    pub lists: &'a mut Lists,
+    /// An operand bundle has been read for the next call.
+    pub has_bundle: bool,
+    numbering: Numbering,
+    block_position: u64,
+    location: Location,
+}
+
+/// `buffers` must be new, or last have been used for the same module.
+pub fn read_body<'a>(
+    bitcode: &'a Bitcode,
+    body: &Body,
+    buffers: &'a mut Buffers,
+    translator: Translator<'a>,
+) -> Result<()> {
+    let Buffers { record, lists } = buffers;
+    if lists.values.len() < bitcode.values.len() {
+        lists.values.clone_from(&bitcode.values);
+    }
+    lists.values.truncate(bitcode.values.len());
+    let (block, numbering) = bitcode.bodies[body.index];
+    let location = Location::default();
+    let mut decoder =
+        BodyDecoder { bitcode, translator, lists, has_bundle: false, numbering, block_position: 0, location };
+    let mut entries = bitcode.open(block);
+    let result = decoder.read(&mut entries, record, block.bits()).and_then(|()| {
+        let values = &decoder.lists.values;
+        decoder.translator.finish(&|number| values.get(number as usize).copied())
+    });
+    result.map_err(|error| bitcode.blame_producer(entries.locate(error)))
+}
+
+impl<'a> BodyDecoder<'a> {
+    fn read(&mut self, entries: &mut BlockReader, record: &mut Record, bits: usize) -> Result<()> {
+        self.translator.arguments(|argument| self.lists.values.push(argument))?;
+        loop {
+            let code = match entries.next(record)? {
+                Entry::Record(code) => code,
+                Entry::End => return Ok(()),
+                Entry::Block(nested) => {
+                    self.read_nested(nested, record)?;
+                    continue;
+                }
+            };
+            const OTHERS: u128 = 1 << BLOCK_COUNT
+                | 1 << LOCATION
+                | 1 << LOCATION_AGAIN
+                | 1 << BUNDLE
+                | (2 << LAST_DEBUG_RECORD) - (1 << BLOCK_ADDRESS_USERS);
+            if code <= LAST_DEBUG_RECORD && OTHERS >> code & 1 != 0 {
+                self.read_other(code, record, bits)?;
+                continue;
+            }
+            if !self.translator.is_open() {
+                self.block_position += 1;
+                self.translator.enter(self.translator.block_at(self.block_position)?)?;
+            }
+            let result = self.instruction(code, record)?;
+            self.translator.end_instruction();
+            if result.ty != TypeId::VOID {
+                self.lists.values.push(result);
+            }
+        }
+    }
+
+    /// A record that is not an instruction.
+    #[inline(never)]
+    fn read_other(&mut self, code: u32, operands: &[u64], bits: usize) -> Result<()> {
+        match (code, operands) {
+            (BLOCK_COUNT, &[count]) => {
+                // The shortest terminator takes two bits.
+                let is_first = self.translator.block_at(1).is_err();
+                ensure!(is_first && count <= bits as u64 / 2, "a function's block count is damaged");
+                (1..count).for_each(|_| _ = self.translator.new_block());
+            }
+            (LOCATION, &[line, column, scope, inlined_at, ..]) => {
+                let [scope, inlined_at] = [scope, inlined_at].map(|node| self.numbering.optional(node));
+                self.location = Location { line: line as u32, column: column as u32, scope, inlined_at };
+                self.translator.locate(self.location)?;
+            }
+            (LOCATION_AGAIN, _) => self.translator.locate(self.location)?,
+            (BUNDLE, _) => self.has_bundle = true,
+            (DEBUG_DECLARE, &[location, variable, expression, address]) => {
+                if let MetadataArgument::Value(address) = self.metadata_argument(address) {
+                    let [variable, expression, location] = [variable, expression, location].map(|id| self.node(id));
+                    self.translator.declare_by_record(address, variable, expression, location);
+                }
+            }
+            (BLOCK_ADDRESS_USERS | DEBUG_VALUE..=LAST_DEBUG_RECORD, _) => {}
+            _ => return Err(too_short()),
+        }
+        Ok(())
+    }
+
+    fn node(&self, number: u64) -> Node<'a> {
+        self.translator.module.debug.metadata.node(self.numbering.node(number))
+    }
+
+    pub fn metadata_argument(&self, number: u64) -> MetadataArgument<'a> {
+        let node = self.node(number);
+        match (node.kind(), node.words()) {
+            (Kind::Local, &[value]) => self.lists.values.get(value as usize).copied().map(MetadataArgument::Value),
+            _ => None,
+        }
+        .unwrap_or(MetadataArgument::Node(node))
+    }
+
+    #[inline(never)]
+    fn read_nested(&mut self, nested: Block, record: &mut Record) -> Result<()> {
+        match nested.id {
+            block::CONSTANTS => {
+                // A constant's number is its value's, so arguments hold places among the constants.
+                let (shared, values) = (self.bitcode.values.len(), &mut self.lists.values);
+                let (symbol_count, scratch) = (self.translator.module.symbols.len(), &mut *self.translator.scratch);
+                let gap = Const { ty: TypeId::VOID, kind: ConstKind::Refused("a variable in a constant") };
+                scratch.constants.resize(values.len() - shared, gap);
+                self.bitcode.read_constants(nested, record, &scratch.types, symbol_count, &mut scratch.constants)?;
+                ensure!(scratch.constants.len() < Value::LIMIT as usize / 2, "unsupported: this many constants");
+                let new = scratch.constants.iter().zip(shared..).skip(values.len() - shared);
+                values.extend(new.map(|(constant, id)| Value::constant(constant.ty, ConstId::new(id))));
+                Ok(())
+            }
+            block::ATTACHMENTS => self.bitcode.open(nested).for_each_in(record, &mut |_, record| self.attach(record)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Pairs of a kind and a node, after the number of an instruction unless they are the function's.
+    fn attach(&mut self, operands: &[u64]) -> Result<()> {
+        let (instruction, pairs) = operands.split_at(operands.len() % 2);
+        for pair in pairs.chunks_exact(2) {
+            let kind = match (pair[0] as u32, instruction) {
+                (attachment::DEBUG, []) => {
+                    self.translator.set_subprogram(self.numbering.node(pair[1]));
+                    continue;
+                }
+                (attachment::PROFILE, [_]) => Attachment::Profile,
+                (attachment::INVARIANT_LOAD, [_]) => Attachment::InvariantLoad,
+                (attachment::NON_TEMPORAL, [_]) => Attachment::NonTemporal,
+                (attachment::UNPREDICTABLE, [_]) => Attachment::Unpredictable,
+                _ => continue,
+            };
+            self.translator.attach(instruction[0] as usize, kind, self.node(pair[1]))?;
+        }
+        Ok(())
+    }
+}

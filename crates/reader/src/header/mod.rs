@@ -1,0 +1,285 @@
+//! All of a module but its function bodies. Either form's parser fills a [`Header`] with what the input says, and
+//! [`Header::finish`] works out symbols and data from it.
+
+mod data;
+
+use gisel_mir::debug::{Kind, Node, NodeId};
+use gisel_mir::module::*;
+use gisel_mir::{Align, Convention, Symbol};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::attributes::AttributeList;
+use crate::constants::{Const, ConstId, ConstKind, Pool};
+use crate::error::{Place, Result};
+use crate::translate::Intrinsic;
+use crate::types::{TypeId, TypeKind, Types};
+use data::Evaluator;
+
+/// What a global is, beyond its `SymbolData`.
+#[derive(Clone, Copy)]
+pub enum Definition {
+    Variable { initializer: Option<ConstId>, is_constant: bool },
+    Function { has_body: bool, convention: Convention, personality: Option<ConstId> },
+    Alias(ConstId),
+    Ifunc(ConstId),
+}
+
+/// The linkages that say something other than how the linker treats a symbol.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Role {
+    #[default]
+    Ordinary,
+    AvailableExternally,
+    Appending,
+}
+
+pub struct Global {
+    pub value_type: TypeId,
+    pub definition: Definition,
+    pub role: Role,
+    /// An index into [`Header::attribute_lists`].
+    pub attributes: u32,
+    pub intrinsic: Option<Intrinsic>,
+    /// Where it is declared, in bytes.
+    pub offset: usize,
+}
+
+pub struct Header {
+    pub types: Types,
+    pub constants: Vec<Const>,
+    /// The first is empty.
+    pub attribute_lists: Vec<AttributeList>,
+    /// One for each symbol.
+    pub globals: Vec<Global>,
+    /// The blocks whose address is taken outside their function, sorted.
+    pub labels: Vec<BlockLabel>,
+}
+
+impl Default for Header {
+    fn default() -> Header {
+        Header {
+            types: Types::default(),
+            constants: Vec::new(),
+            attribute_lists: vec![AttributeList::default()],
+            globals: Vec::new(),
+            labels: Vec::new(),
+        }
+    }
+}
+
+impl Header {
+    pub fn attributes_of(&self, symbol: Symbol) -> &AttributeList {
+        &self.attribute_lists[self.globals[symbol.index()].attributes as usize]
+    }
+
+    /// Gives each symbol its kind and contents. `locate` turns a global's offset into a place.
+    pub fn finish(&mut self, module: &mut Module, locate: impl Fn(usize) -> Place) -> Result<()> {
+        let located = |index: usize, error: crate::Error, module: &Module| {
+            error.at(|| locate(self.globals[index].offset)).within(&module.symbols[index].name)
+        };
+        settle_names(module).map_err(|(index, error)| located(index, error, module))?;
+        order_comdats(module);
+        let mut attribute_sets = FxHashMap::default();
+        for (global, symbol) in self.globals.iter().zip(&mut module.symbols) {
+            symbol.kind = provisional_kind(global, symbol);
+            if let SymbolKind::Function(set) = &mut symbol.kind {
+                let attributes = self.attribute_lists[global.attributes as usize].function.clone().unwrap_or_default();
+                *set = *attribute_sets.entry(attributes).or_insert_with_key(|attributes| {
+                    module.attributes.push(FunctionAttributes::clone(attributes));
+                    AttributeSet::new(module.attributes.len() - 1)
+                });
+            }
+        }
+        let mut evaluator = Evaluator::new(self);
+        for index in 0..self.globals.len() {
+            self.define(Symbol::new(index), module, &mut evaluator).map_err(|error| located(index, error, module))?;
+        }
+        let in_data = self.constants.iter().filter_map(|constant| match constant.kind {
+            ConstKind::Label(label) => Some(label),
+            _ => None,
+        });
+        self.labels.extend(in_data);
+        self.labels.sort_unstable();
+        self.labels.dedup();
+        for (global, symbol) in self.globals.iter_mut().zip(&module.symbols) {
+            if let (Definition::Function { .. }, SymbolKind::Reserved) = (global.definition, &symbol.kind) {
+                global.intrinsic = Some(Intrinsic::named(&symbol.name));
+            }
+        }
+        Ok(())
+    }
+
+    fn define(&self, symbol: Symbol, module: &mut Module, evaluator: &mut Evaluator) -> Result<()> {
+        let global = &self.globals[symbol.index()];
+        let data = &module[symbol];
+        let declares = matches!(data.kind, SymbolKind::ExternalFunction | SymbolKind::ExternalVariable);
+        let fits = match data.linkage {
+            Linkage::External => true,
+            Linkage::ExternalWeak => declares,
+            Linkage::Common => matches!(data.kind, SymbolKind::Variable(_)),
+            _ => !declares,
+        };
+        ensure!(fits, "a {} cannot have this linkage", if declares { "declaration" } else { "definition" });
+        let kind = match (global.definition, &data.kind) {
+            (Definition::Variable { initializer: Some(list), .. }, _) if global.role == Role::Appending => {
+                return self.read_special_list(symbol, list, module, evaluator);
+            }
+            (Definition::Variable { initializer: Some(initializer), is_constant }, SymbolKind::Variable(_)) => {
+                let variable = evaluator.variable(global.value_type, initializer, module)?;
+                let data = &mut module.symbols[symbol.index()];
+                let natural = self.types[global.value_type].align;
+                let is_large = variable.size > 16 && data.section.is_none();
+                data.align.get_or_insert(if is_large { natural.max(Align::of(16)) } else { natural });
+                SymbolKind::Variable(Box::new(Variable { is_constant, ..variable }))
+            }
+            (Definition::Alias(aliasee), SymbolKind::Alias { .. }) => {
+                let (target, offset) = evaluator.aliased(aliasee, module)?;
+                ensure!(module[target].is_defined(), "an alias must point to a definition");
+                SymbolKind::Alias { target, offset, size: self.types[global.value_type].size }
+            }
+            (Definition::Ifunc(resolver), _) => {
+                let (resolver, offset) = evaluator.aliased(resolver, module)?;
+                let is_function = matches!(module[resolver].kind, SymbolKind::Function(_));
+                ensure!(is_function && offset == 0, "the resolver of an ifunc must be a defined function");
+                SymbolKind::Ifunc(resolver)
+            }
+            _ => return Ok(()),
+        };
+        module.symbols[symbol.index()].kind = kind;
+        Ok(())
+    }
+
+    /// Reads one of the arrays through which IR talks to the back end.
+    fn read_special_list(&self, list: Symbol, id: ConstId, module: &mut Module, values: &mut Evaluator) -> Result<()> {
+        let pool = Pool { module: &self.constants, local: &[] };
+        let members = |id| match &pool.get(id)?.kind {
+            ConstKind::Aggregate(members) => Ok(&members[..]),
+            ConstKind::Zero | ConstKind::Undef => Ok(&[][..]),
+            _ => bail!("expected an array of pointers or structures"),
+        };
+        let name = module[list].name.clone();
+        match &*name {
+            b"llvm.used" => {
+                for &entry in members(id)? {
+                    if let Some(symbol) = values.symbol_or_null(entry, module)? {
+                        module.symbols[symbol.index()].retained = true;
+                    }
+                }
+            }
+            b"llvm.global_ctors" | b"llvm.global_dtors" => {
+                for &entry in members(id)? {
+                    // A null function ends the list.
+                    let &[priority, function, ref key @ ..] = members(entry)? else { break };
+                    let Some(function) = values.symbol_or_null(function, module)? else { break };
+                    let key = key.first().map(|&key| values.symbol_or_null(key, module)).transpose()?.flatten();
+                    let Some(priority) = pool.signed(priority, &self.types) else { bail!("expected a priority") };
+                    // The module that defines the key runs its initialiser.
+                    if key.is_none_or(|key| module[key].is_defined()) {
+                        let is_constructor = &*name == b"llvm.global_ctors";
+                        let list = if is_constructor { &mut module.constructors } else { &mut module.destructors };
+                        list.push(Structor { priority: (priority as u32).min(65535), function, key });
+                    }
+                }
+            }
+            b"llvm.compiler.used" | b"llvm.global.annotations" => {}
+            _ => bail!("unsupported: appending linkage"),
+        }
+        Ok(())
+    }
+
+    /// Whether `ty` is an array of characters of this many bytes.
+    fn character_width(&self, ty: TypeId) -> Option<u8> {
+        let TypeKind::Array { element, .. } = self.types[ty].kind else { return None };
+        matches!(element, TypeId::I8 | TypeId::I16 | TypeId::I32).then(|| self.types[element].size as u8)
+    }
+}
+
+/// The kind of a symbol, with its contents left empty, since they may refer to any other symbol.
+fn provisional_kind(global: &Global, symbol: &mut SymbolData) -> SymbolKind {
+    let is_weak_declaration = symbol.linkage == Linkage::ExternalWeak;
+    symbol.dso_local |= symbol.linkage.is_local() || symbol.visibility != Visibility::Default && !is_weak_declaration;
+    let is_emitted = global.role == Role::Ordinary;
+    let kind = match global.definition {
+        Definition::Function { has_body: false, .. } if symbol.name.starts_with(b"llvm.") => SymbolKind::Reserved,
+        Definition::Function { has_body: true, .. } if is_emitted => SymbolKind::Function(AttributeSet(0)),
+        Definition::Function { .. } => SymbolKind::ExternalFunction,
+        _ if global.role == Role::Appending || symbol.section.as_deref() == Some("llvm.metadata") => {
+            SymbolKind::Reserved
+        }
+        Definition::Variable { initializer: Some(_), .. } if is_emitted => SymbolKind::Variable(Box::default()),
+        Definition::Alias(_) if is_emitted => SymbolKind::Alias { target: Symbol(0), offset: 0, size: 0 },
+        Definition::Variable { .. } | Definition::Alias(_) => SymbolKind::ExternalVariable,
+        Definition::Ifunc(_) => SymbolKind::Ifunc(Symbol(0)),
+    };
+    if matches!(kind, SymbolKind::ExternalFunction | SymbolKind::ExternalVariable) {
+        symbol.comdat = None;
+    }
+    kind
+}
+
+/// Names the unnamed, drops the prefix that turns mangling off, and finds a name that is used twice.
+fn settle_names(module: &mut Module) -> std::result::Result<(), (usize, crate::Error)> {
+    let mut unnamed = 0;
+    for symbol in &mut module.symbols {
+        if let Some(literal) = symbol.name.strip_prefix(b"\x01") {
+            symbol.name = literal.into();
+        }
+        if symbol.name.is_empty() {
+            unnamed += 1;
+            symbol.name = format!("__unnamed_{unnamed}").into_bytes().into();
+        }
+    }
+    let mut seen = FxHashSet::with_capacity_and_hasher(module.symbols.len(), Default::default());
+    for (index, symbol) in module.symbols.iter().enumerate() {
+        if !seen.insert(&*symbol.name) {
+            return Err((index, error!("two symbols have the same name")));
+        }
+        if memchr::memchr(0, &symbol.name).is_some() {
+            return Err((index, error!("a symbol's name holds a zero byte")));
+        }
+    }
+    Ok(())
+}
+
+/// Numbers comdats by first use, since the two forms list them in different orders.
+fn order_comdats(module: &mut Module) {
+    let mut unplaced: Vec<_> = module.comdats.drain(..).map(Some).collect();
+    let mut places = vec![Comdat(0); unplaced.len()];
+    for comdat in module.symbols.iter_mut().filter_map(|symbol| symbol.comdat.as_mut()) {
+        if let Some(data) = unplaced[comdat.index()].take() {
+            places[comdat.index()] = Comdat::new(module.comdats.len());
+            module.comdats.push(data);
+        }
+        *comdat = places[comdat.index()];
+    }
+}
+
+/// Takes from a named metadata list what concerns the back end.
+pub fn add_named_metadata(module: &mut Module, name: &[u8], nodes: &[NodeId]) {
+    let nodes = nodes.iter().map(|&id| module.debug.metadata.node(id));
+    let text = |node: Node| String::from_utf8_lossy(node.text()).into_owned();
+    match name {
+        b"llvm.ident" => module.producers.extend(nodes.filter_map(|node| node.elements().next()).map(text)),
+        b"llvm.module.flags" => module.flags.extend(nodes.filter_map(|node| {
+            let mut parts = node.elements().skip(1);
+            Some((text(parts.next()?), parts.next()?.unsigned()? as u64))
+        })),
+        b"llvm.dbg.cu" => {
+            module.debug.units.extend(nodes.filter(|node| node.kind() == Kind::CompileUnit).map(|node| node.id));
+        }
+        _ => {}
+    }
+}
+
+/// Appends to the module's assembly, which is whole lines.
+pub fn add_assembly(module: &mut Module, text: &[u8]) -> Result<()> {
+    module.assembly += utf8(text, "assembly")?;
+    if !module.assembly.is_empty() && !module.assembly.ends_with('\n') {
+        module.assembly.push('\n');
+    }
+    Ok(())
+}
+
+pub fn utf8<'a>(bytes: &'a [u8], what: &str) -> Result<&'a str> {
+    str::from_utf8(bytes).map_err(|_| error!("unsupported: {what} that is not UTF-8"))
+}

@@ -1,0 +1,119 @@
+//! Arrays and structures as values. MIR has none: each is a run of registers, one for each scalar or vector in it.
+
+use std::ops::Range;
+
+use gisel_mir::{Function, Operand, Reg};
+
+use super::values::Form;
+use super::{Translator, Value};
+use crate::error::Result;
+use crate::types::{Leaf, TypeId};
+
+impl Translator<'_> {
+    /// Counts the leaves of a type against the limits.
+    fn leaf_count(&mut self, ty: TypeId) -> Result<usize> {
+        let count = if ty == TypeId::VOID { 0 } else { self.types().sized(ty)?.leaves as usize };
+        let most = Function::MAX_RESULTS;
+        ensure!(count <= most, "unsupported: a value of type {}, with over {most} parts", self.types().show(ty));
+        self.expand(count)?;
+        Ok(count)
+    }
+
+    /// Lists the leaves of `ty` in the scratch list, and counts them.
+    pub(super) fn flatten(&mut self, ty: TypeId) -> Result<usize> {
+        let count = self.leaf_count(ty)?;
+        self.scratch.leaves.clear();
+        self.scratch.types.flatten(Leaf { ty, offset: 0, in_array: false }, &mut self.scratch.leaves);
+        Ok(count)
+    }
+
+    /// A value with a new register for each leaf.
+    #[inline]
+    pub(super) fn fresh(&mut self, ty: TypeId) -> Result<Value> {
+        match self.types()[ty].is_leaf() {
+            true => Ok(Value::reg(ty, self.func.new_reg(self.mir(ty)))),
+            false => self.fresh_aggregate(ty),
+        }
+    }
+
+    fn fresh_aggregate(&mut self, ty: TypeId) -> Result<Value> {
+        self.flatten(ty)?;
+        let scratch = &mut *self.scratch;
+        let start = scratch.parts.len();
+        scratch.parts.extend(scratch.leaves.iter().map(|leaf| self.func.new_reg(scratch.types[leaf.ty].mir)));
+        Ok(Value::parts(ty, start))
+    }
+
+    /// The value whose leaves start at `start` in the list of parts.
+    pub(super) fn value_of_parts(&self, ty: TypeId, start: usize) -> Value {
+        if self.types()[ty].is_leaf() { Value::reg(ty, self.scratch.parts[start]) } else { Value::parts(ty, start) }
+    }
+
+    pub(super) fn value_of_regs(&mut self, ty: TypeId, regs: &[Reg]) -> Value {
+        self.scratch.parts.extend_from_slice(regs);
+        self.value_of_parts(ty, self.scratch.parts.len() - regs.len())
+    }
+
+    /// Where the leaves of any value are in the list of parts.
+    pub(super) fn parts(&mut self, value: Value) -> Result<Range<usize>> {
+        let count = self.leaf_count(value.ty)?;
+        let start = match self.placeholder(value)?.form() {
+            Form::Parts(start) => start,
+            Form::Constant(id) if !self.types()[value.ty].is_leaf() => {
+                let mut regs = Vec::new();
+                self.push_constant_members(&self.pool().get(id)?.clone(), 0, &mut regs)?;
+                ensure!(regs.len() == count, "an aggregate constant has the wrong number of members");
+                self.scratch.parts.extend(regs);
+                self.scratch.parts.len() - count
+            }
+            _ => {
+                let reg = self.reg(value)?;
+                self.scratch.parts.push(reg);
+                self.scratch.parts.len() - 1
+            }
+        };
+        Ok(start..start + count)
+    }
+
+    /// Appends the leaves of a value to the scratch operands.
+    #[inline]
+    pub(super) fn push_operands(&mut self, value: Value) -> Result<()> {
+        if self.types()[value.ty].is_leaf() {
+            let reg = self.reg(value)?;
+            self.scratch.operands.push(reg.into());
+        } else if value.ty != TypeId::VOID {
+            let parts = self.parts(value)?;
+            self.scratch.operands.extend(self.scratch.parts[parts].iter().map(|&reg| Operand::reg(reg)));
+        }
+        Ok(())
+    }
+
+    /// The type of the member that `indices` lead to, and its first leaf.
+    fn locate_member(&self, ty: TypeId, indices: &[u64]) -> Result<(TypeId, usize)> {
+        ensure!(!indices.is_empty(), "expected an index");
+        indices.iter().try_fold((ty, 0), |(ty, first_leaf), &index| {
+            let member = self.types().member(ty, index)?;
+            Ok((member.ty, first_leaf + member.first_leaf as usize))
+        })
+    }
+
+    pub fn extract_value(&mut self, aggregate: Value, indices: &[u64]) -> Result<Value> {
+        let (ty, first_leaf) = self.locate_member(aggregate.ty, indices)?;
+        let start = match aggregate.form() {
+            Form::Parts(start) => start,
+            _ => self.parts(aggregate)?.start,
+        };
+        Ok(self.value_of_parts(ty, start + first_leaf))
+    }
+
+    pub fn insert_value(&mut self, aggregate: Value, member: Value, indices: &[u64]) -> Result<Value> {
+        let (ty, first_leaf) = self.locate_member(aggregate.ty, indices)?;
+        self.types().expect(member.ty, ty)?;
+        let (old, member) = (self.parts(aggregate)?, self.parts(member)?);
+        let parts = &mut self.scratch.parts;
+        let start = parts.len();
+        parts.extend_from_within(old);
+        parts.copy_within(member, start + first_leaf);
+        Ok(Value::parts(aggregate.ty, start))
+    }
+}

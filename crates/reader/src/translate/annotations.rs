@@ -1,0 +1,164 @@
+//! Metadata on instructions: hints and debug information. It comes after the instruction, in bitcode long after.
+
+use gisel_mir::debug::{Field, Kind, Loc, Location, Node, NodeId, StackVariable};
+use gisel_mir::op::*;
+use gisel_mir::*;
+use smallvec::SmallVec;
+
+use super::values::Form;
+use super::{Translator, Value};
+use crate::error::Result;
+use crate::types::TypeId;
+
+const DW_OP_DEREF: u64 = 6;
+/// Real weights are scaled to add up to about this power of two, which tells them from guesses.
+const WEIGHT_TOTAL_BITS: u32 = 20;
+
+/// The kinds of attachment that the back end reads, apart from `!dbg`.
+#[derive(Clone, Copy)]
+pub enum Attachment {
+    Profile,
+    InvariantLoad,
+    NonTemporal,
+    Unpredictable,
+}
+
+impl Translator<'_> {
+    /// The number of IR instructions read so far.
+    pub fn instruction_count(&self) -> usize {
+        self.scratch.starts.len() - 1
+    }
+
+    fn insts_of(&self, instruction: usize) -> Result<impl Iterator<Item = Inst> + use<>> {
+        let Some(&[start, end, ..]) = self.scratch.starts.get(instruction..) else {
+            bail!("metadata is attached to an instruction that does not exist")
+        };
+        Ok((start..end).map(Inst))
+    }
+
+    pub fn attach(&mut self, instruction: usize, attachment: Attachment, node: Node) -> Result<()> {
+        let insts = self.insts_of(instruction)?;
+        let flag = match attachment {
+            Attachment::Profile => {
+                self.weigh(insts, node);
+                return Ok(());
+            }
+            Attachment::Unpredictable => {
+                for inst in insts {
+                    if matches!(self.func.opcode(inst), G_SELECT | G_BRCOND | G_SWITCH) {
+                        self.func.set_flags(inst, self.func.flags(inst) | Flags::UNPREDICTABLE);
+                    }
+                }
+                return Ok(());
+            }
+            Attachment::InvariantLoad => MemFlags::INVARIANT,
+            Attachment::NonTemporal => MemFlags::NON_TEMPORAL,
+        };
+        for inst in insts {
+            let opcode = self.func.opcode(inst);
+            if (opcode == G_LOAD || opcode == G_STORE && flag == MemFlags::NON_TEMPORAL)
+                && let Some(Operand::Mem(access)) = self.func.operands_mut(inst).last_mut()
+            {
+                access.flags |= flag;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a branch or switch its weights. IR lists them in the order of MIR's block operands.
+    fn weigh(&mut self, insts: impl Iterator<Item = Inst>, node: Node) {
+        if node.elements().next().is_none_or(|kind| kind.text() != b"branch_weights") {
+            return;
+        }
+        let weights = node.elements().filter_map(Node::unsigned).map(|weight| weight.min(u64::MAX.into()));
+        let total: u128 = weights.clone().sum();
+        let mut edges = SmallVec::<[(Inst, usize, Block); 4]>::new();
+        for inst in insts {
+            if self.func.opcode(inst) == G_INVOKE {
+                return;
+            }
+            let blocks = self.func.operands(inst).iter().enumerate();
+            edges.extend(blocks.filter_map(|(index, operand)| Some((inst, index, operand.as_block()?))));
+        }
+        if total == 0 || edges.len() < 2 || edges.len() != weights.clone().count() {
+            return;
+        }
+        for ((inst, index, block), weight) in edges.into_iter().zip(weights) {
+            let scaled = ((weight << WEIGHT_TOTAL_BITS) / total) as u32;
+            self.func.operands_mut(inst)[index] = Operand::Block(block, scaled.max(1));
+        }
+    }
+
+    pub fn set_subprogram(&mut self, subprogram: NodeId) {
+        if self.module.debug.metadata.node(subprogram).kind() == Kind::Subprogram {
+            self.func.debug.subprogram = subprogram;
+        }
+    }
+
+    /// Places the last instruction in the source.
+    pub fn locate(&mut self, location: Location) -> Result<()> {
+        for inst in self.insts_of(self.instruction_count().wrapping_sub(1))? {
+            let locations = &mut self.func.debug.locations;
+            if locations.last() != Some(&location) {
+                locations.push(location);
+            }
+            let loc = Loc::new(locations.len());
+            self.func.set_loc(inst, loc);
+        }
+        // A declaration that was written as a call has its location only now.
+        if let Some(variable) = self.unlocated_variable.take() {
+            self.func.debug.variables[variable].inlined_at = location.inlined_at;
+        }
+        Ok(())
+    }
+
+    /// Notes that a source variable lives at `address`. Says whether its place can be described.
+    fn declare(&mut self, address: Value, variable: Node, expression: Node, inlined_at: NodeId) -> bool {
+        let is_valid = variable.kind() == Kind::LocalVariable && expression.kind() == Kind::Expression;
+        let Form::Reg(reg) = address.form() else { return false };
+        if !is_valid || address.ty != TypeId::PTR {
+            return false;
+        }
+        let mut expression = expression.words().to_vec();
+        let definition = self.func.def(reg).filter(|&inst| !self.func.is(inst, Props::TERMINATOR));
+        let slot = match (self.func.address_of(reg), definition) {
+            (Some((Anchor::Slot(slot), 0)), _) => slot,
+            // The address is in a register, which a debugger cannot follow. Unoptimised code can afford a copy.
+            (_, Some(definition)) if self.is_unoptimised() => {
+                let slot = self.func.new_slot(8, Align::of(8), SlotKind::Local);
+                self.scratch.saved_addresses.push((definition, reg, slot));
+                expression.insert(0, DW_OP_DEREF);
+                slot
+            }
+            _ => return false,
+        };
+        self.func.debug.variables.push(StackVariable { variable: variable.id, inlined_at, slot, expression });
+        true
+    }
+
+    /// A `#dbg_declare`. Both forms report it after the instruction that it stands before.
+    pub fn declare_by_record(&mut self, address: Value, variable: Node, expression: Node, location: Node) {
+        self.declare(address, variable, expression, Location::from(location).inlined_at);
+    }
+
+    /// A call of `llvm.dbg.declare`.
+    pub(super) fn declare_by_call(&mut self, address: Value, variable: Node, expression: Node) {
+        let is_kept = self.declare(address, variable, expression, NodeId::NULL);
+        self.unlocated_variable = is_kept.then(|| self.func.debug.variables.len() - 1);
+    }
+
+    /// Stores the addresses that declarations asked for, each where it is computed.
+    pub(super) fn save_declared_addresses(&mut self) {
+        for (definition, address, slot) in self.scratch.saved_addresses.drain(..) {
+            let access = MemAccess { flags: MemFlags::VOLATILE, ..MemAccess::new(Type::PTR, Align::of(8)) };
+            let inputs = operands![address, self.func.const_address(Anchor::Slot(slot), 0), access];
+            let store = self.func.insert(self.func.after(definition), G_STORE, &[], inputs);
+            self.func.set_loc(store, self.func.loc(definition));
+        }
+    }
+
+    fn is_unoptimised(&self) -> bool {
+        let debug = &self.module.debug;
+        debug.units.first().is_some_and(|&unit| debug.metadata.node(unit).number(Field::IsOptimized) == 0)
+    }
+}

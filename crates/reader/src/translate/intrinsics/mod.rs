@@ -1,0 +1,166 @@
+//! Calls of intrinsics become instructions. A declaration proves nothing, so each call's types are checked here.
+
+mod memory;
+mod table;
+mod vectors;
+
+use gisel_mir::op::*;
+use gisel_mir::*;
+
+use super::{Call, MetadataArgument, Translator, Value};
+use crate::attributes::Facts;
+use crate::constants::{ConstKind, Predicate};
+use crate::error::Result;
+use crate::header::utf8;
+use crate::types::TypeId;
+pub use table::Intrinsic;
+
+fn wrong_arguments<T>() -> Result<T> {
+    bail!("wrong number or kind of arguments")
+}
+
+impl Translator<'_> {
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, name: &[u8], facts: Facts, call: &Call) -> Result<Value> {
+        let result = match intrinsic {
+            Intrinsic::Ignored if call.result_type == TypeId::VOID => return Ok(Value::VOID),
+            Intrinsic::Named => self.named_intrinsic(name, facts, call),
+            _ => self.expand_intrinsic(intrinsic, call),
+        };
+        let checked = result.and_then(|result| self.types().expect(call.result_type, result.ty).map(|()| result));
+        checked.map_err(|error| error!("{} in a call of @{}", error.message(), name.escape_ascii()))
+    }
+
+    fn named_intrinsic(&mut self, name: &[u8], facts: Facts, call: &Call) -> Result<Value> {
+        ensure!(call.metadata.is_empty(), "unsupported: metadata as an argument");
+        let name = self.func.intern_name(utf8(name, "a name")?.to_owned());
+        let result = self.begin_operands(call.result_type)?;
+        let def_count = self.scratch.operands.len();
+        self.scratch.operands.push(Operand::Name(name));
+        call.arguments.iter().try_for_each(|&argument| self.push_operands(argument))?;
+        let is_pure = def_count > 0 && facts.contains(Facts::NO_MEMORY);
+        let inst = self.emit_operands(if is_pure { G_INTRINSIC } else { G_INTRINSIC_W_SIDE_EFFECTS }, def_count);
+        self.func.set_flags(inst, call.flags);
+        Ok(result)
+    }
+
+    fn expand_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Result<Value> {
+        let Call { result_type: ty, arguments, flags, .. } = *call;
+        match (intrinsic, arguments) {
+            (Intrinsic::Ignored, _) => Ok(Value::reg(TypeId::PTR, self.func.undef(Type::PTR))),
+            (Intrinsic::Identity, &[value, ..]) => {
+                self.parts(value).map(|parts| self.value_of_parts(value.ty, parts.start))
+            }
+            (Intrinsic::True, _) => self.number(TypeId::I1, 1),
+            (Intrinsic::Integer(opcode, count), &[first, ..]) => {
+                let bits = self.expect_int(first)?.lane_bits();
+                ensure!(opcode != G_BSWAP || bits.is_multiple_of(16), "an odd number of bytes");
+                self.uniform(opcode, arguments, count, flags)
+            }
+            (Intrinsic::Float(opcode, count), &[first, ..]) => {
+                self.expect_float(first)?;
+                self.uniform(opcode, arguments, count, flags)
+            }
+            (Intrinsic::CountZeros(defined, undefined), &[value, zero_is_poison]) => {
+                self.expect_int(value)?;
+                let opcode = if self.immediate(zero_is_poison)? == 0 { defined } else { undefined };
+                self.uniform(opcode, arguments, 1, flags)
+            }
+            (Intrinsic::WithOverflow(opcode), &[lhs, rhs]) => {
+                let sum = self.expect_int(lhs)?;
+                self.types().expect(rhs.ty, lhs.ty)?;
+                let inputs = operands![self.reg(lhs)?, self.reg(rhs)?];
+                self.two_results(opcode, ty, [sum, sum.with_int_lanes(1)], inputs)
+            }
+            (Intrinsic::ThreeWayCompare(opcode), &[lhs, rhs]) => {
+                let (from, to) = (self.expect_int(lhs)?, self.mir(ty));
+                self.types().expect(rhs.ty, lhs.ty)?;
+                ensure!(to.is_int() && to.lane_bits() >= 2 && to.lanes() == from.lanes(), "wrong result type");
+                let inputs = operands![self.reg(lhs)?, self.reg(rhs)?];
+                Ok(self.emit(opcode, ty, inputs, flags))
+            }
+            (Intrinsic::Convert(opcode), &[source]) => self.cast(opcode, source, ty, flags),
+            (Intrinsic::Scale(opcode), &[value, power]) => {
+                let (lanes, power_lanes) = (self.expect_float(value)?.lanes(), self.expect_int(power)?.lanes());
+                ensure!(power_lanes == if opcode == G_FPOWI { 1 } else { lanes }, "wrong number of lanes");
+                let inputs = operands![self.reg(value)?, self.reg(power)?];
+                Ok(self.emit(opcode, value.ty, inputs, flags))
+            }
+            (Intrinsic::Split(opcode), &[source]) => {
+                let first = self.expect_float(source)?;
+                let exponent_bits = self.mir(self.types().member(ty, 1)?.ty).lane_bits();
+                let second = if opcode == G_FFREXP { first.with_int_lanes(exponent_bits) } else { first };
+                let inputs = operands![self.reg(source)?];
+                self.two_results(opcode, ty, [first, second], inputs)
+            }
+            (Intrinsic::IsClass, &[value, classes]) => {
+                self.expect_float(value)?;
+                let ty = self.scratch.types.shaped_like(value.ty, TypeId::I1)?;
+                let inputs = operands![self.reg(value)?, self.immediate(classes)? as i64 & 0x3ff];
+                Ok(self.emit(G_IS_FPCLASS, ty, inputs, Flags::empty()))
+            }
+            (Intrinsic::ConstrainedCompare, &[lhs, rhs]) => {
+                let Some(MetadataArgument::Node(name)) = call.metadata.first() else { return wrong_arguments() };
+                let Some(predicate) = FloatPredicate::from_name(utf8(name.text(), "a predicate")?) else {
+                    return wrong_arguments();
+                };
+                self.compare(Predicate::Float(predicate), lhs, rhs, flags)
+            }
+            (Intrinsic::FromHalf | Intrinsic::ToHalf, &[source]) => {
+                let [first, second] = if matches!(intrinsic, Intrinsic::FromHalf) {
+                    [G_BITCAST, G_FPEXT]
+                } else {
+                    [G_FPTRUNC, G_BITCAST]
+                };
+                let half = self.scratch.types.scalar(Type::F16);
+                let half = self.cast(first, source, half, Flags::empty())?;
+                self.cast(second, half, ty, Flags::empty())
+            }
+            (Intrinsic::Reduce(opcode), &[vector]) => self.reduce(opcode, vector, flags),
+            (Intrinsic::ReduceFrom(any_order, in_order, join), &[start, vector]) => {
+                self.reduce_from([any_order, in_order, join], start, vector, flags)
+            }
+            (Intrinsic::Lanes(operation), _) => self.move_lanes(operation, ty, arguments),
+            (Intrinsic::TypeId, &[type_info]) => self.type_id(type_info).and_then(|id| self.number(ty, id.into())),
+            (Intrinsic::IsConstant, &[value]) => {
+                let constant = value.as_constant().map(|id| self.pool().get(id)).transpose()?;
+                let is_number = constant.is_some_and(|constant| {
+                    matches!(constant.kind, ConstKind::Zero | ConstKind::Bits(_) | ConstKind::Wide(_))
+                });
+                self.number(ty, is_number.into())
+            }
+            // The size is unknown, so the least is zero and the most is everything.
+            (Intrinsic::ObjectSize, &[_, wants_least, ..]) => self.number(ty, self.immediate(wants_least)? as i64 - 1),
+            (Intrinsic::Declare, _) => {
+                use MetadataArgument::{Node, Value as Address};
+                if let [Address(address), Node(variable), Node(expression)] = *call.metadata {
+                    self.declare_by_call(address, variable, expression);
+                }
+                Ok(Value::VOID)
+            }
+            _ => self.memory_intrinsic(intrinsic, call),
+        }
+    }
+
+    fn number(&mut self, ty: TypeId, value: i64) -> Result<Value> {
+        ensure!(self.mir(ty).is_int(), "wrong result type");
+        Ok(Value::reg(ty, self.integer(self.mir(ty), value)))
+    }
+
+    /// An instruction on the first `count` arguments, which have the type of its result.
+    fn uniform(&mut self, opcode: Opcode, arguments: &[Value], count: u8, flags: Flags) -> Result<Value> {
+        let Some(arguments) = arguments.get(..count.into()) else { return wrong_arguments() };
+        let mut inputs = [Operand::Imm(0); 3];
+        for (input, &argument) in inputs.iter_mut().zip(arguments) {
+            self.types().expect(argument.ty, arguments[0].ty)?;
+            *input = self.reg(argument)?.into();
+        }
+        Ok(self.emit(opcode, arguments[0].ty, &inputs[..arguments.len()], flags))
+    }
+
+    fn two_results(&mut self, opcode: Opcode, pair: TypeId, types: [Type; 2], inputs: &[Operand]) -> Result<Value> {
+        self.flatten(pair)?;
+        ensure!(self.scratch.leaves.iter().map(|leaf| self.mir(leaf.ty)).eq(types), "wrong result type");
+        let results = self.build().values(opcode, types, inputs);
+        Ok(self.value_of_regs(pair, &results))
+    }
+}

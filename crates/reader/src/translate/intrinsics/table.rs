@@ -1,0 +1,265 @@
+//! What each target-independent intrinsic becomes. A name is looked up once, when its declaration is read.
+
+use gisel_mir::Opcode;
+use gisel_mir::op::*;
+
+/// Intrinsics of one variant have one signature.
+#[derive(Clone, Copy)]
+pub enum Intrinsic {
+    /// Left to the target, under its name.
+    Named,
+    /// A hint. Its result, if it has one, is undefined.
+    Ignored,
+    /// Gives its first argument.
+    Identity,
+    True,
+    /// This many integers, or floats, of the result's type. Further arguments are hints.
+    Integer(Opcode, u8),
+    Float(Opcode, u8),
+    /// The opcodes for when zero is a valid operand and for when it is not.
+    CountZeros(Opcode, Opcode),
+    WithOverflow(Opcode),
+    ThreeWayCompare(Opcode),
+    Convert(Opcode),
+    /// A float and an integer.
+    Scale(Opcode),
+    /// One float to two results.
+    Split(Opcode),
+    IsClass,
+    ConstrainedCompare,
+    FromHalf,
+    ToHalf,
+    PointerMask,
+    LoadRelative,
+    Reduce(Opcode),
+    /// The opcodes for any order, for lane order, and to join two scalars.
+    ReduceFrom(Opcode, Opcode, Opcode),
+    Lanes(LaneIntrinsic),
+    Copy(Opcode),
+    Fill(Opcode),
+    MaskedLoad(Opcode),
+    MaskedStore(Opcode),
+    /// No result, and this many pointers followed by immediates.
+    Effect(Opcode, u8),
+    /// A result, from immediates.
+    Query(Opcode),
+    /// A call with two pointers and no result.
+    Library(&'static str),
+    TypeId,
+    IsConstant,
+    ObjectSize,
+    Declare,
+}
+
+#[derive(Clone, Copy)]
+pub enum LaneIntrinsic {
+    Reverse,
+    Extract,
+    Insert,
+    Interleave,
+    Deinterleave,
+    Step,
+}
+
+/// Whether a part of a name spells a type that the intrinsic is overloaded on.
+fn is_type_suffix(part: &str) -> bool {
+    let starts_number = |rest: &str| rest.starts_with(|first: char| first.is_ascii_digit());
+    ["i", "f", "bf", "p", "v", "a", "nxv", "ppcf"].iter().any(|kind| part.strip_prefix(kind).is_some_and(starts_number))
+        || part.starts_with("sl_")
+}
+
+impl Intrinsic {
+    pub fn named(name: &[u8]) -> Intrinsic {
+        let mut name = str::from_utf8(name).ok().and_then(|name| name.strip_prefix("llvm.")).unwrap_or("");
+        while let Some((stem, _)) = name.rsplit_once('.').filter(|(_, suffix)| is_type_suffix(suffix)) {
+            name = stem;
+        }
+        let name = name.strip_prefix("experimental.").unwrap_or(name);
+        match name.strip_prefix("constrained.") {
+            Some(operation) => constrained(operation),
+            None => arithmetic(name).or(vector(name)).or(other(name)).unwrap_or(Intrinsic::Named),
+        }
+    }
+}
+
+/// These round as the processor is set to, which is all that a dynamic rounding mode asks.
+fn constrained(name: &str) -> Intrinsic {
+    use Intrinsic::*;
+    match name {
+        "fadd" => Float(G_FADD, 2),
+        "fsub" => Float(G_FSUB, 2),
+        "fmul" => Float(G_FMUL, 2),
+        "fdiv" => Float(G_FDIV, 2),
+        "frem" => Float(G_FREM, 2),
+        "fptrunc" => Convert(G_FPTRUNC),
+        "fpext" => Convert(G_FPEXT),
+        "fptosi" => Convert(G_FPTOSI),
+        "fptoui" => Convert(G_FPTOUI),
+        "sitofp" => Convert(G_SITOFP),
+        "uitofp" => Convert(G_UITOFP),
+        "fcmp" | "fcmps" => ConstrainedCompare,
+        _ => arithmetic(name).unwrap_or(Named),
+    }
+}
+
+fn arithmetic(name: &str) -> Option<Intrinsic> {
+    use Intrinsic::*;
+    Some(match name {
+        "abs" => Integer(G_ABS, 1),
+        "bswap" => Integer(G_BSWAP, 1),
+        "bitreverse" => Integer(G_BITREVERSE, 1),
+        "ctpop" => Integer(G_CTPOP, 1),
+        "ctlz" => CountZeros(G_CTLZ, G_CTLZ_ZERO_UNDEF),
+        "cttz" => CountZeros(G_CTTZ, G_CTTZ_ZERO_UNDEF),
+        "smin" => Integer(G_SMIN, 2),
+        "smax" => Integer(G_SMAX, 2),
+        "umin" => Integer(G_UMIN, 2),
+        "umax" => Integer(G_UMAX, 2),
+        "sadd.sat" => Integer(G_SADDSAT, 2),
+        "uadd.sat" => Integer(G_UADDSAT, 2),
+        "ssub.sat" => Integer(G_SSUBSAT, 2),
+        "usub.sat" => Integer(G_USUBSAT, 2),
+        "sshl.sat" => Integer(G_SSHLSAT, 2),
+        "ushl.sat" => Integer(G_USHLSAT, 2),
+        "fshl" => Integer(G_FSHL, 3),
+        "fshr" => Integer(G_FSHR, 3),
+        "sadd.with.overflow" => WithOverflow(G_SADDO),
+        "uadd.with.overflow" => WithOverflow(G_UADDO),
+        "ssub.with.overflow" => WithOverflow(G_SSUBO),
+        "usub.with.overflow" => WithOverflow(G_USUBO),
+        "smul.with.overflow" => WithOverflow(G_SMULO),
+        "umul.with.overflow" => WithOverflow(G_UMULO),
+        "scmp" => ThreeWayCompare(G_SCMP),
+        "ucmp" => ThreeWayCompare(G_UCMP),
+        "fabs" => Float(G_FABS, 1),
+        "sqrt" => Float(G_FSQRT, 1),
+        "canonicalize" => Float(G_FCANONICALIZE, 1),
+        // No combine looks through a freeze to regroup floats.
+        "arithmetic.fence" => Float(G_FREEZE, 1),
+        "ceil" => Float(G_FCEIL, 1),
+        "floor" => Float(G_FFLOOR, 1),
+        "rint" => Float(G_FRINT, 1),
+        "nearbyint" => Float(G_FNEARBYINT, 1),
+        "trunc" => Float(G_INTRINSIC_TRUNC, 1),
+        "round" => Float(G_INTRINSIC_ROUND, 1),
+        "roundeven" => Float(G_INTRINSIC_ROUNDEVEN, 1),
+        "sin" => Float(G_FSIN, 1),
+        "cos" => Float(G_FCOS, 1),
+        "tan" => Float(G_FTAN, 1),
+        "asin" => Float(G_FASIN, 1),
+        "acos" => Float(G_FACOS, 1),
+        "atan" => Float(G_FATAN, 1),
+        "sinh" => Float(G_FSINH, 1),
+        "cosh" => Float(G_FCOSH, 1),
+        "tanh" => Float(G_FTANH, 1),
+        "exp" => Float(G_FEXP, 1),
+        "exp2" => Float(G_FEXP2, 1),
+        "exp10" => Float(G_FEXP10, 1),
+        "log" => Float(G_FLOG, 1),
+        "log2" => Float(G_FLOG2, 1),
+        "log10" => Float(G_FLOG10, 1),
+        "pow" => Float(G_FPOW, 2),
+        "atan2" => Float(G_FATAN2, 2),
+        "copysign" => Float(G_FCOPYSIGN, 2),
+        "minnum" => Float(G_FMINNUM, 2),
+        "maxnum" => Float(G_FMAXNUM, 2),
+        "minimum" => Float(G_FMINIMUM, 2),
+        "maximum" => Float(G_FMAXIMUM, 2),
+        "minimumnum" => Float(G_FMINIMUMNUM, 2),
+        "maximumnum" => Float(G_FMAXIMUMNUM, 2),
+        "fma" => Float(G_FMA, 3),
+        "fmuladd" => Float(G_FMULADD, 3),
+        "powi" => Scale(G_FPOWI),
+        "ldexp" => Scale(G_FLDEXP),
+        "frexp" => Split(G_FFREXP),
+        "modf" => Split(G_FMODF),
+        "sincos" => Split(G_FSINCOS),
+        "fptosi.sat" => Convert(G_FPTOSI_SAT),
+        "fptoui.sat" => Convert(G_FPTOUI_SAT),
+        "lround" => Convert(G_LROUND),
+        "llround" => Convert(G_LLROUND),
+        "lrint" => Convert(G_INTRINSIC_LRINT),
+        "llrint" => Convert(G_INTRINSIC_LLRINT),
+        "is.fpclass" => IsClass,
+        "convert.from.fp16" => FromHalf,
+        "convert.to.fp16" => ToHalf,
+        _ => return None,
+    })
+}
+
+fn vector(name: &str) -> Option<Intrinsic> {
+    use Intrinsic::*;
+    Some(match name {
+        "vector.reduce.add" => Reduce(G_VECREDUCE_ADD),
+        "vector.reduce.mul" => Reduce(G_VECREDUCE_MUL),
+        "vector.reduce.and" => Reduce(G_VECREDUCE_AND),
+        "vector.reduce.or" => Reduce(G_VECREDUCE_OR),
+        "vector.reduce.xor" => Reduce(G_VECREDUCE_XOR),
+        "vector.reduce.smin" => Reduce(G_VECREDUCE_SMIN),
+        "vector.reduce.smax" => Reduce(G_VECREDUCE_SMAX),
+        "vector.reduce.umin" => Reduce(G_VECREDUCE_UMIN),
+        "vector.reduce.umax" => Reduce(G_VECREDUCE_UMAX),
+        "vector.reduce.fmin" => Reduce(G_VECREDUCE_FMIN),
+        "vector.reduce.fmax" => Reduce(G_VECREDUCE_FMAX),
+        "vector.reduce.fminimum" => Reduce(G_VECREDUCE_FMINIMUM),
+        "vector.reduce.fmaximum" => Reduce(G_VECREDUCE_FMAXIMUM),
+        "vector.reduce.fadd" => ReduceFrom(G_VECREDUCE_FADD, G_VECREDUCE_SEQ_FADD, G_FADD),
+        "vector.reduce.fmul" => ReduceFrom(G_VECREDUCE_FMUL, G_VECREDUCE_SEQ_FMUL, G_FMUL),
+        "vector.reverse" => Lanes(LaneIntrinsic::Reverse),
+        "vector.extract" => Lanes(LaneIntrinsic::Extract),
+        "vector.insert" => Lanes(LaneIntrinsic::Insert),
+        "vector.interleave2" => Lanes(LaneIntrinsic::Interleave),
+        "vector.deinterleave2" => Lanes(LaneIntrinsic::Deinterleave),
+        "stepvector" => Lanes(LaneIntrinsic::Step),
+        "masked.load" => MaskedLoad(G_MASKED_LOAD),
+        "masked.gather" => MaskedLoad(G_MASKED_GATHER),
+        "masked.expandload" => MaskedLoad(G_MASKED_EXPAND_LOAD),
+        "masked.store" => MaskedStore(G_MASKED_STORE),
+        "masked.scatter" => MaskedStore(G_MASKED_SCATTER),
+        "masked.compressstore" => MaskedStore(G_MASKED_COMPRESS_STORE),
+        _ => return None,
+    })
+}
+
+fn other(name: &str) -> Option<Intrinsic> {
+    use Intrinsic::*;
+    Some(match name {
+        "lifetime.start" | "lifetime.end" | "invariant.start" | "invariant.end" | "assume" | "noalias.scope.decl"
+        | "sideeffect" | "donothing" | "va_end" | "var.annotation" | "pseudoprobe" | "fake.use" | "dbg.value"
+        | "dbg.assign" | "dbg.label" | "dbg.addr" => Ignored,
+        "expect"
+        | "expect.with.probability"
+        | "annotation"
+        | "ptr.annotation"
+        | "ssa.copy"
+        | "launder.invariant.group"
+        | "strip.invariant.group"
+        | "threadlocal.address" => Identity,
+        "allow.runtime.check" | "allow.ubsan.check" | "widenable.condition" => True,
+        "dbg.declare" => Declare,
+        "memcpy" => Copy(G_MEMCPY),
+        "memcpy.inline" => Copy(G_MEMCPY_INLINE),
+        "memmove" => Copy(G_MEMMOVE),
+        "memset" => Fill(G_MEMSET),
+        "memset.inline" => Fill(G_MEMSET_INLINE),
+        "ptrmask" => PointerMask,
+        "load.relative" => LoadRelative,
+        "trap" => Effect(G_TRAP, 0),
+        "debugtrap" => Effect(G_DEBUGTRAP, 0),
+        "ubsantrap" => Effect(G_UBSANTRAP, 0),
+        "prefetch" => Effect(G_PREFETCH, 1),
+        "stackrestore" => Effect(G_STACKRESTORE, 1),
+        "va_start" => Effect(G_VASTART, 1),
+        "va_copy" => Effect(G_VACOPY, 2),
+        "stacksave" => Query(G_STACKSAVE),
+        "readcyclecounter" => Query(G_READCYCLECOUNTER),
+        "thread.pointer" => Query(G_THREAD_POINTER),
+        "frameaddress" => Query(G_FRAME_ADDRESS),
+        "returnaddress" => Query(G_RETURN_ADDRESS),
+        "clear_cache" => Library("__clear_cache"),
+        "eh.typeid.for" => TypeId,
+        "is.constant" => IsConstant,
+        "objectsize" => ObjectSize,
+        _ => return None,
+    })
+}
