@@ -76,6 +76,25 @@ impl Legality {
     pub fn is_custom(&self, opcode: Opcode, first: Type, second: Type) -> bool {
         self.custom.contains(opcode, first, second)
     }
+
+    /// The second types that are legal or custom with `first`, the narrowest scalar first.
+    pub fn second_types(&self, opcode: Opcode, first: Type) -> impl Iterator<Item = Type> {
+        let row = |pairs: &TypePairs| pairs.0[opcode.index()][first.simple() as usize];
+        types_in(row(&self.legal) | row(&self.custom))
+    }
+
+    /// Scalars and then vectors, each from the smallest.
+    pub fn register_types(&self) -> impl Iterator<Item = Type> {
+        types_in(self.registers)
+    }
+}
+
+fn types_in(mut set: u32) -> impl Iterator<Item = Type> {
+    std::iter::from_fn(move || {
+        let simple = SimpleType::ALL.get(set.trailing_zeros() as usize)?;
+        set &= set - 1;
+        Some(simple.ty())
+    })
 }
 
 fn product(firsts: &[SimpleType], seconds: &[SimpleType]) -> impl Iterator<Item = (SimpleType, SimpleType)> {
@@ -89,14 +108,23 @@ impl Function {
     pub fn legality_types(&self, inst: Inst) -> (Type, Type) {
         let (opcode, operands) = (self.opcode(inst), self.operands(inst));
         let ty = |index: usize| operands.get(index).and_then(Operand::as_reg).map_or(Type::NONE, |reg| self.ty(reg));
-        let (first, second) = opcode.type_operands();
+        opcode.legality_types(ty, operands.len(), operands.last())
+    }
+}
+
+impl Opcode {
+    /// [`Function::legality_types`] for an instruction that need not exist: `ty` gives the type of each of its `count`
+    /// operands.
+    #[inline]
+    pub fn legality_types(self, ty: impl Fn(usize) -> Type, count: usize, last: Option<&Operand>) -> (Type, Type) {
+        let (first, second) = self.type_operands();
         let first = ty(first);
-        let accesses_value = (G_LOAD.0..=G_INDEXED_STORE.0).contains(&opcode.0);
-        match operands.last() {
+        let accesses_value = (G_LOAD.0..=G_INDEXED_STORE.0).contains(&self.0);
+        match last {
             Some(Operand::Mem(access)) if accesses_value && access.bits != first.bits() => {
                 (first, first.with_int_lanes(access.bits / first.lanes()))
             }
-            _ if opcode == G_UNMERGE_VALUES => (first, ty(operands.len() - 1)),
+            _ if self == G_UNMERGE_VALUES => (first, ty(count - 1)),
             _ => (first, ty(second)),
         }
     }

@@ -1,5 +1,53 @@
-//! Call lowering.
+//! Call lowering: parameters, calls, returns and `va_list`s become pseudo-instructions with fixed registers.
+//!
+//! IR values are cut into [`pieces`] that fit registers, and the target's [`Abi`] gives each a [`place`]. The
+//! legalizer calls in here, so the code that cuts and joins values is legal as it is written.
 
 mod abi;
+mod callee;
+mod caller;
+mod pieces;
+mod place;
+mod tail;
 
+use std::cell::Cell;
+
+use gisel_mir::op::*;
+use gisel_mir::{Convention, Reg, Slot};
+
+use crate::legalize::{Cx, Op, Values};
 pub use abi::*;
+pub(crate) use tail::duplicate_returns;
+
+/// What lowering the parameters leaves for the rest of the function.
+#[derive(Default)]
+pub(crate) struct Caller {
+    /// The address of a result in memory, be it an `sret` parameter or a hidden one.
+    result_address: Cell<Option<Reg>>,
+    save_area: Cell<Option<SaveArea>>,
+    outgoing: Cell<Option<Slot>>,
+}
+
+pub(crate) fn lower<'a>(op: &Op<'a>) -> Values<'a> {
+    let cx = op.cx;
+    let site = cx.func().calls.get(caller::site_of(op).map_or(usize::MAX, |site| site.index())).copied();
+    let convention = site.map_or_else(|| cx.func().signature, |site| site.signature).convention;
+    let Some(abi) = abi_of(cx, convention) else { return op.undefined() };
+    match op.opcode {
+        G_ARGUMENTS => callee::receive_arguments(op, abi),
+        G_RETURN => callee::send_results(op, abi),
+        G_LANDING_PAD => callee::receive_exception(op, abi),
+        G_VASTART | G_VACOPY | G_VAARG => callee::access_list(op, abi),
+        _ => caller::call(op, abi, site.unwrap_or_default()),
+    }
+}
+
+fn abi_of(cx: Cx<'_>, convention: Convention) -> Option<&Abi> {
+    let abi = cx.env.convention.abi(convention);
+    match (abi, convention) {
+        (Some(_), _) => {}
+        (None, Convention::Other(number)) => cx.fail(format_args!("the calling convention cc{number}")),
+        (None, _) => cx.fail(format_args!("the calling convention {convention:?}")),
+    }
+    abi
+}

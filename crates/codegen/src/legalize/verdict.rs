@@ -1,0 +1,73 @@
+//! Whether an instruction can stay. For most opcodes that is one look-up in the target's table.
+
+use gisel_mir::op::*;
+use gisel_mir::{Bank, FloatPredicate, Function, Inst, Legality, Opcode, Operand, Props, Type};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Legal,
+    Custom,
+    Illegal,
+}
+
+impl Verdict {
+    #[inline]
+    pub fn of_inst(func: &Function, legality: &Legality, inst: Inst) -> Verdict {
+        let opcode = func.opcode(inst);
+        if !func.is(inst, Props::GENERIC) && !matches!(opcode, COPY | G_PHI | IMPLICIT_DEF) || opcode.is_target() {
+            return Verdict::Legal;
+        }
+        let operands = func.operands(inst);
+        let ty = |index: usize| operands.get(index).and_then(Operand::as_reg).map_or(Type::NONE, |reg| func.ty(reg));
+        Verdict::of(func, legality, opcode, ty, operands.len(), operands)
+    }
+
+    /// `ty` gives the type of each of the `count` operands. `operands` ends with the inputs.
+    #[inline(always)]
+    pub fn of(
+        func: &Function,
+        legality: &Legality,
+        opcode: Opcode,
+        ty: impl Fn(usize) -> Type,
+        count: usize,
+        operands: &[Operand],
+    ) -> Verdict {
+        let last = operands.last();
+        let (first, second) = opcode.legality_types(&ty, count, last);
+        let fits = |ty| legality.is_register_type(ty);
+        let is_free = match opcode {
+            COPY | G_PHI | IMPLICIT_DEF | G_FREEZE | G_ASSERT_ZEXT | G_ASSERT_SEXT | G_ASSERT_ALIGN => {
+                fits(first) || first == Type::NONE
+            }
+            G_TRUNC | G_ANYEXT => fits(first) && fits(second) && !first.is_vector(),
+            G_PTRTOINT | G_INTTOPTR | G_ADDRSPACE_CAST => fits(first) && first.simple() == second.simple(),
+            G_BITCAST => fits(first) && fits(second) && first.bank() == second.bank(),
+            G_INLINE_ASM => (0..count).map(&ty).all(|ty| ty == Type::NONE || fits(ty)),
+            G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => return Verdict::Custom,
+            G_LOAD | G_STORE if first.bank() == Bank::Float && is_atomic(last) => return Verdict::Illegal,
+            G_FCMP if has_constant_predicate(operands) => return Verdict::Illegal,
+            G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT if !names_lane(func, first, last) => return Verdict::Illegal,
+            _ => false,
+        };
+        if is_free || legality.is_legal(opcode, first, second) {
+            Verdict::Legal
+        } else if legality.is_custom(opcode, first, second) {
+            Verdict::Custom
+        } else {
+            Verdict::Illegal
+        }
+    }
+}
+
+fn is_atomic(operand: Option<&Operand>) -> bool {
+    matches!(operand, Some(Operand::Mem(access)) if access.is_atomic())
+}
+
+fn has_constant_predicate(operands: &[Operand]) -> bool {
+    matches!(operands, [.., Operand::FloatPredicate(FloatPredicate::False | FloatPredicate::True), _, _])
+}
+
+fn names_lane(func: &Function, vector: Type, index: Option<&Operand>) -> bool {
+    let index = index.and_then(Operand::as_reg).filter(|&index| func.ty(index) == Type::I64);
+    index.and_then(|index| func.bits_of(index)).is_some_and(|lane| lane < vector.lanes().into())
+}
