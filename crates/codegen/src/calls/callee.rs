@@ -67,7 +67,8 @@ pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
             _ => in_registers.next(),
         };
         let pieces = places.by_ref().take(carrier.count as usize).filter_map(piece);
-        let pieces: Values = pieces.map(|piece| if cx.env.optimize { carrier.assert_extended(piece) } else { piece }).collect();
+        let pieces: Values =
+            pieces.map(|piece| if cx.env.optimize { carrier.assert_extended(piece) } else { piece }).collect();
         carrier.join(abi, &pieces)
     };
     let mut values: Values = carriers.iter().map(&mut receive).collect();
@@ -84,7 +85,8 @@ pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
 fn unnamed_registers(cx: Cx, abi: &Abi, arguments: &Arguments) -> Vec<(Operand, u32)> {
     let whole = [Type::I64.with_lanes(2), Type::F128].into_iter().find(|&ty| cx.handles(G_STORE, ty));
     let floats = if cx.env.implicit_vectors { abi.float_arguments } else { &[] };
-    let banks = [(abi.general_arguments, Type::I64, 0), (floats, whole.unwrap_or(Type::F64), abi.general_arguments.len())];
+    let banks =
+        [(abi.general_arguments, Type::I64, 0), (floats, whole.unwrap_or(Type::F64), abi.general_arguments.len())];
     let mut unnamed = Vec::new();
     for (bank, (registers, ty, before)) in banks.into_iter().enumerate() {
         for (index, &reg) in registers.iter().enumerate().skip(arguments.used[bank]) {
@@ -112,7 +114,8 @@ pub(super) fn send_results<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
     let (address, mut operands) = (cx.caller.result_address.get(), Operands::new());
     match (place::place_results(abi, &carriers), address) {
         (Some(places), _) => {
-            let pieces: Values = carriers.iter().zip(op.values()).flat_map(|(carrier, value)| carrier.split(abi, value)).collect();
+            let pieces: Values =
+                carriers.iter().zip(op.values()).flat_map(|(carrier, value)| carrier.split(abi, value)).collect();
             for (piece, place) in pieces.iter().zip(places).rev() {
                 match place {
                     Place::Register(reg) => operands.insert(0, Operand::fixed(piece.reg, reg)),
@@ -140,7 +143,8 @@ pub(super) fn receive_exception<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
         return op.refuse();
     }
     let values: Values = op.types.iter().map(|&ty| cx.fresh(ty)).collect();
-    let operands: Operands = values.iter().zip(abi.exception).map(|(value, reg)| Operand::fixed(value.reg, reg)).collect();
+    let operands: Operands =
+        values.iter().zip(abi.exception).map(|(value, reg)| Operand::fixed(value.reg, reg)).collect();
     insert(cx, LANDING_PAD, operands.len(), &operands);
     values
 }

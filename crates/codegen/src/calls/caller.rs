@@ -66,7 +66,12 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
 
     let Some(places) = result_places else {
         let offsets = place::result_offsets(&results).0;
-        return op.types.iter().zip(offsets).map(|(&ty, offset)| values[0].load(ty, MemAccess::default(), offset)).collect();
+        return op
+            .types
+            .iter()
+            .zip(offsets)
+            .map(|(&ty, offset)| values[0].load(ty, MemAccess::default(), offset))
+            .collect();
     };
     for (piece, _) in pieces.iter().zip(places).filter(|&(_, place)| place == Place::Pushed) {
         cx.with_builder(|b| cx.env.convention.pop_result(b, piece.reg));
@@ -147,7 +152,8 @@ fn outgoing<'a>(cx: Cx<'a>, arguments: &Arguments) -> Val<'a> {
     let mut func = cx.func_mut();
     let slot = cx.caller.outgoing.get().unwrap_or_else(|| func.new_slot(0, Align::ONE, SlotKind::Outgoing));
     cx.caller.outgoing.set(Some(slot));
-    let (size, align) = (func.frame.outgoing_size.max(arguments.stack_bytes()), func.frame.outgoing_align.max(arguments.stack_align));
+    let (size, align) =
+        (func.frame.outgoing_size.max(arguments.stack_bytes()), func.frame.outgoing_align.max(arguments.stack_align));
     (func.frame.outgoing_size, func.frame.outgoing_align) = (size, align);
     func.slots[slot.index()] = SlotData { size: size.into(), align, kind: SlotKind::Outgoing };
     cx.val(func.const_address(Anchor::Slot(slot), 0))

@@ -90,7 +90,9 @@ impl Carrier {
             (Form::WiderLanes, _) => pieces[0].low(ty.lane_bits()),
             (Form::Elements, _) => {
                 let element = self.element(cx, abi);
-                cx.vector(&pieces.chunks(element.count as usize).map(|lane| element.join(abi, lane)).collect::<Values>())
+                cx.vector(
+                    &pieces.chunks(element.count as usize).map(|lane| element.join(abi, lane)).collect::<Values>(),
+                )
             }
         }
     }

@@ -47,7 +47,9 @@ pub(super) struct Arguments {
 impl Arguments {
     pub fn place(abi: &Abi, carriers: &[Carrier], is_variadic: bool) -> Arguments {
         let mut arguments = Arguments::default();
-        let continues_array = |a: &Carrier, b: &Carrier| is_array_block(abi, b) && a.piece == b.piece && b.param.flags.contains(ParamFlags::CONTINUES);
+        let continues_array = |a: &Carrier, b: &Carrier| {
+            is_array_block(abi, b) && a.piece == b.piece && b.param.flags.contains(ParamFlags::CONTINUES)
+        };
         for run in carriers.chunk_by(continues_array) {
             arguments.add(abi, run, is_variadic);
         }
@@ -126,7 +128,8 @@ pub(super) fn place_results(abi: &Abi, carriers: &[Carrier]) -> Option<Places> {
         }
         Bank::Float => {
             float += 1;
-            let reg = abi.float_results.get(float - 1).filter(|_| piece.is_vector() || float <= abi.scalar_float_results);
+            let reg =
+                abi.float_results.get(float - 1).filter(|_| piece.is_vector() || float <= abi.scalar_float_results);
             reg.copied().map(Place::Register)
         }
     };

@@ -10,7 +10,8 @@ use crate::legalize::Op;
 
 /// Whether `returned` is what `call` gives, as far as it is defined, or nothing at all.
 fn returns_results(func: &Function, call: Inst, returned: impl Iterator<Item = Reg> + Clone) -> bool {
-    let is_result = |(value, result): (Reg, Reg)| value == result || func.is_undef(value) && func.ty(value) == func.ty(result);
+    let is_result =
+        |(value, result): (Reg, Reg)| value == result || func.is_undef(value) && func.ty(value) == func.ty(result);
     let count = returned.clone().count();
     count == 0 || count == func.def_count(call) && returned.zip(func.defs(call)).all(is_result)
 }
@@ -54,7 +55,8 @@ pub(super) fn replaced_return(
     let is_sibling = arguments.stack_size == 0
         && passes_results
         && passes_address
-        && (0..func.result_types.len()).all(|at| extension(site.signature.results, at).contains(extension(own.results, at)))
+        && (0..func.result_types.len())
+            .all(|at| extension(site.signature.results, at).contains(extension(own.results, at)))
         && (abi.clobbers - own_abi.clobbers).is_empty()
         && own_abi.clobbers.contains(abi.tail_callee)
         && !func.frame.calls_returns_twice;
@@ -63,7 +65,8 @@ pub(super) fn replaced_return(
 
 /// Gives each tail call that jumps to a shared return a return of its own.
 pub(crate) fn duplicate_returns(func: &mut Function, cfg: &mut Cfg) {
-    let mut jumps: Vec<(Block, Block)> = func.blocks().filter_map(|block| Some((shared_return(func, block)?, block))).collect();
+    let mut jumps: Vec<(Block, Block)> =
+        func.blocks().filter_map(|block| Some((shared_return(func, block)?, block))).collect();
     jumps.sort_unstable();
     let mut changed = false;
     for group in jumps.chunk_by(|a, b| a.0 == b.0) {
@@ -72,7 +75,8 @@ pub(crate) fn duplicate_returns(func: &mut Function, cfg: &mut Cfg) {
         // For each returned value that is a phi of the exit, what it takes from each predecessor.
         let choices = |value: Reg| {
             let phi = func.def_with(value, G_PHI).filter(|&phi| func.block_of(phi) == exit);
-            let mut choices: Vec<_> = phi.iter().flat_map(|&phi| func.incoming(phi)).map(|(value, from)| (from, value)).collect();
+            let mut choices: Vec<_> =
+                phi.iter().flat_map(|&phi| func.incoming(phi)).map(|(value, from)| (from, value)).collect();
             choices.sort_unstable();
             (value, choices)
         };
@@ -81,7 +85,9 @@ pub(crate) fn duplicate_returns(func: &mut Function, cfg: &mut Cfg) {
             let chosen = |(value, choices): &(Reg, Vec<(Block, Reg)>)| {
                 choices.binary_search_by_key(&block, |choice| choice.0).map_or(*value, |index| choices[index].1)
             };
-            let Some((jump, call)) = func.last(block).and_then(|jump| Some((jump, func.previous(jump)?))) else { continue };
+            let Some((jump, call)) = func.last(block).and_then(|jump| Some((jump, func.previous(jump)?))) else {
+                continue;
+            };
             if returns_results(func, call, returned.iter().map(chosen)) {
                 let operands: Vec<Operand> = returned.iter().map(|entry| chosen(entry).into()).collect();
                 func.rewrite(jump, G_RETURN, 0, &operands);

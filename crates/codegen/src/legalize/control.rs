@@ -19,7 +19,7 @@ impl<'a> Rewriter<'a> {
         body: impl FnOnce([Val<'a>; N]) -> ([Val<'a>; N], Val<'a>),
     ) -> [Val<'a>; N] {
         let (before, header) = self.end_block();
-        self.terminate(before, |b| drop(b.br(header)));
+        self.jump(before, header);
         let current = start.map(|value| self.fresh(value.ty()));
         let (next, again) = body(current);
         let (latch, exit) = self.end_block();
@@ -35,7 +35,7 @@ impl<'a> Rewriter<'a> {
         let (before, after) = self.end_block();
         let otherwise = self.func_mut().new_block_after(before);
         self.terminate(before, |b| b.br_cond(condition.reg, (after, 0), (otherwise, 0)));
-        self.terminate(otherwise, |b| drop(b.br(after)));
+        self.jump(otherwise, after);
         let chosen = self.fresh(if_true.ty());
         self.join(after, chosen, &[(if_true, before), (if_false, otherwise)]);
         chosen
@@ -82,9 +82,15 @@ impl<'a> Rewriter<'a> {
         drop(func);
         for &start in starts.iter().rev() {
             let rest = self.func_mut().split_block_before(start);
-            self.terminate(old, |b| drop(b.br(rest)));
+            self.jump(old, rest);
         }
         (old, self.func_mut().split_block_before(anchor))
+    }
+
+    fn jump(&self, from: Block, to: Block) {
+        self.terminate(from, |b| {
+            b.br(to);
+        });
     }
 
     fn terminate(&self, block: Block, build: impl FnOnce(&mut Builder)) {

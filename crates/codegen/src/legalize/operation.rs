@@ -56,7 +56,8 @@ impl<'a> Op<'a> {
 
     /// The last memory access. MIR text may leave it out, and then it is a plain one of the first operand.
     pub fn access(&self) -> MemAccess {
-        let whole = || MemAccess::new(self.types.first().copied().unwrap_or_else(|| self.arg(0).ty()), Default::default());
+        let whole =
+            || MemAccess::new(self.types.first().copied().unwrap_or_else(|| self.arg(0).ty()), Default::default());
         self.accesses().last().unwrap_or_else(whole)
     }
 

@@ -31,8 +31,8 @@ pub enum Custom {
 /// Each hook builds at the builder's position. What it builds is legalized in turn, so it may use any generic
 /// instruction on any type, as long as that does not lead back to the same question.
 pub trait Lowering {
-    /// Lowers an instruction that the table calls custom, or an intrinsic. The types of a custom pair need not be
-    /// register types: `i128` can be one.
+    /// Lowers an instruction that the table calls custom, an intrinsic or inline assembly. The types of a custom pair
+    /// need not be register types: `i128` can be one.
     fn custom(&self, b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported>;
 
     /// Applies the conversion `opcode` to as many low lanes as both `src` and `to` have. Both are register types,

@@ -33,7 +33,7 @@ impl Verdict {
         operands: &[Operand],
     ) -> Verdict {
         let last = operands.last();
-        let (first, second) = opcode.legality_types(&ty, count, last);
+        let (first, second) = opcode.legality_types(ty, count, last);
         let fits = |ty| legality.is_register_type(ty);
         let is_free = match opcode {
             COPY | G_PHI | IMPLICIT_DEF | G_FREEZE | G_ASSERT_ZEXT | G_ASSERT_SEXT | G_ASSERT_ALIGN => {
@@ -42,8 +42,7 @@ impl Verdict {
             G_TRUNC | G_ANYEXT => fits(first) && fits(second) && !first.is_vector(),
             G_PTRTOINT | G_INTTOPTR | G_ADDRSPACE_CAST => fits(first) && first.simple() == second.simple(),
             G_BITCAST => fits(first) && fits(second) && first.bank() == second.bank(),
-            G_INLINE_ASM => (0..count).map(&ty).all(|ty| ty == Type::NONE || fits(ty)),
-            G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => return Verdict::Custom,
+            G_INLINE_ASM | G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => return Verdict::Custom,
             G_LOAD | G_STORE if first.bank() == Bank::Float && is_atomic(last) => return Verdict::Illegal,
             G_FCMP if has_constant_predicate(operands) => return Verdict::Illegal,
             G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT if !names_lane(func, first, last) => return Verdict::Illegal,

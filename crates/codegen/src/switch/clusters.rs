@@ -79,7 +79,9 @@ pub(super) fn find(cases: &[Case], options: Options, clusters: &mut Vec<Cluster>
 /// How many of the first cases make a table. The whole switch may be dense although its start is not.
 fn table_length(cases: &[Case], may_take_all: bool) -> usize {
     let size = |case: &Case| case.high.abs_diff(case.low) + 1;
-    let is_dense = |last: &Case, values: u64| last.high.abs_diff(cases[0].low) < (values * MOST_ENTRIES_PER_VALUE).min(MOST_TABLE_ENTRIES);
+    let is_dense = |last: &Case, values: u64| {
+        last.high.abs_diff(cases[0].low) < (values * MOST_ENTRIES_PER_VALUE).min(MOST_TABLE_ENTRIES)
+    };
     let mut values = 0;
     let length = if may_take_all && is_dense(&cases[cases.len() - 1], cases.iter().map(size).sum()) {
         cases.len()

@@ -26,10 +26,18 @@ impl<'a> Branches<'a> {
     pub fn new(func: &'a mut Function, terminator: Inst, edges: &'a mut Vec<Edge>) -> Self {
         let (origin, first_new) = (func.block_of(terminator), func.block_count());
         edges.extend(func.edges(origin).map(|(target, _)| Edge { target, switch: origin, source: None }));
-        let is_measured = func.edges(origin).map(|(_, weight)| u64::from(weight)).sum::<u64>() > GUESSED_WEIGHT_TOTAL.into();
+        let is_measured =
+            func.edges(origin).map(|(_, weight)| u64::from(weight)).sum::<u64>() > GUESSED_WEIGHT_TOTAL.into();
         func.current_loc = func.loc(terminator);
         func.erase(terminator);
-        Branches { b: Builder::new(func, Position::End(origin)), edges, origin, current: origin, first_new, is_measured }
+        Branches {
+            b: Builder::new(func, Position::End(origin)),
+            edges,
+            origin,
+            current: origin,
+            first_new,
+            is_measured,
+        }
     }
 
     fn enter(&mut self, block: Block) {
@@ -57,7 +65,8 @@ impl<'a> Branches<'a> {
         }
         let (total, guessed) = ((taken.1 + otherwise.1).max(1), u64::from(GUESSED_WEIGHT_TOTAL));
         let scale = if self.is_measured { 1 << 20 } else { guessed };
-        let share = (u128::from(taken.1) * u128::from(scale) / u128::from(total)).clamp(1, u128::from(scale) - 1) as u32;
+        let share =
+            (u128::from(taken.1) * u128::from(scale) / u128::from(total)).clamp(1, u128::from(scale) - 1) as u32;
         self.note_edge(taken.0);
         self.note_edge(otherwise.0);
         self.b.br_cond(condition, (taken.0, share), (otherwise.0, scale as u32 - share));
@@ -96,7 +105,9 @@ pub(super) fn lower(
     clusters: &mut Vec<Cluster>,
     edges: &mut Vec<Edge>,
 ) {
-    let (value, Operand::Block(default, default_weight)) = (func.reg(switch, 0), func.operand(switch, 1)) else { return };
+    let (value, Operand::Block(default, default_weight)) = (func.reg(switch, 0), func.operand(switch, 1)) else {
+        return;
+    };
     let entry = |pair: &[Operand]| match *pair {
         [Operand::Reg(constant, _), Operand::Block(target, weight)] => Some((constant, target, u64::from(weight))),
         _ => None,
@@ -136,12 +147,19 @@ impl Tree<'_> {
         let (first, last) = (&node.clusters[0], &node.clusters[node.clusters.len() - 1]);
         let (start, end) = (first.weight_before, last.weight_before + last.weight + 1);
         let is_left = |cluster: &Cluster| cluster.weight_before + cluster.weight.div_ceil(2) < start.midpoint(end);
-        let (left, right) = node.clusters.split_at(node.clusters.partition_point(is_left).clamp(1, node.clusters.len() - 1));
+        let (left, right) =
+            node.clusters.split_at(node.clusters.partition_point(is_left).clamp(1, node.clusters.len() - 1));
         let (pivot, middle, default_weight) = (right[0].low, right[0].weight_before, node.default_weight.div_ceil(2));
-        let right = Node { block: self.out.new_block(), clusters: right, bounds: (pivot, node.bounds.1), default_weight };
-        let left = Node { block: self.out.new_block(), clusters: left, bounds: (node.bounds.0, pivot - 1), default_weight };
+        let right =
+            Node { block: self.out.new_block(), clusters: right, bounds: (pivot, node.bounds.1), default_weight };
+        let left =
+            Node { block: self.out.new_block(), clusters: left, bounds: (node.bounds.0, pivot - 1), default_weight };
         let is_below = self.out.b.icmp_imm(Slt, self.value, pivot);
-        self.out.branch(is_below, (left.block, middle - start + default_weight), (right.block, end - middle + default_weight));
+        self.out.branch(
+            is_below,
+            (left.block, middle - start + default_weight),
+            (right.block, end - middle + default_weight),
+        );
         [right, left]
     }
 
@@ -168,7 +186,12 @@ impl Tree<'_> {
         let (cases, value) = (&self.cases[cluster.cases.clone()], self.value);
         // Where the values are small already, testing from zero saves the subtraction.
         let is_small = cluster.kind == Kind::Bits && cluster.low > 0 && cluster.high < 64;
-        let base = if is_small && outside.is_none_or(|(next, _)| next == self.default) && cases.len() == self.cases.len() { 0 } else { cluster.low };
+        let base =
+            if is_small && outside.is_none_or(|(next, _)| next == self.default) && cases.len() == self.cases.len() {
+                0
+            } else {
+                cluster.low
+            };
         let (b, span) = (&mut self.out.b, cluster.high.wrapping_sub(base));
         let offset = if base == 0 || span == 0 { value } else { b.binary_imm(G_ADD, value, base.wrapping_neg()) };
         match (cluster.kind, outside) {
@@ -222,7 +245,8 @@ impl Tree<'_> {
     fn jump_by_table(&mut self, cases: &[Case], offset: Reg) {
         let (low, high) = (cases[0].low, cases[cases.len() - 1].high);
         let has_holes = cases.windows(2).any(|pair| pair[0].high + 1 != pair[1].low) && !self.is_exhaustive;
-        let mut targets: Vec<_> = cases.iter().map(|case| (case.target, case.weight)).chain(has_holes.then_some((self.default, 1))).collect();
+        let mut targets: Vec<_> =
+            cases.iter().map(|case| (case.target, case.weight)).chain(has_holes.then_some((self.default, 1))).collect();
         targets.sort_unstable();
         targets.dedup_by(|next, kept| {
             kept.1 += if next.0 == kept.0 { next.1 } else { 0 };

@@ -42,7 +42,9 @@ fn native_conversion(op: &Op, [signed, unsigned]: [Opcode; 2], float: Type, bits
     };
     let wider = [32, 64].into_iter().filter(|&width| width > bits);
     let choices = wider.flat_map(|width| [(signed, width), (unsigned, width)]);
-    choices.filter(|&(opcode, _)| opcode == signed || opcode == op.opcode).find(|&(opcode, width)| handles(opcode, Type::int(width)))
+    choices
+        .filter(|&(opcode, _)| opcode == signed || opcode == op.opcode)
+        .find(|&(opcode, width)| handles(opcode, Type::int(width)))
 }
 
 /// An unsigned conversion from the signed one of the same types. It also serves vectors.
@@ -79,7 +81,8 @@ pub(super) fn to_integer<'a>(op: &Op<'a>) -> Val<'a> {
         return to_wide_integer(x, bits);
     }
     lower_with_signed(op).unwrap_or_else(|| {
-        let (wide, unsigned) = (Type::int(bits.next_power_of_two().max(64)), if op.opcode == G_FPTOUI { "uns" } else { "" });
+        let (wide, unsigned) =
+            (Type::int(bits.next_power_of_two().max(64)), if op.opcode == G_FPTOUI { "uns" } else { "" });
         cx.call(format!("__fix{unsigned}{}{}", mode(x.ty()), mode(wide)), Some(wide), &[x])[0].low(bits)
     })
 }

@@ -60,7 +60,8 @@ pub(super) fn call<'a>(op: &Op<'a>) -> Values<'a> {
         Type::F128 => "f128",
         _ => "",
     };
-    let math = |name: &str, result, arguments: &[Val<'a>]| cx.call(format!("{name}{suffix}"), Some(result), arguments)[0];
+    let math =
+        |name: &str, result, arguments: &[Val<'a>]| cx.call(format!("{name}{suffix}"), Some(result), arguments)[0];
     let with_output = |name, output: Type| {
         let slot = cx.temporary(output.bytes().next_power_of_two());
         (math(name, ty, &[x, slot]), slot.load(output, MemAccess::default(), 0))

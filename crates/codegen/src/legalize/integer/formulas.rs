@@ -89,7 +89,8 @@ fn saturate<'a>(opcode: Opcode, a: Val<'a>, b: Val<'a>) -> Val<'a> {
         }
         _ => {
             let shifted = a << b;
-            let (restored, limit) = if opcode == G_USHLSAT { (shifted >> b, a.like(-1)) } else { (shifted.sar(b), limit()) };
+            let (restored, limit) =
+                if opcode == G_USHLSAT { (shifted >> b, a.like(-1)) } else { (shifted.sar(b), limit()) };
             restored.cmp(Eq, a).select(shifted, limit)
         }
     }

@@ -70,7 +70,7 @@ pub(super) fn high<'a>(is_signed: bool, a: Val<'a>, b: Val<'a>) -> Val<'a> {
     }
     let half = |x: Val<'a>| x & i64::from(u32::MAX);
     let (a_low, a_high, b_low, b_high) = (half(a), a >> 32, half(b), b >> 32);
-    let middle = a_high * b_low + (a_low * b_low >> 32);
+    let middle = a_high * b_low + ((a_low * b_low) >> 32);
     let other = a_low * b_high + half(middle);
     a_high * b_high + (middle >> 32) + (other >> 32)
 }

@@ -10,7 +10,8 @@ use crate::legalize::{Cx, Op, Val, Values};
 /// The offset and size of each piece of `bytes` bytes, the largest first. Each is at most a limb.
 fn pieces(bytes: u32) -> impl Iterator<Item = (u32, u32)> {
     let size = move |offset: u32| 1 << (bytes - offset).ilog2().min(3);
-    let offsets = std::iter::successors(Some(0), move |&offset| Some(offset + size(offset)).filter(|&next| next < bytes));
+    let offsets =
+        std::iter::successors(Some(0), move |&offset| Some(offset + size(offset)).filter(|&next| next < bytes));
     offsets.map(move |offset| (offset, size(offset)))
 }
 

@@ -105,7 +105,8 @@ pub(super) fn update<'a>(op: &Op<'a>) -> Val<'a> {
     let ordering = if cx.is_register(int) { Ordering::Monotonic } else { Ordering::NotAtomic };
     let guess = address.load(int, MemAccess { ordering, ..access }, 0);
     let [old] = cx.repeat([guess], |[old]| {
-        let (seen, succeeded) = try_exchange(address, old, apply(op.opcode, old.bitcast(ty), operand).bitcast(int), access);
+        let (seen, succeeded) =
+            try_exchange(address, old, apply(op.opcode, old.bitcast(ty), operand).bitcast(int), access);
         ([seen], !succeeded)
     });
     old.bitcast(ty)

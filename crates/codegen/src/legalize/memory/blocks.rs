@@ -33,7 +33,9 @@ pub(super) fn rewrite(op: &Op) {
     };
     let widest = widest_type(cx);
     match size.constant() {
-        Some(bytes) if bytes <= (limit * widest.bytes()).into() => block.unroll(bytes as u32, widest, op.opcode == G_MEMMOVE),
+        Some(bytes) if bytes <= (limit * widest.bytes()).into() => {
+            block.unroll(bytes as u32, widest, op.opcode == G_MEMMOVE)
+        }
         _ if name.is_empty() => block.run_loop(size.unsigned(64)),
         _ => {
             let from = if block.is_fill() { from.unsigned(32) } else { from };
@@ -85,7 +87,11 @@ impl<'a> Block<'a> {
         let (to, from) = (base(self.to), if self.is_fill() { self.from } else { base(self.from) });
         let unaligned = |access| MemAccess { align: Align::ONE, ..access };
         cx.repeat([size.like(0)], |[index]| {
-            let byte = if self.is_fill() { from } else { from.binary(G_PTR_ADD, index).load(Type::I8, unaligned(self.reading), 0) };
+            let byte = if self.is_fill() {
+                from
+            } else {
+                from.binary(G_PTR_ADD, index).load(Type::I8, unaligned(self.reading), 0)
+            };
             to.binary(G_PTR_ADD, index).store(byte, unaligned(self.writing), 0);
             let next = index + 1;
             ([next], next.cmp(Ult, size))

@@ -8,7 +8,7 @@ use crate::legalize::{Op, Val, Values};
 /// Calls `access` with each lane's number, address and memory access.
 fn each_lane<'a>(op: &Op<'a>, ty: Type, base: Val<'a>, mask: Val<'a>, mut access: impl FnMut(u32, Val<'a>, MemAccess)) {
     let is_scattered = matches!(op.opcode, G_MASKED_GATHER | G_MASKED_SCATTER);
-    if ty.lane_bits() % 8 != 0 && !is_scattered {
+    if !ty.lane_bits().is_multiple_of(8) && !is_scattered {
         return drop(op.refuse());
     }
     let bytes = ty.element().bytes();

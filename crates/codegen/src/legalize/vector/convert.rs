@@ -50,7 +50,9 @@ fn in_chunks<'a>(op: &Op<'a>) -> Option<Val<'a>> {
     let (cx, ty, src) = (op.cx, op.ty(), op.arg(0));
     let fitting = cx.vector_part(if ty.lane_bits() > src.lane_bits() { ty } else { src.ty() })?.lanes();
     let chunks = |lanes: u32| (0..ty.lanes()).step_by(lanes as usize).map(move |start| src.subvector(start, lanes));
-    let is_native = |&lanes: &u32| lanes != ty.lanes() && cx.handles_pair(op.opcode, ty.with_lanes(lanes), src.ty().with_lanes(lanes));
+    let is_native = |&lanes: &u32| {
+        lanes != ty.lanes() && cx.handles_pair(op.opcode, ty.with_lanes(lanes), src.ty().with_lanes(lanes))
+    };
     let converted: Values = match [fitting, fitting * 2].into_iter().find(is_native) {
         Some(lanes) => chunks(lanes).map(|chunk| chunk.cast(op.opcode, ty.with_lanes(lanes))).collect(),
         None => {

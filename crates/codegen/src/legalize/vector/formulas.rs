@@ -19,7 +19,7 @@ pub(super) fn lower<'a>(op: &Op<'a>) -> Option<Values<'a>> {
         G_SHL | G_LSHR | G_ASHR => shift(op)?,
         G_MUL if width == 8 && cx.handles(G_MUL, pairs(ty)) => {
             let (a, b) = (a.bitcast(pairs(ty)), b().bitcast(pairs(ty)));
-            (a * b & 0xff | (a >> 8) * (b & 0xff00)).bitcast(ty)
+            ((a * b) & 0xff | ((a >> 8) * (b & 0xff00))).bitcast(ty)
         }
         G_ICMP if op.int_predicate().is_equality() && width == 64 => equal_by_halves(op)?,
         G_UMIN if handles(G_USUBSAT) && !handles(G_UMIN) => a - a.binary(G_USUBSAT, b()),
@@ -31,7 +31,9 @@ pub(super) fn lower<'a>(op: &Op<'a>) -> Option<Values<'a>> {
         }
         G_UMULH | G_SMULH if width == 64 => return None,
         G_SDIV | G_UDIV | G_SREM | G_UREM | G_SDIVREM | G_UDIVREM => return None,
-        G_ROTL | G_ROTR | G_FSHL | G_FSHR if op.values().last()?.constant().is_none() && !handles(G_SHL) => return None,
+        G_ROTL | G_ROTR | G_FSHL | G_FSHR if op.values().last()?.constant().is_none() && !handles(G_SHL) => {
+            return None;
+        }
         G_PTRTOINT | G_INTTOPTR | G_ADDRSPACE_CAST => return None,
         _ => return if handles(G_ADD) { integer::lower(op) } else { None },
     };

@@ -18,7 +18,10 @@ impl<'a> Rewriter<'a> {
         let regs: Vec<_> = lanes.iter().map(|lane| lane.reg).collect();
         let constant = self.func_mut().const_vector(&regs);
         constant.map_or_else(
-            || Op { inputs: regs.iter().map(|&reg| reg.into()).collect(), ..Op::new(self, G_BUILD_VECTOR, &[ty], &[]) }.value(),
+            || {
+                Op { inputs: regs.iter().map(|&reg| reg.into()).collect(), ..Op::new(self, G_BUILD_VECTOR, &[ty], &[]) }
+                    .value()
+            },
             |reg| self.val(reg),
         )
     }
@@ -72,7 +75,8 @@ pub(super) fn build<'a>(lanes: &[Val<'a>]) -> Val<'a> {
     let cx = lanes[0].cx;
     let (ty, undef) = (lanes[0].ty().with_lanes(lanes.len() as u32), cx.undef(lanes[0].ty()));
     let mut defined = lanes.iter().filter(|lane| !lane.is_undef());
-    let repeated = defined.next().filter(|first| defined.clone().count() > 0 && defined.all(|lane| lane.reg == first.reg));
+    let repeated =
+        defined.next().filter(|first| defined.clone().count() > 0 && defined.all(|lane| lane.reg == first.reg));
     match cx.layout(ty) {
         Layout::Mask => {
             let width = mask::natural_width(ty.lanes());
@@ -81,7 +85,8 @@ pub(super) fn build<'a>(lanes: &[Val<'a>]) -> Val<'a> {
             mask.unwrap_or_else(|| cx.vector(&lanes.iter().map(widened).collect::<Values>())).as_conditions()
         }
         Layout::Vectors(part, count) => {
-            let padded: Values = lanes.iter().copied().chain(std::iter::repeat(undef)).take((count * part.lanes()) as usize).collect();
+            let padded: Values =
+                lanes.iter().copied().chain(std::iter::repeat(undef)).take((count * part.lanes()) as usize).collect();
             let parts = match repeated {
                 Some(lane) => Values::from_elem(lane.splat(part.lanes()), count as usize),
                 None => padded.chunks(part.lanes() as usize).map(|lanes| cx.vector(lanes)).collect(),
@@ -207,8 +212,11 @@ fn detour(vector: Val, opcode: gisel_mir::Opcode) -> Option<Detour> {
         return Some(Detour::Half(half.lanes()));
     }
     // Views of equal width could lead back here if the target declines both.
-    let is_usable = |view: &Type| view.lane_bits() > ty.lane_bits() || view.lane_bits() == ty.lane_bits() && !cx.handles(opcode, ty);
-    let views = [Type::I16, Type::I32, Type::F32, Type::I64, Type::F64].map(|lane| lane.with_lanes(ty.bits() / lane.bits()));
+    let is_usable = |view: &Type| {
+        view.lane_bits() > ty.lane_bits() || view.lane_bits() == ty.lane_bits() && !cx.handles(opcode, ty)
+    };
+    let views =
+        [Type::I16, Type::I32, Type::F32, Type::I64, Type::F64].map(|lane| lane.with_lanes(ty.bits() / lane.bits()));
     views.into_iter().filter(is_usable).find(|&view| view.is_vector() && cx.handles(opcode, view)).map(Detour::View)
 }
 
@@ -216,7 +224,7 @@ fn detour(vector: Val, opcode: gisel_mir::Opcode) -> Option<Detour> {
 /// is within the slot whatever the index.
 fn spill<'a>(vector: Val<'a>, index: Val<'a>) -> (Val<'a>, Type, Val<'a>) {
     let bits = vector.lane_bits();
-    let stored = if bits % 8 == 0 { vector } else { vector.low(bits.next_power_of_two().max(8)) };
+    let stored = if bits.is_multiple_of(8) { vector } else { vector.low(bits.next_power_of_two().max(8)) };
     let (slot, last) = (vector.cx.temporary(stored.ty().bytes()), vector.lanes() - 1);
     slot.store(stored, MemAccess::default(), 0);
     let lane = if vector.lanes().is_power_of_two() { index & last } else { index.binary(G_UMIN, last) };

@@ -67,7 +67,8 @@ impl<'a> Val<'a> {
 fn narrow(mask: Val) -> Val {
     let cx = mask.cx;
     let packed = cx.vector_part(mask.ty()).and_then(|_| {
-        let pack = |pair: &[Val]| cx.with_builder(|b| cx.env.lowering.pack_masks(b, pair[0].reg, pair[pair.len() - 1].reg));
+        let pack =
+            |pair: &[Val]| cx.with_builder(|b| cx.env.lowering.pack_masks(b, pair[0].reg, pair[pair.len() - 1].reg));
         mask.parts().chunks(2).map(|pair| pack(pair).map(|reg| cx.val(reg))).collect::<Option<Values>>()
     });
     packed.map_or_else(|| mask.low(mask.lane_bits() / 2), |parts| cx.concat(&parts, mask.lanes()))
@@ -108,7 +109,7 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Option<Values<'a>> {
 
 /// The constant whose lanes, of `bits` bits, each have the bit of their own number modulo `bits`.
 fn lane_weights(model: Val) -> Val {
-    let weight = |lane| model.cx.bits(model.ty().element(), 1 << (lane % model.lane_bits()));
+    let weight = |lane: u32| model.cx.bits(model.ty().element(), 1 << (lane % model.lane_bits()));
     model.cx.vector(&(0..model.lanes()).map(weight).collect::<Values>())
 }
 

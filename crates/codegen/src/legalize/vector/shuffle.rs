@@ -25,7 +25,10 @@ impl<'a> Val<'a> {
     /// `lanes` lanes from `start` on. Those past the end are undefined.
     pub fn subvector(self, start: u32, lanes: u32) -> Val<'a> {
         let own = self.lanes();
-        permute(&[self], &(start..start + lanes).map(|lane| if lane < own { lane as i32 } else { -1 }).collect::<Mask>())
+        permute(
+            &[self],
+            &(start..start + lanes).map(|lane| if lane < own { lane as i32 } else { -1 }).collect::<Mask>(),
+        )
     }
 }
 
@@ -48,7 +51,8 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Val<'a> {
 fn permute<'a>(sources: &[Val<'a>], mask: &[i32]) -> Val<'a> {
     let (cx, from) = (sources[0].cx, sources[0].ty());
     let ty = from.with_lanes(mask.len() as u32);
-    let pick = |&entry: &i32| u32::try_from(entry).ok().map(|at| (sources[(at / from.lanes()) as usize], at % from.lanes()));
+    let pick =
+        |&entry: &i32| u32::try_from(entry).ok().map(|at| (sources[(at / from.lanes()) as usize], at % from.lanes()));
     if ty == from && mask.iter().zip(0..).all(|(&entry, lane)| entry == lane) {
         return sources[0];
     }
@@ -85,7 +89,8 @@ fn registers<'a>(picks: &[Source<'a>]) -> Values<'a> {
 fn fill_register<'a>(undef: Val<'a>, mut picks: Vec<Source<'a>>) -> Val<'a> {
     let (cx, lanes) = (undef.cx, undef.lanes());
     if picks.iter().flatten().all(|(register, _)| register.is_constant()) {
-        let lane = |pick: &Source<'a>| pick.map_or_else(|| cx.undef(undef.ty().element()), |(from, lane)| from.lane(lane));
+        let lane =
+            |pick: &Source<'a>| pick.map_or_else(|| cx.undef(undef.ty().element()), |(from, lane)| from.lane(lane));
         return cx.vector(&picks.iter().map(lane).collect::<Values>());
     }
     while picks.iter().flatten().any(|(register, _)| register.lanes() != lanes) {
@@ -93,8 +98,10 @@ fn fill_register<'a>(undef: Val<'a>, mut picks: Vec<Source<'a>>) -> Val<'a> {
     }
     // The first shuffle reads two of the registers, and each later one adds another.
     let sources = registers(&picks);
-    let index_in = |pick: &Source, source: Val| pick.filter(|(from, _)| from.reg == source.reg).map(|(_, lane)| lane as i32);
-    let (mut result, mut mask) = (sources[0], picks.iter().map(|pick| index_in(pick, sources[0]).unwrap_or(-1)).collect::<Mask>());
+    let index_in =
+        |pick: &Source, source: Val| pick.filter(|(from, _)| from.reg == source.reg).map(|(_, lane)| lane as i32);
+    let (mut result, mut mask) =
+        (sources[0], picks.iter().map(|pick| index_in(pick, sources[0]).unwrap_or(-1)).collect::<Mask>());
     if sources.len() == 1 && mask.iter().zip(0..).any(|(&entry, lane)| entry >= 0 && entry != lane) {
         return shuffle_registers(result, undef, &mask);
     }
@@ -123,7 +130,9 @@ fn resize_sources<'a>(picks: &mut [Source<'a>], lanes: u32) {
         sources.iter().flat_map(split).collect()
     } else {
         let high = |pair: &[Val<'a>]| pair.get(1).copied().unwrap_or_else(|| cx.undef(ty));
-        let join = |pair: &[Val<'a>]| cx.value(G_CONCAT_VECTORS, ty.with_lanes(ty.lanes() * 2), operands![pair[0], high(pair)]);
+        let join = |pair: &[Val<'a>]| {
+            cx.value(G_CONCAT_VECTORS, ty.with_lanes(ty.lanes() * 2), operands![pair[0], high(pair)])
+        };
         sources.chunks(2).map(join).collect()
     };
     for (register, lane) in picks.iter_mut().flatten() {
@@ -140,7 +149,8 @@ fn shuffle_registers<'a>(first: Val<'a>, second: Val<'a>, mask: &[i32]) -> Val<'
 /// A shuffle of registers that the target lacks: in wider lanes, in halves, or by moving each lane.
 fn without_instruction<'a>(sources: [Val<'a>; 2], mask: &[i32]) -> Val<'a> {
     let (cx, ty) = (sources[0].cx, sources[0].ty());
-    let in_view = |view: Type, mask: &[i32]| sources[0].bitcast(view).shuffle(sources[1].bitcast(view), mask).bitcast(ty);
+    let in_view =
+        |view: Type, mask: &[i32]| sources[0].bitcast(view).shuffle(sources[1].bitcast(view), mask).bitcast(ty);
     let (half, pairs) = (ty.lanes() / 2, Type::int(ty.lane_bits() * 2).with_lanes(ty.lanes() / 2));
     if let Some(wider) = in_pairs(mask).filter(|_| half > 1 && cx.handles(G_SHUFFLE_VECTOR, pairs)) {
         return in_view(pairs, &wider);
