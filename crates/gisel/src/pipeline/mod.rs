@@ -210,6 +210,7 @@ fn environment<'a>(job: &Job, cx: Context, legality: &'a Legality) -> Environmen
         convention: job.target,
         optimize,
         sibling_calls: optimize && cx.attributes.string("disable-tail-calls") != Some("true"),
+        implicit_vectors: !cx.attributes.no_implicit_float,
         probe_interval: cx.probe_interval(),
     }
 }
