@@ -119,3 +119,16 @@ pub enum Hint {
     /// The root adds the second constant to a pointer. Adding the first as well costs no access its addressing mode.
     KeepsAddressing(ValueId, ValueId),
 }
+
+/// The questions that [`Hint::Prefers`] can ask: the variants of `gisel_combine::Preference`.
+pub const PREFERENCES: [&str; 9] = [
+    "FusedMultiplyAdd",
+    "AggressiveFusion",
+    "FusionThroughExtension",
+    "BitFieldExtract",
+    "DivisionWithRemainder",
+    "AnySignExtension",
+    "FloatMinMax",
+    "SplitShifts",
+    "UnalignedAccess",
+];

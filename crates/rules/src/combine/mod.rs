@@ -2,8 +2,59 @@
 //!
 //! The IR names opcodes by their text, so that build scripts need not compile the machine IR.
 
+mod emit;
 mod expr;
+mod llvm;
+mod numbers;
+mod read;
 mod rule;
+mod signature;
+mod syntax;
+mod tree;
+mod typing;
 
+use gisel_tablegen::{Loader, Records, Result};
+
+pub use emit::emit;
 pub use expr::*;
 pub use rule::*;
+pub use signature::{Signature, Slot};
+pub use tree::*;
+
+/// The rules of one input, in the order of definition.
+#[derive(Debug, Clone, Default)]
+pub struct Rules {
+    pub rules: Vec<Rule>,
+    /// Only a file in LLVM's dialect has any.
+    pub unchecked: Vec<Unchecked>,
+}
+
+/// A rule that the IR cannot express, such as one that embeds C++.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Unchecked {
+    pub name: String,
+    pub reason: String,
+}
+
+/// A loader that knows `include "gisel/Combine.td"`.
+pub fn loader() -> Loader {
+    Loader::new().embed("gisel/Combine.td", include_str!("../../td/Combine.td"))
+}
+
+/// Reads every `GICombineRule`, in gisel's dialect or in that of LLVM's `Combine.td`.
+pub fn read(records: &Records) -> Result<Rules> {
+    let is_llvm = records.class("GICombinePatFrag").is_some();
+    let mut all = Rules::default();
+    for record in records.defs_of("GICombineRule") {
+        if is_llvm {
+            match llvm::read(record) {
+                Ok(rules) => all.rules.extend(rules),
+                Err(reason) => all.unchecked.push(Unchecked { name: record.name().to_owned(), reason }),
+            }
+        } else {
+            let rule = syntax::RuleText::new(record).and_then(|text| read::read(record, &text));
+            all.rules.push(rule.map_err(|reason| record.error(format!("in rule '{}': {reason}", record.name())))?);
+        }
+    }
+    Ok(all)
+}

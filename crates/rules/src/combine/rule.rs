@@ -4,7 +4,7 @@
 //! for scalars covers vectors. It claims that for all widths that fit `types` and `narrower`, and all inputs for which
 //! the `conditions` hold, the `results` refine the results of the root.
 
-use super::{Condition, Number, Predicate};
+use super::{Condition, Number, Predicate, Signature, Slot};
 
 /// An index into [`Rule::types`].
 pub type TypeId = usize;
@@ -58,7 +58,7 @@ pub enum TypeKind {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum TypeCheck {
     Same(ValueId, ValueId),
-    Narrower(ValueId, ValueId),
+    Narrower(TypeId, TypeId),
     Kind(ValueId, TypeKind),
     Width(ValueId, u32),
 }
@@ -122,3 +122,38 @@ pub struct FlagGrant {
 
 /// The bits of `gisel_mir::Flags`.
 pub type FlagSet = u16;
+
+impl Source {
+    /// Whether such an operand of the pattern is a constant, which the combiner keeps on the right.
+    pub fn is_constant(&self) -> bool {
+        matches!(self, Source::Constant | Source::Undef)
+    }
+}
+
+impl Rule {
+    /// A value of the pattern with this type. A type without one is an integer of a fixed width.
+    pub fn witness(&self, ty: TypeId) -> Option<ValueId> {
+        let mut matched = self.pattern.iter().flat_map(|inst| inst.results.iter().chain(&inst.inputs));
+        matched.find(|&&value| self.values[value].ty == Some(ty)).copied()
+    }
+
+    /// The inputs that the result reads more often than the pattern does.
+    pub fn duplicated_inputs(&self) -> impl Iterator<Item = ValueId> + '_ {
+        (0..self.values.len()).filter(|&value| {
+            let before = self.pattern.iter().flat_map(|inst| &inst.inputs).filter(|&&input| input == value).count();
+            let after = self.built.iter().flat_map(|inst| &inst.inputs).chain(&self.results);
+            self.values[value].source == Source::Input && after.filter(|&&input| input == value).count() > before
+        })
+    }
+
+    /// Whether this input of a new instruction is a constant shift amount. The combiner gives it a legal type.
+    pub fn is_constant_amount(&self, inst: &BuiltInst, index: usize) -> bool {
+        signature(&inst.opcode).inputs[index] == Slot::Amount
+            && matches!(self.values[inst.inputs[index]].source, Source::Constant | Source::Computed(_))
+    }
+}
+
+/// The signature of an opcode that occurs in a [`Rule`].
+pub fn signature(opcode: &str) -> Signature {
+    Signature::of(opcode).expect("the reader accepts only opcodes with a signature")
+}
