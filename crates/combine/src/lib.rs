@@ -1,15 +1,85 @@
 //! The combiner: rewrites generic instructions into fewer or cheaper ones.
+//!
+//! Most rules are data in `rules/*.td`, which the build compiles to Rust and `gisel prove` proves. Those over memory,
+//! control flow or any number of operands are Rust, in `native/`. `docs/combines.md` describes both kinds.
 
+mod cse;
+mod engine;
+mod known;
+pub mod matcher;
+mod native;
+mod queries;
+mod rewriter;
 mod target;
+mod trace;
+mod worklist;
 
 use gisel_mir::{Function, Legality};
+use gisel_rules::combine::{self, Rule, Rules};
 
+use matcher::{LoadedRules, RuleInfo};
+use rewriter::{Rewriter, State};
 pub use target::*;
+pub use trace::{Event, Firing, Miss};
+
+mod builtin {
+    use crate::matcher::*;
+    include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+}
+
+/// The declarative rules that are built in, read again from their text.
+pub fn builtin_rules() -> Rules {
+    const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
+    let loader = SOURCES.iter().fold(combine::loader(), |loader, &(name, text)| loader.embed(name, text));
+    let records = loader.load_text("rules", "include \"rules/all.td\"");
+    records.and_then(|records| combine::read(&records)).expect("the build has read the same text")
+}
+
+/// Every built-in rule: the declarative ones, and then those in Rust.
+pub fn rule_list() -> impl Iterator<Item = &'static RuleInfo<'static>> {
+    builtin::RULES.rules.iter().chain(native::rule_list())
+}
+
+/// Which rules run, and what is recorded of them.
+#[derive(Clone, Default)]
+pub struct Options {
+    /// The names of rules that do not run.
+    pub disabled: Vec<String>,
+    /// Rules that are interpreted, and tried before all others.
+    pub loaded: LoadedRules,
+    /// Records an [`Event::Fired`] for each rewrite.
+    pub trace: bool,
+    /// Records an [`Event::Missed`] wherever this rule fails on an instruction with its root's opcode.
+    pub watched: Option<Rule>,
+}
+
+impl Options {
+    /// A name among [`Self::disabled`] that no rule has.
+    pub fn unknown_rule(&self, target: &dyn CombineTarget) -> Option<&str> {
+        let compiled = || rule_list().chain(target.rules().into_iter().flat_map(|own| own.rules)).map(|rule| rule.name);
+        let is_known = |name: &str| compiled().any(|known| known == name) || self.loaded.find(name).is_some();
+        self.disabled.iter().map(String::as_str).find(|name| !is_known(name))
+    }
+}
 
 /// Keeps its memory between functions.
 #[derive(Default)]
-pub struct Combiner {}
+pub struct Combiner {
+    options: Options,
+    state: State,
+}
 
 impl Combiner {
-    pub fn run(&mut self, _func: &mut Function, _target: &dyn CombineTarget, _legality: &Legality, _stage: Stage) {}
+    pub fn new(options: Options) -> Combiner {
+        Combiner { options, state: State::default() }
+    }
+
+    pub fn run(&mut self, func: &mut Function, target: &dyn CombineTarget, legality: &Legality, stage: Stage) {
+        Rewriter::new(func, target, legality, stage, &self.options, &mut self.state).run();
+    }
+
+    /// What the options asked to record, since the last call.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.state.trace.events)
+    }
 }

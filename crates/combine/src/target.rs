@@ -2,6 +2,8 @@
 
 use gisel_mir::{Function, MemAccess, Type};
 
+use crate::matcher::CompiledRules;
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
     BeforeLegalization,
@@ -20,8 +22,8 @@ pub enum Preference {
     FusionThroughExtension,
     /// `G_UBFX` and `G_SBFX` with constant positions over shifts and masks.
     BitFieldExtract,
-    /// `G_SDIVREM` and `G_UDIVREM` over a division and a remainder.
-    DivisionWithRemainder,
+    /// Branches that fall through when their condition fails. It suits a pipeline that keeps the order of blocks.
+    FallThrough,
     /// `G_SEXT_INREG` of any width over two shifts. Widths 8, 16 and 32 are always preferred.
     AnySignExtension,
     /// `G_FMINNUM`, `G_FMINIMUM` and their maximums over a compare and a select.
@@ -32,11 +34,31 @@ pub enum Preference {
     UnalignedAccess,
 }
 
+impl Preference {
+    /// In the order of `gisel_rules::combine::PREFERENCES`.
+    pub(crate) const ALL: [Preference; 9] = [
+        Self::FusedMultiplyAdd,
+        Self::AggressiveFusion,
+        Self::FusionThroughExtension,
+        Self::BitFieldExtract,
+        Self::FallThrough,
+        Self::AnySignExtension,
+        Self::FloatMinMax,
+        Self::SplitShifts,
+        Self::UnalignedAccess,
+    ];
+}
+
 /// The defaults suit a plain load-store machine.
 pub trait CombineTarget {
-    /// Whether the rules of a group run. Each file in `rules/` is a group.
+    /// Whether the rules of a group run. Each file in `rules/` and in `src/native/` is a group.
     fn runs_group(&self, _group: &str, _stage: Stage) -> bool {
         true
+    }
+
+    /// Rules of the target's own, which are tried before the shared ones. [`crate::matcher`] says how to compile them.
+    fn rules(&self) -> Option<&'static CompiledRules> {
+        None
     }
 
     fn prefers(&self, _func: &Function, _preference: Preference, _ty: Type) -> bool {

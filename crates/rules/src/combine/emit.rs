@@ -99,7 +99,7 @@ impl Emitter<'_> {
                 let operand = match source {
                     Source::Immediate => format!("cx.immediate(i{id}, {position})"),
                     Source::IntPredicate | Source::FloatPredicate => format!("cx.predicate(i{id}, {is_swapped})"),
-                    _ => format!("cx.func.reg(i{id}, {position})"),
+                    _ => format!("cx.reg(i{id}, {position})"),
                 };
                 if std::mem::replace(&mut bound[value], true) {
                     self.require(format!("v{value} == {operand}"));
@@ -120,26 +120,23 @@ impl Emitter<'_> {
         let rule = self.rule;
         for (id, ty) in rule.types.iter().enumerate() {
             self.line(match rule.witness(id) {
-                Some(value) => format!("let t{id} = cx.func.ty(v{value});"),
+                Some(value) => format!("let t{id} = cx.ty(v{value});"),
                 None => format!("let t{id} = t0.with_int_lanes({});", ty.width.unwrap_or(1)),
             });
         }
         for check in &rule.type_checks {
             self.require(match *check {
-                TypeCheck::Same(first, second) => format!("cx.func.ty(v{first}) == cx.func.ty(v{second})"),
+                TypeCheck::Same(first, second) => format!("cx.ty(v{first}) == cx.ty(v{second})"),
                 TypeCheck::Narrower(narrow, wide) => format!("t{narrow}.lane_bits() < t{wide}.lane_bits()"),
-                TypeCheck::Kind(value, kind) => format!("has_kind(cx.func.ty(v{value}), TypeKind::{kind:?})"),
-                TypeCheck::Width(value, bits) => format!("cx.func.ty(v{value}).lane_bits() == {bits}"),
+                TypeCheck::Kind(value, kind) => format!("has_kind(cx.ty(v{value}), TypeKind::{kind:?})"),
+                TypeCheck::Width(value, bits) => format!("cx.ty(v{value}).lane_bits() == {bits}"),
             });
         }
         rule.conditions.iter().for_each(|it| self.require(condition(it)));
         self.require(format!("are_lanewise(&[{}])", list(0..rule.types.len(), ", ", |ty| format!("t{ty}"))));
         rule.duplicated_inputs().for_each(|value| self.require(format!("!cx.has_undef(v{value})")));
         for inst in &rule.built {
-            let inputs = inst.inputs.iter().enumerate();
-            let inputs = inputs.map(|(index, &input)| rule.values[input].ty.filter(|_| !rule.is_constant_amount(inst, index)));
-            let types = inst.results.iter().map(|&result| rule.values[result].ty).chain(inputs);
-            let types = list(types, ", ", |ty| ty.map_or("Type::NONE".to_owned(), |ty| format!("t{ty}")));
+            let types = list(rule.register_types(inst), ", ", |ty| ty.map_or("Type::NONE".to_owned(), |ty| format!("t{ty}")));
             self.require(format!("cx.can_build(op::{}, &[{types}])", inst.opcode));
         }
     }
@@ -233,8 +230,8 @@ fn condition(it: &Condition) -> String {
             Hint::IsConstant(value) => format!("cx.func.is_constant(v{value})"),
             Hint::IsVector => "t0.is_vector()".to_owned(),
             Hint::BeforeLegalization => "cx.is_before_legalization()".to_owned(),
-            Hint::Legal(opcode, value) => format!("cx.selects(op::{opcode}, cx.func.ty(v{value}))"),
-            Hint::Prefers(what, value) => format!("cx.prefers(Preference::{what}, cx.func.ty(v{value}))"),
+            Hint::Legal(opcode, value) => format!("cx.selects(op::{opcode}, cx.ty(v{value}))"),
+            Hint::Prefers(what, value) => format!("cx.prefers(Preference::{what}, cx.ty(v{value}))"),
             Hint::KeepsAddressing(inner, outer) => format!("cx.keeps_addressing(i0, v{inner}, v{outer})"),
         },
     }

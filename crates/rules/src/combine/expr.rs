@@ -23,7 +23,7 @@ pub struct Number {
 pub enum Term {
     /// Sign-extended or truncated to the sort.
     Literal(i64),
-    /// The bits of this number in the sort's float format. It is zero or a normal number, exact in every format.
+    /// The bits of this number in the sort's float format. It is zero, infinite, or normal and exact in all formats.
     Float(f64),
     /// The bits of a constant or an immediate of the pattern.
     Value(ValueId),
@@ -126,7 +126,7 @@ pub const PREFERENCES: [&str; 9] = [
     "AggressiveFusion",
     "FusionThroughExtension",
     "BitFieldExtract",
-    "DivisionWithRemainder",
+    "FallThrough",
     "AnySignExtension",
     "FloatMinMax",
     "SplitShifts",

@@ -42,11 +42,11 @@ fn text(node: &Node) -> Outcome<&str> {
     if let Head::Text(text) = &node.head { Ok(text) } else { Err(format!("{node} is not a string")) }
 }
 
-/// Whether every float format holds `value` exactly, as zero or a normal number.
+/// Whether every float format holds `value` exactly, as zero, infinity or a normal number.
 fn is_exact_everywhere(value: f64) -> bool {
     const BFLOAT_FRACTION_BITS: u32 = 7;
     let fits_half = (2f64.powi(-14)..2f64.powi(16)).contains(&value.abs());
-    value == 0.0 || fits_half && value.to_bits().trailing_zeros() >= 52 - BFLOAT_FRACTION_BITS
+    value == 0.0 || value.is_infinite() || fits_half && value.to_bits().trailing_zeros() >= 52 - BFLOAT_FRACTION_BITS
 }
 
 impl Scope<'_> {

@@ -71,6 +71,8 @@ struct Reader<'a> {
     annotations: Vec<(ValueId, &'a Node)>,
     /// Operands that are written as numbers or predicates.
     required: Vec<(ValueId, &'a Node)>,
+    /// Conditions that are written inside the pattern, with their text.
+    implied: Vec<(Condition, String)>,
     computed: Vec<(ValueId, &'a Node)>,
     grants: Vec<(usize, &'a Node)>,
     /// The type of each new shift's amount, and of its value.
@@ -102,6 +104,10 @@ impl<'a> Reader<'a> {
         let name = name.map_or_else(|| self.rule.values.len().to_string(), str::to_owned);
         self.rule.values.push(Value { name, ty, source });
         self.rule.values.len() - 1
+    }
+
+    fn name_of(&self, value: ValueId) -> String {
+        format!("${}", self.rule.values[value].name)
     }
 
     fn give_type(&mut self, value: ValueId, ty: Option<TypeId>) -> Outcome<ValueId> {
@@ -146,7 +152,7 @@ impl<'a> Reader<'a> {
         }
         for flag in &parts.flags {
             let flags = flag.flags().ok_or("'keep' belongs in the result")?;
-            self.rule.conditions.push(Condition::HasFlags(id, flags));
+            self.implied.push((Condition::HasFlags(id, flags), format!("(has {flag}, {})", self.name_of(results[0]))));
         }
         let (first, input_types) = (results[0], &types[results.len()..]);
         self.rule.pattern.push(MatchedInst { opcode: node.word().to_owned(), results, inputs: Vec::new() });
@@ -168,7 +174,7 @@ impl<'a> Reader<'a> {
         if node.word() == "one_use" {
             let [inner] = node.exactly()?;
             let value = self.match_operand(inner, slot, ty)?;
-            self.rule.conditions.push(Condition::Hint(Hint::OneUse(value)));
+            self.implied.push((Condition::Hint(Hint::OneUse(value)), format!("(one_use {})", self.name_of(value))));
             return Ok(value);
         }
         let name = node.name.as_deref();
@@ -314,11 +320,11 @@ impl<'a> Reader<'a> {
         let scope = Scope { rule: &self.rule, names: &self.names };
         let mut conditions = Vec::new();
         for &(value, node) in &self.required {
-            conditions.push(scope.equals(value, node)?);
+            conditions.push((scope.equals(value, node)?, format!("(eq {}, {node})", self.name_of(value))));
         }
-        conditions.extend(self.rule.conditions.iter().cloned());
+        conditions.append(&mut self.implied);
         for node in text.matches.iter().filter(|node| node.word() == "when").flat_map(|when| &when.args) {
-            conditions.push(scope.condition(node)?);
+            conditions.push((scope.condition(node)?, node.to_string()));
         }
         let sources = self.computed.iter().map(|&(value, node)| Ok((value, scope.computed(value, node)?)));
         let sources: Vec<_> = sources.collect::<Outcome<_>>()?;
@@ -326,7 +332,8 @@ impl<'a> Reader<'a> {
         let grants: Vec<_> = grants.collect::<Outcome<_>>()?;
         sources.into_iter().for_each(|(value, source)| self.rule.values[value].source = source);
         grants.into_iter().for_each(|(inst, grant)| self.rule.built[inst].flags.push(grant));
-        Ok(Rule { conditions, ..self.rule })
+        (self.rule.conditions, self.rule.condition_texts) = conditions.into_iter().unzip();
+        Ok(self.rule)
     }
 }
 

@@ -28,6 +28,8 @@ pub struct Rule {
     pub pattern: Vec<MatchedInst>,
     /// All must hold.
     pub conditions: Vec<Condition>,
+    /// Each condition as it was written.
+    pub condition_texts: Vec<String>,
     /// What the matcher checks beyond the pattern, for the values to have the `types` and be `narrower`.
     pub type_checks: Vec<TypeCheck>,
     /// New instructions, each after those that it uses.
@@ -146,10 +148,14 @@ impl Rule {
         })
     }
 
-    /// Whether this input of a new instruction is a constant shift amount. The combiner gives it a legal type.
-    pub fn is_constant_amount(&self, inst: &BuiltInst, index: usize) -> bool {
-        signature(&inst.opcode).inputs[index] == Slot::Amount
-            && matches!(self.values[inst.inputs[index]].source, Source::Constant | Source::Computed(_))
+    /// The types that decide whether a new instruction is legal, results first. A constant shift amount has none,
+    /// since the combiner gives it one that is legal.
+    pub fn register_types(&self, inst: &BuiltInst) -> impl Iterator<Item = Option<TypeId>> {
+        let inputs = inst.inputs.iter().zip(signature(&inst.opcode).inputs).map(|(&input, &slot)| {
+            let is_constant = matches!(self.values[input].source, Source::Constant | Source::Computed(_));
+            self.values[input].ty.filter(|_| slot != Slot::Amount || !is_constant)
+        });
+        inst.results.iter().map(|&result| self.values[result].ty).chain(inputs)
     }
 }
 

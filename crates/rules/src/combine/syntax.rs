@@ -23,15 +23,17 @@ pub struct Node {
     pub head: Head,
     pub name: Option<String>,
     pub args: Vec<Node>,
+    /// The call of a macro that this came from, for messages.
+    pub written: Option<String>,
 }
 
 impl Node {
     pub fn call(word: &str, args: Vec<Node>) -> Node {
-        Node { head: Head::Word(word.to_owned()), name: None, args }
+        Node { head: Head::Word(word.to_owned()), name: None, args, written: None }
     }
 
     pub fn variable(name: &str) -> Node {
-        Node { head: Head::Unset, name: Some(name.to_owned()), args: Vec::new() }
+        Node { head: Head::Unset, name: Some(name.to_owned()), args: Vec::new(), written: None }
     }
 
     /// Empty unless the head is a word.
@@ -79,7 +81,7 @@ impl Node {
     }
 
     fn convert(value: Value, name: Option<&str>, depth: usize) -> Outcome<Node> {
-        let leaf = |head| Node { head, name: None, args: Vec::new() };
+        let leaf = |head| Node { head, name: None, args: Vec::new(), written: None };
         let (mut node, inner_name) = match value.kind() {
             ValueKind::Unset => (leaf(Head::Unset), None),
             ValueKind::String(text) => (leaf(Head::Text(text.to_owned())), None),
@@ -108,12 +110,15 @@ impl Node {
         }
         let mut body = Node::convert(field(word, "Body")?.as_value(), None, depth + 1)?;
         body.substitute(&parameters, &args);
-        Ok(body)
+        Ok(Node { written: Some(Node::call(word.name(), args).to_string()), ..body })
     }
 }
 
 impl std::fmt::Display for Node {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if let Some(written) = &self.written {
+            return out.write_str(written);
+        }
         match &self.head {
             Head::Unset => write!(out, "${}", self.name.as_deref().unwrap_or("?")),
             Head::Int(int) => write!(out, "{int}"),

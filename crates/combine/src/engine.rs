@@ -1,0 +1,79 @@
+//! The order of work: one sweep in layout order, with the neighbours of each change revisited before it goes on.
+//!
+//! Optimised input gives rules little to do, so most instructions are looked at once.
+
+use gisel_mir::Inst;
+
+use crate::rewriter::Rewriter;
+use crate::{builtin, native};
+
+/// Rules that undo each other stop when they have spent this.
+const REWRITES_PER_INSTRUCTION: usize = 16;
+const REWRITES_PER_FUNCTION: usize = 1024;
+/// A folded branch removes blocks, which may decide more branches.
+const MOST_SWEEPS: usize = 4;
+
+impl Rewriter<'_> {
+    pub(crate) fn run(&mut self) {
+        self.func.track_users();
+        self.budget = REWRITES_PER_FUNCTION + REWRITES_PER_INSTRUCTION * self.func.inst_count();
+        for _ in 0..MOST_SWEEPS {
+            self.sweep();
+            if !std::mem::take(&mut self.has_lost_edges) {
+                break;
+            }
+            self.state.cfg.compute(self.func);
+            self.state.cfg.remove_unreachable(self.func);
+        }
+        self.func.forget_users();
+    }
+
+    fn sweep(&mut self) {
+        self.state.worklist.reset(self.func.inst_count());
+        self.state.recent.reset(self.func.inst_count());
+        self.state.known.forget();
+        let mut block = self.func.blocks().next();
+        while let Some(current) = block {
+            let mut cursor = self.func.first(current);
+            // An erased instruction still knows the one that followed it.
+            while let Some(inst) = cursor {
+                if self.state.worklist.reach(inst) {
+                    let mut next = Some(inst);
+                    while let Some(inst) = next {
+                        self.visit(inst);
+                        next = self.state.worklist.pop();
+                    }
+                }
+                cursor = self.func.next(inst);
+            }
+            block = self.func.next_block(current);
+        }
+    }
+
+    #[inline]
+    fn visit(&mut self, inst: Inst) {
+        if self.func.is_erased(inst) {
+            return;
+        }
+        if self.func.is_dead(inst) {
+            self.erase(inst);
+            return self.erase_unused();
+        }
+        let has_fired = native::normalize(self, inst)
+            || self.has_extra_rules && self.try_extra_rules(inst)
+            || (builtin::RULES.combine)(self, inst)
+            || native::combine(self, inst)
+            || self.share(inst).is_some();
+        if has_fired {
+            self.finish();
+        }
+    }
+
+    fn try_extra_rules(&mut self, inst: Inst) -> bool {
+        let options = self.options;
+        if let Some(rule) = &options.watched {
+            self.explain(rule, inst);
+        }
+        options.loaded.combine(self, inst) || self.target_rules.is_some_and(|own| (own.combine)(self, inst))
+    }
+}
