@@ -1,0 +1,145 @@
+//! The rules that are written in Rust: those over memory, control flow or any number of operands.
+//!
+//! Each checks what it needs, calls [`Rewriter::commit`], and then rewrites. None is proved, so `tests/random` gives
+//! each one matching inputs for the interpreter to check.
+
+mod branches;
+mod cleanup;
+mod division;
+mod folding;
+mod indexed;
+mod intrinsics;
+mod loads;
+mod merges;
+mod ranges;
+mod safety;
+mod shuffles;
+mod stores;
+mod vectors;
+
+use gisel_mir::op::*;
+use gisel_mir::{Inst, Opcode, Props};
+
+use crate::matcher::RuleInfo;
+use crate::rewriter::Rewriter;
+
+struct NativeRule {
+    info: RuleInfo<'static>,
+    roots: &'static [Opcode],
+    run: fn(&mut Rewriter, Inst) -> Option<()>,
+}
+
+/// A rule has the name of its function, and its group that of its module.
+macro_rules! native_rules {
+    ($($group:ident::$name:ident: $($root:ident)*;)*) => {
+        const RULES: &[NativeRule] = &[$(NativeRule {
+            info: RuleInfo {
+                name: stringify!($name),
+                group: stringify!($group),
+                file: concat!("src/native/", stringify!($group), ".rs"),
+                line: 1,
+            },
+            roots: &[$($root),*],
+            run: $group::$name,
+        }),*];
+    };
+}
+
+native_rules! {
+    // These two come before every other rule, for any instruction whose first input is a constant.
+    folding::fold_constants: ;
+    folding::constant_to_the_right: ;
+
+    folding::fold_address: G_PTR_ADD;
+    folding::fold_constant_vector: G_BUILD_VECTOR;
+    folding::fold_bitcast: G_BITCAST;
+    folding::expand_powi: G_FPOWI;
+    cleanup::propagate_copy: COPY;
+    cleanup::phi_of_one_value: G_PHI;
+    cleanup::decided_select: G_SELECT;
+    cleanup::freeze_operand: G_FREEZE;
+    cleanup::extend_through_phi: G_ZEXT G_SEXT G_ANYEXT;
+    branches::decided_branch: G_BRCOND G_SWITCH;
+    branches::branch_on_not: G_BRCOND;
+    branches::fall_through: G_BRCOND;
+    ranges::join_ranges: G_AND G_OR;
+    division::divide_by_constant: G_UDIV G_SDIV G_UREM G_SREM;
+    division::pair_division: G_UDIV G_SDIV G_UREM G_SREM;
+    loads::extending_load: G_ZEXT G_SEXT G_ANYEXT;
+    loads::narrow_load: G_AND G_SEXT_INREG G_TRUNC G_LSHR G_ASHR;
+    loads::load_one_lane: G_EXTRACT_VECTOR_ELT;
+    loads::merge_loads: G_OR;
+    stores::store_of_undef: G_STORE;
+    stores::merge_stores: G_STORE;
+    indexed::post_index: G_LOAD G_SEXTLOAD G_ZEXTLOAD G_STORE;
+    indexed::pre_index: G_LOAD G_SEXTLOAD G_ZEXTLOAD G_STORE;
+    intrinsics::expand_copy: G_MEMCPY G_MEMCPY_INLINE G_MEMMOVE;
+    intrinsics::expand_fill: G_MEMSET G_MEMSET_INLINE;
+    merges::unmerge_of_merge: G_UNMERGE_VALUES;
+    merges::unmerge_of_constant: G_UNMERGE_VALUES;
+    merges::unmerge_of_zext: G_UNMERGE_VALUES;
+    merges::unmerge_to_trunc: G_UNMERGE_VALUES;
+    merges::merge_of_unmerge: G_MERGE_VALUES G_BUILD_VECTOR G_CONCAT_VECTORS;
+    merges::merge_to_extension: G_MERGE_VALUES;
+    merges::bitcast_twice: G_BITCAST;
+    merges::trunc_of_pieces: G_TRUNC;
+    merges::split_shift: G_SHL G_LSHR G_ASHR;
+    vectors::extract_known_lane: G_EXTRACT_VECTOR_ELT;
+    vectors::idle_insert: G_INSERT_VECTOR_ELT;
+    vectors::inserts_to_build: G_INSERT_VECTOR_ELT;
+    vectors::build_of_extracts: G_BUILD_VECTOR;
+    vectors::concat_of_builds: G_CONCAT_VECTORS;
+    shuffles::shuffle_to_pieces: G_SHUFFLE_VECTOR;
+    shuffles::shuffle_to_build: G_SHUFFLE_VECTOR;
+    shuffles::shuffle_one_source: G_SHUFFLE_VECTOR;
+}
+
+/// Bit `n` of an opcode's entry stands for `RULES[n]`.
+static BY_OPCODE: [u64; Opcode::GENERIC_COUNT] = {
+    let (mut table, mut rule) = ([0; Opcode::GENERIC_COUNT], 0);
+    while rule < RULES.len() {
+        let mut root = 0;
+        while root < RULES[rule].roots.len() {
+            table[RULES[rule].roots[root].index()] |= 1 << rule;
+            root += 1;
+        }
+        rule += 1;
+    }
+    table
+};
+
+pub fn rule_list() -> impl Iterator<Item = &'static RuleInfo<'static>> {
+    RULES.iter().map(|rule| &rule.info).chain([&crate::cse::RULE])
+}
+
+#[inline]
+fn try_rule(cx: &mut Rewriter, index: usize, inst: Inst) -> bool {
+    cx.native_rule = index;
+    (RULES[index].run)(cx, inst).is_some()
+}
+
+/// Folds constants and moves them to the right, which the match tree relies on.
+#[inline]
+pub fn normalize(cx: &mut Rewriter, inst: Inst) -> bool {
+    let func = &*cx.func;
+    func.uses(inst).next().is_some_and(|first| func.is_constant(first))
+        && func.is(inst, Props::GENERIC)
+        && !func.is(inst, Props::LOADS | Props::STORES | Props::SIDE_EFFECTS | Props::TERMINATOR)
+        && (try_rule(cx, 0, inst) || try_rule(cx, 1, inst))
+}
+
+#[inline]
+pub fn combine(cx: &mut Rewriter, inst: Inst) -> bool {
+    let mut live = BY_OPCODE.get(cx.func.opcode(inst).index()).copied().unwrap_or(0);
+    while live != 0 && !try_rule(cx, live.trailing_zeros() as usize, inst) {
+        live &= live - 1;
+    }
+    live != 0
+}
+
+impl Rewriter<'_> {
+    /// [`Rewriter::begin`], for the Rust rule that is being tried.
+    fn commit(&mut self, root: Inst) -> Option<()> {
+        self.begin(&RULES[self.native_rule].info, root)
+    }
+}

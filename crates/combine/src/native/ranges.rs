@@ -1,0 +1,90 @@
+//! Two compares of one value with constants, joined by and or or, become one test of a range.
+
+use gisel_mir::IntPredicate::*;
+use gisel_mir::op::*;
+use gisel_mir::*;
+
+use crate::matcher::require;
+use crate::rewriter::Rewriter;
+
+/// The `size` values from `start` up, wrapping around at `modulus`.
+#[derive(Clone, Copy)]
+struct Range {
+    start: u128,
+    size: u128,
+    modulus: u128,
+}
+
+impl Range {
+    fn accepted_by(predicate: IntPredicate, limit: u128, modulus: u128) -> Range {
+        let least = if predicate.is_signed() { modulus / 2 } else { 0 };
+        let below = (limit + modulus - least) % modulus;
+        match predicate.unsigned() {
+            Eq => Range { start: limit, size: 1, modulus },
+            Ult => Range { start: least, size: below, modulus },
+            Ule => Range { start: least, size: below + 1, modulus },
+            _ => Range::accepted_by(predicate.inverse(), limit, modulus).complement(),
+        }
+    }
+
+    fn complement(self) -> Range {
+        Range { start: (self.start + self.size) % self.modulus, size: self.modulus - self.size, ..self }
+    }
+
+    /// The union, if `other` starts inside this range or right after it.
+    fn extended_by(self, other: Range) -> Option<Range> {
+        let distance = if other.size == 0 { 0 } else { (other.start + self.modulus - self.start) % self.modulus };
+        (distance <= self.size).then(|| Range { size: self.size.max(distance + other.size).min(self.modulus), ..self })
+    }
+
+    /// The one bit that is clear throughout this range, and turns it into `other` when set.
+    fn bit_that_gives(self, other: Range) -> Option<u128> {
+        let (bit, last) = (self.start ^ other.start, self.start + self.size.checked_sub(1)?);
+        let is_clear = (self.start | last) & bit == 0 && self.size <= bit && last < self.modulus;
+        (self.size == other.size && bit.is_power_of_two() && is_clear).then_some(bit)
+    }
+}
+
+/// The value that `test` compares, looking through the addition of a constant, and the values that pass.
+fn tested_range(cx: &Rewriter, test: Reg, root: Inst) -> Option<(Reg, Range)> {
+    let compare = cx.func.def_with(test, G_ICMP).filter(|_| cx.is_only_for(test, root))?;
+    let Operand::IntPredicate(predicate) = cx.func.operand(compare, 1) else { return None };
+    let (value, limit) = (cx.func.reg(compare, 2), cx.func.bits_of(cx.func.reg(compare, 3))?);
+    let ty = cx.func.ty(value);
+    require(ty.is_int() && ty.lane_bits() <= 64)?;
+    let range = Range::accepted_by(predicate, limit, 1 << ty.lane_bits());
+    let sum = cx.func.def_with(value, G_ADD).and_then(|add| Some((cx.func.reg(add, 1), cx.func.bits_of(cx.func.reg(add, 2))?)));
+    let (value, offset) = sum.unwrap_or((value, 0));
+    Some((value, Range { start: (range.start + range.modulus - offset) % range.modulus, ..range }))
+}
+
+pub fn join_ranges(cx: &mut Rewriter, root: Inst) -> Option<()> {
+    let [dst, lhs, rhs] = cx.func.regs(root);
+    require(cx.func.ty(dst).lane_bits() == 1 && cx.is_before_legalization())?;
+    let ((value, first), (other, second)) = (tested_range(cx, lhs, root)?, tested_range(cx, rhs, root)?);
+    require(value == other)?;
+    // An intersection is the complement of the union of the complements.
+    let is_and = cx.func.opcode(root) == G_AND;
+    let orient = |range: Range| if is_and { range.complement() } else { range };
+    let (first, second) = (orient(first), orient(second));
+    let join = |a: Range, b: Range| a.extended_by(b).map(|all| (all, 0)).or_else(|| Some((a, a.bit_that_gives(b)?)));
+    let (union, ignored_bit) = join(first, second).or_else(|| join(second, first))?;
+    let Range { start, size, modulus } = orient(union);
+
+    cx.commit(root)?;
+    let (ty, mut builder) = (cx.func.ty(value), cx.builder());
+    let value = if ignored_bit == 0 { value } else { builder.binary_imm(G_AND, value, !ignored_bit as i64) };
+    let result = match () {
+        _ if size % modulus == 0 => builder.int(ty.with_int_lanes(1), (size != 0).into()),
+        _ if size == 1 => builder.icmp_imm(Eq, value, start as i64),
+        _ if size == modulus - 1 => builder.icmp_imm(Ne, value, (start + size) as i64),
+        _ if start + size == modulus => builder.icmp_imm(Uge, value, start as i64),
+        _ if start == modulus / 2 => builder.icmp_imm(Slt, value, (start + size) as i64),
+        _ if (start + size) % modulus == modulus / 2 => builder.icmp_imm(Sge, value, start as i64),
+        _ => {
+            let from_start = builder.binary_imm(G_SUB, value, start as i64);
+            builder.icmp_imm(Ult, from_start, size as i64)
+        }
+    };
+    cx.replace(root, &[result])
+}

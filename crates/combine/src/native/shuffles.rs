@@ -1,0 +1,71 @@
+//! Shuffles that move nothing, move whole vectors, or read only one source.
+
+use gisel_mir::op::*;
+use gisel_mir::*;
+use smallvec::SmallVec;
+
+use super::merges::Regs;
+use crate::matcher::require;
+use crate::rewriter::Rewriter;
+
+type Mask = SmallVec<[i32; 16]>;
+
+/// The two sources, the number of lanes in each, and the mask with -1 for every lane that is undefined.
+fn parts(func: &Function, shuffle: Inst) -> ([Reg; 2], i32, Mask) {
+    let [_, first, second] = func.regs(shuffle);
+    let size = func.ty(first).lanes() as i32;
+    let defined = |&lane: &i32| if lane < 0 || func.is_undef(if lane < size { first } else { second }) { -1 } else { lane };
+    ([first, second], size, func.shuffle_mask(shuffle).iter().map(defined).collect())
+}
+
+/// A shuffle that gives whole sources or undefined vectors: a copy of one, or a concatenation of several.
+pub fn shuffle_to_pieces(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
+    let (sources, size, mask) = parts(cx.func, shuffle);
+    let ty = cx.func.ty(cx.func.reg(shuffle, 0));
+    if mask.iter().all(|&lane| lane < 0) {
+        cx.commit(shuffle)?;
+        let undef = cx.func.undef(ty);
+        return cx.replace(shuffle, &[undef]);
+    }
+    require(mask.len().is_multiple_of(size as usize) && (mask.len() == size as usize || cx.is_before_legalization()))?;
+    let undef = cx.func.undef(cx.func.ty(sources[0]));
+    let piece = |lanes: &[i32]| {
+        let starts_at = |start: i32| lanes.iter().zip(start..).all(|(&lane, wanted)| lane < 0 || lane == wanted);
+        let choices = [(lanes.iter().all(|&lane| lane < 0), undef), (starts_at(0), sources[0]), (starts_at(size), sources[1])];
+        choices.into_iter().find(|choice| choice.0).map(|choice| choice.1)
+    };
+    let pieces: Regs = mask.chunks(size as usize).map(piece).collect::<Option<_>>()?;
+    cx.commit(shuffle)?;
+    let opcode = if size == 1 { G_BUILD_VECTOR } else { G_CONCAT_VECTORS };
+    let value = if let [only] = *pieces { only } else { cx.builder().value_of_regs(opcode, ty, &pieces) };
+    cx.replace(shuffle, &[value])
+}
+
+/// A shuffle of vectors that were built for it, or one that gives a single lane.
+pub fn shuffle_to_build(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
+    let (sources, size, mask) = parts(cx.func, shuffle);
+    if let [lane @ 0..] = *mask {
+        require(cx.is_before_legalization())?;
+        cx.commit(shuffle)?;
+        let value = cx.builder().extract_lane(sources[(lane / size) as usize], (lane % size) as u32);
+        return cx.replace(shuffle, &[value]);
+    }
+    require(sources.iter().all(|&source| cx.is_disposable_build(source)))?;
+    cx.rebuild_from_scalars(shuffle)
+}
+
+/// A shuffle that reads one vector has it first, and `undef` second.
+pub fn shuffle_one_source(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
+    // After legalization, the target has accepted exactly this mask.
+    require(cx.is_before_legalization())?;
+    let (sources, size, mask) = parts(cx.func, shuffle);
+    let mut read = mask.iter().filter(|&&lane| lane >= 0).map(|&lane| sources[(lane / size) as usize]);
+    let source = read.next()?;
+    require(read.all(|other| other == source))?;
+    let mask: Mask = mask.iter().map(|&lane| if lane < 0 { lane } else { lane % size }).collect();
+    require(!cx.func.is_undef(sources[1]) || *mask != *cx.func.shuffle_mask(shuffle))?;
+    cx.commit(shuffle)?;
+    let undef = cx.func.undef(cx.func.ty(source));
+    let value = cx.builder().shuffle(source, undef, &mask);
+    cx.replace(shuffle, &[value])
+}
