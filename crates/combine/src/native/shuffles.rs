@@ -44,7 +44,7 @@ pub fn shuffle_to_pieces(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
 /// A shuffle of vectors that were built for it, or one that gives a single lane.
 pub fn shuffle_to_build(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
     let (sources, size, mask) = parts(cx.func, shuffle);
-    if let [lane @ 0..] = *mask {
+    if let [lane @ (0..)] = *mask {
         require(cx.is_before_legalization())?;
         cx.commit(shuffle)?;
         let value = cx.builder().extract_lane(sources[(lane / size) as usize], (lane % size) as u32);

@@ -182,7 +182,7 @@ fn number(it: &Number) -> String {
     match &it.term {
         Term::Literal(value) => format!("Num::literal({value}, {width})"),
         Term::Float(value) => match it.sort {
-            Sort::Lane(ty) => format!("Num::float({value:?}, t{ty})"),
+            Sort::Lane(ty) => format!("Num::float(f64::from_bits({:#x}), t{ty})", value.to_bits()),
             Sort::Wide => unreachable!("the reader gives every float a type"),
         },
         Term::Value(value) => format!("n{value}"),
