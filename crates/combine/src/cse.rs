@@ -62,7 +62,9 @@ impl Rewriter<'_> {
 fn are_twins(func: &Function, first: Inst, second: Inst) -> bool {
     let has_equal_inputs = match func.opcode(first) {
         opcode if opcode != func.opcode(second) => false,
-        G_SHUFFLE_VECTOR => func.uses(first).eq(func.uses(second)) && func.shuffle_mask(first) == func.shuffle_mask(second),
+        G_SHUFFLE_VECTOR => {
+            func.uses(first).eq(func.uses(second)) && func.shuffle_mask(first) == func.shuffle_mask(second)
+        }
         _ => func.inputs(first) == func.inputs(second),
     };
     has_equal_inputs && func.defs(first).map(|reg| func.ty(reg)).eq(func.defs(second).map(|reg| func.ty(reg)))

@@ -37,7 +37,10 @@ impl Rewriter<'_> {
     }
 
     pub(crate) fn takes_amount(&self, opcode: Opcode) -> bool {
-        matches!(opcode, G_SHL | G_LSHR | G_ASHR | G_ROTL | G_ROTR | G_FSHL | G_FSHR | G_UBFX | G_SBFX | G_USHLSAT | G_SSHLSAT)
+        matches!(
+            opcode,
+            G_SHL | G_LSHR | G_ASHR | G_ROTL | G_ROTR | G_FSHL | G_FSHR | G_UBFX | G_SBFX | G_USHLSAT | G_SSHLSAT
+        )
     }
 
     /// A type of amount with which the target takes `opcode`.
@@ -53,7 +56,11 @@ impl Rewriter<'_> {
     }
 
     pub fn selects(&self, opcode: Opcode, ty: Type) -> bool {
-        if self.takes_amount(opcode) { self.amount_type(opcode, ty).is_some() } else { self.selects_pair(opcode, ty, ty) }
+        if self.takes_amount(opcode) {
+            self.amount_type(opcode, ty).is_some()
+        } else {
+            self.selects_pair(opcode, ty, ty)
+        }
     }
 
     /// Whether an instruction with operands of these types may be made now. `Type::NONE` stands for what is not in a
@@ -72,7 +79,9 @@ impl Rewriter<'_> {
             _ => opcode == G_FREEZE,
         };
         types.iter().all(|&ty| ty == Type::NONE || self.legality.is_register_type(ty))
-            && (is_free || self.legality.is_legal(opcode, first, second) || second == Type::NONE && self.selects(opcode, first))
+            && (is_free
+                || self.legality.is_legal(opcode, first, second)
+                || second == Type::NONE && self.selects(opcode, first))
     }
 
     /// The access that `user` makes, if the operand at `index` is its address.
@@ -86,7 +95,8 @@ impl Rewriter<'_> {
         let (Some(inner), Some(outer)) = (self.func.signed_of(inner), self.func.signed_of(outer)) else { return false };
         let users = self.func.users(self.func.reg(root, 0)).take(LONGEST_WALK);
         users.filter_map(|(user, index)| self.access_through(user, index)).all(|access| {
-            self.target.is_legal_offset(access, inner.wrapping_add(outer)) || !self.target.is_legal_offset(access, outer)
+            self.target.is_legal_offset(access, inner.wrapping_add(outer))
+                || !self.target.is_legal_offset(access, outer)
         })
     }
 }

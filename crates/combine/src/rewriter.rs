@@ -95,7 +95,13 @@ impl<'a> Rewriter<'a> {
 
     /// Adds an instruction before the root. A constant shift amount gets a type that is legal.
     #[inline(never)]
-    pub fn build<const N: usize>(&mut self, opcode: Opcode, types: [Type; N], inputs: &[Operand], flags: u16) -> [Reg; N] {
+    pub fn build<const N: usize>(
+        &mut self,
+        opcode: Opcode,
+        types: [Type; N],
+        inputs: &[Operand],
+        flags: u16,
+    ) -> [Reg; N] {
         let results = types.map(|ty| self.func.new_reg(ty));
         let inst = self.builder().inst(opcode, &results, inputs);
         self.func.set_flags(inst, Flags::from_bits_retain(flags));

@@ -98,7 +98,8 @@ impl KnownBits {
 
     pub fn mul(self, other: Self) -> Self {
         let exact = low_mask((self.zeros | self.ones).trailing_ones().min((other.zeros | other.ones).trailing_ones()));
-        let (low, trailing) = (self.ones.wrapping_mul(other.ones), self.zeros.trailing_ones() + other.zeros.trailing_ones());
+        let (low, trailing) =
+            (self.ones.wrapping_mul(other.ones), self.zeros.trailing_ones() + other.zeros.trailing_ones());
         let bound = Self::at_most(self.greatest().saturating_mul(other.greatest()), self.width);
         self.with(exact & !low | low_mask(trailing) | bound.zeros, exact & low)
     }

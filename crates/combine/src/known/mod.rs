@@ -104,7 +104,8 @@ impl Known {
         if let Some((zeros, ones)) = self.bits.get(reg, self.epoch, depth) {
             return KnownBits { zeros, ones, width };
         }
-        let known = self.transfer(func, inst, width, depth_below(func, inst, depth)).unwrap_or(KnownBits::unknown(width));
+        let known =
+            self.transfer(func, inst, width, depth_below(func, inst, depth)).unwrap_or(KnownBits::unknown(width));
         self.bits.set(func, reg, Entry { fact: (known.zeros, known.ones), epoch: self.epoch, depth });
         known
     }

@@ -40,7 +40,9 @@ impl Known {
             G_SCMP | G_UCMP => extended_from(2),
             G_ASHR => Some(input(0).saturating_add(constant(1).unwrap_or(0))),
             G_SHL => input(0).checked_sub(constant(1)?),
-            G_AND | G_OR | G_XOR | G_SMIN | G_SMAX | G_UMIN | G_UMAX => Some(input(0)).filter(|&n| n > 1).map(|n| n.min(input(1))),
+            G_AND | G_OR | G_XOR | G_SMIN | G_SMAX | G_UMIN | G_UMAX => {
+                Some(input(0)).filter(|&n| n > 1).map(|n| n.min(input(1)))
+            }
             G_ADD | G_SUB | G_SADDSAT | G_SSUBSAT => Some(input(0)).filter(|&n| n > 2).map(|n| n.min(input(1)) - 1),
             G_MUL => (input(0) + input(1)).checked_sub(width + 1),
             G_SREM => Some(input(0).max(input(1))),
@@ -48,7 +50,9 @@ impl Known {
             G_ICMP | G_FCMP if func.ty(func.reg(inst, 0)).is_vector() => Some(width),
             _ => {
                 let mut choices = alternatives(func, inst)?.iter().filter_map(Operand::as_reg);
-                choices.try_fold(width, |count, reg| Some(count.min(self.signs_within(func, reg, depth))).filter(|&n| n > 1))
+                choices.try_fold(width, |count, reg| {
+                    Some(count.min(self.signs_within(func, reg, depth))).filter(|&n| n > 1)
+                })
             }
         }
     }

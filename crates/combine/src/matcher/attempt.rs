@@ -94,7 +94,8 @@ impl<'a, 'f> Attempt<'a, 'f> {
             self.require(!self.cx.has_undef(self.reg(value)), Failure::Undef(value))?;
         }
         for (index, inst) in rule.built.iter().enumerate() {
-            let types: Vec<Type> = rule.register_types(inst).map(|ty| ty.map_or(Type::NONE, |ty| self.types[ty])).collect();
+            let types: Vec<Type> =
+                rule.register_types(inst).map(|ty| ty.map_or(Type::NONE, |ty| self.types[ty])).collect();
             self.require(self.cx.can_build(opcode(&inst.opcode), &types), Failure::Illegal(index))?;
         }
         self.require(self.cx.is_enabled(&self.info()), Failure::Disabled)
@@ -109,7 +110,8 @@ impl<'a, 'f> Attempt<'a, 'f> {
         }
         let (inst, first) = (self.insts[id], pattern.results.len());
         for (index, &value) in pattern.results.iter().chain(&pattern.inputs).enumerate() {
-            let position = index.checked_sub(first).map_or(index, |input| first + input_position(pattern, input, is_swapped));
+            let position =
+                index.checked_sub(first).map_or(index, |input| first + input_position(pattern, input, is_swapped));
             let source = &self.rule.values[value].source;
             let operand = match source {
                 Source::Immediate => Bound::Immediate(self.cx.immediate(inst, position)),
@@ -119,7 +121,9 @@ impl<'a, 'f> Attempt<'a, 'f> {
             let earlier = *self.values[value].get_or_insert(operand);
             self.require(earlier == operand, Failure::Different(value))?;
             match source {
-                Source::Constant => self.require(self.cx.number(self.reg(value)).is_some(), Failure::NotConstant(value))?,
+                Source::Constant => {
+                    self.require(self.cx.number(self.reg(value)).is_some(), Failure::NotConstant(value))?
+                }
                 Source::Undef => self.require(self.cx.func.is_undef(self.reg(value)), Failure::NotUndef(value))?,
                 _ => {}
             }
@@ -162,7 +166,8 @@ impl<'a, 'f> Attempt<'a, 'f> {
     }
 
     fn granted(&mut self, grant: &FlagGrant) -> FlagSet {
-        let flags = grant.from.iter().fold(grant.flags, |flags, &inst| flags & self.cx.func.flags(self.insts[inst]).bits());
+        let flags =
+            grant.from.iter().fold(grant.flags, |flags, &inst| flags & self.cx.func.flags(self.insts[inst]).bits());
         if grant.when.as_ref().is_none_or(|when| self.holds(when)) { flags } else { 0 }
     }
 
@@ -252,7 +257,9 @@ impl<'a, 'f> Attempt<'a, 'f> {
 
     pub fn describe(&self, failure: Failure) -> String {
         match failure {
-            Failure::Opcode(value, inst) => format!("{} is not the result of {}", self.show(value), self.rule.pattern[inst].opcode),
+            Failure::Opcode(value, inst) => {
+                format!("{} is not the result of {}", self.show(value), self.rule.pattern[inst].opcode)
+            }
             Failure::Different(value) => format!("another operand is not {}", self.show(value)),
             Failure::NotConstant(value) => format!("{} is not a constant", self.show(value)),
             Failure::NotUndef(value) => format!("{} is not undef", self.show(value)),
@@ -268,8 +275,10 @@ impl<'a, 'f> Attempt<'a, 'f> {
             Failure::Condition(index) => {
                 let text = &self.rule.condition_texts[index];
                 let words: Vec<&str> = text.split(|c: char| !c.is_alphanumeric() && c != '_' && c != '$').collect();
-                let is_mentioned = |&value: &ValueId| words.contains(&format!("${}", self.rule.values[value].name).as_str());
-                let mentioned = (0..self.values.len()).filter(is_mentioned).map(|value| format!(", {}", self.show(value)));
+                let is_mentioned =
+                    |&value: &ValueId| words.contains(&format!("${}", self.rule.values[value].name).as_str());
+                let mentioned =
+                    (0..self.values.len()).filter(is_mentioned).map(|value| format!(", {}", self.show(value)));
                 format!("{text} does not hold{}", mentioned.collect::<String>().replacen(", ", " for ", 1))
             }
             Failure::Lanes => "the values differ in their number of lanes, or are wider than 128 bits".to_owned(),

@@ -112,7 +112,8 @@ pub fn divide_by_constant(cx: &mut Rewriter, inst: Inst) -> Option<()> {
     let greatest = if is_signed { 1 << (width - 1) } else { cx.state.known.bits(cx.func, x).greatest() };
     let mut divider = Divider { builder: cx.builder(), ty: if ty.is_vector() { ty } else { Type::I64 } };
     let wide = divider.builder.cast(if is_signed { G_SEXT } else { G_ZEXT }, divider.ty, x);
-    let quotient = if is_signed { divider.signed(wide, divisor, greatest) } else { divider.unsigned(wide, divisor, greatest) };
+    let quotient =
+        if is_signed { divider.signed(wide, divisor, greatest) } else { divider.unsigned(wide, divisor, greatest) };
     let quotient = divider.builder.cast(G_TRUNC, ty, quotient);
     let quotient = if signed < 0 { divider.builder.neg(quotient) } else { quotient };
     cx.replace(inst, &[quotient])

@@ -30,7 +30,8 @@ pub fn fold_constants(cx: &mut Rewriter, inst: Inst) -> Option<()> {
     let are_splats = func.uses(inst).all(|reg| func.bits_of(reg).is_some());
     let mut folded: SmallVec<[Option<[u128; 2]>; 1]> = SmallVec::new();
     for lane in 0..if are_splats { 1 } else { lanes as usize } {
-        let input = |&operand: &Operand| Operation::literal(operand).or_else(|| lane_bits(func, operand.as_reg()?, lane));
+        let input =
+            |&operand: &Operand| Operation::literal(operand).or_else(|| lane_bits(func, operand.as_reg()?, lane));
         let inputs: SmallVec<[u128; 3]> = func.inputs(inst).iter().map(input).collect::<Option<_>>()?;
         // Without its flags, an operation gives the value that the machine would.
         folded.push(match semantics::fold(&operation, Flags::empty(), &inputs)? {

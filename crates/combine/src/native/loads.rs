@@ -17,7 +17,9 @@ fn load_of(func: &Function, reg: Reg) -> Option<(Inst, MemAccess)> {
 impl Rewriter<'_> {
     fn can_reload(&self, load: Inst, opcode: Opcode, ty: Type, offset: u32, bits: u32) -> Option<()> {
         let location = Location::of(self.func, load)?.part(offset, bits / 8);
-        require(self.can_access(opcode, ty, bits) && self.is_safe(Change::Join { accesses: &[load], location, at: load }))
+        require(
+            self.can_access(opcode, ty, bits) && self.is_safe(Change::Join { accesses: &[load], location, at: load }),
+        )
     }
 
     /// Makes `load` read `bits` at `offset` into a new register. Its old result is left without a definition.
@@ -76,7 +78,9 @@ pub fn narrow_load(cx: &mut Rewriter, root: Inst) -> Option<()> {
     let ((load, access), ty) = (load_of(func, loaded)?, func.ty(dst));
     require(func.has_one_use(loaded) && !ty.is_vector() && start.is_multiple_of(8) && start < access.bits)?;
     let (new, bits) = match opcode {
-        G_AND => (G_ZEXTLOAD, func.bits_of(func.reg(root, 2)).filter(|mask| mask & mask.wrapping_add(1) == 0)?.count_ones()),
+        G_AND => {
+            (G_ZEXTLOAD, func.bits_of(func.reg(root, 2)).filter(|mask| mask & mask.wrapping_add(1) == 0)?.count_ones())
+        }
         G_SEXT_INREG => (G_SEXTLOAD, u32::try_from(func.imm(root, 2)).ok()?),
         G_LSHR => (G_ZEXTLOAD, ty.bits().checked_sub(start)?),
         G_ASHR => (G_SEXTLOAD, ty.bits().checked_sub(start)?),
@@ -165,7 +169,11 @@ pub fn merge_loads(cx: &mut Rewriter, root: Inst) -> Option<()> {
     let (base, access) = (func.reg(lowest.0, 1), func.mem(lowest.0)?.part(lowest.1.into(), merged.bits()));
     let accesses: SmallVec<[Inst; 8]> = run.iter().map(|byte| byte.0).collect();
     require(cx.is_before_legalization() && cx.is_fast_access(merged, access.align))?;
-    require(cx.is_safe(Change::Join { accesses: &accesses, location: place(lowest)?.part(0, merged.bytes()), at: root }))?;
+    require(cx.is_safe(Change::Join {
+        accesses: &accesses,
+        location: place(lowest)?.part(0, merged.bytes()),
+        at: root,
+    }))?;
 
     cx.commit(root)?;
     let mut builder = cx.builder();

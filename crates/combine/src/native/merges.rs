@@ -45,7 +45,8 @@ pub fn unmerge_of_merge(cx: &mut Rewriter, unmerge: Inst) -> Option<()> {
 
 pub fn unmerge_of_constant(cx: &mut Rewriter, unmerge: Inst) -> Option<()> {
     let (whole, ty) = unmerged(cx.func, unmerge);
-    let pieces = (0..cx.func.def_count(unmerge) as u32).map(|index| constant_part(cx.func, whole, index * ty.bits(), ty));
+    let pieces =
+        (0..cx.func.def_count(unmerge) as u32).map(|index| constant_part(cx.func, whole, index * ty.bits(), ty));
     let pieces: Regs = pieces.collect::<Option<_>>()?;
     cx.commit(unmerge)?;
     cx.replace(unmerge, &pieces)
@@ -86,7 +87,11 @@ pub fn merge_of_unmerge(cx: &mut Rewriter, merge: Inst) -> Option<()> {
 /// All pieces but the lowest are zero, or all are undefined.
 pub fn merge_to_extension(cx: &mut Rewriter, merge: Inst) -> Option<()> {
     let [dst, low, high] = cx.func.regs(merge);
-    let opcode = if cx.func.is_undef(high) { G_ANYEXT } else { cx.func.bits_of(high).filter(|&bits| bits == 0).map(|_| G_ZEXT)? };
+    let opcode = if cx.func.is_undef(high) {
+        G_ANYEXT
+    } else {
+        cx.func.bits_of(high).filter(|&bits| bits == 0).map(|_| G_ZEXT)?
+    };
     let (ty, from) = (cx.func.ty(dst), cx.func.ty(low));
     require(cx.func.uses(merge).skip(1).all(|piece| piece == high) && is_scalar_int(from) && is_scalar_int(ty))?;
     require(cx.can_build(opcode, &[ty, from]))?;
@@ -113,7 +118,9 @@ pub fn trunc_of_pieces(cx: &mut Rewriter, trunc: Inst) -> Option<()> {
     };
     let (merge, ty) = (merge_behind(cx.func, whole)?, cx.func.ty(dst));
     let from = cx.func.ty(cx.func.reg(merge, 1));
-    require(!ty.is_vector() && is_scalar_int(from) && from.bits() >= ty.bits() && start % u128::from(from.bits()) == 0)?;
+    require(
+        !ty.is_vector() && is_scalar_int(from) && from.bits() >= ty.bits() && start % u128::from(from.bits()) == 0,
+    )?;
     let piece = cx.func.uses(merge).nth(usize::try_from(start / u128::from(from.bits())).ok()?)?;
     cx.commit(trunc)?;
     let value = cx.builder().cast(G_TRUNC, ty, piece);
@@ -131,7 +138,8 @@ pub fn split_shift(cx: &mut Rewriter, shift: Inst) -> Option<()> {
     let mut builder = cx.builder();
     let [low, high] = builder.values(G_UNMERGE_VALUES, [Type::int(half as u32); 2], operands![src]);
     let moved = builder.binary_imm(opcode, if opcode == G_SHL { low } else { high }, amount - half);
-    let filling = if opcode == G_ASHR { builder.binary_imm(G_ASHR, high, half - 1) } else { builder.int(builder.ty(low), 0) };
+    let filling =
+        if opcode == G_ASHR { builder.binary_imm(G_ASHR, high, half - 1) } else { builder.int(builder.ty(low), 0) };
     let halves = if opcode == G_SHL { [filling, moved] } else { [moved, filling] };
     let value = builder.value_of_regs(G_MERGE_VALUES, ty, &halves);
     cx.replace(shift, &[value])

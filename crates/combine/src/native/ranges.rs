@@ -53,7 +53,10 @@ fn tested_range(cx: &Rewriter, test: Reg, root: Inst) -> Option<(Reg, Range)> {
     let ty = cx.func.ty(value);
     require(ty.is_int() && ty.lane_bits() <= 64)?;
     let range = Range::accepted_by(predicate, limit, 1 << ty.lane_bits());
-    let sum = cx.func.def_with(value, G_ADD).and_then(|add| Some((cx.func.reg(add, 1), cx.func.bits_of(cx.func.reg(add, 2))?)));
+    let sum = cx
+        .func
+        .def_with(value, G_ADD)
+        .and_then(|add| Some((cx.func.reg(add, 1), cx.func.bits_of(cx.func.reg(add, 2))?)));
     let (value, offset) = sum.unwrap_or((value, 0));
     Some((value, Range { start: (range.start + range.modulus - offset) % range.modulus, ..range }))
 }

@@ -25,7 +25,8 @@ impl Location {
     /// What a plain or extending load or a store touches, if that is whole bytes.
     pub fn of(func: &Function, inst: Inst) -> Option<Location> {
         const LONGEST_CHAIN: usize = 4;
-        let access = func.mem(inst).filter(|_| matches!(func.opcode(inst), G_LOAD | G_SEXTLOAD | G_ZEXTLOAD | G_STORE))?;
+        let access =
+            func.mem(inst).filter(|_| matches!(func.opcode(inst), G_LOAD | G_SEXTLOAD | G_ZEXTLOAD | G_STORE))?;
         let (mut pointer, mut offset) = (func.reg(inst, 1), 0i64);
         for _ in 0..LONGEST_CHAIN {
             let Some(sum) = func.def_with(pointer, G_PTR_ADD) else { break };
@@ -48,13 +49,13 @@ impl Location {
     }
 
     fn may_overlap(self, other: Location, func: &Function) -> bool {
-        let is_local = |slot: Slot| matches!(func.slots[slot.index()].kind, SlotKind::Local | SlotKind::Buffer | SlotKind::Array);
+        let is_local =
+            |slot: Slot| matches!(func.slots[slot.index()].kind, SlotKind::Local | SlotKind::Buffer | SlotKind::Array);
         match (self.distance_from(other), self.base, other.base) {
             (Some(distance), ..) => distance < other.bytes.into() && -distance < self.bytes.into(),
             // Two symbols may be aliases, but nothing else names a local slot.
-            (_, Base::Anchor(Anchor::Slot(slot)), Base::Anchor(_)) | (_, Base::Anchor(_), Base::Anchor(Anchor::Slot(slot))) => {
-                !is_local(slot)
-            }
+            (_, Base::Anchor(Anchor::Slot(slot)), Base::Anchor(_))
+            | (_, Base::Anchor(_), Base::Anchor(Anchor::Slot(slot))) => !is_local(slot),
             _ => true,
         }
     }
@@ -73,7 +74,8 @@ impl Rewriter<'_> {
     /// and passes nothing that could tell.
     pub(super) fn is_safe(&self, change: Change) -> bool {
         let func = &*self.func;
-        let is_plain = |inst| func.inputs(inst).iter().all(|it| !matches!(it, Operand::Mem(access) if !access.is_plain()));
+        let is_plain =
+            |inst| func.inputs(inst).iter().all(|it| !matches!(it, Operand::Mem(access) if !access.is_plain()));
         match change {
             Change::Dissolve(inst) => func.mem(inst).is_some() && is_plain(inst),
             Change::Join { accesses, location, at } if accesses == [at] && Location::of(func, at) == Some(location) => {
@@ -118,7 +120,8 @@ fn can_sink(func: &Function, access: Inst, at: Inst, companions: &[Inst]) -> boo
     let Some(own) = Location::of(func, access) else { return false };
     let conflicts = if func.is(access, Props::STORES) { Props::LOADS | Props::STORES } else { Props::STORES };
     let blocks = |inst: Inst| {
-        let is_ordered = func.is(inst, Props::LOADS | Props::STORES) && !func.mem(inst).is_some_and(MemAccess::is_plain);
+        let is_ordered =
+            func.is(inst, Props::LOADS | Props::STORES) && !func.mem(inst).is_some_and(MemAccess::is_plain);
         let overlaps = || Location::of(func, inst).is_none_or(|other| own.may_overlap(other, func));
         func.is(inst, Props::SIDE_EFFECTS) || is_ordered || func.is(inst, conflicts) && overlaps()
     };

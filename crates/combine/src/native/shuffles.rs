@@ -14,7 +14,8 @@ type Mask = SmallVec<[i32; 16]>;
 fn parts(func: &Function, shuffle: Inst) -> ([Reg; 2], i32, Mask) {
     let [_, first, second] = func.regs(shuffle);
     let size = func.ty(first).lanes() as i32;
-    let defined = |&lane: &i32| if lane < 0 || func.is_undef(if lane < size { first } else { second }) { -1 } else { lane };
+    let defined =
+        |&lane: &i32| if lane < 0 || func.is_undef(if lane < size { first } else { second }) { -1 } else { lane };
     ([first, second], size, func.shuffle_mask(shuffle).iter().map(defined).collect())
 }
 
@@ -31,7 +32,8 @@ pub fn shuffle_to_pieces(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
     let undef = cx.func.undef(cx.func.ty(sources[0]));
     let piece = |lanes: &[i32]| {
         let starts_at = |start: i32| lanes.iter().zip(start..).all(|(&lane, wanted)| lane < 0 || lane == wanted);
-        let choices = [(lanes.iter().all(|&lane| lane < 0), undef), (starts_at(0), sources[0]), (starts_at(size), sources[1])];
+        let choices =
+            [(lanes.iter().all(|&lane| lane < 0), undef), (starts_at(0), sources[0]), (starts_at(size), sources[1])];
         choices.into_iter().find(|choice| choice.0).map(|choice| choice.1)
     };
     let pieces: Regs = mask.chunks(size as usize).map(piece).collect::<Option<_>>()?;

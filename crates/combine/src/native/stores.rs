@@ -22,7 +22,11 @@ pub fn store_of_undef(cx: &mut Rewriter, store: Inst) -> Option<()> {
 enum Stored {
     Constant(u128),
     /// The bytes of `source` from bit `start` up.
-    Field { source: Reg, start: u32, is_swapped: bool },
+    Field {
+        source: Reg,
+        start: u32,
+        is_swapped: bool,
+    },
 }
 
 impl Stored {
@@ -58,12 +62,19 @@ impl Stored {
                 let all = low | high << bits;
                 (bits < 32 || i32::try_from(all as i64).is_ok()).then_some(Stored::Constant(all))
             }
-            (Stored::Field { source, start, is_swapped }, Stored::Field { source: other, start: next, is_swapped: too }) => {
+            (
+                Stored::Field { source, start, is_swapped },
+                Stored::Field { source: other, start: next, is_swapped: too },
+            ) => {
                 require(source == other && is_swapped == too)?;
                 if next == start + bits && !is_swapped {
                     return Some(self);
                 }
-                (start == next + bits && (is_swapped || bits == 8)).then_some(Stored::Field { source, start: next, is_swapped: true })
+                (start == next + bits && (is_swapped || bits == 8)).then_some(Stored::Field {
+                    source,
+                    start: next,
+                    is_swapped: true,
+                })
             }
             _ => None,
         }

@@ -54,7 +54,8 @@ impl Rewriter<'_> {
     pub(super) fn rebuild_from_scalars(&mut self, inst: Inst) -> Option<()> {
         let vector = self.func.reg(inst, 0);
         let ty = self.func.ty(vector);
-        let scalar = |lane| if let Lane::Scalar(scalar) = trace_lane(self.func, vector, lane) { Some(scalar) } else { None };
+        let scalar =
+            |lane| if let Lane::Scalar(scalar) = trace_lane(self.func, vector, lane) { Some(scalar) } else { None };
         let lanes: Regs = (0..ty.lanes()).map(scalar).collect::<Option<_>>()?;
         require(self.is_before_legalization() || lanes.iter().all(|&lane| self.func.is_constant(lane)))?;
         self.commit(inst)?;
@@ -64,7 +65,8 @@ impl Rewriter<'_> {
 
     /// Whether `vector` is a constant, or is built for this one use.
     pub(super) fn is_disposable_build(&self, vector: Reg) -> bool {
-        self.func.is_constant(vector) || self.func.has_one_use(vector) && self.func.def_with(vector, G_BUILD_VECTOR).is_some()
+        self.func.is_constant(vector)
+            || self.func.has_one_use(vector) && self.func.def_with(vector, G_BUILD_VECTOR).is_some()
     }
 }
 
@@ -73,14 +75,18 @@ pub fn extract_known_lane(cx: &mut Rewriter, extract: Inst) -> Option<()> {
     let (ty, whole) = (cx.func.ty(dst), cx.func.ty(vector));
     require(ty == whole.element())?;
     let source = match (lane_index(cx.func, vector, index), cx.func.def_with(vector, G_INSERT_VECTOR_ELT)) {
-        (Some(lane), _) => Some(trace_lane(cx.func, vector, lane)).filter(|&source| source != Lane::In(vector, lane))?,
+        (Some(lane), _) => {
+            Some(trace_lane(cx.func, vector, lane)).filter(|&source| source != Lane::In(vector, lane))?
+        }
         _ if cx.func.bits_of(index).is_some() || cx.func.is_undef(vector) => Lane::Scalar(cx.func.undef(ty)),
         (_, Some(insert)) if cx.func.reg(insert, 3) == index => Lane::Scalar(cx.func.reg(insert, 2)),
         _ if cx.func.is_undef(index) => trace_lane(cx.func, vector, 0),
         _ => return None,
     };
     require(match source {
-        Lane::Scalar(scalar) => cx.func.ty(scalar) == ty && (cx.is_before_legalization() || cx.legality.is_register_type(ty)),
+        Lane::Scalar(scalar) => {
+            cx.func.ty(scalar) == ty && (cx.is_before_legalization() || cx.legality.is_register_type(ty))
+        }
         // The target may have made a shuffle just to bring the lane within reach.
         Lane::In(..) => cx.is_before_legalization(),
     })?;
@@ -97,7 +103,8 @@ pub fn idle_insert(cx: &mut Rewriter, insert: Inst) -> Option<()> {
     let [_, vector, element, index] = cx.func.regs(insert);
     let is_outside = cx.func.bits_of(index).is_some() && lane_index(cx.func, vector, index).is_none();
     let extract = cx.func.def_with(element, G_EXTRACT_VECTOR_ELT);
-    let is_same = extract.is_some_and(|extract| cx.func.inputs(extract) == operands![vector, index] && !cx.func.is_undef(index));
+    let is_same =
+        extract.is_some_and(|extract| cx.func.inputs(extract) == operands![vector, index] && !cx.func.is_undef(index));
     let is_any = cx.func.is_undef(element) && (cx.func.is_undef(vector) || cx.never_poison(vector));
     require(is_outside || is_same || is_any)?;
     cx.commit(insert)?;

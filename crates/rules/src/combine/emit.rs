@@ -28,7 +28,8 @@ pub fn emit(rules: &[Rule]) -> String {
 }
 
 fn branch(name: &str, signature: Signature, branch: &Branch) -> String {
-    let candidates: Vec<String> = branch.candidates.iter().map(|it| format!("(rule_{}, {})", it.rule, it.swaps)).collect();
+    let candidates: Vec<String> =
+        branch.candidates.iter().map(|it| format!("(rule_{}, {})", it.rule, it.swaps)).collect();
     let mut out = format!("\nfn {name}(cx: &mut Rewriter, root: Inst) -> bool {{\n");
     out += &format!("    static CANDIDATES: [Candidate; {}] = [{}];\n", candidates.len(), candidates.join(", "));
     let mut live = format!("{:#x}", CandidateSet::MAX >> (64 - candidates.len()));
@@ -83,7 +84,10 @@ impl Emitter<'_> {
         let mut bound = vec![false; rule.values.len()];
         for (id, inst) in rule.pattern.iter().enumerate() {
             if let Some(index) = inst.results.iter().position(|&result| bound[result]) {
-                self.line(format!("let i{id} = cx.definition(v{}, op::{}, {index})?;", inst.results[index], inst.opcode));
+                self.line(format!(
+                    "let i{id} = cx.definition(v{}, op::{}, {index})?;",
+                    inst.results[index], inst.opcode
+                ));
             }
             let swaps = id < 32 && orders.iter().any(|swaps| swaps >> id & 1 != 0);
             let is_swapped = if swaps { format!("swaps & {} != 0", 1u32 << id) } else { "false".to_owned() };
@@ -136,7 +140,8 @@ impl Emitter<'_> {
         self.require(format!("are_lanewise(&[{}])", list(0..rule.types.len(), ", ", |ty| format!("t{ty}"))));
         rule.duplicated_inputs().for_each(|value| self.require(format!("!cx.has_undef(v{value})")));
         for inst in &rule.built {
-            let types = list(rule.register_types(inst), ", ", |ty| ty.map_or("Type::NONE".to_owned(), |ty| format!("t{ty}")));
+            let types =
+                list(rule.register_types(inst), ", ", |ty| ty.map_or("Type::NONE".to_owned(), |ty| format!("t{ty}")));
             self.require(format!("cx.can_build(op::{}, &[{types}])", inst.opcode));
         }
     }
@@ -161,7 +166,8 @@ impl Emitter<'_> {
         }
         for (id, inst) in rule.built.iter().enumerate() {
             let results = list(&inst.results, ", ", |value| format!("v{value}"));
-            let types = list(inst.results.iter().filter_map(|&value| rule.values[value].ty), ", ", |ty| format!("t{ty}"));
+            let types =
+                list(inst.results.iter().filter_map(|&value| rule.values[value].ty), ", ", |ty| format!("t{ty}"));
             let inputs = list(&inst.inputs, ", ", |value| format!("v{value}.into()"));
             self.line(format!("let [{results}] = cx.build(op::{}, [{types}], &[{inputs}], f{id});", inst.opcode));
         }
@@ -170,7 +176,8 @@ impl Emitter<'_> {
 }
 
 fn grant(grant: &FlagGrant) -> String {
-    let flags = format!("{:#x}{}", grant.flags, list(&grant.from, "", |inst| format!(" & cx.func.flags(i{inst}).bits()")));
+    let flags =
+        format!("{:#x}{}", grant.flags, list(&grant.from, "", |inst| format!(" & cx.func.flags(i{inst}).bits()")));
     grant.when.as_ref().map_or(flags.clone(), |when| format!("(if {} {{ {flags} }} else {{ 0 }})", condition(when)))
 }
 

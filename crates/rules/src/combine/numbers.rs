@@ -52,7 +52,9 @@ fn is_exact_everywhere(value: f64) -> bool {
 impl Scope<'_> {
     pub fn value(&self, node: &Node) -> Outcome<ValueId> {
         let name = node.name.as_deref().filter(|_| node.head == Head::Unset);
-        name.and_then(|name| self.names.get(name)).copied().ok_or_else(|| format!("{node} is not a value of the pattern"))
+        name.and_then(|name| self.names.get(name))
+            .copied()
+            .ok_or_else(|| format!("{node} is not a value of the pattern"))
     }
 
     /// A value that is in a register, with its type.
@@ -156,7 +158,9 @@ impl Scope<'_> {
                 let [first, second] = node.exactly()?;
                 (if word == "and" { Predicate::Both } else { Predicate::Either })(part(first)?, part(second)?)
             }
-            "" => Predicate::Value(self.value(node).ok().filter(|&id| self.rule.values[id].source == source).ok_or_else(wrong)?),
+            "" => Predicate::Value(
+                self.value(node).ok().filter(|&id| self.rule.values[id].source == source).ok_or_else(wrong)?,
+            ),
             word => make(names.iter().position(|&name| name == word).ok_or_else(wrong)? as u8),
         })
     }

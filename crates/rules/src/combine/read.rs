@@ -213,7 +213,9 @@ impl<'a> Reader<'a> {
                     new.push(self.build_operand(arg, self.rule.values[value].ty)?);
                 }
             }
-            Some(node) if node.is_instruction() && Parts::of(node)?.results.is_empty() => new = self.build_inst(node)?,
+            Some(node) if node.is_instruction() && Parts::of(node)?.results.is_empty() => {
+                new = self.build_inst(node)?
+            }
             _ => {
                 for name in &names {
                     new.push(self.built_value(name)?.ok_or_else(|| format!("nothing replaces ${name}"))?);

@@ -70,8 +70,17 @@ impl Signature {
             "FSUB" | "FDIV" | "FREM" => plain(&[FLOAT], &[FLOAT, FLOAT]),
             "FCOPYSIGN" => plain(&[FLOAT], &[FLOAT, OTHER_FLOAT]),
             "FMA" | "FMAD" | "FMULADD" => commuting(0, &[FLOAT], &[FLOAT, FLOAT, FLOAT]),
-            "FNEG" | "FABS" | "FSQRT" | "FCANONICALIZE" | "FCEIL" | "FFLOOR" | "FRINT" | "FNEARBYINT"
-            | "INTRINSIC_TRUNC" | "INTRINSIC_ROUND" | "INTRINSIC_ROUNDEVEN" => plain(&[FLOAT], &[FLOAT]),
+            "FNEG"
+            | "FABS"
+            | "FSQRT"
+            | "FCANONICALIZE"
+            | "FCEIL"
+            | "FFLOOR"
+            | "FRINT"
+            | "FNEARBYINT"
+            | "INTRINSIC_TRUNC"
+            | "INTRINSIC_ROUND"
+            | "INTRINSIC_ROUNDEVEN" => plain(&[FLOAT], &[FLOAT]),
             "FPEXT" => cast(Greater, &[FLOAT], &[OTHER_FLOAT]),
             "FPTRUNC" => cast(Less, &[FLOAT], &[OTHER_FLOAT]),
             "FPTOSI" | "FPTOUI" | "FPTOSI_SAT" | "FPTOUI_SAT" => plain(&[INT], &[FLOAT]),

@@ -98,7 +98,9 @@ fn branch(rules: &[Rule], candidates: &[Candidate]) -> Branch {
             let (rule, is_swapped) = (&rules[candidate.rule], candidate.swaps & 1 != 0);
             let value = rule.pattern[0].inputs[input_position(&rule.pattern[0], input, is_swapped)];
             match shapes(rule, value, is_swapped) {
-                Some(shapes) => shapes.into_iter().for_each(|shape| *switch.cases.entry(shape).or_default() |= 1 << bit),
+                Some(shapes) => {
+                    shapes.into_iter().for_each(|shape| *switch.cases.entry(shape).or_default() |= 1 << bit)
+                }
                 None => switch.otherwise |= 1 << bit,
             }
         }
@@ -123,7 +125,12 @@ fn shapes(rule: &Rule, value: ValueId, is_swapped: bool) -> Option<Vec<Shape>> {
         Source::IntPredicate => {
             const SWAPPED: [u8; 10] = [0, 1, 4, 5, 2, 3, 8, 9, 6, 7];
             let choices = rule.conditions.iter().find_map(|condition| predicates(condition, value))?;
-            Some(choices.into_iter().map(|index| Predicate(if is_swapped { SWAPPED[index as usize] } else { index })).collect())
+            Some(
+                choices
+                    .into_iter()
+                    .map(|index| Predicate(if is_swapped { SWAPPED[index as usize] } else { index }))
+                    .collect(),
+            )
         }
         _ => None,
     }

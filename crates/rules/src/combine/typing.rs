@@ -38,7 +38,8 @@ impl Typing {
         {
             return Err(format!("one value would have both {a} and {b} bits"));
         }
-        self.variables[first] = TypeVariable { kind, width: a.width.or(b.width), is_amount: a.is_amount && b.is_amount };
+        self.variables[first] =
+            TypeVariable { kind, width: a.width.or(b.width), is_amount: a.is_amount && b.is_amount };
         self.parents[second] = first;
         Ok(())
     }
@@ -95,7 +96,9 @@ impl Typing {
                 checks.push(TypeCheck::Kind(id, variable.kind));
             }
             // A compare's result is wider than a bit in LLVM's MIR and in legal vector code, so widths are never given.
-            checks.extend(variable.width.filter(|_| variable.kind != TypeKind::Pointer).map(|bits| TypeCheck::Width(id, bits)));
+            checks.extend(
+                variable.width.filter(|_| variable.kind != TypeKind::Pointer).map(|bits| TypeCheck::Width(id, bits)),
+            );
         }
 
         let mut classes: Vec<TypeId> = Vec::new();
@@ -106,7 +109,8 @@ impl Typing {
                 classes.len() - 1
             })
         };
-        if let Some(value) = rule.values.iter().find(|value| value.ty.is_some_and(|ty| !self.is_determined(ty, values))) {
+        if let Some(value) = rule.values.iter().find(|value| value.ty.is_some_and(|ty| !self.is_determined(ty, values)))
+        {
             return Err(format!("nothing tells the type of ${}: give its instruction a (type_of $x)", value.name));
         }
         rule.values.iter_mut().for_each(|value| value.ty = value.ty.map(&mut dense));
