@@ -121,7 +121,12 @@ impl<'a> Instruction<'a> {
             Some(OperandRef { operand, part })
         };
         match name.split_once('.') {
-            Some((operand, part)) => part_of(whole(operand)?, part),
+            Some((operand, part)) => {
+                let operand = whole(operand)?;
+                // After a dot, a part goes by the name in `MIOperandInfo` even if the instruction gives it another.
+                let mut declared = self.operands[operand].record.get("MIOperandInfo")?.as_dag()?.args();
+                Some(OperandRef { operand, part: declared.position(|declared| declared.name == Some(part))? })
+            }
             None => whole(name)
                 .map(|operand| OperandRef { operand, part: 0 })
                 .or_else(|| (0..self.operands.len()).find_map(|operand| part_of(operand, name))),
