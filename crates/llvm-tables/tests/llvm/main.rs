@@ -1,0 +1,12 @@
+//! Compares the generated files with those of `llvm-tblgen-22`.
+//!
+//! The subject is the target in `tests/toy`. To compare on one of LLVM's own, which takes an optimised build:
+//!
+//!     GISEL_TBLGEN_INPUT="-I include -I AArch64 AArch64/AArch64.td" GISEL_TBLGEN_COMBINER=AArch64PreLegalizerCombiner \
+//!         cargo test --profile quick -p gisel-llvm-tables --test llvm agrees
+
+mod agrees;
+mod generated;
+mod interpreter;
+mod subject;
+mod toy;
