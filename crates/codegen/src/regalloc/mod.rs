@@ -1,8 +1,13 @@
-//! Register allocation.
+//! Register allocation: a fast allocator, an optimising one, and a checker for both.
+//!
+//! Both take selected SSA code and leave physical registers and no phis. They add only `COPY` with the number of
+//! bytes to move, `SPILL`, `RELOAD`, copies of rematerializable instructions and blocks on edges, none of which touch
+//! the condition flags. A move of four bytes to a general register clears its upper half.
 
 mod check;
 mod fast;
 mod moves;
+mod optimizing;
 mod target;
 
 use gisel_mir::op::*;
@@ -10,28 +15,8 @@ use gisel_mir::*;
 
 pub use check::Checker;
 pub use fast::FastAllocator;
+pub use optimizing::OptimizingAllocator;
 pub use target::{FormChange, InstructionForms, RegisterFile};
-
-/// Allocates for the speed of the code.
-#[derive(Default)]
-pub struct OptimizingAllocator {
-    fast: FastAllocator,
-}
-
-impl OptimizingAllocator {
-    pub fn run(
-        &mut self,
-        func: &mut Function,
-        file: &RegisterFile,
-        _forms: &dyn InstructionForms,
-    ) -> Result<(), Unsupported> {
-        self.fast.run(func, file)
-    }
-
-    pub fn changes(&self) -> &[(Inst, FormChange)] {
-        &[]
-    }
-}
 
 /// Replaces a register operand and keeps its constraint.
 #[inline]
