@@ -246,7 +246,8 @@ impl ParallelMove {
     fn store_through_register(&mut self, func: &mut Function, at: Position, to: Slot, from: Place, shape: Shape) {
         let bank = RegSet::bank(shape.bank);
         let spare = (self.spare & bank).first();
-        let carrier = spare.or((self.allocatable & bank).first()).expect("each bank in use has a register");
+        // The first registers may hold what the unwinder has just delivered.
+        let carrier = spare.or((self.allocatable & bank).iter().last()).expect("each bank in use has a register");
         let whole = Shape { bytes: if shape.bank == Bank::General { 8 } else { self.widest_float }, ..shape };
         let saved = spare.is_none().then(|| self.temporary(func, Purpose::BorrowRegister, whole));
         if let Some(saved) = saved {

@@ -149,7 +149,8 @@ impl Coalescer {
         let mut moving = std::mem::take(&mut self.moving);
         moving.extend_from_slice(self.segments(program, small));
         self.spare_lists.extend(Some(gone.merged).filter(|&list| list != NONE));
-        let merged = if kept.merged == NONE { self.new_list(&program.segments[kept.segments.range()]) } else { kept.merged };
+        let merged =
+            if kept.merged == NONE { self.new_list(&program.segments[kept.segments.range()]) } else { kept.merged };
         moving.drain(..).for_each(|segment| insert(&mut self.lists[merged as usize], segment));
         self.moving = moving;
 

@@ -222,10 +222,7 @@ impl Collector {
             if let Constraint::Tied(input) = constraint {
                 return self.collect_tie(site, forms, result, input.into(), inputs, is_plain);
             }
-            if is_plain
-                && inputs.is_empty()
-                && (site.func.is(inst, Props::REMATERIALIZABLE) || site.func.opcode(inst) == IMPLICIT_DEF)
-            {
+            if is_plain && inputs.is_empty() && gives_one_value(site.func, inst) {
                 data.source = Some(Place::Remat(inst));
                 data.stays_alone |= !site.func.has_one_use(reg);
             }
@@ -349,4 +346,17 @@ fn mark_live(program: &mut Program, index: usize, block_start: Point) {
         let next = std::mem::replace(&mut value.far_uses, program.far_uses.len() as u32);
         program.far_uses.push((point, next));
     }
+}
+
+/// Whether an instruction with no virtual inputs gives the same value wherever it runs.
+#[inline]
+fn gives_one_value(func: &Function, inst: Inst) -> bool {
+    let moves_with_stack = |operand: &Operand| match *operand {
+        Operand::Address { anchor: Anchor::Slot(slot), .. } => {
+            matches!(func.slots[slot.index()].kind, SlotKind::Outgoing | SlotKind::AboveOutgoing)
+        }
+        _ => false,
+    };
+    (func.is(inst, Props::REMATERIALIZABLE) || func.opcode(inst) == IMPLICIT_DEF)
+        && !(func.frame.has_dynamic_stack && func.inputs(inst).iter().any(moves_with_stack))
 }

@@ -78,7 +78,12 @@ impl Assigner<'_> {
     /// The points from the first of these uses to the last.
     fn extent(&self, uses: Span) -> Span {
         let last = self.ranges.use_at(self.program, uses.end - 1);
-        let is_written = self.ranges.uses_in(self.program, uses).rev().take_while(|used| used.point == last.point).any(|used| used.kind == UseKind::Write);
+        let is_written = self
+            .ranges
+            .uses_in(self.program, uses)
+            .rev()
+            .take_while(|used| used.point == last.point)
+            .any(|used| used.kind == UseKind::Write);
         Span::new(self.point_at(uses.start), if is_written { gap_of(last.point) + STEP } else { last.point + 1 })
     }
 
@@ -89,14 +94,19 @@ impl Assigner<'_> {
         while !uses.is_empty() && kind_at(uses.start) == UseKind::MoveFrom {
             uses.start += 1;
         }
-        while !uses.is_empty() && (kind_at(uses.end - 1) == UseKind::MoveTo || is_remat && kind_at(uses.end - 1) != UseKind::Read) {
+        while !uses.is_empty()
+            && (kind_at(uses.end - 1) == UseKind::MoveTo || is_remat && kind_at(uses.end - 1) != UseKind::Read)
+        {
             uses.end -= 1;
         }
         if uses.is_empty() {
             return None;
         }
         let is_alone = self.take_instruction(&mut { uses }) == uses;
-        if is_alone && (!self.ranges.use_at(self.program, uses.start).needs_register() || !is_remat && self.try_folding(range, uses)) {
+        if is_alone
+            && (!self.ranges.use_at(self.program, uses.start).needs_register()
+                || !is_remat && self.try_folding(range, uses))
+        {
             return None;
         }
         let stage = if is_alone { Stage::Operand } else { Stage::Run };

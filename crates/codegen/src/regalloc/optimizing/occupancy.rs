@@ -46,7 +46,11 @@ impl Timeline {
     /// Those of `regs` that are free all through `span`.
     #[inline]
     pub fn free(&self, regs: RegSet, span: Span) -> RegSet {
-        if span.len() as usize <= 2 * CHUNK { regs - union(&self.points[span.range()]) } else { self.free_in_long(regs, span) }
+        if span.len() as usize <= 2 * CHUNK {
+            regs - union(&self.points[span.range()])
+        } else {
+            self.free_in_long(regs, span)
+        }
     }
 
     fn free_in_long(&self, mut regs: RegSet, span: Span) -> RegSet {

@@ -132,7 +132,8 @@ impl Ranges {
             has_fixed_use |= used.fixed.is_some();
         }
         // An operand that is both read and written may push aside one that is only read.
-        let weight = if stage == Stage::Operand { UNSPILLABLE * length as f32 } else { cost / (length as f32 + LENGTH_BIAS) };
+        let weight =
+            if stage == Stage::Operand { UNSPILLABLE * length as f32 } else { cost / (length as f32 + LENGTH_BIAS) };
         self.list.push(Range {
             web,
             segments,

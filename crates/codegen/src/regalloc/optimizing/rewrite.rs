@@ -59,7 +59,12 @@ impl Rewriter {
         let moves = self.moves.iter().map(|entry| entry.1).chain(self.edge_moves.iter().map(|entry| entry.1));
         let folded = assigner.queues.folds.iter().map(|fold| &program.uses[fold.0 as usize]);
         let folded = folded.map(|used| home(program, assigner.ranges.webs[used.value as usize]));
-        self.slots.share_out(assigner.func, program, coalescer, moves.flat_map(|step| [step.to, step.from]).chain(folded));
+        self.slots.share_out(
+            assigner.func,
+            program,
+            coalescer,
+            moves.flat_map(|step| [step.to, step.from]).chain(folded),
+        );
 
         self.parallel.start_function(assigner.file.allocatable, program.widest_float);
         self.emit_moves(assigner);
@@ -193,7 +198,8 @@ fn can_hoist(assigner: &Assigner, flow: &ControlFlow, leaving: &[EdgeMove], edge
     let terminators = || std::iter::successors(func.first_terminator(from), |&inst| func.next(inst));
     if successors.len() != 2
         || terminators().any(|inst| func.is(inst, Props::CALL))
-        || flow.frequencies.of_edge(&flow.cfg, from, to) < flow.frequencies.of(from) * LIKELY_ENOUGH * edge.len() as f32 / 2.0
+        || flow.frequencies.of_edge(&flow.cfg, from, to)
+            < flow.frequencies.of(from) * LIKELY_ENOUGH * edge.len() as f32 / 2.0
     {
         return false;
     }

@@ -41,7 +41,13 @@ pub(super) fn home(program: &Program, web: u32) -> Place {
 }
 
 impl Transfers {
-    pub fn find(&mut self, program: &Program, ranges: &Ranges, dominators: &Dominators, moves: &mut Vec<(Point, Move)>) {
+    pub fn find(
+        &mut self,
+        program: &Program,
+        ranges: &Ranges,
+        dominators: &Dominators,
+        moves: &mut Vec<(Point, Move)>,
+    ) {
         let mut pieces = std::mem::take(&mut self.pieces);
         pieces.clear();
         for range in &ranges.list[ranges.whole_count..] {
@@ -69,7 +75,14 @@ impl Transfers {
     }
 
     /// Adds the copies and reloads within one segment of a value, and notes where it leaves a register.
-    fn follow(&mut self, program: &Program, pieces: &[Piece], value: &Value, segment: Span, moves: &mut Vec<(Point, Move)>) {
+    fn follow(
+        &mut self,
+        program: &Program,
+        pieces: &[Piece],
+        value: &Value,
+        segment: Span,
+        moves: &mut Vec<(Point, Move)>,
+    ) {
         let is_inner = |at: Point| segment.start < at && at < segment.end && program.block_at(at).points.start != at;
         let first = pieces.partition_point(|piece| piece.points.end <= segment.start);
         for (index, piece) in pieces.iter().enumerate().skip(first) {
@@ -77,7 +90,8 @@ impl Transfers {
             if start >= segment.end {
                 break;
             }
-            let previous = index.checked_sub(1).map(|index| pieces[index]).filter(|previous| previous.points.end == start);
+            let previous =
+                index.checked_sub(1).map(|index| pieces[index]).filter(|previous| previous.points.end == start);
             if is_inner(start) {
                 if previous.is_none() {
                     self.accesses.push(Access { at: start, stored: None });

@@ -54,7 +54,9 @@ impl Carver {
             let Span { start, end } = stretch.points;
             let reach = Reach { assigner, range, goal, stretch };
             let (enters, leaves) = (is_inside(stretch.entry), is_inside(stretch.exit));
-            let is_whole = enters && leaves && if stretch.is_used { reach.allows(stretch.points) } else { stretch.head.allows(goal) };
+            let is_whole = enters
+                && leaves
+                && if stretch.is_used { reach.allows(stretch.points) } else { stretch.head.allows(goal) };
             let head_end = match (is_whole, enters) {
                 (true, _) => end,
                 (_, true) => reach.inward_from_entry(),
@@ -62,7 +64,9 @@ impl Carver {
             };
             let tail_start = if leaves && !is_whole { reach.inward_from_exit(head_end) } else { end };
             let mut rest = stretch.uses;
-            for (from, to, is_inside) in [(start, head_end, true), (head_end, tail_start, false), (tail_start, end, true)] {
+            for (from, to, is_inside) in
+                [(start, head_end, true), (head_end, tail_start, false), (tail_start, end, true)]
+            {
                 if from < to {
                     let entry = if from == start { stretch.entry } else { NONE };
                     let exit = if to == end { stretch.exit } else { NONE };
@@ -70,7 +74,12 @@ impl Carver {
                         self.parts.join(entry, exit);
                     }
                     let uses = assigner.ranges.take_before(assigner.program, &mut rest, to);
-                    self.fragments.push(Fragment { part: entry.min(exit), points: Span::new(from, to), uses, is_inside });
+                    self.fragments.push(Fragment {
+                        part: entry.min(exit),
+                        points: Span::new(from, to),
+                        uses,
+                        is_inside,
+                    });
                 }
             }
         }
@@ -117,7 +126,9 @@ impl Reach<'_, '_> {
     fn allows(&self, span: Span) -> bool {
         let assigner = self.assigner;
         match self.goal {
-            Goal::Register(reg) => !assigner.free_in(&assigner.occupancy.taken, self.range, RegSet::single(reg), span).is_empty(),
+            Goal::Register(reg) => {
+                !assigner.free_in(&assigner.occupancy.taken, self.range, RegSet::single(reg), span).is_empty()
+            }
             Goal::Core { avoids_calls } => !avoids_calls || assigner.program.calls_in(span).is_empty(),
         }
     }

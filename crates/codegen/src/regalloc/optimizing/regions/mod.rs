@@ -123,7 +123,10 @@ impl Regions {
         let crosses_calls = self.stretches.iter().any(|stretch| stretch.head.has_call || stretch.tail.has_call);
         for avoids_calls in [false, true].into_iter().skip(generation.into()) {
             let goal = Goal::Core { avoids_calls };
-            if (crosses_calls || !avoids_calls) && self.solve(goal) > best.0 * CORE_MARGIN && self.is_smaller(goal, range) {
+            if (crosses_calls || !avoids_calls)
+                && self.solve(goal) > best.0 * CORE_MARGIN
+                && self.is_smaller(goal, range)
+            {
                 best.1 = Some(goal);
                 self.keep_region();
                 break;
@@ -219,7 +222,8 @@ impl Regions {
     fn candidates(&self, assigner: &Assigner, range: &Range) -> [Option<PhysReg>; CANDIDATES] {
         let mut scores = [0f32; 32];
         let mut useful = RegSet::EMPTY;
-        let mut credit = |regs: RegSet, amount: f32| regs.iter().for_each(|reg| scores[usize::from(reg.number())] += amount);
+        let mut credit =
+            |regs: RegSet, amount: f32| regs.iter().for_each(|reg| scores[usize::from(reg.number())] += amount);
         for stretch in &self.stretches {
             if stretch.is_used {
                 credit(stretch.head.free, stretch.frequency);
@@ -233,7 +237,8 @@ impl Regions {
         std::array::from_fn(|_| {
             let key = |reg: PhysReg| (assigner.paid_for.contains(reg), scores[usize::from(reg.number())].to_bits());
             let top = useful.iter().map(key).max()?;
-            let equals = useful.iter().filter(|&reg| key(reg) == top).fold(RegSet::EMPTY, |all, reg| all | RegSet::single(reg));
+            let equals =
+                useful.iter().filter(|&reg| key(reg) == top).fold(RegSet::EMPTY, |all, reg| all | RegSet::single(reg));
             useful = useful - equals;
             assigner.favourite(range, equals)
         })
