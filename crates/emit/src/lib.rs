@@ -1,7 +1,7 @@
 //! From machine instructions to files.
 //!
 //! A worker's [`Assembler`] turns one function into [`Code`]. An [`Object`] then places all code and data in
-//! sections, and is written as ELF or as assembly text.
+//! sections, and is written as ELF or as assembly text, or linked into an [`Image`].
 
 mod assembler;
 mod assembly;
@@ -9,6 +9,7 @@ mod code;
 mod elf;
 mod exceptions;
 mod format;
+mod image;
 pub mod names;
 mod object;
 mod unwind;
@@ -19,5 +20,6 @@ pub use assembly::write_assembly;
 pub use code::{Code, CodeLabel};
 pub use elf::write_elf;
 pub use format::Format;
+pub use image::{Image, LinkError, Relocator};
 pub use object::{Object, SectionOptions};
 pub use unwind::Cfi;

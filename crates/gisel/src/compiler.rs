@@ -1,5 +1,6 @@
 //! Compiles a module: its functions in parallel, and then the object around them.
 
+use std::ffi::c_char;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gisel_emit::{Code, Object, SectionOptions};
@@ -7,7 +8,8 @@ use gisel_mir::text::{self, MirFile, MirFunction, Types};
 use gisel_mir::{Function, Isa, Module};
 use gisel_reader::Input;
 
-use crate::pipeline::{Job, Pass, Plan, Report, Worker};
+use crate::jit::{self, Loaded, Symbols, thread_locals};
+use crate::pipeline::{Job, KnownSubtargets, Pass, Plan, Report, Worker};
 use crate::targets::{self, Backend};
 use crate::{Error, ErrorKind, Options, RelocationModel};
 
@@ -21,6 +23,7 @@ pub struct Compiler {
     pub(crate) plan: Plan,
     pub(crate) report: Report,
     workers: Vec<Worker>,
+    subtargets: KnownSubtargets,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,6 +32,8 @@ pub(crate) enum Output {
     Assembly,
     /// MIR text, as the last pass of the plan leaves it.
     Mir(Types),
+    /// Code for this process.
+    Memory,
     Nothing,
 }
 
@@ -72,7 +77,13 @@ impl Source<'_> {
 
 impl Compiler {
     pub fn new(options: Options) -> Compiler {
-        Compiler { plan: Plan::new(&options), options, report: Report::default(), workers: Vec::new() }
+        Compiler {
+            plan: Plan::new(&options),
+            options,
+            report: Report::default(),
+            workers: Vec::new(),
+            subtargets: KnownSubtargets::default(),
+        }
     }
 
     /// Compiles bitcode or textual IR to a relocatable ELF object.
@@ -84,6 +95,60 @@ impl Compiler {
     pub fn assembly(&mut self, ir: &[u8]) -> Result<String, Error> {
         String::from_utf8(self.compile_ir(ir, Output::Assembly)?)
             .map_err(|error| Error::new(ErrorKind::Internal, error))
+    }
+
+    /// Compiles bitcode or textual IR into the memory of this process, and runs its constructors.
+    ///
+    /// ```
+    /// use gisel::{Compiler, Options, Symbols};
+    ///
+    /// extern "C" fn square(x: i64) -> i64 {
+    ///     x * x
+    /// }
+    ///
+    /// let ir = b"declare i64 @square(i64)
+    ///     define i64 @square_plus_one(i64 %x) {
+    ///       %square = call i64 @square(i64 %x)
+    ///       %sum = add i64 %square, 1
+    ///       ret i64 %sum
+    ///     }";
+    /// let mut symbols = Symbols::new();
+    /// symbols.define("square", square as *const _);
+    /// // SAFETY: the module has no constructors, and the function has this type.
+    /// unsafe {
+    ///     let loaded = Compiler::new(Options::new()).load(ir, &symbols)?;
+    ///     let function: extern "C" fn(i64) -> i64 = loaded.function("square_plus_one").unwrap();
+    ///     assert_eq!(function(7), 50);
+    /// }
+    /// # Ok::<(), gisel::Error>(())
+    /// ```
+    ///
+    /// # Safety
+    /// The module's constructors and ifunc resolvers run now, and its destructors when the result is dropped. They can
+    /// do anything that C can.
+    pub unsafe fn load(&mut self, ir: &[u8], symbols: &Symbols) -> Result<Loaded, Error> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.load_with_arguments(ir, symbols, &[std::ptr::null()]) }
+    }
+
+    /// # Safety
+    /// As for [`Self::load`]. `arguments` are for the constructors, and end in a null pointer.
+    pub(crate) unsafe fn load_with_arguments(
+        &mut self,
+        ir: &[u8],
+        symbols: &Symbols,
+        arguments: &[*const c_char],
+    ) -> Result<Loaded, Error> {
+        let mut input = Input::read(ir).map_err(Error::input)?;
+        let target = self.target_for(&input.module)?;
+        let relocator = targets::host_relocator(target)?;
+        jit::prepare(&mut input.module);
+        let functions = code_of(self.compile_functions(&Source::Ir(&input), target, Output::Memory)?);
+        thread_locals::describe(&mut input.module)?;
+        let sections = SectionOptions { position_independent: true, ..SectionOptions::default() };
+        let object = Object::new(&input.module, &functions, target.format(), sections).map_err(Error::unsupported)?;
+        // SAFETY: passed on to the caller.
+        unsafe { Loaded::new(&input.module, &object, relocator, symbols, arguments) }
     }
 
     pub(crate) fn compile_ir(&mut self, ir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
@@ -122,7 +187,7 @@ impl Compiler {
         target: &'static dyn Backend,
         output: Output,
     ) -> Result<Vec<Product>, Error> {
-        let job = Job::new(source.module(), target, &self.options, &self.plan, output == Output::Assembly)?;
+        let job = Job::new(source.module(), target, &self.options, &self.plan, output, &mut self.subtargets)?;
         let sizes = source.sizes();
         let threads = self.thread_count(sizes.iter().sum::<usize>() / INSTRUCTIONS_PER_THREAD).min(sizes.len()).max(1);
         let mut order: Vec<usize> = (0..sizes.len()).collect();
@@ -178,8 +243,7 @@ impl Compiler {
         products: Vec<Product>,
         output: Output,
     ) -> Result<Vec<u8>, Error> {
-        let code = |product| if let Product::Code(code) = product { Some(code) } else { None };
-        let functions: Vec<Code> = products.into_iter().filter_map(code).collect();
+        let functions = code_of(products);
         let sections = SectionOptions {
             function_sections: self.options.function_sections,
             data_sections: self.options.data_sections,
@@ -190,11 +254,18 @@ impl Compiler {
             match output {
                 Output::Object => gisel_emit::write_elf(&object),
                 Output::Assembly => gisel_emit::write_assembly(&object).map(String::into_bytes),
-                Output::Mir(_) | Output::Nothing => Ok(Vec::new()),
+                Output::Mir(_) | Output::Memory | Output::Nothing => Ok(Vec::new()),
             }
         };
         self.report.time(Pass::WriteObject, write).map_err(Error::unsupported)
     }
+}
+
+fn code_of(products: Vec<Product>) -> Vec<Code> {
+    products
+        .into_iter()
+        .filter_map(|product| if let Product::Code(code) = product { Some(code) } else { None })
+        .collect()
 }
 
 fn mir_of(products: Vec<Product>) -> impl Iterator<Item = Function> {

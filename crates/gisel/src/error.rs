@@ -13,6 +13,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The options name something that does not exist, such as a target.
     Options,
+    /// A module could not be loaded into memory, as when it uses a symbol that nothing defines.
+    Link,
     /// gisel caught a fault of its own.
     Internal,
 }

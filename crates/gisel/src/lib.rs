@@ -11,15 +11,19 @@
 //! assert!(object.starts_with(b"\x7fELF"));
 //! # Ok::<(), gisel::Error>(())
 //! ```
+//!
+//! [`Compiler::load`] compiles into memory instead, and gives functions to call.
 
 #[doc(hidden)]
 pub mod cli;
 mod compiler;
 mod error;
+mod jit;
 mod options;
 mod pipeline;
 mod targets;
 
 pub use compiler::Compiler;
 pub use error::{Error, ErrorKind};
+pub use jit::{Loaded, Symbols};
 pub use options::{FramePointer, OptLevel, Options, RelocationModel};

@@ -2,6 +2,7 @@
 
 use gisel_codegen::Target;
 use gisel_combine::CombineTarget;
+use gisel_emit::Relocator;
 
 use crate::{Error, ErrorKind};
 
@@ -39,4 +40,14 @@ pub fn choose(triples: [&str; 2]) -> Result<&'static dyn Backend, Error> {
         format!("unsupported target triple '{}': gisel compiles for x86_64 and aarch64 Linux", triple.escape_debug())
     };
     target.ok_or_else(|| Error::new(ErrorKind::Options, message()))
+}
+
+/// How to link the target's code in memory, if this process can run it.
+pub fn host_relocator(target: &dyn Backend) -> Result<&'static Relocator, Error> {
+    let host = std::env::consts::ARCH;
+    match host {
+        _ if choose([host, ""])?.format().machine != target.format().machine => None,
+        _ => None,
+    }
+    .ok_or_else(|| Error::new(ErrorKind::Options, format!("only code for {host} can run in this process")))
 }

@@ -1,8 +1,10 @@
 //! The `gisel` command.
 
+mod cc;
 mod files;
 mod flags;
 mod llc;
+mod run;
 mod tblgen;
 
 use std::ffi::OsString;
@@ -15,11 +17,18 @@ use clap::{CommandFactory, Parser, Subcommand};
 type Outcome = Result<ExitCode, String>;
 
 /// Called through a link with one of these names, the command acts as that subcommand.
-const LINK_NAMES: [(&str, &str); 2] = [("llc", "llc"), ("llvm-tblgen", "tblgen")];
+const LINK_NAMES: [(&str, &str); 4] =
+    [("llc", "llc"), ("llvm-tblgen", "tblgen"), ("gisel-cc", "cc"), ("gisel-c++", "c++")];
+
+const EXAMPLES: &str = "Examples:
+  gisel run program.ll
+  gisel llc -O2 -filetype=obj -relocation-model=pic program.bc -o program.o
+  gisel cc -O2 main.c -o program
+  gisel help llc";
 
 /// A code generator for LLVM IR: x86-64 and AArch64, with no LLVM linked.
 #[derive(Parser)]
-#[command(name = "gisel", version, propagate_version = true)]
+#[command(name = "gisel", version, propagate_version = true, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -28,6 +37,13 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Llc(llc::Arguments),
+    Run(run::Arguments),
+    /// Compile and link C, with clang as the front end
+    #[command(override_help = cc::HELP)]
+    Cc,
+    /// The same for C++
+    #[command(name = "c++", override_help = cc::HELP)]
+    Cpp,
     Tblgen(tblgen::Arguments),
 }
 
@@ -40,9 +56,15 @@ pub fn main() -> ExitCode {
     if let Some(message) = tblgen::hand_over(&arguments) {
         return fail(message);
     }
+    // The drivers' flags are clang's to read.
+    let is_driver = arguments.get(1).is_some_and(|name| name == "cc" || name == "c++");
+    let for_clang = if is_driver { arguments.split_off(2) } else { Vec::new() };
     flags::accept_single_dashes(&Cli::command(), &mut arguments);
     let outcome = match Cli::try_parse_from(arguments) {
         Ok(Cli { command: Command::Llc(arguments) }) => llc::run(arguments),
+        Ok(Cli { command: Command::Run(arguments) }) => run::run(arguments),
+        Ok(Cli { command: Command::Cc }) => cc::run(cc::Language::C, &for_clang),
+        Ok(Cli { command: Command::Cpp }) => cc::run(cc::Language::Cpp, &for_clang),
         Ok(Cli { command: Command::Tblgen(arguments) }) => tblgen::run(arguments),
         Err(usage) => {
             let _ = usage.print();

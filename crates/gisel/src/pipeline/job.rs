@@ -4,16 +4,20 @@ use std::sync::{Arc, OnceLock};
 
 use gisel_codegen::{Context, Relocation};
 use gisel_mir::module::{self, FunctionAttributes};
-use gisel_mir::{Function, Legality, Module};
+use gisel_mir::{Function, Legality, Module, unsupported};
 
 use super::Plan;
+use crate::compiler::Output;
 use crate::targets::Backend;
 use crate::{Error, ErrorKind, FramePointer, OptLevel, Options, RelocationModel};
+
+const SMALL_CODE_MODEL: u64 = 1;
 
 pub struct Job<'a> {
     pub module: &'a Module,
     pub target: &'static dyn Backend,
     pub plan: &'a Plan,
+    pub in_memory: bool,
     options: gisel_codegen::Options,
     /// By attribute set, and last for functions that have none. Sets with equal features share one.
     subtargets: Vec<Arc<Subtarget>>,
@@ -21,8 +25,26 @@ pub struct Job<'a> {
 }
 
 struct Subtarget {
+    target: &'static dyn Backend,
     features: u64,
     legality: OnceLock<Legality>,
+}
+
+/// The subtargets met so far. A compiler keeps them, since a legality table costs more than a small module.
+#[derive(Default)]
+pub struct KnownSubtargets(Vec<Arc<Subtarget>>);
+
+impl KnownSubtargets {
+    fn get(&mut self, target: &'static dyn Backend, features: u64) -> Arc<Subtarget> {
+        let is_same = |known: &&Arc<Subtarget>| {
+            known.features == features && known.target.format().machine == target.format().machine
+        };
+        self.0.iter().find(is_same).cloned().unwrap_or_else(|| {
+            let subtarget = Arc::new(Subtarget { target, features, legality: OnceLock::new() });
+            self.0.push(subtarget.clone());
+            subtarget
+        })
+    }
 }
 
 impl<'a> Job<'a> {
@@ -31,28 +53,31 @@ impl<'a> Job<'a> {
         target: &'static dyn Backend,
         options: &Options,
         plan: &'a Plan,
-        listing: bool,
+        output: Output,
+        known: &mut KnownSubtargets,
     ) -> Result<Self, Error> {
         if !options.cpu.is_empty() && target.subtargets().processor(&options.cpu).is_none() {
             let known: Vec<_> = target.subtargets().processors.iter().map(|processor| processor.0).collect();
             let message = format!("unknown processor '{}': the processors are {}", options.cpu, known.join(", "));
             return Err(Error::new(ErrorKind::Options, message));
         }
+        if module.flag("Code Model").is_some_and(|model| model != SMALL_CODE_MODEL) {
+            return Err(Error::unsupported(unsupported!("a code model other than small")));
+        }
         let no_attributes = FunctionAttributes::default();
-        let (mut distinct, mut subtargets) = (Vec::<Arc<Subtarget>>::new(), Vec::new());
+        let in_memory = output == Output::Memory;
+        // These atomics are in a static library, which loading cannot use.
+        let unavailable = if in_memory { "-outline-atomics" } else { "" };
+        let mut subtargets = Vec::new();
         for attributes in module.attributes.iter().chain([&no_attributes]) {
             let cpu = attributes.string("target-cpu").unwrap_or(&options.cpu);
-            let lists = [attributes.string("target-features").unwrap_or(""), &options.features];
-            let features = target.subtargets().resolve(cpu, lists);
-            let index = distinct.iter().position(|known| known.features == features).unwrap_or_else(|| {
-                distinct.push(Arc::new(Subtarget { features, legality: OnceLock::new() }));
-                distinct.len() - 1
-            });
-            subtargets.push(distinct[index].clone());
+            let lists = [attributes.string("target-features").unwrap_or(""), &options.features, unavailable];
+            subtargets.push(known.get(target, target.subtargets().resolve(cpu, lists)));
         }
         let options = gisel_codegen::Options {
             optimize: options.opt_level != OptLevel::O0,
             relocation: match options.relocation_model {
+                _ if in_memory => Relocation::Executable,
                 RelocationModel::Static => Relocation::Static,
                 RelocationModel::Pic if module.flag("PIE Level").unwrap_or(0) > 0 => Relocation::Executable,
                 RelocationModel::Pic => Relocation::Library,
@@ -62,9 +87,9 @@ impl<'a> Job<'a> {
                 FramePointer::NonLeaf => module::FramePointer::NonLeaf,
                 FramePointer::All => module::FramePointer::All,
             },
-            listing,
+            listing: output == Output::Assembly,
         };
-        Ok(Job { module, target, plan, options, subtargets, no_attributes })
+        Ok(Job { module, target, plan, in_memory, options, subtargets, no_attributes })
     }
 
     pub fn context(&self, func: &Function) -> Context<'_> {

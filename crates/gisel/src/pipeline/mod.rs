@@ -19,8 +19,9 @@ use gisel_mir::verify::{Stage, verify};
 use gisel_mir::{Function, Legality, Unsupported, op, unsupported};
 use gisel_reader::{Body, BodyReader, Input};
 
+use crate::jit::thread_locals;
 use crate::{Error, ErrorKind};
-pub use job::Job;
+pub use job::{Job, KnownSubtargets};
 pub use plan::{Pass, Plan};
 pub use report::Report;
 
@@ -61,6 +62,9 @@ impl Worker {
         let start = job.plan.time_passes.then(Instant::now);
         self.func.isa = job.target.isa();
         self.reader.read(input, body, &mut self.func).map_err(Error::input)?;
+        if job.in_memory {
+            thread_locals::call_accessor(&mut self.func);
+        }
         self.finish_pass(job, Pass::Translate, start).map_err(|failure| self.describe(job, failure))
     }
 

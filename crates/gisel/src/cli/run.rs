@@ -1,0 +1,54 @@
+//! `gisel run`: compiles a module into memory and calls its `main`.
+
+use std::ffi::{CString, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use super::llc::CodeFlags;
+use super::{Outcome, files};
+use crate::{Compiler, Symbols, jit};
+
+const EXAMPLES: &str = "Examples:
+  gisel run program.ll
+  gisel run -O0 program.bc --help        (what follows the input goes to the program)
+  gisel run -load libz.so.1 -load ./libmine.so program.bc";
+
+/// Compile bitcode or textual IR into memory, and run its main function
+#[derive(Args)]
+#[command(after_help = EXAMPLES, args_override_self = true)]
+pub struct Arguments {
+    #[command(flatten)]
+    code: CodeFlags,
+    /// A shared library whose symbols the program can use
+    #[arg(long, value_name = "LIBRARY", alias = "dlopen")]
+    load: Vec<PathBuf>,
+    /// A .bc or .ll file, or - for standard input; and then the program's arguments
+    #[arg(value_name = "INPUT [ARGUMENTS]", required = true, trailing_var_arg = true)]
+    command: Vec<OsString>,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let path = Path::new(&arguments.command[0]);
+    let words =
+        arguments.command.iter().map(|word| CString::new(word.as_bytes()).map(|word| word.into_raw().cast_const()));
+    let words: Vec<_> =
+        words.chain([Ok(std::ptr::null())]).collect::<Result<_, _>>().map_err(|error| error.to_string())?;
+    let (input, mut compiler) = (files::read(path)?, Compiler::new(arguments.code.options()));
+    // SAFETY: running the libraries and the module is what the user asks for.
+    let status = unsafe {
+        // Rust's runtime ignores this signal, and a C program expects to be ended by it.
+        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+        let mut symbols = Symbols::new();
+        for library in &arguments.load {
+            symbols.open_library(library).map_err(|error| error.to_string())?;
+        }
+        let loaded = compiler.load_with_arguments(&input, &symbols, &words);
+        let loaded = std::mem::ManuallyDrop::new(loaded.map_err(|error| format!("{}: {error}", path.display()))?);
+        drop((input, compiler));
+        let main = loaded.function("main").ok_or_else(|| format!("{}: there is no function 'main'", path.display()))?;
+        jit::call(main, &words)
+    };
+    std::process::exit(status)
+}
