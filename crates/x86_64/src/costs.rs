@@ -1,0 +1,27 @@
+//! What the combiner may know about costs.
+
+use gisel_combine::{CombineTarget, Preference};
+use gisel_mir::{Function, MemAccess, Type};
+
+use crate::feature;
+
+impl CombineTarget for crate::X86_64 {
+    fn prefers(&self, func: &Function, preference: Preference, ty: Type) -> bool {
+        match preference {
+            Preference::FusedMultiplyAdd => {
+                func.features & feature::FMA != 0 && matches!(ty.element(), Type::F32 | Type::F64)
+            }
+            Preference::DivisionWithRemainder => !ty.is_vector() && ty.bits() <= 64,
+            Preference::UnalignedAccess => true,
+            _ => false,
+        }
+    }
+
+    fn is_legal_offset(&self, _access: MemAccess, offset: i64) -> bool {
+        i32::try_from(offset).is_ok()
+    }
+
+    fn widest_copy(&self, func: &Function) -> Type {
+        Type::I64.with_lanes(if func.features & feature::AVX2 != 0 { 4 } else { 2 })
+    }
+}

@@ -1,0 +1,103 @@
+//! From allocated instructions to bytes and assembly text.
+
+mod branches;
+mod frame;
+mod operands;
+mod prologue;
+mod pseudos;
+
+use gisel_codegen::Context;
+use gisel_codegen::emission::{self, Emitter};
+use gisel_codegen::frame::FrameLayout;
+use gisel_emit::elf_constants::*;
+use gisel_emit::{Assembler, CodeLabel, Format};
+use gisel_mir::*;
+
+use crate::machine::Code;
+use crate::op::*;
+use crate::{attributes, feature, flags};
+use frame::Frame;
+pub use frame::register_file;
+
+pub static FORMAT: Format = Format {
+    machine: EM_X86_64,
+    absolute: [Some(R_X86_64_8), Some(R_X86_64_16), Some(R_X86_64_32), Some(R_X86_64_64)],
+    relative: [Some(R_X86_64_PC8), Some(R_X86_64_PC16), Some(R_X86_64_PC32), Some(R_X86_64_PC64)],
+    code_fill: 0xCC,
+    unwind_section_type: SHT_X86_64_UNWIND,
+    instruction_unit: 1,
+    stack_pointer: 7,
+    return_address: 16,
+    return_address_size: 8,
+};
+
+const FUNCTION_ALIGN: Align = Align::of(16);
+
+/// Writes one function.
+pub(crate) struct Writer<'a> {
+    cx: Context<'a>,
+    func: &'a Function,
+    layout: &'a FrameLayout,
+    frame: Frame,
+    out: &'a mut Assembler,
+    has_avx: bool,
+    tracks_branches: bool,
+}
+
+pub fn function(
+    cx: Context,
+    func: &mut Function,
+    layout: &mut FrameLayout,
+    out: &mut Assembler,
+) -> Result<gisel_emit::Code, Unsupported> {
+    let frame = Frame::new(cx, func, layout)?;
+    let (has_avx, tracks_branches) = (func.features & feature::AVX != 0, attributes::tracks_branches(cx));
+    let mut writer = Writer { cx, func, layout, frame, out, has_avx, tracks_branches };
+    writer.mark_indirect_target();
+    writer.prologue();
+    emission::walk(func, &mut writer)?;
+    let least = if cx.attributes.optimize_size { Align::ONE } else { FUNCTION_ALIGN };
+    let align = cx.module[func.symbol].align.unwrap_or(least).max(least);
+    Ok(out.finish(func, align, &FORMAT, &branches::Jumps))
+}
+
+impl Writer<'_> {
+    fn mark_indirect_target(&mut self) {
+        if self.tracks_branches {
+            self.put(&Code::new(ENDBR64));
+        }
+    }
+}
+
+impl Emitter for Writer<'_> {
+    #[inline]
+    fn assembler(&mut self) -> &mut Assembler {
+        self.out
+    }
+
+    #[inline]
+    fn enter_block(&mut self, block: Block) {
+        let info = self.func.info(block);
+        if info.label.is_some() || info.is_landing_pad {
+            self.mark_indirect_target();
+        }
+    }
+
+    #[inline]
+    fn instruction(&mut self, inst: Inst) -> Result<(), Unsupported> {
+        let (opcode, operands) = (self.func.opcode(inst), self.func.operands(inst));
+        match (opcode, operands) {
+            (JCC, &[Operand::Block(target, _), Operand::Imm(condition)]) => {
+                self.out.branch(condition as u32, CodeLabel::of(target));
+            }
+            (G_BR, &[Operand::Block(target, _)]) => self.out.branch(branches::ALWAYS, CodeLabel::of(target)),
+            (MOV32ri, &[result, Operand::Imm(0)]) if flags::are_dead_after(self.func, inst) => {
+                let number = operands::number(result);
+                self.put(&Code::registers(XOR32rr, number, number));
+            }
+            _ if opcode.is_target() && self.described(opcode, operands) => {}
+            _ => return self.pseudo(inst),
+        }
+        Ok(())
+    }
+}

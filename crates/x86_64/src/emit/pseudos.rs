@@ -1,0 +1,130 @@
+//! Expands the pseudo instructions that are left after allocation.
+
+use gisel_emit::elf_constants::R_X86_64_PLT32;
+use gisel_mir::*;
+
+use super::Writer;
+use super::operands::{Reference, number};
+use crate::address::{Address, modifier};
+use crate::machine::{Code, Condition, Memory, Symbolic};
+use crate::op::*;
+use crate::reg::{RAX, RDI};
+use crate::select::CLEARS_UPPER_HALVES;
+use crate::tables::vex_form;
+
+/// Exempts an indirect branch from having to land on `endbr64`.
+const NO_TRACKING: u8 = 0x3E;
+const OPERAND_SIZE: u8 = 0x66;
+const ADDRESS_SIZE: u8 = 0x67;
+const REX_W: u8 = 0x48;
+
+fn physical(operand: Operand) -> PhysReg {
+    PhysReg(operand.as_reg().unwrap_or(Reg::NONE).0 as u8)
+}
+
+impl Writer<'_> {
+    pub fn pseudo(&mut self, inst: Inst) -> Result<(), Unsupported> {
+        let (func, opcode) = (self.func, self.func.opcode(inst));
+        match (opcode, func.operands(inst)) {
+            (COPY, &[to, from, Operand::Imm(bytes)]) => self.copy(physical(to), physical(from), bytes),
+            (SPILL | RELOAD, &[reg, Operand::Address { anchor: Anchor::Slot(slot), .. }]) => {
+                self.transfer(physical(reg), slot, opcode == SPILL);
+            }
+            (CALL | INVOKE, _) => {
+                self.clear_upper_halves(inst);
+                self.leave_for(func.inputs(inst)[0], CALL64, CALL64r);
+                if func.frame.calls_returns_twice {
+                    self.mark_indirect_target();
+                }
+            }
+            (RETURN | TAIL_CALL, _) => self.epilogue(inst),
+            (ARGUMENTS | BARRIER, _) => {}
+            (G_BRINDIRECT | G_BRJT, &[target, ..]) => {
+                if self.tracks_branches && opcode == G_BRJT {
+                    self.put_bytes(&[NO_TRACKING]);
+                }
+                self.leave_for(target, JMP, JMP64r);
+            }
+            (G_UNREACHABLE, _) if func.previous(inst).is_some_and(|last| matches!(func.opcode(last), CALL | G_TRAP)) => {}
+            (G_UNREACHABLE | G_TRAP, _) => self.put(&Code::new(UD2)),
+            (G_DEBUGTRAP, _) => self.put(&Code::new(INT3)),
+            (G_UBSANTRAP, &[Operand::Imm(kind)]) => {
+                self.put_bytes(&[ADDRESS_SIZE]);
+                self.put(&Code::with_memory(UD1, 0, Memory::at(RAX.number(), kind as i32)));
+            }
+            (ZEROS, &[result]) => self.put_on_itself(self.vex_if_possible(XORPS), number(result)),
+            (ONES, &[result, Operand::Imm(bytes)]) => {
+                self.put_on_itself(if bytes > 16 { VPCMPEQDY } else { self.vex_if_possible(PCMPEQD) }, number(result));
+            }
+            (CMOV_VECTOR, &[result, _, src, Operand::Imm(condition), Operand::Imm(bytes)]) => {
+                let after = self.out.new_label();
+                self.out.branch(Condition::from_number(condition).inverse() as u32, after);
+                self.copy(physical(result), physical(src), bytes);
+                self.out.bind(after);
+            }
+            (TLS_CALL, &[_, Operand::Address { anchor, .. }, resolver, _]) => {
+                // Linkers look for exactly these bytes, and replace them by a faster sequence of the same length.
+                self.put_bytes(&[OPERAND_SIZE]);
+                let description = Address::modified(modifier::THREAD_DESCRIPTION, anchor);
+                self.put_with_address(Code::registers(LEA64, RDI.number(), 0), description);
+                self.put_bytes(&[OPERAND_SIZE, OPERAND_SIZE, REX_W]);
+                self.leave_for(resolver, CALL64, CALL64r);
+            }
+            _ => return Err(unsupported!("{} in allocated code", func.desc(opcode).name)),
+        }
+        Ok(())
+    }
+
+    fn vex_if_possible(&self, opcode: Opcode) -> Opcode {
+        if self.has_avx { vex_form(opcode) } else { opcode }
+    }
+
+    fn put_on_itself(&mut self, opcode: Opcode, number: u8) {
+        let vvvv = if self.has_avx { number } else { 0 };
+        self.put(&Code { vvvv, ..Code::registers(opcode, number, number) });
+    }
+
+    pub fn clear_upper_halves(&mut self, inst: Inst) {
+        if self.has_avx && self.func.flags(inst).contains(CLEARS_UPPER_HALVES) {
+            self.put(&Code::new(VZEROUPPER));
+        }
+    }
+
+    /// Calls or jumps to a symbol or to what a register holds.
+    pub fn leave_for(&mut self, target: Operand, direct: Opcode, indirect: Opcode) {
+        let Operand::Address { anchor, offset, .. } = target else {
+            return self.put(&Code::registers(indirect, 0, number(target)));
+        };
+        let is_near = matches!(anchor, Anchor::Symbol(symbol) if self.cx.is_near(symbol));
+        let reference = Reference { kind: R_X86_64_PLT32, suffix: if is_near { "" } else { "@PLT" }, anchor, offset };
+        self.put_relocated(&Code { symbolic: Symbolic::Immediate, ..Code::new(direct) }, reference);
+    }
+
+    pub fn copy(&mut self, to: PhysReg, from: PhysReg, bytes: i64) {
+        let pick = |short, long| if bytes > 4 { long } else { short };
+        let (opcode, reg, rm) = match (to.bank(), from.bank()) {
+            (Bank::General, Bank::General) => (pick(MOV32rr, MOV64rr), from, to),
+            (Bank::General, Bank::Float) => (pick(MOVD_OUT, MOVQ_OUT), from, to),
+            (Bank::Float, Bank::General) => (pick(MOVD, MOVQ_IN), to, from),
+            (Bank::Float, Bank::Float) => (if bytes > 16 { VMOVAPSY } else { MOVAPS }, to, from),
+        };
+        self.put(&Code::registers(self.vex_if_possible(opcode), reg.number(), rm.number()));
+    }
+
+    /// Stores or loads the whole of a slot.
+    pub fn transfer(&mut self, reg: PhysReg, slot: Slot, stores: bool) {
+        let forms = match (reg.bank(), self.func.slots[slot.index()].size) {
+            (Bank::General, 1) => [MOVZX32_8m, MOV8mr],
+            (Bank::General, 2) => [MOVZX32_16m, MOV16mr],
+            (Bank::General, ..=4) => [MOV32rm, MOV32mr],
+            (Bank::General, _) => [MOV64rm, MOV64mr],
+            (Bank::Float, ..=4) => [MOVSS_LOAD, MOVSS_STORE],
+            (Bank::Float, ..=8) => [MOVSD_LOAD, MOVSD_STORE],
+            (Bank::Float, ..=16) => [MOVUPSm, MOVUPS_STORE],
+            (Bank::Float, _) => [VMOVUPSYm, VMOVUPS_STOREY],
+        };
+        let (base, displacement) = self.frame.locate(self.layout.place(slot));
+        let opcode = self.vex_if_possible(forms[usize::from(stores)]);
+        self.put(&Code::with_memory(opcode, reg.number(), Memory::at(base, displacement)));
+    }
+}

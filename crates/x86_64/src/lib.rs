@@ -1,0 +1,84 @@
+//! The x86-64 target.
+//!
+//! `td/` describes the registers, the instructions and most of selection. The Rust here is for what a pattern cannot
+//! say: the calling convention, addressing modes, the condition flags and the frame.
+//!
+//! A value may be narrower than the instructions that work on it, so the bits of its register above its type are
+//! undefined. That holds for `i1` too.
+
+mod address;
+mod attributes;
+mod convention;
+mod costs;
+mod emit;
+mod flags;
+mod forms;
+mod legality;
+mod lower;
+pub mod machine;
+mod select;
+pub mod tables;
+
+use gisel_codegen::frame::FrameLayout;
+use gisel_codegen::regalloc::RegisterFile;
+use gisel_codegen::select::Selector;
+use gisel_codegen::{Context, Subtargets, Target};
+use gisel_emit::{Assembler, Code, Format};
+use gisel_mir::{Builder, Function, Inst, Isa, Legality, MemAccess, Reg, Unsupported};
+
+include!(concat!(env!("OUT_DIR"), "/instructions.rs"));
+
+/// x86-64 under the System V ABI.
+pub struct X86_64;
+
+impl Target for X86_64 {
+    fn isa(&self) -> &'static Isa {
+        &ISA
+    }
+
+    fn format(&self) -> &'static Format {
+        &emit::FORMAT
+    }
+
+    fn subtargets(&self) -> &'static Subtargets {
+        &SUBTARGETS
+    }
+
+    fn legality(&self, features: u64) -> Legality {
+        legality::legality(features)
+    }
+
+    fn check_attributes(&self, cx: Context) -> Result<(), Unsupported> {
+        attributes::check(cx)
+    }
+
+    fn load_stack_guard(&self, cx: Context, b: &mut Builder) -> Reg {
+        attributes::load_stack_guard(cx, b)
+    }
+
+    fn select(&self, selector: &mut Selector) -> Result<(), Unsupported> {
+        select::run(selector)
+    }
+
+    fn is_legal_indexed(&self, _access: MemAccess, shift: u32, offset: i64) -> bool {
+        shift <= 3 && i32::try_from(offset).is_ok()
+    }
+
+    fn register_file(&self, cx: Context, func: &Function) -> RegisterFile {
+        emit::register_file(cx, func)
+    }
+
+    fn invert_branch(&self, func: &mut Function, branch: Inst) -> bool {
+        func.opcode(branch) == op::JCC && flags::invert_condition(func, branch)
+    }
+
+    fn emit(
+        &self,
+        cx: Context,
+        func: &mut Function,
+        frame: &mut FrameLayout,
+        out: &mut Assembler,
+    ) -> Result<Code, Unsupported> {
+        emit::function(cx, func, frame, out)
+    }
+}

@@ -1,0 +1,81 @@
+//! Rewrites the instructions that [`crate::legality`] calls custom, mostly straight into this target's own.
+
+mod compares;
+mod intrinsics;
+mod lanes;
+mod multiply;
+mod shifts;
+mod shuffles;
+mod system;
+mod vector;
+mod wide_shuffles;
+pub mod x87;
+
+use gisel_codegen::legalize::{Custom, Lowering};
+use gisel_mir::op::*;
+use gisel_mir::*;
+
+pub use compares::float_test;
+use vector::Vectors;
+
+
+impl Lowering for crate::X86_64 {
+    fn custom(&self, b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
+        let opcode = b.func.opcode(inst);
+        if matches!(opcode, G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS) {
+            return intrinsics::lower(b, inst);
+        }
+        if opcode == G_INLINE_ASM {
+            return Err(unsupported!("inline assembly"));
+        }
+        let (first, second) = b.func.legality_types(inst);
+        if first == Type::F80 || second == Type::F80 {
+            return Ok(x87::lower(b, inst));
+        }
+        let keep_if = |is_legal| if is_legal { Custom::Legal } else { Custom::Declined };
+        let mut v = Vectors::new(b, first);
+        let value = match opcode {
+            G_SEXT_INREG => {
+                let width = b.func.imm(inst, 2);
+                return Ok(keep_if(matches!(width, 8 | 16 | 32) && width < first.bits().into()));
+            }
+            G_ATOMICRMW_AND | G_ATOMICRMW_OR | G_ATOMICRMW_XOR => {
+                return Ok(keep_if(b.func.use_count(b.func.reg(inst, 0)) == 0));
+            }
+            G_ATOMIC_CMPXCHG => Some(system::exchange_pair(b, inst)),
+            G_FRAME_ADDRESS => Some(system::frame_address(b, b.func.imm(inst, 1))),
+            G_RETURN_ADDRESS => Some(system::return_address(b, b.func.imm(inst, 1))),
+            G_READCYCLECOUNTER => Some(system::joined_halves(b, crate::op::RDTSC, &[])),
+            G_UNMERGE_VALUES => return Ok(lanes::unmerge(b, inst)),
+            G_ICMP => return Ok(compares::integers(&mut v, inst)),
+            G_FCMP => compares::floats(&mut v, inst),
+            G_SELECT => compares::select(&mut v, inst),
+            G_FMINNUM | G_FMAXNUM => Some(compares::min_max(&mut v, inst)),
+            G_SHL | G_LSHR | G_ASHR => shifts::lower(&mut v, inst),
+            G_MUL | G_UMULH | G_SMULH => Some(multiply::lower(&mut v, inst)),
+            G_SHUFFLE_VECTOR => Some(wide_shuffles::lower(&mut v, inst)),
+            G_EXTRACT_VECTOR_ELT => lanes::extract(&mut v, inst),
+            G_INSERT_VECTOR_ELT => lanes::insert(&mut v, inst),
+            G_BUILD_VECTOR => lanes::build(&mut v, inst),
+            _ => None,
+        };
+        Ok(value.map_or(Custom::Declined, |value| {
+            let ty = b.ty(b.func.reg(inst, 0));
+            Custom::Value(vector::retype(b, ty, value))
+        }))
+    }
+
+    fn convert_low_lanes(&self, b: &mut Builder, opcode: Opcode, to: Type, src: Reg) -> Option<Reg> {
+        lanes::convert_low(&mut Vectors::new(b, to), opcode, src)
+    }
+
+    fn pack_masks(&self, b: &mut Builder, low: Reg, high: Reg) -> Option<Reg> {
+        let from = b.ty(low);
+        compares::pack_masks(&mut Vectors::new(b, Type::int(from.lane_bits() / 2).with_lanes(from.lanes() * 2)), low, high)
+    }
+
+    fn mask_bits(&self, b: &mut Builder, mask: Reg) -> Option<Reg> {
+        let ty = b.ty(mask);
+        compares::mask_bits(&mut Vectors::new(b, ty), mask)
+    }
+}

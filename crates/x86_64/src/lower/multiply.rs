@@ -1,0 +1,79 @@
+//! The vector multiplications that are no single instruction. Most are made of `pmuludq`, which multiplies the even
+//! 32-bit lanes into 64 bits each.
+
+use gisel_mir::*;
+
+use super::vector::{Vectors, picks};
+use crate::feature;
+use crate::op::*;
+
+pub fn lower(v: &mut Vectors, inst: Inst) -> Reg {
+    let (opcode, [_, lhs, rhs]) = (v.b.func.opcode(inst), v.b.func.regs(inst));
+    match (opcode, v.ty.lane_bits()) {
+        (G_MUL, 8) => bytes(v, lhs, rhs),
+        (G_MUL, 64) => quadwords(v, lhs, rhs),
+        (G_MUL, _) => halves_of_products(v, PMULUDQ, lhs, rhs, 0),
+        (G_UMULH, _) => halves_of_products(v, PMULUDQ, lhs, rhs, 1),
+        _ if v.has(feature::SSE41) => halves_of_products(v, PMULDQ, lhs, rhs, 1),
+        _ => {
+            // Read as unsigned, a negative factor adds the other one to the upper half.
+            let unsigned = halves_of_products(v, PMULUDQ, lhs, rhs, 1);
+            [(lhs, rhs), (rhs, lhs)].into_iter().fold(unsigned, |high, (factor, other)| {
+                let negative = v.with_imm(PSRADi, factor, 31);
+                let excess = v.binary(PAND, negative, other);
+                v.binary(PSUBD, high, excess)
+            })
+        }
+    }
+}
+
+/// The lower (0) or upper (1) half of each product of 32-bit lanes.
+fn halves_of_products(v: &mut Vectors, multiply: Opcode, lhs: Reg, rhs: Reg, half: i64) -> Reg {
+    let [odd_lhs, odd_rhs] = [lhs, rhs].map(|factor| match v.b.func.bits_of(factor) {
+        Some(_) => factor,
+        None => v.with_imm(PSHUFD, factor, picks([1, 1, 3, 3])),
+    });
+    let [even, odd] = [(lhs, rhs), (odd_lhs, odd_rhs)].map(|(lhs, rhs)| {
+        let products = v.binary(multiply, lhs, rhs);
+        v.with_imm(PSHUFD, products, picks([half, half + 2, 2, 3]))
+    });
+    v.binary(PUNPCKLDQ, even, odd)
+}
+
+fn bytes(v: &mut Vectors, lhs: Reg, rhs: Reg) -> Reg {
+    let products = v.binary(PMULLW, lhs, rhs);
+    let even = v.and_splat(products, 16, 0xFF);
+    let (odd_lhs, odd_rhs) = (v.with_imm(PSRLWi, lhs, 8), v.and_splat(rhs, 16, 0xFF00));
+    let odd = v.binary(PMULLW, odd_lhs, odd_rhs);
+    v.binary(POR, even, odd)
+}
+
+fn quadwords(v: &mut Vectors, lhs: Reg, rhs: Reg) -> Reg {
+    let mut product = v.binary(PMULUDQ, lhs, rhs);
+    for (factor, other) in [(lhs, rhs), (rhs, lhs)] {
+        if !fits_lower_halves(v.b.func, factor) {
+            let upper = v.with_imm(PSRLQi, factor, 32);
+            let cross = v.binary(PMULUDQ, upper, other);
+            let cross = v.with_imm(PSLLQi, cross, 32);
+            product = v.binary(PADDQ, product, cross);
+        }
+    }
+    product
+}
+
+/// Whether the upper half of each 64-bit lane is plainly zero.
+fn fits_lower_halves(func: &Function, value: Reg) -> bool {
+    let is_small = |reg| func.bits_of(reg).is_some_and(|bits| bits >> 32 == 0);
+    let Some(def) = func.def(value) else { return is_small(value) };
+    match func.opcode(def) {
+        G_BITCAST => func.def(func.reg(def, 1)).is_some_and(|inner| interleaves_zeros(func, inner)),
+        G_AND => is_small(func.reg(def, 2)),
+        G_ZEXT | PMOVZXDQ | VPMOVZXDQY => true,
+        PSRLQi | VPSRLQiY => func.imm(def, 2) >= 32,
+        _ => interleaves_zeros(func, def),
+    }
+}
+
+fn interleaves_zeros(func: &Function, inst: Inst) -> bool {
+    matches!(func.opcode(inst), PUNPCKLDQ | PUNPCKHDQ) && func.bits_of(func.reg(inst, 2)) == Some(0)
+}

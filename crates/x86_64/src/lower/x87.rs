@@ -1,0 +1,143 @@
+//! `x86_fp80`. A value rests in the low ten bytes of a vector register, where the allocator handles it like any other.
+//! Each operation passes its operands through memory to the x87 stack, and leaves that stack empty.
+
+use gisel_codegen::legalize::Custom;
+use gisel_mir::*;
+
+use crate::address::Address;
+use crate::machine::Condition;
+use crate::op::*;
+use crate::flags::FlagTest;
+
+/// The rounding control of the control word, set to truncate.
+const TOWARD_ZERO: i64 = 0xC00;
+/// 2^64 as a `float`.
+const TWO_TO_THE_64: u128 = 0x5F80_0000;
+
+/// Memory that generic instructions and the x87 unit share.
+#[derive(Clone, Copy)]
+struct Scratch(Slot);
+
+impl Scratch {
+    fn new(b: &mut Builder, ty: Type) -> Scratch {
+        let size = u64::from(ty.bytes().next_power_of_two());
+        Scratch(b.func.new_slot(size, Align::of(size), SlotKind::Local))
+    }
+
+    fn holding(b: &mut Builder, value: Reg) -> Scratch {
+        let scratch = Scratch::new(b, b.ty(value));
+        let address = b.func.const_address(Anchor::Slot(scratch.0), 0);
+        b.store(value, address, access(b.ty(value)));
+        scratch
+    }
+
+    fn read(self, b: &mut Builder, ty: Type) -> Reg {
+        let address = b.func.const_address(Anchor::Slot(self.0), 0);
+        b.load(ty, address, access(ty))
+    }
+
+    fn run(self, b: &mut Builder, opcode: Opcode) {
+        b.inst(opcode, &[], &Address::of(Anchor::Slot(self.0), 0).operands());
+    }
+}
+
+/// Volatile, since no pass can tell that the x87 unit uses the same bytes.
+fn access(ty: Type) -> MemAccess {
+    MemAccess { flags: MemFlags::VOLATILE, ..MemAccess::new(ty, Align::of(2)) }
+}
+
+/// The instructions that push and pop a value of `ty`.
+fn transfers(ty: Type) -> (Opcode, Opcode) {
+    match ty {
+        Type::F32 => (FLD32, FSTP32),
+        Type::F64 => (FLD64, FSTP64),
+        Type::F80 => (FLD80, FSTP80),
+        _ => (FILD64, FISTP64),
+    }
+}
+
+pub fn push(b: &mut Builder, value: Reg) {
+    Scratch::holding(b, value).run(b, transfers(b.ty(value)).0);
+}
+
+pub fn pop(b: &mut Builder, ty: Type) -> Reg {
+    let scratch = Scratch::new(b, ty);
+    scratch.run(b, transfers(ty).1);
+    scratch.read(b, ty)
+}
+
+pub fn lower(b: &mut Builder, inst: Inst) -> Custom {
+    let opcode = b.func.opcode(inst);
+    match (opcode, b.func.mem(inst)) {
+        (G_LOAD, Some(access)) => return Custom::Value(load(b, b.func.reg(inst, 1), access)),
+        (G_STORE, Some(access)) => {
+            store(b, b.func.regs(inst), access);
+            return Custom::Replaced;
+        }
+        (G_FCMP, _) => return compare(b, inst),
+        _ => {}
+    }
+    let [dst, src] = b.func.regs(inst);
+    push(b, src);
+    match opcode {
+        G_FADD | G_FSUB | G_FMUL | G_FDIV => {
+            push(b, b.func.reg(inst, 2));
+            let forms = [(G_FADD, FADDP), (G_FSUB, FSUBP), (G_FMUL, FMULP)];
+            let form = forms.iter().find(|form| form.0 == opcode).map_or(FDIVP, |form| form.1);
+            b.inst(form, &[], operands![1, 0]);
+        }
+        G_FSQRT => _ = b.inst(FSQRT, &[], &[]),
+        G_FNEG => _ = b.inst(FCHS, &[], &[]),
+        G_FABS => _ = b.inst(FABS, &[], &[]),
+        G_UITOFP => {
+            let is_negative = b.icmp_imm(IntPredicate::Slt, src, 0);
+            let (excess, none) = (b.func.const_bits(Type::I32, TWO_TO_THE_64), b.int(Type::I32, 0));
+            let correction = b.select(is_negative, excess, none);
+            Scratch::holding(b, correction).run(b, FADD32);
+        }
+        G_FPTOSI => return Custom::Value(truncate(b)),
+        _ => {}
+    }
+    Custom::Value(pop(b, b.ty(dst)))
+}
+
+fn load(b: &mut Builder, address: Reg, access: MemAccess) -> Reg {
+    let upper = b.offset(address, 8);
+    let (mantissa, exponent) = (b.load(Type::F64, address, access.part(0, 64)), b.load(Type::I16, upper, access.part(8, 16)));
+    b.value(PINSRW, Type::F80, operands![mantissa, exponent, 4])
+}
+
+fn store(b: &mut Builder, [value, address]: [Reg; 2], access: MemAccess) {
+    let (mantissa, exponent) = (b.value(COPY, Type::F64, operands![value]), b.value(PEXTRW, Type::I16, operands![value, 4]));
+    let upper = b.offset(address, 8);
+    b.store(mantissa, address, access.part(0, 64));
+    b.store(exponent, upper, access.part(8, 16));
+}
+
+/// Pops an `i64`, rounded toward zero.
+fn truncate(b: &mut Builder) -> Reg {
+    let saved = Scratch::new(b, Type::I16);
+    saved.run(b, FNSTCW);
+    let control = saved.read(b, Type::I16);
+    let control = b.binary_imm(G_OR, control, TOWARD_ZERO);
+    Scratch::holding(b, control).run(b, FLDCW);
+    let result = pop(b, Type::I64);
+    saved.run(b, FLDCW);
+    result
+}
+
+fn compare(b: &mut Builder, inst: Inst) -> Custom {
+    let Operand::FloatPredicate(predicate) = b.func.operand(inst, 1) else { return Custom::Declined };
+    let Some((test, swaps)) = FlagTest::of_floats(predicate) else {
+        return Custom::Value(b.int(Type::I1, (predicate == FloatPredicate::True).into()));
+    };
+    for index in if swaps { [2, 3] } else { [3, 2] } {
+        push(b, b.func.reg(inst, index));
+    }
+    b.inst(FUCOMIP, &[], operands![1, 0]);
+    let mut set = |condition: Condition| b.value(SETCC, Type::I1, operands![condition]);
+    let (first, second) = (set(test.first), test.second.map(set));
+    b.inst(FSTPr, &[], operands![0]);
+    let combine = if test.needs_both { G_AND } else { G_OR };
+    Custom::Value(second.map_or(first, |second| b.binary(combine, first, second)))
+}

@@ -1,0 +1,39 @@
+//! Code for processors with AVX. Mixing SSE encodings with 256-bit registers is slow, so a function uses only VEX
+//! encodings, and clears the upper halves before it hands control to code that may not.
+
+use gisel_mir::*;
+
+use crate::convention::{self, VECTORS};
+use crate::op::*;
+use crate::tables::vex_form;
+
+/// Marks a call or return that `vzeroupper` goes before. It is no instruction of its own, since the allocator could
+/// put the spill of a 256-bit value after that.
+pub const CLEARS_UPPER_HALVES: Flags = Flags::EXACT;
+
+pub fn use_vex_forms(func: &mut Function) {
+    let is_wide = |func: &Function, reg: Reg| func.ty(reg).bits() == 256;
+    let may_clear = (convention::saved_by(func) & VECTORS).is_empty()
+        && (0..func.reg_count()).map(Reg::new).any(|reg| is_wide(func, reg) && func.def(reg).is_some());
+    for inst in (0..func.inst_count()).map(Inst::new) {
+        let opcode = func.opcode(inst);
+        if func.is_erased(inst) {
+            continue;
+        }
+        if opcode.is_target() && vex_form(opcode) != opcode {
+            for operand in func.operands_mut(inst) {
+                if let Operand::Reg(_, constraint) = operand {
+                    *constraint = Constraint::Any;
+                }
+            }
+            func.set_opcode(inst, vex_form(opcode));
+        } else if matches!(opcode, CALL | INVOKE | TAIL_CALL | RETURN) {
+            let needs_upper_halves = func.inputs(inst).iter().any(|operand| match *operand {
+                Operand::Reg(reg, _) => is_wide(func, reg),
+                Operand::Clobbers(clobbers) => !(VECTORS - clobbers).is_empty(),
+                _ => false,
+            });
+            func.set_flags(inst, if may_clear && !needs_upper_halves { CLEARS_UPPER_HALVES } else { Flags::empty() });
+        }
+    }
+}

@@ -1,0 +1,209 @@
+//! What `td/` says about each instruction, as tables indexed by opcode. `td/formats.td` explains the fields.
+
+use gisel_mir::Opcode;
+
+include!(concat!(env!("OUT_DIR"), "/tables.rs"));
+
+#[inline]
+fn row(opcode: Opcode) -> usize {
+    usize::from(opcode.0 - Opcode::FIRST_TARGET)
+}
+
+#[inline]
+fn opcode_at(row: u16) -> Opcode {
+    Opcode(Opcode::FIRST_TARGET + row)
+}
+
+/// Every opcode of this target.
+pub fn opcodes() -> impl Iterator<Item = Opcode> {
+    (0..ENCODINGS.len() as u16).map(opcode_at)
+}
+
+/// What follows the opcode.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Layout {
+    /// It has no encoding of its own.
+    Pseudo,
+    Bare,
+    /// The register `rm` is added to the opcode.
+    InOpcode,
+    /// A ModRM byte that never varies.
+    FixedByte,
+    Register,
+    Memory,
+}
+
+bitflags::bitflags! {
+    /// What decides the prefixes. `W` is where a REX prefix has it.
+    #[derive(Debug, Clone, Copy)]
+    pub struct Prefixes: u8 {
+        const WORD = 1;
+        const LOCK = 1 << 1;
+        const VEX = 1 << 2;
+        const W = 1 << 3;
+        const LONG_VECTOR = 1 << 4;
+        /// The operand is a byte register, of which `spl` to `dil` exist only under a REX prefix.
+        const BYTE_REG = 1 << 5;
+        const BYTE_RM = 1 << 6;
+    }
+}
+
+/// For each field of the encoding, the index of the MIR operand that fills it. A missing one is out of range.
+#[derive(Debug, Clone, Copy)]
+pub struct Places {
+    pub reg: u8,
+    pub rm: u8,
+    pub vvvv: u8,
+    pub immediate: u8,
+    pub condition: u8,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Encoding {
+    pub layout: Layout,
+    /// Zero, 0x66, 0xF2 or 0xF3.
+    pub mandatory_prefix: u8,
+    /// How many of the escapes 0F, 0F 38 and 0F 3A come before it, as a VEX prefix counts them.
+    pub map: u8,
+    pub opcode: u8,
+    pub digit: u8,
+    pub immediate_bytes: u8,
+    pub prefixes: Prefixes,
+    pub byte_immediate_opcode: u8,
+    pub by_one_opcode: u8,
+    pub accumulator_opcode: u8,
+    pub places: Places,
+}
+
+const fn encoding(layout: Layout, bytes: [u8; 6], short_opcodes: [u8; 3], places: [u8; 5]) -> Encoding {
+    let [mandatory_prefix, map, opcode, digit, immediate_bytes, prefixes] = bytes;
+    let [byte_immediate_opcode, by_one_opcode, accumulator_opcode] = short_opcodes;
+    let [reg, rm, vvvv, immediate, condition] = places;
+    Encoding {
+        layout,
+        mandatory_prefix,
+        map,
+        opcode,
+        digit,
+        immediate_bytes,
+        prefixes: Prefixes::from_bits_retain(prefixes),
+        byte_immediate_opcode,
+        by_one_opcode,
+        accumulator_opcode,
+        places: Places { reg, rm, vvvv, immediate, condition },
+    }
+}
+
+impl Encoding {
+    #[inline]
+    pub fn of(opcode: Opcode) -> &'static Encoding {
+        &ENCODINGS[row(opcode)]
+    }
+}
+
+/// What an operand is, with its size in bytes. Memory of no particular size has 0.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    General(u8),
+    Vector(u8),
+    Memory(u8),
+    Immediate(u8),
+    /// Where a branch goes.
+    Target,
+    Stack,
+    StackTop,
+}
+
+/// Where a [`crate::machine::Code`] holds an operand.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Field {
+    Reg,
+    Rm,
+    Vvvv,
+    Immediate,
+    /// A register in the upper half of the immediate byte.
+    Is4,
+    /// Nowhere: it is always the register with this number.
+    Fixed(u8),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Slot {
+    pub kind: Kind,
+    pub field: Field,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Syntax {
+    /// The mnemonics, in which `?` stands for the condition. A pseudo has none.
+    pub att: &'static str,
+    pub intel: &'static str,
+    operands: u16,
+    pub is_indirect: bool,
+    pub is_variant: bool,
+}
+
+const fn syntax(att: &'static str, intel: &'static str, operands: u16, is_indirect: bool, is_variant: bool) -> Syntax {
+    Syntax { att, intel, operands, is_indirect, is_variant }
+}
+
+impl Syntax {
+    pub fn of(opcode: Opcode) -> &'static Syntax {
+        &SYNTAX[row(opcode)]
+    }
+
+    /// In Intel's order.
+    pub fn operands(&self) -> &'static [Slot] {
+        OPERAND_LISTS[usize::from(self.operands)]
+    }
+}
+
+/// An instruction's relatives, by row. It stands in for those that it lacks.
+struct Forms {
+    vex: u16,
+    wide: u16,
+    /// The index of a register operand, and the form that has memory there.
+    folds: [(u8, u16); 2],
+}
+
+/// The instruction under a VEX prefix, where it does not overwrite an input; or itself.
+#[inline]
+pub fn vex_form(opcode: Opcode) -> Opcode {
+    opcode_at(FORMS[row(opcode)].vex)
+}
+
+/// The instruction on 256-bit vectors; or itself.
+pub fn wide_form(opcode: Opcode) -> Opcode {
+    opcode_at(FORMS[row(opcode)].wide)
+}
+
+/// The instruction with memory in place of its operand `index`, and the bytes that it accesses there.
+#[inline]
+pub fn memory_form(opcode: Opcode, index: usize) -> Option<(Opcode, u32)> {
+    let &(_, form) = FORMS[row(opcode)].folds.iter().find(|&&(at, _)| usize::from(at) == index)?;
+    let form = opcode_at(form);
+    Some((form, memory_bytes(form)?))
+}
+
+/// The size of the instruction's memory operand.
+pub fn memory_bytes(opcode: Opcode) -> Option<u32> {
+    let mut slots = Syntax::of(opcode).operands().iter();
+    slots.find_map(|slot| if let Kind::Memory(bytes) = slot.kind { Some(bytes.into()) } else { None })
+}
+
+/// How an intrinsic's arguments and results map to its instruction's; see `td/intrinsics.td`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Shape {
+    Plain,
+    Swapped,
+    Repeated,
+    Shift,
+    Halves,
+    Flag(crate::machine::Condition),
+}
+
+/// The instruction behind `llvm.x86.NAME`.
+pub fn intrinsic(name: &str) -> Option<(Opcode, Shape)> {
+    let (_, row, shape) = INTRINSICS[INTRINSICS.binary_search_by_key(&name, |entry| entry.0).ok()?];
+    Some((opcode_at(row), shape))
+}

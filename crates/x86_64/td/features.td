@@ -1,0 +1,52 @@
+// The extensions that change which code is generated. SSE2 is part of x86-64.
+
+def SSE3 : SubtargetFeature<"sse3">;
+def SSSE3 : SubtargetFeature<"ssse3", [SSE3]>;
+def SSE41 : SubtargetFeature<"sse4.1", [SSSE3]>;
+def SSE42 : SubtargetFeature<"sse4.2", [SSE41]>;
+def AVX : SubtargetFeature<"avx", [SSE42]>;
+def AVX2 : SubtargetFeature<"avx2", [AVX]>;
+def FMA : SubtargetFeature<"fma", [AVX]>;
+def F16C : SubtargetFeature<"f16c", [AVX]>;
+def POPCNT : SubtargetFeature<"popcnt">;
+def LZCNT : SubtargetFeature<"lzcnt">;
+def BMI : SubtargetFeature<"bmi">;
+def BMI2 : SubtargetFeature<"bmi2">;
+def CX16 : SubtargetFeature<"cx16">;
+// No instruction of AVX-512 is used, but it changes how 512-bit vectors are passed.
+def AVX512F : SubtargetFeature<"avx512f", [AVX2, FMA, F16C]>;
+
+foreach name = ["SSE3", "SSSE3", "SSE41", "SSE42", "AVX", "AVX2", "FMA", "F16C", "POPCNT", "LZCNT", "BMI", "BMI2"] in
+  def Has#name : Predicate<"s.has(feature::" # name # ")">;
+
+class Processors<list<SubtargetFeature> features, list<string> names> {
+  list<SubtargetFeature> Features = features;
+  list<string> Names = names;
+}
+
+defvar Level2 = [SSE42, POPCNT, CX16];
+defvar Level3 = [AVX2, FMA, F16C, POPCNT, CX16, LZCNT, BMI, BMI2];
+
+foreach group = [
+  Processors<[], ["generic", "x86-64", "k8", "opteron", "athlon64"]>,
+  Processors<[SSE3, CX16], ["nocona", "k8-sse3"]>,
+  Processors<[SSE3, CX16, POPCNT, LZCNT], ["amdfam10", "barcelona"]>,
+  Processors<[SSSE3, CX16], ["core2", "atom", "bonnell"]>,
+  Processors<[SSSE3, CX16, POPCNT, LZCNT], ["btver1"]>,
+  Processors<[SSE41, CX16], ["penryn"]>,
+  Processors<Level2, ["x86-64-v2", "nehalem", "corei7", "westmere", "silvermont", "slm", "goldmont", "goldmont-plus",
+                      "tremont"]>,
+  Processors<[AVX, POPCNT, CX16], ["sandybridge", "corei7-avx", "bdver1"]>,
+  Processors<[F16C, POPCNT, CX16], ["ivybridge", "core-avx-i"]>,
+  Processors<[F16C, POPCNT, CX16, LZCNT, BMI], ["btver2"]>,
+  Processors<[F16C, FMA, POPCNT, CX16, LZCNT, BMI], ["bdver2", "bdver3"]>,
+  Processors<Level3, ["x86-64-v3", "haswell", "core-avx2", "broadwell", "skylake", "alderlake", "raptorlake",
+                      "meteorlake", "arrowlake", "arrowlake-s", "lunarlake", "pantherlake", "gracemont", "sierraforest",
+                      "grandridge", "clearwaterforest", "bdver4", "znver1", "znver2", "znver3"]>,
+  Processors<Level3 # [AVX512F],
+             ["x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake", "cannonlake", "icelake-client",
+              "icelake-server", "tigerlake", "rocketlake", "sapphirerapids", "emeraldrapids", "graniterapids",
+              "graniterapids-d", "diamondrapids", "knl", "knm", "znver4", "znver5"]>
+] in
+  foreach name = group.Names in
+    def : Processor<name, group.Features>;

@@ -1,0 +1,46 @@
+// Integer arithmetic and logic.
+
+multiclass Binary<SDPatternOperator node, string name> {
+  foreach t = Sized in {
+    def : Pat<(t (node t:$a, t:$b)), (Full<name, t, "rr">.I $a, $b)>;
+    def : Pat<(t (node t:$a, simm32:$k)), (Full<name, t, "ri">.I $a, imm:$k)>;
+    def : Pat<(t (node t:$a, (load addr:$p))), (Exact<name, t, "rm">.I $a, addr:$p)>;
+    def : Pat<(store (t (node (plain_load addr:$p), t:$b)), addr:$p), (Exact<name, t, "mr">.I addr:$p, $b)>;
+    def : Pat<(store (t (node (plain_load addr:$p), simm32:$k)), addr:$p), (Exact<name, t, "mi">.I addr:$p, imm:$k)>;
+  }
+}
+
+defm : Binary<add, "ADD">;
+defm : Binary<sub, "SUB">;
+defm : Binary<and, "AND">;
+defm : Binary<or, "OR">;
+defm : Binary<xor, "XOR">;
+
+def : Pat<(i1 (and i1:$a, i1:$b)), (AND32rr $a, $b)>;
+def : Pat<(i1 (or i1:$a, i1:$b)), (OR32rr $a, $b)>;
+def : Pat<(i1 (xor i1:$a, i1:$b)), (XOR32rr $a, $b)>;
+def : Pat<(i1 (not i1:$a)), (XOR32ri $a, (i32 1))>;
+
+def : Pat<(i32 sum32:$sum), (LEA32 sum32:$sum)>;
+def : Pat<(i64 sum64:$sum), (LEA64 sum64:$sum)>;
+
+// A 32-bit operation clears the upper half.
+let AddedComplexity = 1 in def : Pat<(i64 (and i64:$a, uimm32:$k)), (AND32ri $a, imm:$k)>;
+
+// 128 takes a long immediate, and -128 a short one.
+foreach t = Long in
+  def : Pat<(t (add t:$a, 128)), (Exact<"SUB", t, "ri">.I $a, (t -128))>;
+
+foreach t = Sized in {
+  def : Pat<(t (not t:$a)), (Full<"NOT", t, "r">.I $a)>;
+  def : Pat<(t (ineg t:$a)), (Full<"NEG", t, "r">.I $a)>;
+  def : Pat<(t (mul t:$a, t:$b)), (Full<"IMUL", t, "rr">.I $a, $b)>;
+  def : Pat<(t (mul t:$a, simm32:$k)), (Full<"IMUL", t, "ri">.I $a, imm:$k)>;
+}
+
+foreach t = Long in {
+  def : Pat<(t (mul t:$a, (load addr:$p))), (Exact<"IMUL", t, "rm">.I $a, addr:$p)>;
+  def : Pat<(t (mul (load addr:$p), simm32:$k)), (Exact<"IMUL", t, "mi">.I addr:$p, imm:$k)>;
+  def : Pat<(t (mulhu t:$a, t:$b)), (SECOND_RESULT (t (Exact<"MULWIDE", t>.I $a, $b)))>;
+  def : Pat<(t (mulhs t:$a, t:$b)), (SECOND_RESULT (t (Exact<"IMULWIDE", t>.I $a, $b)))>;
+}
