@@ -145,11 +145,6 @@ impl AttributeList {
             self.params.insert(self.params.partition_point(|&(position, _)| position < index), (index, attributes));
         }
     }
-
-    pub fn clear(&mut self) {
-        self.params.clear();
-        *self = AttributeList { params: std::mem::take(&mut self.params), ..AttributeList::default() };
-    }
 }
 
 pub fn alignment(bytes: u64) -> Result<Align> {

@@ -50,6 +50,9 @@ impl ConstKind {
     /// An integer of any width, from words that are zero-extended or truncated to fit.
     pub fn integer(words: &[u64], width: u32) -> ConstKind {
         let word = |index| words.get(index).copied().unwrap_or(0);
+        if words.iter().all(|&word| word == 0) {
+            return ConstKind::Zero;
+        }
         if width <= 128 {
             return ConstKind::bits(join([word(0), word(1)]), width);
         }
@@ -133,6 +136,13 @@ impl<'a> Pool<'a> {
         let member = self.get(members[index])?;
         types.expect(member.ty, wanted)?;
         Ok(member)
+    }
+
+    /// The number that every lane of a vector holds.
+    pub fn splat(self, vector: &Const, types: &Types) -> Option<u128> {
+        let lanes = self.lanes(vector, types).ok()?;
+        let first = *lanes.first()?;
+        first.filter(|_| lanes.iter().all(|&lane| lane == first))
     }
 
     /// The lanes of a vector of plain integers or floats. `None` is an undefined lane.

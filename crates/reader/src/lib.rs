@@ -11,6 +11,7 @@ mod attributes;
 mod bitcode;
 mod constants;
 mod header;
+mod text;
 mod translate;
 mod types;
 
@@ -28,12 +29,13 @@ pub struct Body {
     pub symbol: Symbol,
     /// Roughly its number of instructions, for scheduling.
     pub size: usize,
-    /// Its place in the list that its form keeps.
+    /// Its place in bitcode's list of bodies.
     index: usize,
 }
 
 enum Source<'a> {
     Bitcode(Box<bitcode::Bitcode<'a>>),
+    Text(Box<text::Text<'a>>),
 }
 
 /// A module's symbols and data, and where its function bodies are. Workers share it.
@@ -57,7 +59,8 @@ impl<'a> Input<'a> {
             let (bitcode, bodies) = bitcode::Bitcode::read(bytes, &mut header, &mut module)?;
             (Source::Bitcode(Box::new(bitcode)), bodies)
         } else {
-            bail!("text is not read yet")
+            let (text, bodies) = text::Text::read(bytes, &mut header, &mut module)?;
+            (Source::Text(Box::new(text)), bodies)
         };
         Ok(Input { module, bodies, header, source, serial: NEXT_SERIAL.fetch_add(1, Ordering::Relaxed) })
     }
@@ -81,6 +84,7 @@ impl BodyReader {
         let translator = Translator::new(input, body, &mut self.scratch, func);
         match &input.source {
             Source::Bitcode(bitcode) => bitcode::read_body(bitcode, body, &mut self.bitcode, translator),
+            Source::Text(text) => text::read_body(text, body, translator),
         }
         .map_err(|error| error.within(&input.module[body.symbol].name))
     }

@@ -377,6 +377,3 @@ impl fmt::Display for Shown<'_> {
         }
     }
 }
-
-pub const TYPED_POINTERS: &str = "unsupported: typed pointers, as LLVM wrote them before release 15; \
-    `opt` of a later release turns them into `ptr`";

@@ -7,9 +7,9 @@ use super::Bitcode;
 use super::codes::metadata::*;
 use super::codes::{attachment, too_short};
 use super::stream::{Block, Record, packed_lengths, signed, text};
-use crate::constants::{ConstKind, join};
+use crate::constants::join;
 use crate::error::Result;
-use crate::header::{Header, add_named_metadata};
+use crate::header::{Header, add_named_metadata, push_constant_node};
 
 /// Bitcode numbers each function's nodes from the end of the module's.
 #[derive(Clone, Copy)]
@@ -145,17 +145,9 @@ fn push_strings(store: &mut Metadata, blob: &[u8], count: u64, offset: u64) -> R
 }
 
 fn push_value(store: &mut Metadata, header: &Header, number: u64) {
-    let Some(constant) = header.constants.get(number as usize) else {
-        store.push(Kind::Local, [number]);
-        return;
-    };
-    let ty = header.types[constant.ty].mir;
-    match constant.kind {
-        ConstKind::Zero if ty.is_int() => store.push_integer(0, ty.lane_bits()),
-        ConstKind::Bits(bits) if ty.is_int() => {
-            store.push_integer(sign_extend(join(bits), ty.lane_bits()), ty.lane_bits())
-        }
-        _ => store.push(Kind::Other, []),
+    match header.constants.get(number as usize) {
+        Some(constant) => push_constant_node(store, constant, header.types[constant.ty].mir),
+        None => store.push(Kind::Local, [number]),
     };
 }
 

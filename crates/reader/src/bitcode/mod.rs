@@ -16,6 +16,7 @@ use crate::Body;
 use crate::error::{Place, Result};
 use crate::header::Header;
 pub use body::{Buffers, read_body};
+pub use codes::flags;
 use codes::{block, identification};
 use metadata::Numbering;
 use stream::{Block, BlockInfo, BlockReader, Entry, Record};

@@ -6,7 +6,7 @@ use super::codes::types::*;
 use super::codes::{too_short, unknown};
 use super::stream::BlockReader;
 use crate::error::Result;
-use crate::types::{TYPED_POINTERS, TypeId, Types};
+use crate::types::{TypeId, Types};
 
 /// The interned type for each of bitcode's numbers.
 #[derive(Default)]
@@ -43,8 +43,9 @@ impl TypeTable {
                 (TOKEN, _) => types.valueless("token"),
                 (TARGET, _) => types.valueless("target(...)"),
                 (INTEGER, &[bits, ..]) => types.integer(bits)?,
-                (POINTER, &[address_space, ..]) => types.pointer(address_space)?,
-                (TYPED_POINTER, _) => bail!("{TYPED_POINTERS}"),
+                (POINTER, &[address_space, ..]) | (TYPED_POINTER, &[_, address_space]) => {
+                    types.pointer(address_space)?
+                }
                 (ARRAY, &[len, element, ..]) => types.array(table.get(element)?, len)?,
                 (VECTOR, &[_, _, 1, ..]) => types.valueless("<vscale x ...>"),
                 (VECTOR, &[lanes, element, ..]) => types.vector(table.get(element)?, lanes)?,

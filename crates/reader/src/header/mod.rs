@@ -3,13 +3,13 @@
 
 mod data;
 
-use gisel_mir::debug::{Kind, Node, NodeId};
+use gisel_mir::debug::{Kind, Metadata, Node, NodeId};
 use gisel_mir::module::*;
-use gisel_mir::{Align, Convention, Symbol};
+use gisel_mir::{Align, Convention, Symbol, Type, sign_extend};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::attributes::AttributeList;
-use crate::constants::{Const, ConstId, ConstKind, Pool};
+use crate::constants::{Const, ConstId, ConstKind, Pool, join};
 use crate::error::{Place, Result};
 use crate::translate::Intrinsic;
 use crate::types::{TypeId, TypeKind, Types};
@@ -42,6 +42,14 @@ pub struct Global {
     pub intrinsic: Option<Intrinsic>,
     /// Where it is declared, in bytes.
     pub offset: usize,
+}
+
+impl Global {
+    /// Holds the place of one that has been named but not read.
+    pub fn undefined(offset: usize) -> Global {
+        let definition = Definition::Variable { initializer: None, is_constant: false };
+        Global { value_type: TypeId::VOID, definition, role: Role::Ordinary, attributes: 0, intrinsic: None, offset }
+    }
 }
 
 pub struct Header {
@@ -251,6 +259,16 @@ fn order_comdats(module: &mut Module) {
             module.comdats.push(data);
         }
         *comdat = places[comdat.index()];
+    }
+}
+
+/// The node for a constant of type `ty`. Only integers are told apart.
+pub fn push_constant_node(store: &mut Metadata, constant: &Const, ty: Type) -> NodeId {
+    let bits = ty.lane_bits();
+    match constant.kind {
+        ConstKind::Zero if ty.is_int() => store.push_integer(0, bits),
+        ConstKind::Bits(words) if ty.is_int() => store.push_integer(sign_extend(join(words), bits), bits),
+        _ => store.push(Kind::Other, []),
     }
 }
 

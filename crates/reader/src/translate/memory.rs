@@ -192,9 +192,8 @@ impl Translator<'_> {
     /// The value of a vector index whose lanes are equal constants.
     fn uniform_index(&self, index: Value) -> Option<i64> {
         let ty = Some(self.mir(index.ty)).filter(|ty| ty.is_int())?;
-        let lanes = self.pool().lanes(self.pool().get(index.as_constant()?).ok()?, self.types()).ok()?;
-        let first = (*lanes.first()?)?;
-        lanes.iter().all(|&lane| lane == Some(first)).then(|| sign_extend(first, ty.lane_bits()) as i64)
+        let lane = self.pool().splat(self.pool().get(index.as_constant()?).ok()?, self.types())?;
+        Some(sign_extend(lane, ty.lane_bits()) as i64)
     }
 
     fn describe_update(&self, ty: TypeId, access: Access) -> Result<MemAccess> {

@@ -170,6 +170,10 @@ impl Translator<'_> {
                 self.func.intern(ty, Constant::Address(Anchor::Label(label), 0))
             }
             ConstKind::Aggregate(_) | ConstKind::Bytes(_) => {
+                // Text spells a splat in one piece. Its lanes must not get registers in bitcode either.
+                if let Some(bits) = self.pool().splat(constant, self.types()) {
+                    return Ok(self.func.intern(ty, Constant::Bits(bits)));
+                }
                 let mut lanes = Vec::new();
                 self.push_constant_members(constant, depth, &mut lanes)?;
                 ensure!(lanes.len() == ty.lanes() as usize, "a vector constant has the wrong number of lanes");

@@ -1,0 +1,244 @@
+//! A function's body: its names, blocks and metadata. Instructions are parsed in [`super::instructions`].
+
+use gisel_mir::Block;
+use gisel_mir::debug::{Location, Metadata, Node};
+use rustc_hash::FxHashMap;
+
+use super::lexer::{HASH, Kind, LOCAL, METADATA, Name};
+use super::metadata::Reference;
+use super::outline::{BodyText, Labels, number_after};
+use super::{Parser, Scope, Text};
+use crate::Body;
+use crate::constants::Const;
+use crate::error::Result;
+use crate::translate::{Attachment, Translator, Value};
+use crate::types::{TypeId, Types};
+
+struct Local {
+    /// A forward reference until it is defined.
+    value: Value,
+    /// Where it was first used, while it is not defined.
+    awaited_at: Option<usize>,
+}
+
+pub(super) struct BodyScope<'a> {
+    pub translator: Translator<'a>,
+    /// The nodes that the current instruction has written in place.
+    pub inline: Metadata,
+    labels: Labels<'a>,
+    numbers: FxHashMap<Name<'a>, u32>,
+    locals: Vec<Local>,
+    /// The number that the next unnamed value or block gets.
+    next_number: u32,
+    /// `#dbg_declare` records, which wait for the instruction that they stand before.
+    declarations: Vec<(Value, [Reference; 3])>,
+}
+
+impl Scope for BodyScope<'_> {
+    const IS_MODULE: bool = false;
+
+    fn types(&mut self) -> &mut Types {
+        &mut self.translator.scratch.types
+    }
+
+    fn constants(&mut self) -> (&mut Vec<Const>, usize) {
+        (&mut self.translator.scratch.constants, self.translator.header.constants.len())
+    }
+
+    fn metadata(&mut self) -> &mut Metadata {
+        &mut self.inline
+    }
+}
+
+pub(super) type BodyParser<'a> = Parser<'a, 'a, BodyScope<'a>>;
+
+pub(super) fn node<'n>(reference: Reference, module: &'n gisel_mir::Module, inline: &'n Metadata) -> Node<'n> {
+    match reference {
+        Reference::Numbered(id) => module.debug.metadata.node(id),
+        Reference::Inline(id) => inline.node(id),
+    }
+}
+
+pub fn read_body<'a>(text: &'a Text, body: &Body, translator: Translator<'a>) -> Result<()> {
+    let body = &text.bodies[&body.symbol];
+    let scope = BodyScope {
+        translator,
+        inline: Metadata::default(),
+        labels: body.find_labels(text.bytes)?,
+        numbers: FxHashMap::default(),
+        locals: Vec::new(),
+        next_number: 0,
+        declarations: Vec::new(),
+    };
+    let mut parser = Parser { lexer: body.lexer(text.bytes), text, scope, depth: 0 };
+    parser.located(|parser| parser.blocks(body))?;
+    let (lexer, BodyScope { translator, locals, numbers, .. }) = (parser.lexer, parser.scope);
+    let awaited = numbers.iter().filter_map(|(name, &number)| Some((locals[number as usize].awaited_at?, name)));
+    if let Some((offset, name)) = awaited.min_by_key(|&(offset, _)| offset) {
+        return Err(lexer.locate_at(error!("%{name} is not defined"), offset));
+    }
+    translator.finish(&|number| Some(locals[number as usize].value)).map_err(|error| lexer.locate(error))
+}
+
+impl<'a> BodyParser<'a> {
+    /// Stops at the closing brace.
+    fn blocks(&mut self, body: &BodyText<'a>) -> Result<()> {
+        let mut arguments = Vec::new();
+        self.scope.translator.arguments(|argument| arguments.push(argument))?;
+        self.scope.translator.set_subprogram(body.subprogram);
+        body.params.iter().zip(arguments).try_for_each(|(name, value)| self.define(name.clone(), value))?;
+        (1..self.scope.labels.count).for_each(|_| _ = self.scope.translator.new_block());
+        for position in 0.. {
+            self.located(|parser| parser.start_block(Block(position)))?;
+            while self.scope.translator.is_open() {
+                self.located(Self::statement)?;
+            }
+            while self.lexer.eat_word("uselistorder") {
+                self.typed_value()?;
+                self.lexer.expect(b',')?;
+                self.lexer.skip_brackets(b"{}")?;
+            }
+            if self.lexer.is(b'}') {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn start_block(&mut self, block: Block) -> Result<()> {
+        let label = (self.lexer.token.kind == Kind::Label).then(|| self.lexer.advance().name());
+        let scope = &mut self.scope;
+        if label.is_none() {
+            let implied = *scope.labels.blocks.entry(Name::Number(scope.next_number)).or_insert(block);
+            ensure!(implied == block, "this block needs a label");
+        }
+        scope.next_number = number_after(label.as_ref(), scope.next_number);
+        if block.0 == 0 {
+            return Ok(());
+        }
+        // A block without a terminator was not counted. Its end reports that.
+        let block = if block.0 < scope.labels.count { block } else { scope.translator.new_block() };
+        scope.translator.enter(block)
+    }
+
+    fn statement(&mut self) -> Result<()> {
+        if self.lexer.token.kind == HASH {
+            return self.debug_record();
+        }
+        let name = (self.lexer.token.kind == LOCAL).then(|| self.lexer.advance().name());
+        if name.is_some() {
+            self.lexer.expect(b'=')?;
+        }
+        let result = self.instruction()?;
+        self.scope.translator.end_instruction();
+        match name {
+            Some(name) if result.ty == TypeId::VOID => bail!("%{name} names an instruction that has no result"),
+            None if result.ty == TypeId::VOID => {}
+            name => self.define(name, result)?,
+        }
+        while self.lexer.eat(b',') {
+            self.attachment()?;
+        }
+        let BodyScope { translator, inline, declarations, .. } = &mut self.scope;
+        for (address, nodes) in declarations.drain(..) {
+            let [variable, expression, location] = nodes.map(|it| node(it, translator.module, inline));
+            translator.declare_by_record(address, variable, expression, location);
+        }
+        inline.clear();
+        Ok(())
+    }
+
+    fn attachment(&mut self) -> Result<()> {
+        let (kind, reference) = (self.lexer.take(METADATA, "a metadata attachment")?.text, self.metadata()?);
+        let BodyScope { translator, inline, .. } = &mut self.scope;
+        let node = node(reference, translator.module, inline);
+        let attachment = match kind {
+            b"dbg" => return translator.locate(Location::from(node)),
+            b"prof" => Attachment::Profile,
+            b"invariant.load" => Attachment::InvariantLoad,
+            b"nontemporal" => Attachment::NonTemporal,
+            b"unpredictable" => Attachment::Unpredictable,
+            _ => return Ok(()),
+        };
+        translator.attach(translator.instruction_count() - 1, attachment, node)
+    }
+
+    fn debug_record(&mut self) -> Result<()> {
+        let kind = self.lexer.token.text;
+        if !self.lexer.skip_if(kind.starts_with(b"dbg_")) {
+            return Err(self.lexer.expected("an instruction"));
+        }
+        if kind != b"dbg_declare" || self.lexer.peek() == b'!' {
+            return self.lexer.skip_brackets(b"()");
+        }
+        self.in_parentheses(|parser| {
+            let address = parser.typed_value()?;
+            let mut next = || parser.lexer.expect(b',').and_then(|()| parser.metadata());
+            let nodes @ [variable, ..] = [next()?, next()?, next()?];
+            if let Reference::Numbered(_) = variable {
+                parser.scope.declarations.push((address, nodes));
+            }
+            Ok(())
+        })
+    }
+
+    fn define(&mut self, name: Option<Name<'a>>, value: Value) -> Result<()> {
+        let scope = &mut self.scope;
+        let implied = Name::Number(scope.next_number);
+        scope.next_number = number_after(name.as_ref(), scope.next_number);
+        let name = name.unwrap_or(implied);
+        let number = *scope.numbers.entry(name.clone()).or_insert(scope.locals.len() as u32);
+        let defined = Local { value, awaited_at: None };
+        let Some(local) = scope.locals.get_mut(number as usize) else {
+            scope.locals.push(defined);
+            return Ok(());
+        };
+        let Some(offset) = local.awaited_at else { bail!("%{name} is defined twice") };
+        let checked = scope.translator.types().expect(value.ty, local.value.ty);
+        *local = defined;
+        checked.map_err(|error| self.lexer.locate_at(error, offset))
+    }
+
+    pub(super) fn typed_value(&mut self) -> Result<Value> {
+        let ty = self.ty()?;
+        self.value(ty)
+    }
+
+    pub(super) fn value(&mut self, ty: TypeId) -> Result<Value> {
+        let start = self.lexer.token.start;
+        let value = self.unchecked_value(ty)?;
+        let checked = self.scope.types().expect(value.ty, ty);
+        checked.map(|()| value).map_err(|error| self.lexer.locate_at(error, start))
+    }
+
+    /// A value that is of type `ty` unless its definition says otherwise.
+    pub(super) fn unchecked_value(&mut self, ty: TypeId) -> Result<Value> {
+        if self.lexer.token.kind != LOCAL {
+            let id = self.constant(ty)?;
+            return Ok(Value::constant(self.scope.translator.pool().get(id)?.ty, id));
+        }
+        let (token, BodyScope { numbers, locals, .. }) = (self.lexer.advance(), &mut self.scope);
+        let number = *numbers.entry(token.name()).or_insert_with(|| {
+            let number = locals.len() as u32;
+            locals.push(Local { value: Value::forward(ty, number), awaited_at: Some(token.start) });
+            number
+        });
+        Ok(locals[number as usize].value)
+    }
+
+    /// `label %name`.
+    pub(super) fn label(&mut self) -> Result<Block> {
+        self.lexer.expect_word("label")?;
+        self.block()
+    }
+
+    pub(super) fn block(&mut self) -> Result<Block> {
+        let token = self.lexer.take(LOCAL, "a label")?;
+        let problem = match self.scope.labels.blocks.get(&token.name()) {
+            Some(&block) if block.0 < self.scope.labels.count => return Ok(block),
+            Some(_) => "does not end in a terminator",
+            None => "is not defined",
+        };
+        Err(self.lexer.locate_at(error!("the block %{} {problem}", token.name()), token.start))
+    }
+}

@@ -1,0 +1,103 @@
+//! Calls and invokes.
+
+use gisel_mir::TailCall;
+use gisel_mir::debug::NodeId;
+use gisel_mir::op::G_CALL;
+use smallvec::SmallVec;
+
+use super::body::{BodyParser, node};
+use super::lexer::{GLOBAL, METADATA};
+use super::metadata::Reference;
+use crate::attributes::AttributeList;
+use crate::error::Result;
+use crate::translate::{Call, MetadataArgument, Value};
+use crate::types::{TypeId, TypeKind};
+
+#[derive(Default)]
+struct Arguments {
+    types: SmallVec<[TypeId; 8]>,
+    values: SmallVec<[Value; 8]>,
+    /// Each is a node, or a value that is wrapped as one.
+    metadata: SmallVec<[(Reference, Option<Value>); 3]>,
+    attributes: AttributeList,
+}
+
+impl BodyParser<'_> {
+    /// The rest of the instruction that starts with `keyword`.
+    pub(super) fn call(&mut self, keyword: &str) -> Result<Value> {
+        if keyword.ends_with("tail") {
+            self.lexer.expect_word("call")?;
+        }
+        let (flags, convention, mut arguments) = (self.flags(G_CALL)?, self.convention()?, Arguments::default());
+        arguments.attributes.result = self.param_attributes()?;
+        let (pointer, ty) = (self.pointer_in_address_space()?, self.ty()?);
+        let name = self.lexer.token.name();
+        let is_undeclared = self.lexer.token.kind == GLOBAL
+            && name.text().starts_with(b"llvm.")
+            && !self.text.symbols.contains_key(&name);
+        let callee = if self.lexer.skip_if(is_undeclared) { Value::VOID } else { self.unchecked_value(pointer)? };
+        self.lexer.expect(b'(')?;
+        self.list(b')', |parser| parser.argument(&mut arguments))?;
+        arguments.attributes.facts = self.call_facts()?;
+        let has_bundle = self.lexer.is(b'[');
+        if has_bundle {
+            self.lexer.skip_brackets(b"[]")?;
+        }
+        let mut successor = |word| self.lexer.expect_word(word).and_then(|()| self.label());
+        let successors = if keyword == "invoke" { Some((successor("to")?, successor("unwind")?)) } else { None };
+
+        let (translator, inline) = (&mut self.scope.translator, &self.scope.inline);
+        let (result_type, fixed_count) = match &translator.types()[ty].kind {
+            TypeKind::Function(function) => {
+                let (given, wanted) = (arguments.types.len(), function.params.len());
+                let fits = given == wanted || given > wanted && function.is_variadic;
+                ensure!(fits, "a call has {given} arguments, and its type has {wanted}");
+                let mut pairs = arguments.types.iter().zip(function.params.iter());
+                pairs.try_for_each(|(&given, &wanted)| translator.types().expect(given, wanted))?;
+                (function.result, function.is_variadic.then_some(wanted))
+            }
+            _ => (ty, None),
+        };
+        let module = translator.module;
+        let resolve = |&(reference, value): &(Reference, Option<Value>)| match value {
+            Some(value) => MetadataArgument::Value(value),
+            None => MetadataArgument::Node(node(reference, module, inline)),
+        };
+        translator.call(&Call {
+            callee,
+            undeclared: is_undeclared.then(|| name.text()),
+            result_type,
+            arguments: &arguments.values,
+            metadata: &arguments.metadata.iter().map(resolve).collect::<SmallVec<[_; 3]>>(),
+            fixed_count,
+            attributes: &arguments.attributes,
+            convention,
+            tail: match keyword {
+                "tail" => TailCall::Allowed,
+                "musttail" => TailCall::Required,
+                _ => TailCall::No,
+            },
+            flags,
+            has_bundle,
+            successors,
+        })
+    }
+
+    fn argument(&mut self, arguments: &mut Arguments) -> Result<()> {
+        // A `musttail` call passes the caller's variable arguments on with this.
+        if self.ellipsis()? {
+            return Ok(());
+        }
+        let ty = self.ty()?;
+        if ty != TypeId::METADATA {
+            arguments.attributes.set_param(arguments.types.len() as u32, self.param_attributes()?);
+            arguments.values.push(self.value(ty)?);
+        } else if self.lexer.token.kind == METADATA || self.lexer.is(b'!') {
+            arguments.metadata.push((self.metadata()?, None));
+        } else {
+            arguments.metadata.push((Reference::Numbered(NodeId::NULL), Some(self.typed_value()?)));
+        }
+        arguments.types.push(ty);
+        Ok(())
+    }
+}

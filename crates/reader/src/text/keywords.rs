@@ -1,0 +1,152 @@
+//! The words of textual IR that stand for a value.
+
+use gisel_mir::module::{Linkage, TlsModel, Visibility};
+use gisel_mir::op::*;
+use gisel_mir::{Flags, Opcode};
+
+use crate::header::Role;
+
+pub fn binary(word: &str) -> Option<Opcode> {
+    Some(match word {
+        "add" => G_ADD,
+        "sub" => G_SUB,
+        "mul" => G_MUL,
+        "udiv" => G_UDIV,
+        "sdiv" => G_SDIV,
+        "urem" => G_UREM,
+        "srem" => G_SREM,
+        "shl" => G_SHL,
+        "lshr" => G_LSHR,
+        "ashr" => G_ASHR,
+        "and" => G_AND,
+        "or" => G_OR,
+        "xor" => G_XOR,
+        "fadd" => G_FADD,
+        "fsub" => G_FSUB,
+        "fmul" => G_FMUL,
+        "fdiv" => G_FDIV,
+        "frem" => G_FREM,
+        _ => return None,
+    })
+}
+
+pub fn cast(word: &str) -> Option<Opcode> {
+    Some(match word {
+        "trunc" => G_TRUNC,
+        "zext" => G_ZEXT,
+        "sext" => G_SEXT,
+        "fptoui" => G_FPTOUI,
+        "fptosi" => G_FPTOSI,
+        "uitofp" => G_UITOFP,
+        "sitofp" => G_SITOFP,
+        "fptrunc" => G_FPTRUNC,
+        "fpext" => G_FPEXT,
+        "ptrtoint" | "ptrtoaddr" => G_PTRTOINT,
+        "inttoptr" => G_INTTOPTR,
+        "bitcast" => G_BITCAST,
+        "addrspacecast" => G_ADDRSPACE_CAST,
+        _ => return None,
+    })
+}
+
+const FAST: Flags = Flags::from_bits_retain(Flags::REASSOC.bits() * 2 - 1);
+
+pub fn flag(word: &str) -> Option<Flags> {
+    Some(match word {
+        "nuw" => Flags::NUW,
+        "nsw" => Flags::NSW,
+        "nusw" => Flags::NUSW,
+        "inbounds" => Flags::INBOUNDS | Flags::NUSW,
+        "exact" => Flags::EXACT,
+        "disjoint" => Flags::DISJOINT,
+        "nneg" => Flags::NNEG,
+        "samesign" => Flags::SAMESIGN,
+        "fast" => FAST,
+        "nnan" => Flags::NNAN,
+        "ninf" => Flags::NINF,
+        "nsz" => Flags::NSZ,
+        "arcp" => Flags::ARCP,
+        "contract" => Flags::CONTRACT,
+        "afn" => Flags::AFN,
+        "reassoc" => Flags::REASSOC,
+        _ => return None,
+    })
+}
+
+pub fn allowed_flags(opcode: Opcode) -> Flags {
+    match opcode {
+        G_FNEG | G_SELECT | G_PHI | G_CALL => FAST,
+        _ => crate::bitcode::flags(opcode, u64::MAX),
+    }
+}
+
+pub fn linkage(word: &str) -> Option<(Linkage, Role)> {
+    let linkage = match word {
+        "appending" => return Some((Linkage::External, Role::Appending)),
+        "available_externally" => return Some((Linkage::External, Role::AvailableExternally)),
+        "external" => Linkage::External,
+        "extern_weak" => Linkage::ExternalWeak,
+        "weak" | "weak_odr" | "linkonce" | "linkonce_odr" => Linkage::Weak,
+        "common" => Linkage::Common,
+        "internal" => Linkage::Internal,
+        "private" => Linkage::Private,
+        _ => return None,
+    };
+    Some((linkage, Role::Ordinary))
+}
+
+pub fn visibility(word: &str) -> Option<Visibility> {
+    Some(match word {
+        "default" => Visibility::Default,
+        "hidden" => Visibility::Hidden,
+        "protected" => Visibility::Protected,
+        _ => return None,
+    })
+}
+
+pub fn tls_model(word: &str) -> Option<TlsModel> {
+    Some(match word {
+        "localdynamic" => TlsModel::LocalDynamic,
+        "initialexec" => TlsModel::InitialExec,
+        "localexec" => TlsModel::LocalExec,
+        _ => return None,
+    })
+}
+
+/// The number that bitcode gives to a calling convention of x86-64 or AArch64.
+pub fn convention(word: &str) -> Option<u64> {
+    #[rustfmt::skip]
+    const NUMBERS: &[(&str, u64)] = &[
+        ("ccc", 0), ("fastcc", 8), ("coldcc", 9), ("ghccc", 10), ("anyregcc", 13), ("preserve_mostcc", 14),
+        ("preserve_allcc", 15), ("swiftcc", 16), ("cxx_fast_tlscc", 17), ("tailcc", 18), ("cfguard_checkcc", 19),
+        ("swifttailcc", 20), ("preserve_nonecc", 21), ("x86_stdcallcc", 64), ("x86_fastcallcc", 65),
+        ("x86_thiscallcc", 70), ("intel_ocl_bicc", 77), ("x86_64_sysvcc", 78), ("win64cc", 79),
+        ("x86_vectorcallcc", 80), ("x86_intrcc", 83), ("x86_regcallcc", 92), ("aarch64_vector_pcs", 97),
+        ("aarch64_sve_vector_pcs", 98), ("graalcc", 107),
+    ];
+    let numbered = || super::lexer::decimal(word.strip_prefix("cc")?.as_bytes());
+    NUMBERS.iter().find(|(name, _)| *name == word).map(|&(_, number)| number).or_else(numbered)
+}
+
+/// Nothing marks the end of a list of attributes, so each must be known, even if it is only a hint.
+#[rustfmt::skip]
+pub fn is_attribute(word: &str) -> bool {
+    word.starts_with("sanitize_") || matches!(word,
+        "align" | "alignstack" | "allocalign" | "allockind" | "allocptr" | "allocsize" | "alwaysinline" | "argmemonly"
+        | "builtin" | "byref" | "byval" | "captures" | "cold" | "convergent" | "coro_elide_safe"
+        | "coro_only_destroy_when_complete" | "dead_on_return" | "dead_on_unwind" | "dereferenceable"
+        | "dereferenceable_or_null" | "disable_sanitizer_instrumentation" | "elementtype" | "fn_ret_thunk_extern"
+        | "hot" | "hybrid_patchable" | "immarg" | "inaccessiblemem_or_argmemonly" | "inaccessiblememonly" | "inalloca"
+        | "initializes" | "inlinehint" | "inreg" | "jumptable" | "memory" | "minsize" | "mustprogress" | "naked"
+        | "nest" | "no_sanitize_address" | "no_sanitize_hwaddress" | "noalias" | "nobuiltin" | "nocallback"
+        | "nocapture" | "nocf_check" | "nocreateundeforpoison" | "nodivergencesource" | "noduplicate" | "noext"
+        | "nofpclass" | "nofree" | "noimplicitfloat" | "noinline" | "nomerge" | "nonlazybind" | "nonnull"
+        | "noprofile" | "norecurse" | "noredzone" | "noreturn" | "nosanitize_bounds" | "nosanitize_coverage"
+        | "nosync" | "noundef" | "nounwind" | "null_pointer_is_valid" | "optdebug" | "optforfuzzing" | "optnone"
+        | "optsize" | "preallocated" | "presplitcoroutine" | "range" | "readnone" | "readonly" | "returned"
+        | "returns_twice" | "safestack" | "shadowcallstack" | "signext" | "skipprofile" | "speculatable"
+        | "speculative_load_hardening" | "sret" | "ssp" | "sspreq" | "sspstrong" | "strictfp" | "swiftasync"
+        | "swifterror" | "swiftself" | "uwtable" | "vscale_range" | "willreturn" | "writable" | "writeonly"
+        | "zeroext"
+    )
+}

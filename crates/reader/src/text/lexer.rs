@@ -1,0 +1,328 @@
+//! Splits textual IR into tokens. Lexing never fails: what is not a token is `Invalid`, which no rule accepts.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use crate::error::{Error, Place, Result};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    End,
+    /// A keyword, or anything else that starts with a letter.
+    Word,
+    /// `name:`, which starts a block or names a field.
+    Label,
+    /// A name after one of `%`, `@`, `$`, `!`, `#` and `^`.
+    Named(u8),
+    String,
+    /// Anything that starts with a digit or a sign.
+    Number,
+    Ellipsis,
+    Punctuation(u8),
+    Invalid,
+}
+
+pub const LOCAL: Kind = Kind::Named(b'%');
+pub const GLOBAL: Kind = Kind::Named(b'@');
+pub const COMDAT: Kind = Kind::Named(b'$');
+pub const METADATA: Kind = Kind::Named(b'!');
+pub const HASH: Kind = Kind::Named(b'#');
+
+#[derive(Clone, Copy)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub start: usize,
+    /// Without the sigil, quotes or colon.
+    pub text: &'a [u8],
+    is_quoted: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Name<'a> {
+    Number(u32),
+    Text(Cow<'a, [u8]>),
+}
+
+impl Name<'_> {
+    pub fn into_owned(self) -> Name<'static> {
+        match self {
+            Name::Number(number) => Name::Number(number),
+            Name::Text(text) => Name::Text(text.into_owned().into()),
+        }
+    }
+
+    /// Empty for a number, which only stands in for a name.
+    pub fn text(&self) -> &[u8] {
+        if let Name::Text(text) = self { text } else { &[] }
+    }
+}
+
+impl fmt::Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Name::Number(number) => number.fmt(f),
+            Name::Text(text) => String::from_utf8_lossy(text).fmt(f),
+        }
+    }
+}
+
+impl<'a> Token<'a> {
+    pub fn name(&self) -> Name<'a> {
+        match decimal(self.text).and_then(|number| number.try_into().ok()) {
+            Some(number) if !self.is_quoted => Name::Number(number),
+            _ => Name::Text(self.unescaped()),
+        }
+    }
+
+    /// Empty unless it is a word.
+    pub fn word(&self) -> &'a str {
+        if self.kind == Kind::Word { str::from_utf8(self.text).unwrap_or("") } else { "" }
+    }
+
+    /// The text with each `\XX` and `\\` replaced. Any other backslash stands for itself.
+    pub fn unescaped(&self) -> Cow<'a, [u8]> {
+        if !self.text.contains(&b'\\') {
+            return self.text.into();
+        }
+        let digit = |byte: Option<&u8>| char::from(*byte?).to_digit(16);
+        let (mut bytes, mut rest) = (Vec::with_capacity(self.text.len()), self.text);
+        while let Some((&first, after)) = rest.split_first() {
+            let (byte, skipped) = match (first, digit(after.first()), digit(after.get(1))) {
+                (b'\\', Some(high), Some(low)) => ((high << 4 | low) as u8, 2),
+                (b'\\', ..) if after.first() == Some(&b'\\') => (first, 1),
+                _ => (first, 0),
+            };
+            bytes.push(byte);
+            rest = &after[skipped..];
+        }
+        bytes.into()
+    }
+}
+
+pub fn decimal(digits: &[u8]) -> Option<u64> {
+    let push = |value: u64, digit: &u8| value.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into());
+    digits.iter().try_fold(0, push).filter(|_| !digits.is_empty())
+}
+
+fn is_name_byte(byte: u8) -> bool {
+    static TABLE: [bool; 256] = {
+        let (mut table, mut byte) = ([true; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
+}
+
+/// The line and column of the byte at `offset`.
+pub fn place(bytes: &[u8], offset: usize) -> Place {
+    let before = &bytes[..offset.min(bytes.len())];
+    let line_start = memchr::memrchr(b'\n', before).map_or(0, |end| end + 1);
+    let column = String::from_utf8_lossy(&before[line_start..]).chars().count() + 1;
+    Place::Text { line: memchr::memchr_iter(b'\n', before).count() + 1, column }
+}
+
+#[derive(Clone, Copy)]
+pub struct Lexer<'a> {
+    /// From the start of the file to the end of the part that is being read.
+    bytes: &'a [u8],
+    /// Just after `token`.
+    position: usize,
+    pub token: Token<'a>,
+}
+
+impl<'a> Lexer<'a> {
+    pub fn new(bytes: &'a [u8], position: usize) -> Self {
+        let token = Token { kind: Kind::End, start: position, text: &[], is_quoted: false };
+        let mut lexer = Lexer { bytes, position, token };
+        lexer.advance();
+        lexer
+    }
+
+    pub fn seek(&mut self, position: usize) {
+        *self = Lexer::new(self.bytes, position);
+    }
+
+    fn byte(&self, at: usize) -> u8 {
+        self.bytes.get(at).copied().unwrap_or(0)
+    }
+
+    /// Where the comment that starts at `at` ends, if one does.
+    fn comment_end(&self, at: usize) -> Option<usize> {
+        match self.bytes.get(at..)? {
+            [b';', rest @ ..] => Some(at + 1 + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())),
+            [b'/', b'*', rest @ ..] => {
+                Some(memchr::memmem::find(rest, b"*/").map_or(self.bytes.len(), |len| at + len + 4))
+            }
+            _ => None,
+        }
+    }
+
+    fn next_start(&self) -> usize {
+        let mut at = self.position;
+        loop {
+            match self.byte(at) {
+                b' ' | b'\n' | b'\r' | b'\t' => at += 1,
+                b';' | b'/' => match self.comment_end(at) {
+                    Some(end) => at = end,
+                    None => return at,
+                },
+                _ => return at,
+            }
+        }
+    }
+
+    /// The first byte of the token after this one.
+    pub fn peek(&self) -> u8 {
+        self.byte(self.next_start())
+    }
+
+    fn name_end(&self, start: usize) -> usize {
+        start + self.bytes[start..].iter().take_while(|&&byte| is_name_byte(byte)).count()
+    }
+
+    fn closing_quote(&self, opening: usize) -> Option<usize> {
+        memchr::memchr(b'"', &self.bytes[opening + 1..]).map(|len| opening + 1 + len)
+    }
+
+    /// Moves to the next token, and gives the one that it leaves.
+    pub fn advance(&mut self) -> Token<'a> {
+        let start = self.next_start();
+        let (first, second) = (self.byte(start), self.byte(start + 1));
+        let quoted = |kind, opening| match self.closing_quote(opening) {
+            Some(closing) => (kind, opening + 1..closing, closing + 1),
+            None => (Kind::Invalid, opening..opening + 1, self.bytes.len()),
+        };
+        let (mut kind, text, mut end) = match first {
+            _ if start >= self.bytes.len() => (Kind::End, 0..0, start),
+            b'"' => quoted(Kind::String, start),
+            b'%' | b'@' | b'$' if second == b'"' => quoted(Kind::Named(first), start + 1),
+            b'%' | b'@' | b'$' | b'!' | b'#' | b'^' if is_name_byte(second) => {
+                let end = self.name_end(start + 1);
+                (Kind::Named(first), start + 1..end, end)
+            }
+            b'=' | b',' | b'*' | b'|' | b'!' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' => {
+                (Kind::Punctuation(first), start..start + 1, start + 1)
+            }
+            b'0'..=b'9' | b'-' | b'+' => {
+                let mut end = self.name_end(start + 1);
+                if self.byte(end) == b'+' && matches!(self.byte(end - 1), b'e' | b'E') {
+                    end = self.name_end(end + 1);
+                }
+                (Kind::Number, start..end, end)
+            }
+            _ if is_name_byte(first) => {
+                let end = self.name_end(start);
+                (if &self.bytes[start..end] == b"..." { Kind::Ellipsis } else { Kind::Word }, start..end, end)
+            }
+            _ => (Kind::Invalid, start..start + 1, start + 1),
+        };
+        let is_quoted = text.end + 1 == end && kind != Kind::Invalid;
+        if self.byte(end) == b':' && matches!(kind, Kind::Word | Kind::Number | Kind::String) {
+            (kind, end) = (Kind::Label, end + 1);
+        }
+        self.position = end;
+        std::mem::replace(&mut self.token, Token { kind, start, text: &self.bytes[text], is_quoted })
+    }
+
+    /// Moves past the bracket that is the token, all within it, and its partner, without making tokens.
+    pub fn skip_brackets(&mut self, [opening, closing]: &[u8; 2]) -> Result<()> {
+        if !self.is(*opening) {
+            return Err(self.expected(format_args!("`{}`", char::from(*opening))));
+        }
+        let (mut at, mut depth) = (self.position, 1);
+        while depth > 0 {
+            let matters = |byte: &u8| byte == opening || byte == closing || matches!(byte, b'"' | b';' | b'/');
+            let found = self.bytes[at..].iter().position(matters).map(|distance| at + distance);
+            let next = found.and_then(|found| match self.bytes[found] {
+                b'"' => self.closing_quote(found).map(|quote| quote + 1),
+                byte => {
+                    depth += i32::from(byte == *opening) - i32::from(byte == *closing);
+                    Some(self.comment_end(found).unwrap_or(found + 1))
+                }
+            });
+            at = next.ok_or_else(|| self.locate(error!("this `{}` is never closed", char::from(*opening))))?;
+        }
+        self.seek(at);
+        Ok(())
+    }
+
+    #[cold]
+    pub fn locate_at(&self, error: Error, offset: usize) -> Error {
+        error.at(|| place(self.bytes, offset))
+    }
+
+    #[cold]
+    pub fn locate(&self, error: Error) -> Error {
+        self.locate_at(error, self.token.start)
+    }
+
+    #[cold]
+    pub fn expected(&self, what: impl fmt::Display) -> Error {
+        const MOST_SHOWN: usize = 40;
+        let spelling = &self.bytes[self.token.start..self.position.min(self.token.start + MOST_SHOWN)];
+        let shown: String = String::from_utf8_lossy(spelling).chars().take_while(|it| !it.is_control()).collect();
+        self.locate(match self.token.kind {
+            Kind::End => error!("expected {what} before this point"),
+            Kind::Invalid if self.token.text == b"\"" => error!("this string is never closed"),
+            Kind::Invalid => error!("expected {what}, found `{}`", self.token.text.escape_ascii()),
+            _ => error!("expected {what}, found `{shown}`"),
+        })
+    }
+
+    pub fn is(&self, punctuation: u8) -> bool {
+        self.token.kind == Kind::Punctuation(punctuation)
+    }
+
+    pub fn skip_if(&mut self, condition: bool) -> bool {
+        if condition {
+            self.advance();
+        }
+        condition
+    }
+
+    pub fn eat(&mut self, punctuation: u8) -> bool {
+        self.skip_if(self.is(punctuation))
+    }
+
+    pub fn eat_word(&mut self, word: &str) -> bool {
+        self.skip_if(self.token.kind == Kind::Word && self.token.text == word.as_bytes())
+    }
+
+    /// Takes a word, if `meaning` knows it.
+    pub fn eat_with<T>(&mut self, meaning: impl FnOnce(&'a str) -> Option<T>) -> Option<T> {
+        meaning(self.token.word()).inspect(|_| _ = self.advance())
+    }
+
+    /// Takes a comma, unless metadata attachments follow it.
+    pub fn eat_operand_comma(&mut self) -> bool {
+        self.skip_if(self.is(b',') && self.peek() != b'!')
+    }
+
+    pub fn expect(&mut self, punctuation: u8) -> Result<()> {
+        if self.eat(punctuation) { Ok(()) } else { Err(self.expected(format_args!("`{}`", char::from(punctuation)))) }
+    }
+
+    pub fn expect_word(&mut self, word: &str) -> Result<()> {
+        if self.eat_word(word) { Ok(()) } else { Err(self.expected(format_args!("`{word}`"))) }
+    }
+
+    pub fn expect_with<T>(&mut self, what: &str, meaning: impl FnOnce(&'a str) -> Option<T>) -> Result<T> {
+        self.eat_with(meaning).ok_or_else(|| self.expected(what))
+    }
+
+    pub fn take(&mut self, kind: Kind, what: &str) -> Result<Token<'a>> {
+        if self.token.kind == kind { Ok(self.advance()) } else { Err(self.expected(what)) }
+    }
+
+    pub fn string(&mut self) -> Result<Cow<'a, [u8]>> {
+        Ok(self.take(Kind::String, "a string")?.unescaped())
+    }
+
+    pub fn unsigned(&mut self) -> Result<u64> {
+        let value = decimal(self.token.text).filter(|_| self.token.kind == Kind::Number);
+        value.inspect(|_| _ = self.advance()).ok_or_else(|| self.expected("an unsigned number"))
+    }
+}
