@@ -17,7 +17,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         loader = loader.embed(&name, fs::read_to_string(&path)?);
         sources += &format!("({name:?}, include_str!({:?})),\n", path.canonicalize()?);
     }
-    let rules = combine::read(&loader.load_text("rules", "include \"rules/all.td\"")?)?.rules;
+    let rules = combine::read_runnable(&loader.load_text("rules", "include \"rules/all.td\"")?)?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("rules.rs"), combine::emit(&rules))?;
     fs::write(out.join("sources.rs"), format!("&[{sources}]"))?;

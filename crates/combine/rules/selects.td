@@ -7,10 +7,13 @@ def select_else_select : Rule<(G_SELECT $c, $x, (G_SELECT $c, $y, $z)), (G_SELEC
 // Selects of truth values are logic.
 def select_true_false : Rule<(G_SELECT $c, 1, 0), (use $c)>;
 def select_false_true : Rule<(G_SELECT $c, 0, 1), (G_NOT $c)>;
-def select_then_true : Rule<(G_SELECT $c, 1, $x), (G_OR $c, (G_FREEZE $x))>;
-def select_then_condition : Rule<(G_SELECT $c, $c, $x), (G_OR $c, (G_FREEZE $x))>;
-def select_else_false : Rule<(G_SELECT $c, $x, 0), (G_AND $c, (G_FREEZE $x))>;
-def select_else_condition : Rule<(G_SELECT $c, $x, $c), (G_AND $c, (G_FREEZE $x))>;
+
+// One that decides a branch is better split into two branches, which need no freeze.
+class AsLogic<dag from, dag to> : Rule<from, to, (when (not decides_branch))>;
+def select_then_true : AsLogic<(G_SELECT $c, 1, $x), (G_OR $c, (G_FREEZE $x))>;
+def select_else_false : AsLogic<(G_SELECT $c, $x, 0), (G_AND $c, (G_FREEZE $x))>;
+def select_then_condition : Rule<(G_SELECT $c, $c, $x), (G_SELECT $c, 1, $x)>;
+def select_else_condition : Rule<(G_SELECT $c, $x, $c), (G_SELECT $c, $x, 0)>;
 def select_else_true : Rule<(G_SELECT $c, $x, 1), (G_OR (G_NOT $c), (G_FREEZE $x))>;
 def select_then_false : Rule<(G_SELECT $c, 0, $x), (G_AND (G_NOT $c), (G_FREEZE $x))>;
 

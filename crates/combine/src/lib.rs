@@ -14,10 +14,13 @@ mod target;
 mod trace;
 mod worklist;
 
-use gisel_mir::{Function, Legality};
-use gisel_rules::combine::{self, Rule, Rules};
+use std::path::Path;
 
-use matcher::{LoadedRules, RuleInfo};
+use gisel_mir::{Function, Legality};
+pub use gisel_rules::combine::Rule;
+use gisel_rules::combine::{self, Rules};
+
+pub use matcher::{LoadedRules, RuleInfo};
 use rewriter::{Rewriter, State};
 pub use target::*;
 pub use trace::{Event, Firing, Miss};
@@ -35,13 +38,19 @@ pub fn builtin_rules() -> Rules {
     records.and_then(|records| combine::read(&records)).expect("the build has read the same text")
 }
 
+/// Reads a user's file of rules, for [`LoadedRules::new`]. It may include files that lie beside it.
+pub fn read_rules(path: &Path) -> Result<Vec<Rule>, String> {
+    let loader = combine::loader().include_dir(path.parent().unwrap_or(path));
+    loader.load_file(path).and_then(|records| combine::read_runnable(&records)).map_err(|fault| fault.to_string())
+}
+
 /// Every built-in rule: the declarative ones, and then those in Rust.
 pub fn rule_list() -> impl Iterator<Item = &'static RuleInfo<'static>> {
     builtin::RULES.rules.iter().chain(native::rule_list())
 }
 
 /// Which rules run, and what is recorded of them.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Options {
     /// The names of rules that do not run.
     pub disabled: Vec<String>,
@@ -54,10 +63,15 @@ pub struct Options {
 }
 
 impl Options {
+    /// Every rule that could run, in the order that they are tried.
+    pub fn all_rules(&self, target: &dyn CombineTarget) -> impl Iterator<Item = RuleInfo<'_>> {
+        let compiled = target.rules().into_iter().flat_map(|own| own.rules).chain(rule_list());
+        self.loaded.rules().iter().map(RuleInfo::of).chain(compiled.map(|rule| RuleInfo { ..*rule }))
+    }
+
     /// A name among [`Self::disabled`] that no rule has.
     pub fn unknown_rule(&self, target: &dyn CombineTarget) -> Option<&str> {
-        let compiled = || rule_list().chain(target.rules().into_iter().flat_map(|own| own.rules)).map(|rule| rule.name);
-        let is_known = |name: &str| compiled().any(|known| known == name) || self.loaded.find(name).is_some();
+        let is_known = |name: &str| self.all_rules(target).any(|known| known.name == name);
         self.disabled.iter().map(String::as_str).find(|name| !is_known(name))
     }
 }
@@ -65,17 +79,19 @@ impl Options {
 /// Keeps its memory between functions.
 #[derive(Default)]
 pub struct Combiner {
-    options: Options,
     state: State,
 }
 
 impl Combiner {
-    pub fn new(options: Options) -> Combiner {
-        Combiner { options, state: State::default() }
-    }
-
-    pub fn run(&mut self, func: &mut Function, target: &dyn CombineTarget, legality: &Legality, stage: Stage) {
-        Rewriter::new(func, target, legality, stage, &self.options, &mut self.state).run();
+    pub fn run(
+        &mut self,
+        func: &mut Function,
+        target: &dyn CombineTarget,
+        legality: &Legality,
+        stage: Stage,
+        options: &Options,
+    ) {
+        Rewriter::new(func, target, legality, stage, options, &mut self.state).run();
     }
 
     /// What the options asked to record, since the last call.

@@ -30,6 +30,33 @@ impl Rewriter<'_> {
         self.func.users(reg).next().filter(|_| self.func.has_one_use(reg) && !reg.is_physical()).map(|(user, _)| user)
     }
 
+    /// `inst`, its only user, that one's only user, and so on.
+    fn chain_of_users(&self, inst: Inst) -> impl Iterator<Item = Inst> {
+        const LONGEST_CHAIN: usize = 8;
+        std::iter::successors(Some(inst), |&inst| self.only_user(self.func.defs(inst).next()?)).take(LONGEST_CHAIN)
+    }
+
+    /// Whether the truth value `root` goes into one branch and nowhere else. It can then become a branch itself.
+    pub fn decides_branch(&self, root: Inst) -> bool {
+        let is_logic = |&inst: &Inst| {
+            matches!(self.func.opcode(inst), G_AND | G_OR | G_XOR | G_SELECT)
+                && self.func.ty(self.func.reg(inst, 0)) == Type::I1
+        };
+        self.chain_of_users(root).find(|inst| !is_logic(inst)).is_some_and(|end| self.func.opcode(end) == G_BRCOND)
+    }
+
+    /// Whether `root`, perhaps scaled, is only added to pointers.
+    pub fn feeds_address(&self, root: Inst) -> bool {
+        let users = |inst| self.func.users(self.func.reg(inst, 0)).take(LONGEST_WALK).map(|(user, _)| user);
+        let is_sum = |inst| self.func.opcode(inst) == G_PTR_ADD;
+        let is_scaled_sum = |inst| {
+            matches!(self.func.opcode(inst), G_SHL | G_MUL)
+                && self.func.is_constant(self.func.reg(inst, 2))
+                && users(inst).all(is_sum)
+        };
+        users(root).all(|user| is_sum(user) || is_scaled_sum(user))
+    }
+
     /// Whether `second` comes soon after `first` in their block.
     pub(crate) fn precedes(&self, first: Inst, second: Inst) -> bool {
         let following = std::iter::successors(self.func.next(first), |&inst| self.func.next(inst));

@@ -46,6 +46,7 @@ pub struct Options {
     pub(crate) data_sections: bool,
     pub(crate) threads: usize,
     pub(crate) verify: bool,
+    pub(crate) combines: gisel_combine::Options,
 }
 
 impl Options {

@@ -129,6 +129,11 @@ impl KnownBits {
         self.not().umin(other.not()).not()
     }
 
+    pub fn sign_only(self) -> Self {
+        let sign = 1 << (self.width - 1);
+        self.with(self.zeros & sign, self.ones & sign)
+    }
+
     /// Turns the signed order into the unsigned one, and back.
     pub fn flip_sign(self) -> Self {
         self.xor(Self::constant(1 << (self.width - 1), self.width))

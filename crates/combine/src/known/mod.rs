@@ -152,6 +152,18 @@ impl Known {
             G_UADDSAT => KnownBits::at_most(input(0).greatest().saturating_add(input(1).greatest()), width),
             G_USUBSAT => KnownBits::at_most(input(0).greatest(), width),
             G_ABDU => KnownBits::at_most(input(0).greatest().max(input(1).greatest()), width),
+            G_SADDSAT | G_SSUBSAT | G_ABDS => {
+                // With a spare sign bit in both, nothing saturates.
+                let (lhs, rhs) = (input(0), input(1));
+                (lhs.sign_bits() > 1 && rhs.sign_bits() > 1).then_some(())?;
+                match opcode {
+                    G_SADDSAT => lhs.add(rhs),
+                    G_SSUBSAT => lhs.sub(rhs),
+                    _ => lhs.sub(rhs).meet(rhs.sub(lhs)),
+                }
+            }
+            G_USHLSAT => input(0).shl(input(1)).meet(KnownBits::constant(u128::MAX, width)),
+            G_SSHLSAT => input(0).sign_only(),
             G_ABS => input(0).meet(KnownBits::constant(0, width).sub(input(0))),
             G_BSWAP if width.is_multiple_of(8) => input(0).reversed(u128::swap_bytes),
             G_BITREVERSE => input(0).reversed(u128::reverse_bits),

@@ -45,10 +45,6 @@ impl<'a, 'f> Attempt<'a, 'f> {
         Attempt { cx, rule, insts: vec![root], values: vec![None; rule.values.len()], types: Vec::new(), progress: 0 }
     }
 
-    fn info(&self) -> RuleInfo<'a> {
-        RuleInfo { name: &self.rule.name, group: &self.rule.group, file: &self.rule.file, line: self.rule.line }
-    }
-
     fn require(&mut self, holds: bool, failure: Failure) -> Result<(), Failure> {
         self.progress += usize::from(holds);
         if holds { Ok(()) } else { Err(failure) }
@@ -98,7 +94,7 @@ impl<'a, 'f> Attempt<'a, 'f> {
                 rule.register_types(inst).map(|ty| ty.map_or(Type::NONE, |ty| self.types[ty])).collect();
             self.require(self.cx.can_build(opcode(&inst.opcode), &types), Failure::Illegal(index))?;
         }
-        self.require(self.cx.is_enabled(&self.info()), Failure::Disabled)
+        self.require(self.cx.is_enabled(&RuleInfo::of(rule)), Failure::Disabled)
     }
 
     fn bind_instruction(&mut self, id: InstId, is_swapped: bool) -> Result<(), Failure> {
@@ -133,7 +129,7 @@ impl<'a, 'f> Attempt<'a, 'f> {
 
     pub fn apply(&mut self) -> Option<()> {
         let rule = self.rule;
-        self.cx.begin(&self.info(), self.insts[0])?;
+        self.cx.begin(&RuleInfo::of(rule), self.insts[0])?;
         for (id, value) in rule.values.iter().enumerate() {
             let ty = self.declared_type(id);
             self.values[id] = Some(match &value.source {
@@ -230,6 +226,8 @@ impl<'a, 'f> Attempt<'a, 'f> {
             Hint::OneUse(value) => self.cx.is_only_for(self.reg(*value), self.insts[0]),
             Hint::IsConstant(value) => self.cx.func.is_constant(self.reg(*value)),
             Hint::IsVector => self.types[0].is_vector(),
+            Hint::DecidesBranch => self.cx.decides_branch(self.insts[0]),
+            Hint::FeedsAddress => self.cx.feeds_address(self.insts[0]),
             Hint::BeforeLegalization => self.cx.is_before_legalization(),
             Hint::Legal(name, value) => self.cx.selects(opcode(name), self.ty(*value)),
             Hint::Prefers(name, value) => {

@@ -10,7 +10,7 @@ use super::*;
 use crate::{Event, Miss};
 
 /// Cheap to clone, so that each worker can have them.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct LoadedRules {
     rules: Arc<[Rule]>,
     /// Indexed by the root's opcode.
@@ -19,6 +19,9 @@ pub struct LoadedRules {
 
 impl LoadedRules {
     pub fn new(rules: Vec<Rule>) -> LoadedRules {
+        if rules.is_empty() {
+            return LoadedRules::default();
+        }
         let mut by_name = match_tree(&rules);
         let tree = Opcode::all().map(|opcode| by_name.remove(opcode.desc().name).unwrap_or_default()).collect();
         LoadedRules { rules: rules.into(), tree }

@@ -26,6 +26,12 @@ pub struct RuleInfo<'a> {
     pub line: u32,
 }
 
+impl RuleInfo<'_> {
+    pub(crate) fn of(rule: &crate::Rule) -> RuleInfo<'_> {
+        RuleInfo { name: &rule.name, group: &rule.group, file: &rule.file, line: rule.line }
+    }
+}
+
 pub struct CompiledRules {
     pub rules: &'static [RuleInfo<'static>],
     /// Tells whether a rule fired.

@@ -51,6 +51,10 @@ impl Num {
         Num::new(double >> 63 << (width - 1) | exponent << stored_bits | stored >> (128 - stored_bits), width)
     }
 
+    pub fn bits(self) -> u128 {
+        self.bits
+    }
+
     #[inline]
     fn as_signed(self) -> i128 {
         sign_extend(self.bits, self.width)

@@ -39,6 +39,7 @@ pub fn pre_index(cx: &mut Rewriter, access: Inst) -> Option<()> {
     absorb_sum(cx, access, opcode, sum, true)
 }
 
+#[track_caller]
 fn absorb_sum(cx: &mut Rewriter, access: Inst, opcode: Opcode, sum: Inst, applies_first: bool) -> Option<()> {
     let func = &*cx.func;
     let ([advanced, base, offset], value) = (func.regs(sum), func.reg(access, 0));

@@ -17,6 +17,8 @@ mod shuffles;
 mod stores;
 mod vectors;
 
+use std::panic::Location;
+
 use gisel_mir::op::*;
 use gisel_mir::{Inst, Opcode, Props};
 
@@ -138,8 +140,9 @@ pub fn combine(cx: &mut Rewriter, inst: Inst) -> bool {
 }
 
 impl Rewriter<'_> {
-    /// [`Rewriter::begin`], for the Rust rule that is being tried.
+    /// [`Rewriter::begin`], for the Rust rule that is being tried. A trace shows the line of the call.
+    #[track_caller]
     fn commit(&mut self, root: Inst) -> Option<()> {
-        self.begin(&RULES[self.native_rule].info, root)
+        self.begin(&RuleInfo { line: Location::caller().line(), ..RULES[self.native_rule].info }, root)
     }
 }

@@ -51,6 +51,7 @@ pub fn trace_lane(func: &mut Function, mut vector: Reg, mut lane: u32) -> Lane {
 
 impl Rewriter<'_> {
     /// Replaces `inst` by a vector of its own lanes, if all are at hand as scalars.
+    #[track_caller]
     pub(super) fn rebuild_from_scalars(&mut self, inst: Inst) -> Option<()> {
         let vector = self.func.reg(inst, 0);
         let ty = self.func.ty(vector);

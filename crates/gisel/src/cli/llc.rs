@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{ArgAction, Args, ValueEnum};
+use gisel_combine::{LoadedRules, Rule, read_rules};
 use gisel_mir::text::Types;
 
 use super::{Outcome, files};
@@ -91,7 +93,15 @@ pub struct CodeFlags {
     /// Verify the MIR after each pass, and check each register allocation
     #[arg(long)]
     verify_machineinstrs: bool,
+    /// Load combine rules from a TableGen file, to be tried before the built-in ones
+    #[arg(long, value_name = "FILE.td", value_parser = PathBufValueParser::new().try_map(|path| read_rules(&path)))]
+    rules: Vec<RuleFile>,
+    /// Turn combine rules off by name, to find one that is at fault
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    disable_rule: Vec<String>,
 }
+
+type RuleFile = Vec<Rule>;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum FileType {
@@ -130,7 +140,9 @@ impl CodeFlags {
             Frames::NonLeaf => FramePointer::NonLeaf,
             Frames::All => FramePointer::All,
         };
-        Options::new()
+        let loaded = LoadedRules::new(self.rules.concat());
+        let combines = gisel_combine::Options { loaded, disabled: self.disable_rule.clone(), ..Default::default() };
+        Options { combines, ..Options::new() }
             .opt_level(if self.level == 0 { OptLevel::O0 } else { OptLevel::O2 })
             .triple(self.mtriple.as_deref().unwrap_or(""))
             .cpu(self.mcpu.as_deref().unwrap_or(""))

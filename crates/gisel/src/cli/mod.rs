@@ -1,6 +1,7 @@
 //! The `gisel` command.
 
 mod cc;
+mod coverage;
 mod files;
 mod flags;
 mod llc;
@@ -45,6 +46,7 @@ enum Command {
     #[command(name = "c++", override_help = cc::HELP)]
     Cpp,
     Tblgen(tblgen::Arguments),
+    Coverage(coverage::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -66,6 +68,7 @@ pub fn main() -> ExitCode {
         Ok(Cli { command: Command::Cc }) => cc::run(cc::Language::C, &for_clang),
         Ok(Cli { command: Command::Cpp }) => cc::run(cc::Language::Cpp, &for_clang),
         Ok(Cli { command: Command::Tblgen(arguments) }) => tblgen::run(arguments),
+        Ok(Cli { command: Command::Coverage(arguments) }) => coverage::run(arguments),
         Err(usage) => {
             let _ = usage.print();
             Ok(ExitCode::from(u8::from(usage.use_stderr())))

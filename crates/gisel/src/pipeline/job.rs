@@ -18,6 +18,7 @@ pub struct Job<'a> {
     pub target: &'static dyn Backend,
     pub plan: &'a Plan,
     pub in_memory: bool,
+    pub combines: gisel_combine::Options,
     options: gisel_codegen::Options,
     /// By attribute set, and last for functions that have none. Sets with equal features share one.
     subtargets: Vec<Arc<Subtarget>>,
@@ -64,6 +65,10 @@ impl<'a> Job<'a> {
         if module.flag("Code Model").is_some_and(|model| model != SMALL_CODE_MODEL) {
             return Err(Error::unsupported(unsupported!("a code model other than small")));
         }
+        if let Some(name) = options.combines.unknown_rule(target) {
+            return Err(Error::new(ErrorKind::Options, format!("no combine rule is named '{name}'")));
+        }
+        let combines = options.combines.clone();
         let no_attributes = FunctionAttributes::default();
         let in_memory = output == Output::Memory;
         // These atomics are in a static library, which loading cannot use.
@@ -89,7 +94,7 @@ impl<'a> Job<'a> {
             },
             listing: output == Output::Assembly,
         };
-        Ok(Job { module, target, plan, in_memory, options, subtargets, no_attributes })
+        Ok(Job { module, target, plan, in_memory, combines, options, subtargets, no_attributes })
     }
 
     pub fn context(&self, func: &Function) -> Context<'_> {

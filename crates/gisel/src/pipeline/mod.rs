@@ -130,7 +130,10 @@ impl Worker {
     }
 
     fn combine(&mut self, job: &Job, legality: &Legality, stage: CombineStage) {
-        self.combiner.run(&mut self.func, job.target, legality, stage);
+        self.combiner.run(&mut self.func, job.target, legality, stage, &job.combines);
+        if job.plan.counts_rules {
+            self.report.count_firings(self.combiner.take_events());
+        }
     }
 
     fn allocate(&mut self, job: &Job, cx: Context) -> Result<(), Failure> {

@@ -236,6 +236,8 @@ fn condition(it: &Condition) -> String {
             Hint::OneUse(value) => format!("cx.is_only_for(v{value}, i0)"),
             Hint::IsConstant(value) => format!("cx.func.is_constant(v{value})"),
             Hint::IsVector => "t0.is_vector()".to_owned(),
+            Hint::DecidesBranch => "cx.decides_branch(i0)".to_owned(),
+            Hint::FeedsAddress => "cx.feeds_address(i0)".to_owned(),
             Hint::BeforeLegalization => "cx.is_before_legalization()".to_owned(),
             Hint::Legal(opcode, value) => format!("cx.selects(op::{opcode}, cx.ty(v{value}))"),
             Hint::Prefers(what, value) => format!("cx.prefers(Preference::{what}, cx.ty(v{value}))"),

@@ -111,6 +111,10 @@ pub enum Hint {
     OneUse(ValueId),
     IsConstant(ValueId),
     IsVector,
+    /// The root is only there to decide a branch, perhaps with other conditions.
+    DecidesBranch,
+    /// The root is an address, or is added to one, perhaps scaled.
+    FeedsAddress,
     BeforeLegalization,
     /// The target selects this opcode with the value's type.
     Legal(String, ValueId),

@@ -8,12 +8,13 @@ mod llvm;
 mod numbers;
 mod read;
 mod rule;
+mod shadow;
 mod signature;
 mod syntax;
 mod tree;
 mod typing;
 
-use gisel_tablegen::{Loader, Records, Result};
+use gisel_tablegen::{Diagnostic, Loader, Records, Result};
 
 pub use emit::emit;
 pub use expr::*;
@@ -57,4 +58,23 @@ pub fn read(records: &Records) -> Result<Rules> {
         }
     }
     Ok(all)
+}
+
+/// Reads rules that are to run. They are in gisel's dialect, and an earlier one may not hide a later one.
+pub fn read_runnable(records: &Records) -> Result<Vec<Rule>> {
+    if records.class("GICombinePatFrag").is_some() {
+        return Err(Diagnostic::error(
+            "rules in LLVM's dialect can be proved but not run: include \"gisel/Combine.td\"",
+        ));
+    }
+    let rules = read(records)?.rules;
+    let hidden = shadow::first_unreachable(&rules);
+    match hidden.and_then(|(index, earlier)| Some((records.defs_of("GICombineRule").into_iter().nth(index)?, earlier)))
+    {
+        Some((record, Rule { name, file, line, .. })) => Err(record.error(format!(
+            "rule '{}' is unreachable: '{name}' at {file}:{line} comes first and matches all that it does",
+            record.name()
+        ))),
+        None => Ok(rules),
+    }
 }

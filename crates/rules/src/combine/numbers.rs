@@ -217,6 +217,8 @@ impl Scope<'_> {
             "one_use" => Hint::OneUse(self.only_register(node)?.0),
             "is_constant" => Hint::IsConstant(self.only_register(node)?.0),
             "is_vector" => Hint::IsVector,
+            "decides_branch" => Hint::DecidesBranch,
+            "feeds_address" => Hint::FeedsAddress,
             "before_legalization" => Hint::BeforeLegalization,
             "legal" => {
                 let [opcode, of] = node.exactly()?;

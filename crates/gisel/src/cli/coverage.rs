@@ -1,0 +1,57 @@
+//! `gisel coverage`: how often each combine rule fires on a set of inputs.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::Args;
+
+use super::llc::CodeFlags;
+use super::{Outcome, files};
+use crate::compiler::Output;
+use crate::pipeline::Pass;
+use crate::{Compiler, targets};
+
+const EXAMPLES: &str = "Examples:
+  gisel coverage build/*.bc
+  gisel coverage --rules mine.td -mtriple=aarch64-linux-gnu tests/*.mir";
+
+/// Count how often each combine rule fires, and list those that never do
+#[derive(Args)]
+#[command(after_help = EXAMPLES, args_override_self = true)]
+pub struct Arguments {
+    /// .bc, .ll or .mir files. On MIR, only the combiner before legalization runs
+    #[arg(required = true)]
+    inputs: Vec<PathBuf>,
+    #[command(flatten)]
+    code: CodeFlags,
+}
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let mut options = arguments.code.options();
+    options.combines.trace = true;
+    let mut compiler = Compiler::new(options.clone());
+    compiler.plan.counts_rules = true;
+    compiler.plan.retain(|pass| pass <= Pass::PostLegalizerCombiner);
+    let plan = compiler.plan.clone();
+    for path in &arguments.inputs {
+        let input = files::read(path)?;
+        compiler.plan = plan.clone();
+        let result = if path.extension().is_some_and(|name| name == "mir") {
+            compiler.plan.retain(|pass| pass == Pass::PreLegalizerCombiner);
+            compiler.compile_mir(&input, Output::Mir(Default::default()))
+        } else {
+            compiler.compile_ir(&input, Output::Mir(Default::default()))
+        };
+        result.map_err(|error| format!("{}: {error}", path.display()))?;
+    }
+
+    let target = targets::choose([options.triple.as_deref().unwrap_or(""), ""]).map_err(|error| error.to_string())?;
+    let count = |name: &str| compiler.report.firings.get(name).copied().unwrap_or(0);
+    let mut rules: Vec<_> = options.combines.all_rules(target).collect();
+    rules.sort_by_key(|rule| std::cmp::Reverse(count(rule.name)));
+    let rows: String =
+        rules.iter().map(|rule| format!("{:9}  {:36} {}\n", count(rule.name), rule.name, rule.file)).collect();
+    let fired = rules.iter().filter(|rule| count(rule.name) > 0).count();
+    files::write(Path::new("-"), format!("{rows}{fired} of {} rules fired\n", rules.len()).as_bytes())?;
+    Ok(ExitCode::SUCCESS)
+}
