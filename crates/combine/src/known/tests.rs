@@ -16,7 +16,8 @@ impl Fact {
     fn all(width: u32) -> Vec<Fact> {
         let free = if width <= 8 { low_mask(width) } else { 0b11 | 0b11 << (width - 2) };
         let masks = || (0..=free).filter(move |mask| mask & !free == 0);
-        let pairs = masks().flat_map(|zeros| masks().map(move |ones| (zeros, ones))).filter(|pair| pair.0 & pair.1 == 0);
+        let pairs =
+            masks().flat_map(|zeros| masks().map(move |ones| (zeros, ones))).filter(|pair| pair.0 & pair.1 == 0);
         let bits = pairs.map(|(zeros, ones)| Fact::Bits { zeros: zeros | low_mask(width) & !free, ones });
         bits.chain((2..=width).filter(|&count| width - count < 8).map(Fact::Signs)).collect()
     }
@@ -59,7 +60,9 @@ fn check(opcode: Opcode, result_widths: &[u32], widths: &[u32], immediate: Optio
     let end = Position::End(func.new_block());
     let mut inputs_of = |width: u32| -> Vec<(Reg, Vec<u128>)> {
         let facts = Fact::all(width).into_iter();
-        facts.map(|fact| (fact.build(&mut Builder::new(&mut func, end), Type::int(width)), fact.values(width))).collect()
+        facts
+            .map(|fact| (fact.build(&mut Builder::new(&mut func, end), Type::int(width)), fact.values(width)))
+            .collect()
     };
     let inputs: Vec<_> = widths.iter().map(|&width| inputs_of(width)).collect();
     let results: Vec<Reg> = result_widths.iter().map(|&width| func.new_reg(Type::int(width))).collect();
@@ -97,7 +100,9 @@ fn check(opcode: Opcode, result_widths: &[u32], widths: &[u32], immediate: Optio
 fn binary_operations() {
     let opcodes = (G_ADD.0..=G_UREM.0).chain(G_SHL.0..=G_SSHLSAT.0).chain([G_SCMP.0, G_UCMP.0]).map(Opcode);
     for opcode in opcodes {
-        [1, 4].into_iter().for_each(|width| check(opcode, &[width.max(2 * u32::from(opcode >= G_SCMP)) ], &[width; 2], None));
+        [1, 4]
+            .into_iter()
+            .for_each(|width| check(opcode, &[width.max(2 * u32::from(opcode >= G_SCMP))], &[width; 2], None));
     }
 }
 

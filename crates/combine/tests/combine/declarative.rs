@@ -64,7 +64,8 @@ fn choose_types(rule: &Rule, random: &mut Random) -> Option<Vec<Type>> {
 /// A function that returns the root of the rule's pattern, unless the types that were drawn do not fit.
 fn instance(rule: &Rule, random: &mut Random) -> Option<Function> {
     let (types, values) = (choose_types(rule, random)?, vec![None; rule.values.len()]);
-    let mut it = Instance { rule, random, func: Function::default(), types, values, arguments: vec![], last_constant: 0 };
+    let mut it =
+        Instance { rule, random, func: Function::default(), types, values, arguments: vec![], last_constant: 0 };
     it.func.new_block();
     let is_unused = |value| rule.conditions.contains(&Condition::Unused(value));
     let mut results: Vec<Operand> =
@@ -125,10 +126,11 @@ impl Instance<'_> {
         let types = inst.results.iter().filter_map(|&result| rule.values[result].ty);
         let results: Vec<Reg> = types.map(|ty| self.func.new_reg(self.types[ty])).collect();
         inst.results.iter().zip(&results).for_each(|(&value, &reg)| self.values[value] = Some(reg.into()));
-        let flags = rule.conditions.iter().fold((self.random.word() & self.random.word()) as u16, |flags, it| match *it {
-            Condition::HasFlags(of, needed) if of == id => flags | needed,
-            _ => flags,
-        });
+        let flags =
+            rule.conditions.iter().fold((self.random.word() & self.random.word()) as u16, |flags, it| match *it {
+                Condition::HasFlags(of, needed) if of == id => flags | needed,
+                _ => flags,
+            });
         let built = self.builder().inst(opcode, &results, &inputs);
         self.func.set_flags(built, Flags::from_bits_retain(flags) & meaningful_flags(opcode));
     }
@@ -144,7 +146,11 @@ impl Instance<'_> {
         let amount = self.random.below(width);
         let bits = if matches!(opcode, G_LSHR | G_ASHR) { self.random.pick(&[amount, width - 1]).into() } else { any };
         let constant = self.func.const_bits(ty, bits);
-        if opcode == G_FREEZE { self.builder().unary(opcode, argument) } else { self.builder().binary(opcode, argument, constant) }
+        if opcode == G_FREEZE {
+            self.builder().unary(opcode, argument)
+        } else {
+            self.builder().binary(opcode, argument, constant)
+        }
     }
 
     fn constant(&mut self, id: ValueId, ty: Type) -> Reg {
@@ -158,9 +164,20 @@ impl Instance<'_> {
         });
         let (width, last) = (self.types[0].lane_bits(), self.last_constant);
         let (wide, below) = (u128::from(width), self.random.below(width).into());
-        let any = if ty.is_float() { self.random.float(ty.float_format().unwrap()) } else { self.random.integer(ty.lane_bits()) };
+        let any = if ty.is_float() {
+            self.random.float(ty.float_format().unwrap())
+        } else {
+            self.random.integer(ty.lane_bits())
+        };
         let mask = low_mask(self.random.pick(&[8, 16, 32, 64]));
-        let related = self.random.pick(&[wide, wide - 1, wide.wrapping_sub(last), last.wrapping_add(1), last.wrapping_sub(1), !last]);
+        let related = self.random.pick(&[
+            wide,
+            wide - 1,
+            wide.wrapping_sub(last),
+            last.wrapping_add(1),
+            last.wrapping_sub(1),
+            !last,
+        ]);
         let bits = written.unwrap_or_else(|| self.random.pick(&[any, any, any, below, below, mask, related, related]));
         self.last_constant = written.map_or(bits, |_| last);
         self.func.const_bits(ty, bits)
@@ -168,7 +185,11 @@ impl Instance<'_> {
 
     fn predicate(&mut self, id: ValueId, count: u32) -> u8 {
         let written = self.rule.conditions.iter().find_map(|condition| match *condition {
-            Condition::SamePredicate(Predicate::Value(of), Predicate::Int(index) | Predicate::Float(index)) if of == id => Some(index),
+            Condition::SamePredicate(Predicate::Value(of), Predicate::Int(index) | Predicate::Float(index))
+                if of == id =>
+            {
+                Some(index)
+            }
             _ => None,
         });
         written.unwrap_or(self.random.below(count) as u8)

@@ -33,7 +33,8 @@ fn random_programs_keep_their_meaning() {
         let mut random = Random::new(seed);
         let steps: Vec<&str> = (0..3 + random.below(16)).map(|_| random.pick(&STEPS)).collect();
         let start = "<|||plain |late >n0 = x.$narrow; n1 = y.$narrow; w0 = a.$wide; w1 = b.$wide; t = c";
-        let text = instance(&format!("{start}; {}; return(n0, w0<||, t|, n1, w1>)", steps.join("; ")), &macros, &mut random);
+        let text =
+            instance(&format!("{start}; {}; return(n0, w0<||, t|, n1, w1>)", steps.join("; ")), &macros, &mut random);
         let (target, text) = TestTarget::named_in(&text);
         let input = function(text, &mut random);
         let output = combine(&input, &target, &tracing());
@@ -59,7 +60,10 @@ fn a_rule_is_turned_off_by_name() {
         assert_eq!(combine(&input, &TestTarget::EARLY, &options).rules, [left]);
         assert_eq!(options.unknown_rule(&TestTarget::EARLY), None);
     }
-    assert_eq!(Options { disabled: vec!["none".to_owned()], ..tracing() }.unknown_rule(&TestTarget::EARLY), Some("none"));
+    assert_eq!(
+        Options { disabled: vec!["none".to_owned()], ..tracing() }.unknown_rule(&TestTarget::EARLY),
+        Some("none")
+    );
 }
 
 #[test]
@@ -96,7 +100,12 @@ fn rules_that_undo_each_other_stop() {
 
 #[test]
 fn rewrites_grow_with_the_function_and_no_faster() {
-    for step in ["x = add(add(x, 1), y);", "p = ptr_add(ptr_add(p, 8), a);", "x = shl(xor(x, y), 1);", "c = xor(and(c, icmp.eq(x, y)), 1);"] {
+    for step in [
+        "x = add(add(x, 1), y);",
+        "p = ptr_add(ptr_add(p, 8), a);",
+        "x = shl(xor(x, y), 1);",
+        "c = xor(and(c, icmp.eq(x, y)), 1);",
+    ] {
         let rewrites = |length| {
             let input = function(&format!("{} return(x, p, c)", step.repeat(length)), &mut Random::new(0));
             combine(&input, &TestTarget::EARLY, &tracing()).rules.len()

@@ -35,7 +35,8 @@ fn each_rust_rule_refines_random_inputs() {
             let (target, text) = TestTarget::named_in(&text);
             let input = function(text, &mut random);
             let output = combine(&input, &target, &tracing());
-            checked += u32::from(!output.rules.is_empty() && check(&input, &output, &target, 16) && output.has_fired(rule));
+            checked +=
+                u32::from(!output.rules.is_empty() && check(&input, &output, &target, 16) && output.has_fired(rule));
         }
         rare.extend((checked < INPUTS * effort() / 10).then_some((rule, checked)));
     }

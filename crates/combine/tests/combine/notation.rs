@@ -110,7 +110,9 @@ impl<'a> Reader<'a> {
             ("undef", _) => return self.func.undef(ty),
             ("?", Some(format)) => self.random.float(format),
             ("?", None) => self.random.integer(ty.lane_bits()),
-            (_, Some(format)) => convert_float(word.parse::<f64>().unwrap().to_bits().into(), FloatFormat::Double, format),
+            (_, Some(format)) => {
+                convert_float(FloatFormat::Double, format, word.parse::<f64>().unwrap().to_bits().into())
+            }
             _ => word.strip_prefix("0x").map_or(word.parse(), |hex| i128::from_str_radix(hex, 16)).expect(word) as u128,
         };
         self.func.const_bits(ty, bits)
@@ -121,7 +123,8 @@ impl<'a> Reader<'a> {
             ("#", number) => Operand::Imm(number.parse().unwrap()),
             ("@", _) => self.block(text).into(),
             ("[", lanes) => {
-                let mut lane = |word: &str| word.parse().unwrap_or_else(|_| self.random.below(2 * context.lanes() + 1) as i32 - 1);
+                let mut lane =
+                    |word: &str| word.parse().unwrap_or_else(|_| self.random.below(2 * context.lanes() + 1) as i32 - 1);
                 let mask: Vec<i32> = lanes.trim_end_matches(']').split(' ').map(&mut lane).collect();
                 Operand::Mask(self.func.new_mask(&mask))
             }
@@ -131,8 +134,10 @@ impl<'a> Reader<'a> {
 
     /// Reads the operands that need no context first. Gives them all, and the type of the one that stands for them.
     fn inputs(&mut self, opcode: Opcode, texts: &[&'a str], written: Option<Type>) -> (Vec<Operand>, Type) {
-        let needs_context = |text: &str| text.starts_with('[') || is_constant(text) && text.rsplit('.').find_map(named_type).is_none();
-        let known: Vec<_> = texts.iter().map(|text| (!needs_context(text)).then(|| self.operand(text, Type::NONE))).collect();
+        let needs_context =
+            |text: &str| text.starts_with('[') || is_constant(text) && text.rsplit('.').find_map(named_type).is_none();
+        let known: Vec<_> =
+            texts.iter().map(|text| (!needs_context(text)).then(|| self.operand(text, Type::NONE))).collect();
         let mut regs = known.iter().skip(usize::from(opcode == G_SELECT)).flatten().filter_map(Operand::as_reg);
         let main = regs.next().map(|reg| self.func.ty(reg)).or(written).unwrap_or(Type::I32);
         let context = |index| match (opcode, index) {
@@ -172,7 +177,9 @@ impl<'a> Reader<'a> {
             G_ICMP => inputs.insert(0, IntPredicate::from_name(words[1]).expect(head).into()),
             G_FCMP => inputs.insert(0, FloatPredicate::from_name(words[1]).expect(head).into()),
             G_CALL => inputs.push(Operand::Call(self.func.new_call(CallData::default()))),
-            G_RETURN => self.func.result_types = inputs.iter().filter_map(Operand::as_reg).map(|it| self.func.ty(it)).collect(),
+            G_RETURN => {
+                self.func.result_types = inputs.iter().filter_map(Operand::as_reg).map(|it| self.func.ty(it)).collect()
+            }
             G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE => inputs.extend([Operand::Mem(access(&words, 0)); 2]),
             G_MEMSET | G_MEMSET_INLINE => inputs.push(access(&words, 0).into()),
             G_STORE => inputs.push(access(&words, self.func.ty(inputs[0].as_reg().unwrap()).bits()).into()),
@@ -181,7 +188,8 @@ impl<'a> Reader<'a> {
         }
         let results: Vec<Reg> = types.into_iter().map(|ty| self.func.new_reg(ty)).collect();
         let inst = self.func.insert(Position::End(self.block), opcode, &results, &inputs);
-        self.func.set_flags(inst, words[1..].iter().filter_map(|word| Flags::from_name(&word.to_uppercase())).collect());
+        self.func
+            .set_flags(inst, words[1..].iter().filter_map(|word| Flags::from_name(&word.to_uppercase())).collect());
         results
     }
 }

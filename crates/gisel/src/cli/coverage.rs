@@ -1,9 +1,11 @@
 //! `gisel coverage`: how often each combine rule fires on a set of inputs.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::Args;
+use gisel_combine::Event;
 
 use super::llc::CodeFlags;
 use super::{Outcome, files};
@@ -30,9 +32,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut options = arguments.code.options();
     options.combines.trace = true;
     let mut compiler = Compiler::new(options.clone());
-    compiler.plan.counts_rules = true;
     compiler.plan.retain(|pass| pass <= Pass::PostLegalizerCombiner);
     let plan = compiler.plan.clone();
+    let mut firings: HashMap<String, usize> = HashMap::new();
     for path in &arguments.inputs {
         let input = files::read(path)?;
         compiler.plan = plan.clone();
@@ -43,10 +45,15 @@ pub fn run(arguments: Arguments) -> Outcome {
             compiler.compile_ir(&input, Output::Mir(Default::default()))
         };
         result.map_err(|error| format!("{}: {error}", path.display()))?;
+        for event in compiler.report.combines.drain(..).flat_map(|run| run.2) {
+            if let Event::Fired(firing) = event {
+                *firings.entry(firing.rule).or_default() += 1;
+            }
+        }
     }
 
     let target = targets::choose([options.triple.as_deref().unwrap_or(""), ""]).map_err(|error| error.to_string())?;
-    let count = |name: &str| compiler.report.firings.get(name).copied().unwrap_or(0);
+    let count = |name: &str| firings.get(name).copied().unwrap_or(0);
     let mut rules: Vec<_> = options.combines.all_rules(target).collect();
     rules.sort_by_key(|rule| std::cmp::Reverse(count(rule.name)));
     let rows: String =

@@ -131,8 +131,11 @@ impl Worker {
 
     fn combine(&mut self, job: &Job, legality: &Legality, stage: CombineStage) {
         self.combiner.run(&mut self.func, job.target, legality, stage, &job.combines);
-        if job.plan.counts_rules {
-            self.report.count_firings(self.combiner.take_events());
+        let events = self.combiner.take_events();
+        if !events.is_empty() {
+            let is_early = stage == CombineStage::BeforeLegalization;
+            let pass = if is_early { Pass::PreLegalizerCombiner } else { Pass::PostLegalizerCombiner };
+            self.report.combines.push((self.func.symbol, pass, events));
         }
     }
 

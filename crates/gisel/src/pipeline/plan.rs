@@ -57,20 +57,12 @@ pub struct Plan {
     pub verify: bool,
     pub print_after_all: bool,
     pub time_passes: bool,
-    /// Takes the combiner's trace, and keeps only how often each rule fired.
-    pub counts_rules: bool,
 }
 
 impl Plan {
     pub fn new(options: &Options) -> Plan {
         let passes = Pass::ALL.iter().map(|pass| options.opt_level != OptLevel::O0 || !pass.only_optimizes());
-        Plan {
-            passes: passes.collect(),
-            verify: options.verify,
-            print_after_all: false,
-            time_passes: false,
-            counts_rules: false,
-        }
+        Plan { passes: passes.collect(), verify: options.verify, print_after_all: false, time_passes: false }
     }
 
     #[inline]

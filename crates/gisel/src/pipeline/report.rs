@@ -1,6 +1,5 @@
 //! What `-time-passes` and `-print-after-all` show.
 
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::time::{Duration, Instant};
 
@@ -14,8 +13,8 @@ pub struct Report {
     times: [Duration; Pass::ALL.len()],
     /// Each function's MIR after each pass.
     pub dumps: Vec<(Symbol, Pass, String)>,
-    /// How often each combine rule fired.
-    pub firings: HashMap<String, usize>,
+    /// What each run of the combiner recorded, if its options asked for anything.
+    pub combines: Vec<(Symbol, Pass, Vec<Event>)>,
 }
 
 impl Report {
@@ -30,19 +29,12 @@ impl Report {
         self.times[pass as usize] += start.elapsed();
     }
 
-    pub fn count_firings(&mut self, events: Vec<Event>) {
-        for event in events {
-            if let Event::Fired(firing) = event {
-                *self.firings.entry(firing.rule).or_default() += 1;
-            }
-        }
-    }
-
     /// Takes over what a worker has gathered.
     pub fn absorb(&mut self, other: &mut Report) {
         let other = std::mem::take(other);
         self.times.iter_mut().zip(other.times).for_each(|(total, time)| *total += time);
-        other.firings.into_iter().for_each(|(rule, count)| *self.firings.entry(rule).or_default() += count);
+        self.combines.extend(other.combines);
+        self.combines.sort_by_key(|run| (run.0, run.1));
         self.dumps.extend(other.dumps);
         self.dumps.sort_by_key(|dump| (dump.0, dump.1));
     }
