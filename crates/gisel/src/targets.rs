@@ -34,6 +34,7 @@ pub fn choose(triples: [&str; 2]) -> Result<&'static dyn Backend, Error> {
     let is_foreign = parts.any(|part| FOREIGN.iter().any(|system| part.starts_with(system)));
     let target: Option<&'static dyn Backend> = match architecture {
         _ if is_foreign => None,
+        "x86_64" | "amd64" => Some(&gisel_x86_64::X86_64),
         _ => None,
     };
     let message = || {

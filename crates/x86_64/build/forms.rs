@@ -23,7 +23,8 @@ pub fn tables(described: &[Described], records: &Records) -> Result<String> {
         let vex = find(&[format!("V{name}")]);
         let wide = find(&[format!("V{stem}Y{memory}"), format!("{stem}Y{memory}")]);
         let relatives = by_mnemonic.get(&*entry.att).filter(|_| is_foldable(entry)).into_iter().flatten();
-        let mut folds: Vec<_> = relatives.filter_map(|&other| Some((folded(entry, &described[other])?, other))).collect();
+        let mut folds: Vec<_> =
+            relatives.filter_map(|&other| Some((folded(entry, &described[other])?, other))).collect();
         folds.resize(2, (u8::MAX.into(), index));
         _ = writeln!(text, "    Forms {{ vex: {vex}, wide: {wide}, folds: {folds:?} }},");
     }

@@ -4,7 +4,6 @@ use gisel_mir::{Anchor, Operand, Reg};
 
 /// How a symbol is relocated: the `modifier` of an [`Operand::Address`].
 pub mod modifier {
-    pub const PLAIN: u8 = 0;
     /// Its entry in the global offset table.
     pub const GOT: u8 = 1;
     /// Its distance from the thread pointer.
@@ -59,6 +58,12 @@ impl Address {
         let &[origin, Operand::Reg(index, _), Operand::Imm(layout), ..] = operands else {
             unreachable!("a memory operand has three parts")
         };
-        Address { origin, index, shift: layout as u8, segment: (layout >> 8) as u8, displacement: (layout >> 16) as i32 }
+        Address {
+            origin,
+            index,
+            shift: layout as u8,
+            segment: (layout >> 8) as u8,
+            displacement: (layout >> 16) as i32,
+        }
     }
 }

@@ -18,16 +18,24 @@ pub fn check(cx: Context) -> Result<(), Unsupported> {
         let is_refused = match name.as_str() {
             "target-features" => {
                 let is_refused = |change: &&str| {
-                    matches!(*change, "-sse" | "-sse2") || REFUSED_FEATURES.iter().any(|start| change.starts_with(start))
+                    matches!(*change, "-sse" | "-sse2")
+                        || REFUSED_FEATURES.iter().any(|start| change.starts_with(start))
                 };
                 if let Some(change) = value.split(',').find(is_refused) {
                     return Err(unsupported!("the target feature {change}"));
                 }
                 false
             }
-            "safestack" | "shadowcallstack" | "speculative_load_hardening" | "fn_ret_thunk_extern" | "split-stack"
-            | "no_caller_saved_registers" | "no_callee_saved_registers" | "patchable-function"
-            | "instrument-function-entry-inlined" | "instrument-function-exit-inlined"
+            "safestack"
+            | "shadowcallstack"
+            | "speculative_load_hardening"
+            | "fn_ret_thunk_extern"
+            | "split-stack"
+            | "no_caller_saved_registers"
+            | "no_callee_saved_registers"
+            | "patchable-function"
+            | "instrument-function-entry-inlined"
+            | "instrument-function-exit-inlined"
             | "xray-instruction-threshold" => true,
             "function-instrument" => value != "xray-never",
             "zero-call-used-regs" => value != "skip",

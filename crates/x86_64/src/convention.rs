@@ -40,8 +40,6 @@ pub const C: Abi = Abi {
 const PRESERVE_MOST: Abi = Abi { clobbers: RegSet(RegSet::single(R11).0 | VECTORS.0), ..C };
 const PRESERVE_ALL: Abi = Abi { clobbers: RegSet::single(R11), ..C };
 
-
-
 /// The fields of a `va_list`: how far the general and the float registers are used up, as offsets into the save area;
 /// the next argument on the stack; and the save area.
 const GENERAL_OFFSET: i64 = 0;
@@ -74,7 +72,8 @@ impl CallingConvention for crate::X86_64 {
     fn start_list(&self, b: &mut Builder, list: Reg, area: SaveArea) {
         let general = b.int(Type::I32, (8 * area.general_used).into());
         let float = b.int(Type::I32, (8 * GENERAL_ARGUMENTS + 16 * area.float_used).into());
-        let fields = [(GENERAL_OFFSET, general), (FLOAT_OFFSET, float), (STACK, area.stack), (SAVE_AREA, area.registers)];
+        let fields =
+            [(GENERAL_OFFSET, general), (FLOAT_OFFSET, float), (STACK, area.stack), (SAVE_AREA, area.registers)];
         for (field, value) in fields {
             store_field(b, list, field, value);
         }

@@ -11,7 +11,6 @@ impl CombineTarget for crate::X86_64 {
             Preference::FusedMultiplyAdd => {
                 func.features & feature::FMA != 0 && matches!(ty.element(), Type::F32 | Type::F64)
             }
-            Preference::DivisionWithRemainder => !ty.is_vector() && ty.bits() <= 64,
             Preference::UnalignedAccess => true,
             _ => false,
         }

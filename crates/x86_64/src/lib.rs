@@ -6,6 +6,8 @@
 //! A value may be narrower than the instructions that work on it, so the bits of its register above its type are
 //! undefined. That holds for `i1` too.
 
+#![expect(non_upper_case_globals, reason = "an opcode's name ends in its operands, in lower case")]
+
 mod address;
 mod attributes;
 mod convention;

@@ -24,7 +24,7 @@ def block : X86Operand<OtherVT, "Target">;
 
 // `origin` is the base register, or the address of a slot or symbol. `layout` packs the scale, segment and
 // displacement; see src/address.rs.
-class Memory<int bytes> : X86Operand<i64, "Memory(" # bytes # ")"> {
+class Memory<int bytes> : X86Operand<iPTR, "Memory(" # bytes # ")"> {
   let MIOperandInfo = (ops GR64:$origin, GR64:$index, imm64:$layout);
 }
 

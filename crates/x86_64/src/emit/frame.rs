@@ -72,7 +72,8 @@ impl Frame {
         let is_based_on_top = has_frame_pointer && !is_realigned;
         layout.compute(func, if is_based_on_top { NearEnd::Top } else { NearEnd::Bottom })?;
         let above = 8 * (1 + u32::from(has_frame_pointer) + pushed.len());
-        let is_leaf = !info.has_calls && !info.has_dynamic_stack && !func.inline_asms.iter().any(|asm| asm.aligns_stack);
+        let is_leaf =
+            !info.has_calls && !info.has_dynamic_stack && !func.inline_asms.iter().any(|asm| asm.aligns_stack);
         let size = match is_naked || is_leaf && layout.align < STACK_ALIGN {
             true => layout.size,
             false => (above + layout.size).next_multiple_of(16) - above,

@@ -54,7 +54,11 @@ impl Writer<'_> {
             (Some(interval), _) => self.grow_with_probes(interval, depth),
             (None, 0) => self.realign(RSP),
             (None, growth) => {
-                if growth == 8 { self.put_on(PUSH64r, RAX) } else { self.put_immediate(SUB64ri, RSP, growth.into()) }
+                if growth == 8 {
+                    self.put_on(PUSH64r, RAX)
+                } else {
+                    self.put_immediate(SUB64ri, RSP, growth.into())
+                }
                 self.note_depth(depth + growth);
                 self.realign(RSP);
             }
@@ -115,7 +119,11 @@ impl Writer<'_> {
             self.put(&Code::with_memory(LEA64, RSP.number(), Memory::at(RBP.number(), -8 * pushed.len() as i32)));
         } else if growth > 0 {
             let is_spare = || !convention::saved_by(func).contains(RCX) && func.uses(exit).all(|reg| reg != RCX.reg());
-            if growth == 8 && is_spare() { self.put_on(POP64r, RCX) } else { self.put_immediate(ADD64ri, RSP, growth.into()) }
+            if growth == 8 && is_spare() {
+                self.put_on(POP64r, RCX)
+            } else {
+                self.put_immediate(ADD64ri, RSP, growth.into())
+            }
             self.note_depth(depth);
         }
         for reg in (0..16).rev().map(PhysReg).filter(|&reg| pushed.contains(reg)) {

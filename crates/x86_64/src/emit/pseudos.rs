@@ -45,7 +45,8 @@ impl Writer<'_> {
                 }
                 self.leave_for(target, JMP, JMP64r);
             }
-            (G_UNREACHABLE, _) if func.previous(inst).is_some_and(|last| matches!(func.opcode(last), CALL | G_TRAP)) => {}
+            (G_UNREACHABLE, _)
+                if func.previous(inst).is_some_and(|last| matches!(func.opcode(last), CALL | G_TRAP)) => {}
             (G_UNREACHABLE | G_TRAP, _) => self.put(&Code::new(UD2)),
             (G_DEBUGTRAP, _) => self.put(&Code::new(INT3)),
             (G_UBSANTRAP, &[Operand::Imm(kind)]) => {

@@ -71,7 +71,8 @@ fn insert_lane(v: &mut Vectors, vector: Reg, value: Reg, lane: i64) -> Reg {
     }
     if bits == 8 {
         let shift = lane % 2 * 8;
-        let (word, byte) = (v.b.value(PEXTRW, Type::I32, operands![vector, lane / 2]), v.b.resize(G_ZEXT, Type::I32, value));
+        let (word, byte) =
+            (v.b.value(PEXTRW, Type::I32, operands![vector, lane / 2]), v.b.resize(G_ZEXT, Type::I32, value));
         let (kept, placed) = (v.b.binary_imm(G_AND, word, 0xFF00 >> shift), v.b.binary_imm(G_SHL, byte, shift));
         let word = v.b.or(kept, placed);
         return v.op(PINSRW, operands![vector, word, lane / 2]);

@@ -18,7 +18,6 @@ use gisel_mir::*;
 pub use compares::float_test;
 use vector::Vectors;
 
-
 impl Lowering for crate::X86_64 {
     fn custom(&self, b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
         let opcode = b.func.opcode(inst);
@@ -71,7 +70,11 @@ impl Lowering for crate::X86_64 {
 
     fn pack_masks(&self, b: &mut Builder, low: Reg, high: Reg) -> Option<Reg> {
         let from = b.ty(low);
-        compares::pack_masks(&mut Vectors::new(b, Type::int(from.lane_bits() / 2).with_lanes(from.lanes() * 2)), low, high)
+        compares::pack_masks(
+            &mut Vectors::new(b, Type::int(from.lane_bits() / 2).with_lanes(from.lanes() * 2)),
+            low,
+            high,
+        )
     }
 
     fn mask_bits(&self, b: &mut Builder, mask: Reg) -> Option<Reg> {

@@ -110,7 +110,8 @@ impl Sources {
     fn shift(self, v: &mut Vectors) -> Option<Reg> {
         const ZERO: u8 = 16;
         let forms = [(16, PSRLDQ, PSLLDQ), (8, PSRLQi, PSLLQi), (4, PSRLDi, PSLLDi), (2, PSRLWi, PSLLWi)];
-        let (position, source) = (0..16).find_map(|index| Some((index, self.mask.at(index).filter(|&byte| byte < 16)?)))?;
+        let (position, source) =
+            (0..16).find_map(|index| Some((index, self.mask.at(index).filter(|&byte| byte < 16)?)))?;
         let distance = position.abs_diff(source);
         let (width, down, up) = forms.into_iter().find(|&(width, ..)| {
             self.mask.all(|index, wanted| {
@@ -205,7 +206,8 @@ impl Sources {
 fn gather(wanted: impl Iterator<Item = Option<(u8, u8)>>) -> Option<([Option<u8>; 4], Lanes)> {
     let mut gathered = [None; 4];
     let mut place = |(half, lane): (u8, u8)| {
-        let place = (2 * half..2 * half + 2).find(|&place| gathered[usize::from(place)].is_none_or(|old| old == lane))?;
+        let place =
+            (2 * half..2 * half + 2).find(|&place| gathered[usize::from(place)].is_none_or(|old| old == lane))?;
         gathered[usize::from(place)] = Some(lane);
         Some(place)
     };
@@ -240,7 +242,9 @@ fn permute(v: &mut Vectors, src: Reg, mask: Mask) -> Reg {
         return select_bytes(v, src, mask);
     }
     match words {
-        Some(words) => permute_words(v, src, &words).or_else(|| alone.pack(v)).unwrap_or_else(|| word_by_word(v, src, &words)),
+        Some(words) => {
+            permute_words(v, src, &words).or_else(|| alone.pack(v)).unwrap_or_else(|| word_by_word(v, src, &words))
+        }
         None => alone.pack(v).unwrap_or_else(|| permute_bytes(v, src, mask)),
     }
 }

@@ -50,7 +50,8 @@ fn whole_halves(v: &mut Vectors, first: Reg, second: Reg, bytes: &[Option<u8>]) 
 fn same_in_both_halves(bytes: &[Option<u8>]) -> Option<Mask> {
     let within = |byte: u8| byte / 32 * 16 + byte % 16;
     let mask = Mask::from_fn(|index| bytes[usize::from(index)].or(bytes[usize::from(index) + 16]).map(within));
-    let fits = |index: usize, byte: u8| usize::from(byte / 16 % 2) == index / 16 && mask.0[index % 16] == Some(within(byte));
+    let fits =
+        |index: usize, byte: u8| usize::from(byte / 16 % 2) == index / 16 && mask.0[index % 16] == Some(within(byte));
     bytes.iter().enumerate().all(|(index, byte)| byte.is_none_or(|byte| fits(index, byte))).then_some(mask)
 }
 
@@ -89,7 +90,9 @@ fn one_half(v: &mut Vectors, sources: [Reg; 2], bytes: &[Option<u8>]) -> Reg {
         shuffle(&mut v, pair[0], pair[pair.len() - 1], mask)
     });
     match pairs.collect::<Vec<_>>()[..] {
-        [first, second] => shuffle(&mut v, first, second, Mask::from_fn(|index| Some(place(index)?.0 / 2 * 16 + index))),
+        [first, second] => {
+            shuffle(&mut v, first, second, Mask::from_fn(|index| Some(place(index)?.0 / 2 * 16 + index)))
+        }
         [only] => only,
         _ => v.b.func.undef(v.ty),
     }

@@ -5,9 +5,9 @@ use gisel_codegen::legalize::Custom;
 use gisel_mir::*;
 
 use crate::address::Address;
+use crate::flags::FlagTest;
 use crate::machine::Condition;
 use crate::op::*;
-use crate::flags::FlagTest;
 
 /// The rounding control of the control word, set to truncate.
 const TOWARD_ZERO: i64 = 0xC00;
@@ -103,12 +103,14 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Custom {
 
 fn load(b: &mut Builder, address: Reg, access: MemAccess) -> Reg {
     let upper = b.offset(address, 8);
-    let (mantissa, exponent) = (b.load(Type::F64, address, access.part(0, 64)), b.load(Type::I16, upper, access.part(8, 16)));
+    let (mantissa, exponent) =
+        (b.load(Type::F64, address, access.part(0, 64)), b.load(Type::I16, upper, access.part(8, 16)));
     b.value(PINSRW, Type::F80, operands![mantissa, exponent, 4])
 }
 
 fn store(b: &mut Builder, [value, address]: [Reg; 2], access: MemAccess) {
-    let (mantissa, exponent) = (b.value(COPY, Type::F64, operands![value]), b.value(PEXTRW, Type::I16, operands![value, 4]));
+    let (mantissa, exponent) =
+        (b.value(COPY, Type::F64, operands![value]), b.value(PEXTRW, Type::I16, operands![value, 4]));
     let upper = b.offset(address, 8);
     b.store(mantissa, address, access.part(0, 64));
     b.store(exponent, upper, access.part(8, 16));

@@ -100,8 +100,10 @@ pub fn encode(code: &Code) -> Encoded {
 
     let mut out = Encoded { buffer: [0; 32], len: 0, immediate_bytes };
     let (prefixes, memory) = (encoding.prefixes, code.memory);
-    let extension =
-        (prefixes & Prefixes::W).bits() | (code.reg & 8) >> 1 | (memory.index & 8) >> 2 | ((code.rm | memory.base) & 8) >> 3;
+    let extension = (prefixes & Prefixes::W).bits()
+        | (code.reg & 8) >> 1
+        | (memory.index & 8) >> 2
+        | ((code.rm | memory.base) & 8) >> 3;
     out.push_if(memory.segment != 0, memory.segment);
     if prefixes.contains(Prefixes::VEX) {
         out.push_vex(encoding, extension, code.vvvv);

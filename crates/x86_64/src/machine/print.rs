@@ -26,7 +26,9 @@ pub fn general_name(number: u8, bytes: u8) -> String {
 pub fn print(out: &mut impl Write, code: &Code, symbol: &str) -> Result {
     let syntax = Syntax::of(code.opcode);
     match syntax.att.split_once('?') {
-        Some((before, after)) => write!(out, "{before}{}{after}", Condition::from_number(code.condition.into()).name())?,
+        Some((before, after)) => {
+            write!(out, "{before}{}{after}", Condition::from_number(code.condition.into()).name())?
+        }
         None => out.write_str(syntax.att)?,
     }
     for (position, slot) in syntax.operands().iter().rev().enumerate() {

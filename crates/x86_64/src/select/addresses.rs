@@ -158,8 +158,12 @@ fn in_thread_segment(s: &Selector, address: Address) -> Option<Address> {
     };
     let offset = offset.checked_add(address.displacement).filter(|offset| offset.unsigned_abs() < SYMBOL_REACH)?;
     let origin = Operand::Address { modifier: modifier::THREAD_OFFSET, anchor, offset };
-    (s.cx.tls_model(symbol) == TlsModel::LocalExec)
-        .then_some(Address { origin, segment: Memory::FS, displacement: 0, ..address })
+    (s.cx.tls_model(symbol) == TlsModel::LocalExec).then_some(Address {
+        origin,
+        segment: Memory::FS,
+        displacement: 0,
+        ..address
+    })
 }
 
 pub fn memory_address(s: &mut Selector, pointer: Reg) -> Option<[Operand; 3]> {

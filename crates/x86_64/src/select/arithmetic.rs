@@ -34,8 +34,12 @@ pub fn with_overflow(s: &mut Selector, root: Inst) {
         b.inst(BT32i, &[], operands![b.func.reg(root, 4), 0]);
     }
     let forms = match opcode {
-        G_UADDO | G_SADDO => by_width(ty, [[ADD8rr, ADD8ri], [ADD16rr, ADD16ri], [ADD32rr, ADD32ri], [ADD64rr, ADD64ri]]),
-        G_USUBO | G_SSUBO => by_width(ty, [[SUB8rr, SUB8ri], [SUB16rr, SUB16ri], [SUB32rr, SUB32ri], [SUB64rr, SUB64ri]]),
+        G_UADDO | G_SADDO => {
+            by_width(ty, [[ADD8rr, ADD8ri], [ADD16rr, ADD16ri], [ADD32rr, ADD32ri], [ADD64rr, ADD64ri]])
+        }
+        G_USUBO | G_SSUBO => {
+            by_width(ty, [[SUB8rr, SUB8ri], [SUB16rr, SUB16ri], [SUB32rr, SUB32ri], [SUB64rr, SUB64ri]])
+        }
         G_UADDE | G_SADDE => [by_length(ty, ADC32rr, ADC64rr), by_length(ty, ADC32ri, ADC64ri)],
         G_USUBE | G_SSUBE => [by_length(ty, SBB32rr, SBB64rr), by_length(ty, SBB32ri, SBB64ri)],
         _ => [by_length(ty, IMUL32rr, IMUL64rr), by_length(ty, IMUL32ri, IMUL64ri)],

@@ -13,7 +13,13 @@ pub fn materialize(s: &mut Selector, constant: Reg) -> bool {
         Some(Constant::Address(anchor, offset)) => address(s, anchor, offset),
         Some(Constant::Bits(bits)) if ty.bank() == Bank::General => {
             let (value, signed) = (bits as i64, i32::try_from(bits as i64).is_ok());
-            let opcode = if bits >> 32 == 0 { MOV32ri } else if signed { MOV64ri } else { MOVABS };
+            let opcode = if bits >> 32 == 0 {
+                MOV32ri
+            } else if signed {
+                MOV64ri
+            } else {
+                MOVABS
+            };
             s.builder().inst(opcode, &[destination], operands![value]);
         }
         Some(Constant::Bits(0)) => _ = s.builder().inst(ZEROS, &[destination], &[]),

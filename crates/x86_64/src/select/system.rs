@@ -24,14 +24,16 @@ pub fn update_atomically(s: &mut Selector, root: Inst) {
         G_ATOMICRMW_OR => [LOCK_OR8, LOCK_OR16, LOCK_OR32, LOCK_OR64],
         _ => [LOCK_XOR8, LOCK_XOR16, LOCK_XOR32, LOCK_XOR64],
     };
-    let ([origin, index, layout], value, access) = (address_at(s, root, 1), s.func.reg(root, 2), s.func.operand(root, 3));
+    let ([origin, index, layout], value, access) =
+        (address_at(s, root, 1), s.func.reg(root, 2), s.func.operand(root, 3));
     let opcode = by_width(s.func.ty(value), forms);
     s.builder().inst(opcode, &[], operands![origin, index, layout, value, access]);
 }
 
 /// The processor reorders only a store with a later load, which only the strongest fence forbids.
 pub fn fence(s: &mut Selector, root: Inst) {
-    let is_full = |access: MemAccess| access.ordering == Ordering::SeqCst && !access.flags.contains(MemFlags::SINGLE_THREAD);
+    let is_full =
+        |access: MemAccess| access.ordering == Ordering::SeqCst && !access.flags.contains(MemFlags::SINGLE_THREAD);
     let opcode = if s.func.mem(root).is_none_or(is_full) { MFENCE } else { BARRIER };
     s.builder().inst(opcode, &[], &[]);
 }
@@ -56,7 +58,8 @@ pub fn thread_local(s: &mut Selector, root: Inst) {
     let thread_pointer = Address { segment: Memory::FS, ..Address::at(Reg::NONE) }.operands();
     let (result, cx) = (s.func.reg(root, 0), s.cx);
     let mut b = s.builder();
-    let [symbol @ Operand::Address { anchor: anchor @ Anchor::Symbol(variable), offset, .. }] = *b.func.inputs(root) else {
+    let [symbol @ Operand::Address { anchor: anchor @ Anchor::Symbol(variable), offset, .. }] = *b.func.inputs(root)
+    else {
         b.inst(MOV64const, &[result], &thread_pointer);
         return;
     };
@@ -68,9 +71,11 @@ pub fn thread_local(s: &mut Selector, root: Inst) {
             b.inst(TLS_CALL, &[result], &[symbol, resolver, Operand::Clobbers(convention::C.clobbers)]);
             return;
         }
-        TlsModel::InitialExec => {
-            Address::at(b.value(MOV64const, Type::I64, &Address::modified(modifier::GOT_THREAD_OFFSET, anchor).operands()))
-        }
+        TlsModel::InitialExec => Address::at(b.value(
+            MOV64const,
+            Type::I64,
+            &Address::modified(modifier::GOT_THREAD_OFFSET, anchor).operands(),
+        )),
         TlsModel::LocalExec => Address::modified(modifier::THREAD_OFFSET, anchor),
     };
     let index = b.value(MOV64const, Type::PTR, &thread_pointer);

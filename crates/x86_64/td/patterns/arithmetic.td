@@ -41,6 +41,6 @@ foreach t = Sized in {
 foreach t = Long in {
   def : Pat<(t (mul t:$a, (load addr:$p))), (Exact<"IMUL", t, "rm">.I $a, addr:$p)>;
   def : Pat<(t (mul (load addr:$p), simm32:$k)), (Exact<"IMUL", t, "mi">.I addr:$p, imm:$k)>;
-  def : Pat<(t (mulhu t:$a, t:$b)), (SECOND_RESULT (t (Exact<"MULWIDE", t>.I $a, $b)))>;
-  def : Pat<(t (mulhs t:$a, t:$b)), (SECOND_RESULT (t (Exact<"IMULWIDE", t>.I $a, $b)))>;
+  def : Pat<(t (mulhu t:$a, t:$b)), (SECOND_RESULT (Exact<"MULWIDE", t>.I $a, $b))>;
+  def : Pat<(t (mulhs t:$a, t:$b)), (SECOND_RESULT (Exact<"IMULWIDE", t>.I $a, $b))>;
 }
