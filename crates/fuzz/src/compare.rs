@@ -1,0 +1,140 @@
+//! Runs programs compiled by gisel at each level and by llc, many to an executable, and compares what they print.
+
+use std::collections::{HashMap, HashSet};
+use std::fs;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::findings::{Campaign, Findings, Verdict};
+use crate::tools::{Compiler, LEVELS, Printed, Rejection, Tools, parse_printed};
+
+/// llc's code has this long to run, and gisel's many times as long, so that noise cannot make a finding.
+const REFERENCE_MILLISECONDS: u32 = 100;
+const SUBJECT_MILLISECONDS: u32 = 3000;
+
+/// A module that enters one function in the driver's table, under `name`.
+#[derive(Hash)]
+pub struct Case {
+    pub name: String,
+    pub module: Vec<u8>,
+}
+
+/// A kind of program.
+pub struct Source {
+    pub make: fn(&Tools, u64) -> Result<Case>,
+    pub cases_per_program: u64,
+    /// More than one only for text, which can be joined.
+    pub cases_per_module: usize,
+}
+
+pub fn run(campaign: &Campaign, source: &Source) -> Result<bool> {
+    let (tools, seeds, mut findings) = (&campaign.tools, campaign.seeds(), Findings::default());
+    for start in seeds.clone().step_by(source.cases_per_program as usize) {
+        let batch = start..seeds.end.min(start.saturating_add(source.cases_per_program));
+        let cases = batch.map(|seed| (source.make)(tools, seed)).collect::<Result<Vec<_>>>()?;
+        match campaign.prepare {
+            true => drop(reference(tools, source, "-O0", &cases.iter().collect::<Vec<_>>())?),
+            false => judge(tools, source, cases.iter().collect(), &mut findings)?,
+        }
+    }
+    Ok(campaign.prepare || findings.conclude(Verdict::Skipped))
+}
+
+fn judge(tools: &Tools, source: &Source, mut cases: Vec<&Case>, findings: &mut Findings) -> Result<()> {
+    let (expected, total) = (reference(tools, source, "-O0", &cases)?, cases.len());
+    cases.retain(|case| expected.contains_key(&case.name));
+    for level in LEVELS {
+        (cases.len()..total).for_each(|_| findings.count(Verdict::Skipped));
+        let subject = Build::of(tools, Compiler::Gisel(level), &cases, source.cases_per_module)?;
+        let printed = subject.run(SUBJECT_MILLISECONDS)?;
+        let mut suspects = Vec::new();
+        for &case in &cases {
+            match subject.rejections.get(&case.name) {
+                Some(rejection) => {
+                    let verdict = if rejection.is_refusal { Verdict::Refused } else { Verdict::Crashed };
+                    let detail = format!("{level} {}", rejection.summary());
+                    findings.report(tools, verdict, &case.name, &case.module, &detail)?;
+                }
+                None if printed.get(&case.name) == expected.get(&case.name) => findings.count(Verdict::Passed),
+                None => suspects.push(case),
+            }
+        }
+        // llc has faults too, and seldom the same at both levels.
+        let second = reference(tools, source, "-O2", &suspects)?;
+        for Case { name, module } in suspects {
+            if let Some(second) = second.get(name).filter(|&second| *second != expected[name]) {
+                findings.count(if printed.get(name) == Some(second) { Verdict::Passed } else { Verdict::Skipped });
+                continue;
+            }
+            let got = printed.get(name).and_then(|printed| printed.lines().next()).unwrap_or("nothing");
+            findings.report(tools, Verdict::Wrong, name, module, &format!("{level} printed {got}"))?;
+        }
+    }
+    Ok(())
+}
+
+/// What the cases print when llc compiles them. Those that do not compile or do not finish are left out.
+fn reference(tools: &Tools, source: &Source, level: &'static str, cases: &[&Case]) -> Result<Printed> {
+    if cases.is_empty() {
+        return Ok(Printed::new());
+    }
+    let file = tools.cached((level, cases, include_str!("driver.c")), |file| {
+        let printed =
+            Build::of(tools, Compiler::Llc(level), cases, source.cases_per_module)?.run(REFERENCE_MILLISECONDS)?;
+        let finished = printed.iter().filter(|(_, printed)| !printed.contains("signal"));
+        Ok(fs::write(file, finished.map(|(name, printed)| format!("@{name}\n{printed}")).collect::<String>())?)
+    })?;
+    Ok(parse_printed(&fs::read_to_string(file)?))
+}
+
+/// The objects of the cases that a compiler accepts, and its reasons for rejecting the others.
+pub struct Build<'a> {
+    tools: &'a Tools,
+    compiler: Compiler,
+    folder: tempfile::TempDir,
+    objects: Vec<PathBuf>,
+    pub rejections: HashMap<String, Rejection>,
+}
+
+impl<'a> Build<'a> {
+    pub fn of(tools: &'a Tools, compiler: Compiler, cases: &[&Case], per_module: usize) -> Result<Self> {
+        let mut build =
+            Build { tools, compiler, folder: tools.scratch()?, objects: Vec::new(), rejections: HashMap::new() };
+        cases.chunks(per_module).try_for_each(|cases| build.add(cases))?;
+        Ok(build)
+    }
+
+    /// Compiles the cases as one module, or if that fails in smaller groups.
+    fn add(&mut self, cases: &[&Case]) -> Result<()> {
+        if cases.is_empty() {
+            return Ok(());
+        }
+        let (module, object) = (self.folder.path().join("module"), self.folder.path().join(&cases[0].name));
+        fs::write(&module, join(cases))?;
+        match (self.tools.compile(self.compiler, &module, &object)?, cases) {
+            (Ok(()), _) => self.objects.push(object),
+            (Err(rejection), [only]) => drop(self.rejections.insert(only.name.clone(), rejection)),
+            (Err(rejection), _) => {
+                let named = cases.iter().position(|case| rejection.message.contains(&case.name));
+                let (start, end) = named.map_or((cases.len() / 2, cases.len() / 2), |index| (index, index + 1));
+                [&cases[..start], &cases[start..end], &cases[end..]].into_iter().try_for_each(|part| self.add(part))?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn run(&self, milliseconds: u32) -> Result<Printed> {
+        self.tools.run(&self.objects, &self.folder.path().join("program"), milliseconds)
+    }
+}
+
+/// One module, which declares each function once.
+fn join(cases: &[&Case]) -> Vec<u8> {
+    if let [only] = cases {
+        return only.module.clone();
+    }
+    let mut declared = HashSet::new();
+    let lines = cases.iter().flat_map(|case| case.module.split_inclusive(|&byte| byte == b'\n'));
+    lines.filter(|line| !line.starts_with(b"declare") || declared.insert(*line)).collect::<Vec<_>>().concat()
+}

@@ -1,0 +1,56 @@
+//! Random IR functions without undefined behaviour, over integers of any width, floats and vectors.
+//!
+//! A function computes on what it loads from an input buffer, and stores results in an output buffer. Every value in
+//! scope is fully defined, but for the bits of a NaN, which are made canonical before they can be seen. An operation
+//! that may give poison is followed by a select that hides it.
+
+mod body;
+mod calls;
+mod constants;
+mod control;
+mod convert;
+mod float;
+mod integer;
+mod memory;
+mod types;
+mod vector;
+
+use anyhow::Result;
+use fastrand::Rng;
+
+use crate::compare::{Case, Source};
+use crate::tools::{Target, Tools};
+use body::{Body, Module};
+
+pub const SOURCE: Source = Source { make, cases_per_program: 250, cases_per_module: 50 };
+
+/// How many inputs each function runs on.
+const ROUNDS: u32 = 24;
+
+/// Half of the functions are for a processor with more than the base instructions.
+fn attributes(rng: &mut Rng, target: Target) -> &'static str {
+    let choices = match target {
+        Target::X86_64 => ["", "", r#""target-cpu"="x86-64-v2""#, r#""target-cpu"="x86-64-v3""#],
+        Target::Aarch64 => ["", "", r#""frame-pointer"="all""#, r#""target-features"="+lse,+fullfp16""#],
+    };
+    choices[rng.usize(..choices.len())]
+}
+
+fn make(tools: &Tools, seed: u64) -> Result<Case> {
+    let (name, mut rng) = (format!("ir_{seed:08}"), Rng::with_seed(seed));
+    // Most functions are short, so that a fault often shows in one that needs no reduction.
+    let steps = 1 + (rng.f32().powi(3) * 40.0) as u32;
+    let (attributes, palette) = (attributes(&mut rng, tools.target), types::palette(&mut rng, tools.target));
+    let mut module = Module::new(rng, name.clone(), attributes, palette);
+    let mut body = Body::new(&mut module);
+    body.scope(|body| body.steps(steps));
+    body.finish("void", &name, "", "ret void");
+    let text = format!(
+        "{}@{name}.name = private constant [{} x i8] c\"{name}\\00\"\n\
+         @{name}.entry = global {{ ptr, ptr, i64 }} {{ ptr @{name}.name, ptr @{name}, i64 {ROUNDS} }}, \
+         section \"cases\", align 8\n",
+        module.text(),
+        name.len() + 1,
+    );
+    Ok(Case { name, module: text.into_bytes() })
+}

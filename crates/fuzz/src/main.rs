@@ -1,0 +1,49 @@
+//! Looks for programs that gisel compiles wrongly, or in a time that grows faster than they do.
+
+mod compare;
+mod csmith;
+mod findings;
+mod generate;
+mod growth;
+mod reduce;
+mod stress;
+mod tools;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use findings::Campaign;
+
+/// Looks for programs that gisel compiles wrongly, or in a time that grows faster than they do.
+#[derive(Parser)]
+#[command(name = "fuzz")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Runs generated IR functions, compiled by gisel and by llc-22
+    Ir(Campaign),
+    /// Runs csmith's programs, compiled by gisel and by llc-22
+    Csmith(Campaign),
+    /// Compiles llvm-stress-22's modules with the verifier on
+    Stress(Campaign),
+    /// Shrinks a finding with llvm-reduce-22
+    Reduce(reduce::Arguments),
+    /// Prints how time and memory grow for ten times the input
+    Growth(growth::Arguments),
+}
+
+fn main() -> anyhow::Result<ExitCode> {
+    let passed = match Cli::parse().command {
+        Command::Ir(campaign) => compare::run(&campaign, &generate::SOURCE)?,
+        Command::Csmith(campaign) => compare::run(&campaign, &csmith::SOURCE)?,
+        Command::Stress(campaign) => stress::run(&campaign)?,
+        Command::Reduce(arguments) => reduce::run(&arguments)?,
+        Command::Growth(arguments) => growth::run(&arguments)?,
+    };
+    Ok(if passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
