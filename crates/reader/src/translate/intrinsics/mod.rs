@@ -1,5 +1,6 @@
 //! Calls of intrinsics become instructions. A declaration proves nothing, so each call's types are checked here.
 
+mod formulas;
 mod memory;
 mod table;
 mod vectors;
@@ -119,6 +120,7 @@ impl Translator<'_> {
             (Intrinsic::ReduceFrom(any_order, in_order, join), &[start, vector]) => {
                 self.reduce_from([any_order, in_order, join], start, vector, flags)
             }
+            (Intrinsic::Formula(formula), _) => self.formula(formula, call),
             (Intrinsic::Lanes(operation), _) => self.move_lanes(operation, ty, arguments),
             (Intrinsic::TypeId, &[type_info]) => self.type_id(type_info).and_then(|id| self.number(ty, id.into())),
             (Intrinsic::IsConstant, &[value]) => {

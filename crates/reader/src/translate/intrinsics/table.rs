@@ -3,6 +3,8 @@
 use gisel_mir::Opcode;
 use gisel_mir::op::*;
 
+use super::formulas::Formula;
+
 /// Intrinsics of one variant have one signature.
 #[derive(Clone, Copy)]
 pub enum Intrinsic {
@@ -35,6 +37,7 @@ pub enum Intrinsic {
     /// The opcodes for any order, for lane order, and to join two scalars.
     ReduceFrom(Opcode, Opcode, Opcode),
     Lanes(LaneIntrinsic),
+    Formula(Formula),
     Copy(Opcode),
     Fill(Opcode),
     MaskedLoad(Opcode),
@@ -57,7 +60,8 @@ pub enum LaneIntrinsic {
     Extract,
     Insert,
     Interleave,
-    Deinterleave,
+    Deinterleave(i32),
+    Splice { from_end: bool },
     Step,
 }
 
@@ -208,8 +212,8 @@ fn vector(name: &str) -> Option<Intrinsic> {
         "vector.reverse" => Lanes(LaneIntrinsic::Reverse),
         "vector.extract" => Lanes(LaneIntrinsic::Extract),
         "vector.insert" => Lanes(LaneIntrinsic::Insert),
-        "vector.interleave2" => Lanes(LaneIntrinsic::Interleave),
-        "vector.deinterleave2" => Lanes(LaneIntrinsic::Deinterleave),
+        "vector.splice" | "vector.splice.left" => Lanes(LaneIntrinsic::Splice { from_end: false }),
+        "vector.splice.right" => Lanes(LaneIntrinsic::Splice { from_end: true }),
         "stepvector" => Lanes(LaneIntrinsic::Step),
         "masked.load" => MaskedLoad(G_MASKED_LOAD),
         "masked.gather" => MaskedLoad(G_MASKED_GATHER),
@@ -217,7 +221,11 @@ fn vector(name: &str) -> Option<Intrinsic> {
         "masked.store" => MaskedStore(G_MASKED_STORE),
         "masked.scatter" => MaskedStore(G_MASKED_SCATTER),
         "masked.compressstore" => MaskedStore(G_MASKED_COMPRESS_STORE),
-        _ => return None,
+        _ => match name.split_at_checked(name.len().checked_sub(1)?).map(|(stem, factor)| (stem, factor.parse()))? {
+            ("vector.interleave", Ok(2..=8)) => Lanes(LaneIntrinsic::Interleave),
+            ("vector.deinterleave", Ok(factor @ 2..=8)) => Lanes(LaneIntrinsic::Deinterleave(factor)),
+            _ => return None,
+        },
     })
 }
 
@@ -251,7 +259,7 @@ fn other(name: &str) -> Option<Intrinsic> {
         "stackrestore" => Effect(G_STACKRESTORE, 1),
         "va_start" => Effect(G_VASTART, 1),
         "va_copy" => Effect(G_VACOPY, 2),
-        "stacksave" => Query(G_STACKSAVE),
+        "stacksave" | "stackaddress" => Query(G_STACKSAVE),
         "readcyclecounter" => Query(G_READCYCLECOUNTER),
         "thread.pointer" => Query(G_THREAD_POINTER),
         "frameaddress" => Query(G_FRAME_ADDRESS),
@@ -260,6 +268,6 @@ fn other(name: &str) -> Option<Intrinsic> {
         "eh.typeid.for" => TypeId,
         "is.constant" => IsConstant,
         "objectsize" => ObjectSize,
-        _ => return None,
+        _ => Formula(self::Formula::named(name)?),
     })
 }

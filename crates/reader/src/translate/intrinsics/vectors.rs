@@ -55,15 +55,36 @@ impl Translator<'_> {
                 let pick = |at| if (start..start + len).contains(&at) { lanes + at - start } else { at };
                 self.shuffle_by(whole, part, &mask(lanes, &pick))
             }
+            // Before LLVM 22 a negative offset counted from the end.
+            (LaneIntrinsic::Splice { from_end }, &[first, second, offset]) => {
+                let offset = self.immediate(offset)? as i32;
+                ensure!(offset.unsigned_abs() <= lanes as u32, "the offset is out of range");
+                let start = if from_end || offset < 0 { lanes - offset.abs() } else { offset };
+                self.shuffle_by(first, second, &mask(lanes, &|at| start + at))
+            }
             (LaneIntrinsic::Interleave, &[even, odd]) => {
                 self.shuffle_by(even, odd, &mask(2 * lanes, &|at| at / 2 + at % 2 * lanes))
             }
-            (LaneIntrinsic::Deinterleave, &[source]) => {
-                let even = self.shuffle_by(source, source, &mask(lanes / 2, &|at| 2 * at))?;
-                let odd = self.shuffle_by(source, source, &mask(lanes / 2, &|at| 2 * at + 1))?;
-                let (pair, halves) =
-                    (self.scratch.types.structure(&[even.ty; 2], false)?, [self.reg(even)?, self.reg(odd)?]);
-                Ok(self.value_of_regs(pair, &halves))
+            (LaneIntrinsic::Interleave, &[first, ref rest @ ..]) => {
+                let factor = arguments.len() as i32;
+                let spread = mask(factor * lanes, &|at| at / factor);
+                let mut whole = self.shuffle_by(first, first, &spread)?;
+                for (index, &source) in (1..).zip(rest) {
+                    let source = self.shuffle_by(source, source, &spread)?;
+                    let pick = |at| if at % factor == index { factor * lanes + at } else { at };
+                    whole = self.shuffle_by(whole, source, &mask(factor * lanes, &pick))?;
+                }
+                Ok(whole)
+            }
+            (LaneIntrinsic::Deinterleave(factor), &[source]) => {
+                let (mut types, mut regs) = (Vec::new(), Vec::new());
+                for index in 0..factor {
+                    let part = self.shuffle_by(source, source, &mask(lanes / factor, &|at| factor * at + index))?;
+                    types.push(part.ty);
+                    regs.push(self.reg(part)?);
+                }
+                let tuple = self.scratch.types.structure(&types, false)?;
+                Ok(self.value_of_regs(tuple, &regs))
             }
             (LaneIntrinsic::Step, []) if self.mir(ty).is_int() => {
                 self.expand(count as usize)?;
