@@ -22,6 +22,7 @@ pub struct Optimizer {
     flow: ControlFlow,
     blocks: Vec<Block>,
     strides: strides::StrengthReduction,
+    head: crate::shrink_wrap::Head,
     hoisting: hoist::Hoisting,
     sharing: constants::Sharing,
 }
@@ -59,6 +60,10 @@ impl Optimizer {
         }
         self.flow.compute(func);
         self.flow.cfg.remove_unreachable(func);
+        if self.head.find(func, &self.flow.cfg, RegSet::EMPTY) && !self.head.is_separate(&self.flow.cfg) {
+            self.head.separate(func, &self.flow.cfg);
+            self.flow.compute(func);
+        }
         self.hoisting.run(func, &self.flow);
         self.sharing.run(func, &self.flow);
         constants::sink_onto_edges(func, &self.flow);

@@ -11,7 +11,7 @@ use gisel_codegen::legalize::{Environment, Legalizer};
 use gisel_codegen::regalloc::{Checker, FastAllocator, OptimizingAllocator};
 use gisel_codegen::select::{self, Selector};
 use gisel_codegen::switch::SwitchLowering;
-use gisel_codegen::{Context, banks, layout, optimize, protector};
+use gisel_codegen::{Context, banks, layout, lifetimes, optimize, protector};
 use gisel_combine::{Combiner, Stage as CombineStage};
 use gisel_emit::{Assembler, Code};
 use gisel_mir::text::{Types, print_function};
@@ -31,6 +31,7 @@ pub struct Worker {
     pub func: Function,
     pub report: Report,
     reader: BodyReader,
+    slot_sharing: lifetimes::SlotSharing,
     combiner: Combiner,
     optimizer: optimize::Optimizer,
     switches: SwitchLowering,
@@ -106,6 +107,7 @@ impl Worker {
             target.check_attributes(cx)?;
         }
 
+        self.pass(job, Pass::ShareSlots, |w| w.slot_sharing.run(&mut w.func))?;
         self.pass(job, Pass::StackProtector, |w| protector::run(&mut w.func, cx, target))?;
         self.pass(job, Pass::PreLegalizerCombiner, |w| w.combine(job, legality, CombineStage::BeforeLegalization))?;
         self.pass(job, Pass::ShapeCode, |w| w.optimizer.shape(&mut w.func, target))?;

@@ -25,6 +25,7 @@ macro_rules! passes {
 passes! {
     ReadModule "read-module",
     Translate "irtranslator",
+    ShareSlots "share-slots" optimizing,
     StackProtector "stack-protector",
     PreLegalizerCombiner "prelegalizer-combiner" optimizing,
     ShapeCode "shape-code" optimizing,

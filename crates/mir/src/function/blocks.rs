@@ -11,6 +11,19 @@ pub struct BlockInfo {
     /// Entered only by unwinding.
     pub is_landing_pad: bool,
     pub align: Align,
+    pub frame: FrameState,
+}
+
+/// Whether the function's frame exists while a block runs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum FrameState {
+    /// It does. In the entry block, that is from the prologue on.
+    #[default]
+    Present,
+    /// It does not, so a return has no epilogue.
+    Absent,
+    /// The block starts with the prologue.
+    Opens,
 }
 
 #[derive(Clone, Copy)]

@@ -17,7 +17,7 @@ use crate::debug::{FunctionDebug, Loc};
 use crate::module::{AttributeSet, BlockLabel};
 use crate::*;
 
-pub use blocks::BlockInfo;
+pub use blocks::{BlockInfo, FrameState};
 pub use insts::Position;
 pub use tables::*;
 
@@ -51,6 +51,8 @@ pub struct Function {
     pub current_loc: Loc,
 
     pub slots: Vec<SlotData>,
+    /// In the order of the input. They hold only until a pass changes the blocks.
+    pub lifetimes: Vec<LifetimeMarker>,
     pub labels: Vec<BlockLabel>,
     /// Each entry is an index among the block operands of the table's `G_BRJT`.
     pub jump_tables: Vec<Vec<u32>>,
@@ -94,6 +96,7 @@ impl Default for Function {
             debug: FunctionDebug::default(),
             current_loc: Loc::NONE,
             slots: Vec::new(),
+            lifetimes: Vec::new(),
             labels: Vec::new(),
             jump_tables: Vec::new(),
             calls: Vec::new(),
@@ -131,6 +134,7 @@ impl Function {
         self.debug.clear();
         self.current_loc = Loc::NONE;
         self.slots.clear();
+        self.lifetimes.clear();
         self.labels.clear();
         self.jump_tables.clear();
         self.calls.clear();

@@ -40,6 +40,15 @@ pub struct SlotData {
     pub kind: SlotKind,
 }
 
+/// Where a local's contents begin or cease to matter.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct LifetimeMarker {
+    pub block: Block,
+    /// Absent if the pointer is not known to be the start of one slot.
+    pub slot: Option<Slot>,
+    pub starts: bool,
+}
+
 /// What earlier passes tell frame layout.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct FrameInfo {

@@ -76,7 +76,7 @@ impl Assigner<'_> {
             let first = self.ranges.segments[range.segments.start as usize];
             range.segments.len() == 1 && first.end < self.program.block_at(first.start).points.end
         };
-        let numbered = || self.ranges.list.iter().zip(0..);
+        let numbered = || self.ranges.list.iter().zip(0..).filter(|(range, _)| !range.is_replaced);
         let global = numbered().filter(|(range, _)| !is_local(range));
         queues.order.extend(global.map(|(range, id)| (u8::from(!range.has_fixed_use), Reverse(range.length), id)));
         queues.order.sort_unstable();
@@ -142,7 +142,10 @@ impl Assigner<'_> {
     fn try_free(&mut self, id: u32) -> bool {
         let range = &self.ranges.list[id as usize];
         let mut free = self.free_for(&self.occupancy.taken, range);
-        if !(free & self.paid_for).is_empty() || !free.is_empty() && self.only_crosses_cold_calls(range) {
+        let volatile = free - self.file.callee_saved;
+        if !volatile.is_empty() && self.program.block_at(self.ranges.segments_of(range)[0].start).is_frameless {
+            free = volatile;
+        } else if !(free & self.paid_for).is_empty() || !free.is_empty() && self.only_crosses_cold_calls(range) {
             free = free & self.paid_for;
         }
         self.favourite(range, free).inspect(|&reg| self.assign(id, reg)).is_some()

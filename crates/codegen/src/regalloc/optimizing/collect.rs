@@ -75,7 +75,7 @@ impl Collector {
     ) -> Result<(), Unsupported> {
         let (rank, start) = (program.blocks.len() as u32, program.steps.len() as Point * STEP);
         let mut cursor = func.first(block);
-        let block = BlockData { block, points: Span::new(start, start), frequency };
+        let block = BlockData { block, points: Span::new(start, start), frequency, is_frameless: false };
         let mut site = Site { func, program, inst: Inst(NONE), gap: start, block };
         let mut in_terminators = false;
         while let Some(inst) = cursor {

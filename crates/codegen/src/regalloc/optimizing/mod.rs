@@ -7,6 +7,7 @@
 mod assign;
 mod coalesce;
 mod collect;
+mod head;
 mod liveness;
 mod local;
 mod occupancy;
@@ -31,6 +32,7 @@ pub struct OptimizingAllocator {
     flow: ControlFlow,
     program: program::Program,
     collector: collect::Collector,
+    head: head::HeadSplitter,
     liveness: liveness::Liveness,
     coalescer: coalesce::Coalescer,
     ranges: ranges::Ranges,
@@ -51,10 +53,14 @@ impl OptimizingAllocator {
     ) -> Result<(), Unsupported> {
         self.prepare(func);
         let (flow, program) = (&self.flow, &mut self.program);
+        let has_head = self.head.find(func, &flow.cfg);
         self.collector.run(func, flow, forms, program)?;
         self.liveness.run(flow, program);
         self.coalescer.run(func, &flow.cfg, forms, program);
         self.ranges.build(program, &self.coalescer);
+        if has_head {
+            self.head.split(&flow.cfg, program, &mut self.ranges);
+        }
         self.occupancy.reset(program.steps.len() * program::STEP as usize, &self.collector.reservations);
         self.regions.start_function(&flow.cfg, program);
 

@@ -75,6 +75,8 @@ pub(super) struct BlockData {
     pub block: Block,
     pub points: Span,
     pub frequency: f32,
+    /// It may run before the prologue, if it uses no slot and no callee-saved register.
+    pub is_frameless: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -42,6 +42,8 @@ pub(super) struct Range {
     pub evictions_left: u8,
     pub has_fixed_use: bool,
     pub is_wide: bool,
+    /// Others took its place before assignment began.
+    pub is_replaced: bool,
     pub bank: Bank,
 }
 
@@ -145,6 +147,7 @@ impl Ranges {
             stage,
             evictions_left: 2,
             has_fixed_use,
+            is_replaced: false,
             is_wide: root.web_bytes > 8,
             bank: root.shape.bank,
         });

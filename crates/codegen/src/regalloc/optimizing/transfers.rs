@@ -133,7 +133,8 @@ impl Transfers {
         let late: f32 = self.accesses.iter().map(|access| block_of(access).frequency).sum();
         // Fewer stores are worth a little more frequency.
         let allowance = 1.0 + 0.25 * (self.accesses.len() as f32 - 1.0).min(4.0);
-        if late > 0.0 && program.block_at(defined).frequency <= late * allowance {
+        let home_block = program.block_at(defined);
+        if late > 0.0 && home_block.frequency <= late * allowance && !home_block.is_frameless {
             let at = if defined % STEP == GAP { defined + 1 } else { gap_of(defined) + STEP };
             refill(&mut self.accesses, 1, Access { at, stored: Some(holder.reg) });
         }

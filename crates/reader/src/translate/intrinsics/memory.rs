@@ -36,6 +36,19 @@ impl Translator<'_> {
                 let inputs = operands![self.reg(value)?, address, mask, access];
                 Ok(self.emit_effect(opcode, inputs))
             }
+            // Before LLVM 22 a size came first.
+            (Intrinsic::Lifetime { starts }, &[.., pointer]) => {
+                if pointer.as_constant().is_none() {
+                    let address = self.address(pointer)?;
+                    let slot = if let Some((Anchor::Slot(slot), 0)) = self.func.address_of(address) {
+                        Some(slot)
+                    } else {
+                        None
+                    };
+                    self.func.lifetimes.push(LifetimeMarker { block: self.block, slot, starts });
+                }
+                Ok(Value::VOID)
+            }
             (Intrinsic::PointerMask, &[pointer, mask]) => {
                 let ty = self.expect_class(pointer, Type::is_pointer, "a pointer")?;
                 ensure!(self.expect_int(mask)?.lanes() == ty.lanes(), "wrong number of lanes");

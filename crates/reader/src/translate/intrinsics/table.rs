@@ -52,6 +52,9 @@ pub enum Intrinsic {
     IsConstant,
     ObjectSize,
     Declare,
+    Lifetime {
+        starts: bool,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -232,9 +235,11 @@ fn vector(name: &str) -> Option<Intrinsic> {
 fn other(name: &str) -> Option<Intrinsic> {
     use Intrinsic::*;
     Some(match name {
-        "lifetime.start" | "lifetime.end" | "invariant.start" | "invariant.end" | "assume" | "noalias.scope.decl"
-        | "sideeffect" | "donothing" | "va_end" | "var.annotation" | "pseudoprobe" | "fake.use" | "dbg.value"
-        | "dbg.assign" | "dbg.label" | "dbg.addr" => Ignored,
+        "lifetime.start" => Lifetime { starts: true },
+        "lifetime.end" => Lifetime { starts: false },
+        "invariant.start" | "invariant.end" | "assume" | "noalias.scope.decl" | "sideeffect" | "donothing"
+        | "va_end" | "var.annotation" | "pseudoprobe" | "fake.use" | "dbg.value" | "dbg.assign" | "dbg.label"
+        | "dbg.addr" => Ignored,
         "expect"
         | "expect.with.probability"
         | "annotation"
