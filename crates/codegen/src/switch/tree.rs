@@ -259,7 +259,8 @@ impl Tree<'_> {
         }
         let (b, is_measured) = (&mut self.out.b, self.out.is_measured);
         b.func.jump_tables.push(entries);
-        let table = b.func.const_address(Anchor::JumpTable(JumpTable::new(b.func.jump_tables.len() - 1)), 0);
+        let anchor = Anchor::JumpTable(JumpTable::new(b.func.jump_tables.len() - 1));
+        let table = b.func.const_address(anchor, 0);
         let index = b.resize(G_ZEXT, Type::I64, offset);
         let scaled = b.binary_imm(G_SHL, index, 2);
         let entry = b.ptr_add(table, scaled);
@@ -268,7 +269,11 @@ impl Tree<'_> {
         let address = b.ptr_add(table, distance);
         let weigh = |weight: u64| if is_measured { weight.try_into().unwrap_or(u32::MAX) } else { 0 };
         let blocks = targets.iter().map(|&(target, weight)| Operand::Block(target, weigh(weight)));
-        b.inst(G_BRJT, &[], &[address.into(), table.into()].into_iter().chain(blocks).collect::<Vec<_>>());
+        b.inst(
+            G_BRJT,
+            &[],
+            &[address.into(), Operand::address(anchor, 0)].into_iter().chain(blocks).collect::<Vec<_>>(),
+        );
         targets.iter().for_each(|&(target, _)| self.out.note_edge(target));
     }
 }

@@ -49,7 +49,9 @@ fn legal(func: &Function, inst: Inst, legality: &Legality) -> Check {
         G_ADDRSPACE_CAST | G_FREEZE | G_ASSERT_ZEXT | G_ASSERT_SEXT | G_ASSERT_ALIGN => true,
         _ => false,
     };
-    require!(is_free || legality.is_legal(opcode, first, second), "it is not legal for {first} and {second}");
+    // A target may keep some of the instructions that it lowers itself.
+    let is_listed = legality.is_legal(opcode, first, second) || legality.is_custom(opcode, first, second);
+    require!(is_free || is_listed, "it is not legal for {first} and {second}");
     // A condition on vectors is a mask as wide as their lanes.
     let condition_for = |ty: Type| if ty.is_vector() { ty.as_int() } else { Type::I1 };
     let (condition, wanted) = match opcode {
