@@ -1,0 +1,66 @@
+use crate::{Folder, assert_has};
+
+const MAIN: &str = "#include <stdio.h>\n#include \"twice.h\"\nint main(void) { printf(\"%d\\n\", twice(VALUE)); }";
+const FILES: [(&str, &str); 3] =
+    [("main.c", MAIN), ("twice.h", "int twice(int);"), ("twice é.c", "int twice(int x) { return 2 * x; }")];
+
+#[test]
+fn objects_come_from_gisel() {
+    let folder = Folder::with(&FILES);
+    folder.succeeds(
+        "gisel cc -O2 -flto -ffunction-sections -c 'twice é.c' -o ours.o
+        clang-22 -O2 -ffunction-sections -c -emit-llvm 'twice é.c' -o twice.bc
+        gisel llc -filetype=obj -relocation-model=pic -function-sections twice.bc; cmp ours.o twice.o",
+    );
+}
+
+#[test]
+fn several_inputs_and_response_files_link() {
+    let folder = Folder::with(&FILES);
+    std::fs::write(folder.path("flags"), "-DVALUE='20 + 1' -g\r\n\"twice é.c\"").unwrap();
+    assert_eq!(folder.succeeds("mkdir tmp; TMPDIR=tmp gisel cc main.c @flags -o program; rmdir tmp; ./program"), "42\n");
+}
+
+#[test]
+fn stages_stop_where_asked() {
+    let folder = Folder::with(&FILES);
+    assert_has(&folder.succeeds("gisel cc -E -DVALUE=7 main.c"), "twice(7)");
+    assert_has(&folder.succeeds("gisel cc -c -MMD -DVALUE=7 main.c -o first.o; cat first.d"), "first.o: main.c twice.h");
+    let through_assembly = "gisel cc -S -O1 -x c - -o twice.S <'twice é.c'; gisel cc first.o twice.S; ./a.out";
+    assert_eq!(folder.succeeds(through_assembly), "14\n");
+    assert_has(&folder.succeeds("gisel cc --version"), "clang version");
+}
+
+#[test]
+fn shared_libraries_pass_exceptions() {
+    let library = "#include <stdexcept>\nthread_local int calls;\nvoid fail() { calls++; throw std::runtime_error(\"no\"); }";
+    let main = "#include <cstdio>\n#include <exception>\nextern thread_local int calls; void fail();
+        int main() { try { fail(); } catch (const std::exception &e) { std::printf(\"%s %d\\n\", e.what(), calls); } }";
+    let folder = Folder::with(&[("fail.cpp", library), ("main.cpp", main)]);
+    let line = "ln -s $(which gisel) gisel-c++; ./gisel-c++ -O2 -fPIC -shared fail.cpp -o libfail.so
+        gisel c++ main.cpp -L. -lfail; LD_LIBRARY_PATH=. ./a.out";
+    assert_eq!(folder.succeeds(line), "no 1\n");
+}
+
+#[test]
+fn make_builds_in_parallel_and_keeps_its_tokens() {
+    let rules = "program: main.o twice.o\n\t$(CC) $^ -o $@\n%.o: %.c\n\t+$(CC) -DVALUE=4 -c $<\n";
+    let folder = Folder::with(&[FILES[0], FILES[1], ("twice.c", FILES[2].1), ("Makefile", rules)]);
+    // make complains when a token is lost.
+    assert_eq!(folder.succeeds("ln -s $(which gisel) gisel-cc; make -s -j3 CC=./gisel-cc 2>&1; ./program"), "8\n");
+}
+
+#[test]
+fn failures_are_reported() {
+    let folder = Folder::with(&FILES);
+    assert_has(&folder.fails("gisel cc -c main.c"), "main.c:3");
+    assert_has(&folder.fails("gisel cc -c missing.c"), "missing.c");
+    assert_has(&folder.fails("gisel cc -c --no-such-flag 'twice é.c'"), "--no-such-flag");
+    assert_has(&folder.fails("gisel cc -c -femulated-tls 'twice é.c'"), "-femulated-tls is not supported");
+    assert_has(&folder.fails("gisel cc -c -mcmodel=large 'twice é.c'"), "code model");
+    assert_has(&folder.fails("gisel cc -c --target=riscv64-linux-gnu 'twice é.c'"), "riscv64");
+    assert_has(&folder.fails("gisel cc -DVALUE=1 main.c"), "twice");
+    assert_has(&folder.fails("GISEL_CLANG=./nowhere gisel cc main.c"), "cannot run ./nowhere");
+    assert_has(&folder.fails("PATH=. $(which gisel) cc main.c"), "GISEL_CLANG");
+    assert_eq!(folder.names(), ["main.c", "twice é.c", "twice.h"]);
+}
