@@ -5,6 +5,7 @@ pub mod calls;
 mod context;
 pub mod emission;
 pub mod frame;
+pub mod inline_asm;
 pub mod layout;
 pub mod legalize;
 pub mod lifetimes;

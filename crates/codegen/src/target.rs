@@ -6,6 +6,7 @@ use gisel_mir::{Function, Inst, Isa, Legality, MemAccess, Unsupported};
 
 use crate::calls::CallingConvention;
 use crate::frame::FrameLayout;
+use crate::inline_asm::Dialect;
 use crate::legalize::Lowering;
 use crate::regalloc::{InstructionForms, RegisterFile};
 use crate::select::Selector;
@@ -15,6 +16,11 @@ pub trait Target: Lowering + CallingConvention + InstructionForms + Sync {
     fn isa(&self) -> &'static Isa;
 
     fn format(&self) -> &'static Format;
+
+    /// Its assembly language, if it reads any.
+    fn dialect(&self) -> Option<&'static dyn Dialect> {
+        None
+    }
 
     fn subtargets(&self) -> &'static Subtargets;
 

@@ -70,6 +70,9 @@ impl<'a> Printer<'a> {
         if !object.module.source_file.is_empty() {
             writeln!(self.out, "\t.file {}", Literal(object.module.source_file.as_bytes()))?;
         }
+        if !object.module.assembly.is_empty() {
+            writeln!(self.out, "\t.text\n{}", object.module.assembly)?;
+        }
         for (index, section) in object.sections.iter().enumerate() {
             if object.unwind_section.is_none_or(|unwind| unwind.index() != index) {
                 self.section_header(section, index)?;

@@ -2,8 +2,9 @@
 
 use gisel_mir::module::BlockLabel;
 use gisel_mir::{Align, Block, PoolData, Symbol};
-use object::elf::RelocationType;
+use object::elf::{RelocationType, SectionFlags, SectionType};
 
+use crate::assembled::Assembled;
 use crate::exceptions::ExceptionTable;
 
 gisel_mir::index_types! {
@@ -61,11 +62,19 @@ pub struct Code {
     pub(crate) exceptions: Option<Box<ExceptionTable>>,
     /// The instructions as assembly text, if that was asked for.
     pub(crate) listing: String,
+    /// What its inline assembly adds to the module.
+    pub assembled: Option<Box<Assembled>>,
+    /// For what assembly text has put in a named section, that section's type and flags.
+    pub(crate) section_class: Option<(SectionType, SectionFlags)>,
 }
 
 impl Code {
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    pub fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes
     }
 
     pub fn listing(&self) -> &str {

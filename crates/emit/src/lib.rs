@@ -3,6 +3,7 @@
 //! A worker's [`Assembler`] turns one function into [`Code`]. An [`Object`] then places all code and data in
 //! sections, and is written as ELF or as assembly text, or linked into an [`Image`].
 
+pub mod assembled;
 mod assembler;
 mod assembly;
 mod code;

@@ -26,6 +26,8 @@ pub enum Cfi {
     RestoreState,
     /// The return address has been signed, or no longer is.
     NegateSigned,
+    /// One byte of any other call frame instruction.
+    Byte(u8),
 }
 
 impl fmt::Display for Cfi {
@@ -39,6 +41,7 @@ impl fmt::Display for Cfi {
             Cfi::RememberState => f.write_str(".cfi_remember_state"),
             Cfi::RestoreState => f.write_str(".cfi_restore_state"),
             Cfi::NegateSigned => f.write_str(".cfi_negate_ra_state"),
+            Cfi::Byte(byte) => write!(f, ".cfi_escape {byte}"),
         }
     }
 }
@@ -65,6 +68,7 @@ impl Cfi {
             Cfi::RememberState => (0x0a, &[]),
             Cfi::RestoreState => (0x0b, &[]),
             Cfi::NegateSigned => (0x2d, &[]),
+            Cfi::Byte(byte) => (byte, &[]),
         };
         out.push(opcode);
         operands.iter().for_each(|&operand| push_unsigned(out, operand));

@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+use gisel_codegen::inline_asm;
 use gisel_emit::{Code, Object, SectionOptions};
 use gisel_mir::text::{self, MirFile, MirFunction, Types};
 use gisel_mir::{Function, Isa, Module};
@@ -143,7 +144,8 @@ impl Compiler {
         let target = self.target_for(&input.module)?;
         let relocator = targets::host_relocator(target)?;
         jit::prepare(&mut input.module);
-        let functions = code_of(self.compile_functions(&Source::Ir(&input), target, Output::Memory)?);
+        let mut functions = code_of(self.compile_functions(&Source::Ir(&input), target, Output::Memory)?);
+        inline_asm::link(target, &mut input.module, &mut functions, false).map_err(Error::unsupported)?;
         thread_locals::describe(&mut input.module)?;
         let sections = SectionOptions { position_independent: true, ..SectionOptions::default() };
         let object = Object::new(&input.module, &functions, target.format(), sections).map_err(Error::unsupported)?;
@@ -152,10 +154,10 @@ impl Compiler {
     }
 
     pub(crate) fn compile_ir(&mut self, ir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
-        let input = self.report.time(Pass::ReadModule, || Input::read(ir)).map_err(Error::input)?;
+        let mut input = self.report.time(Pass::ReadModule, || Input::read(ir)).map_err(Error::input)?;
         let target = self.target_for(&input.module)?;
         let products = self.compile_functions(&Source::Ir(&input), target, output)?;
-        let Output::Mir(types) = output else { return self.write(&input.module, target, products, output) };
+        let Output::Mir(types) = output else { return self.write(&mut input.module, target, products, output) };
         let functions = mir_of(products).map(|func| MirFunction { func, carried: Default::default() }).collect();
         Ok(MirFile { embedded_ir: None, module: input.module, functions }.print(types).into_bytes())
     }
@@ -171,7 +173,7 @@ impl Compiler {
         let isa = if self.plan.touches_target_instructions() { target.isa() } else { Isa::GENERIC };
         let mut file = MirFile::parse_with_module(mir, isa, module).map_err(Error::input)?;
         let products = self.compile_functions(&Source::Mir(&file), target, output)?;
-        let Output::Mir(types) = output else { return self.write(&file.module, target, products, output) };
+        let Output::Mir(types) = output else { return self.write(&mut file.module, target, products, output) };
         file.functions.iter_mut().zip(mir_of(products)).for_each(|(function, func)| function.func = func);
         Ok(file.print(types).into_bytes())
     }
@@ -238,19 +240,21 @@ impl Compiler {
 
     fn write(
         &mut self,
-        module: &Module,
+        module: &mut Module,
         target: &dyn Backend,
         products: Vec<Product>,
         output: Output,
     ) -> Result<Vec<u8>, Error> {
-        let functions = code_of(products);
+        let mut functions = code_of(products);
         let sections = SectionOptions {
             function_sections: self.options.function_sections,
             data_sections: self.options.data_sections,
             position_independent: self.options.relocation_model == RelocationModel::Pic,
         };
         let write = || {
-            let object = Object::new(module, &functions, target.format(), sections)?;
+            let declared_types = inline_asm::link(target, module, &mut functions, output == Output::Assembly)?;
+            let mut object = Object::new(module, &functions, target.format(), sections)?;
+            object.declared_types = declared_types;
             match output {
                 Output::Object => gisel_emit::write_elf(&object),
                 Output::Assembly => gisel_emit::write_assembly(&object).map(String::into_bytes),

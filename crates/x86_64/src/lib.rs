@@ -15,6 +15,7 @@ mod costs;
 mod emit;
 mod flags;
 mod forms;
+mod inline_asm;
 mod legality;
 mod lower;
 pub mod machine;
@@ -22,6 +23,7 @@ mod select;
 pub mod tables;
 
 use gisel_codegen::frame::FrameLayout;
+use gisel_codegen::inline_asm::Dialect;
 use gisel_codegen::regalloc::RegisterFile;
 use gisel_codegen::select::Selector;
 use gisel_codegen::{Context, Subtargets, Target};
@@ -40,6 +42,10 @@ impl Target for X86_64 {
 
     fn format(&self) -> &'static Format {
         &emit::FORMAT
+    }
+
+    fn dialect(&self) -> Option<&'static dyn Dialect> {
+        Some(&X86_64)
     }
 
     fn subtargets(&self) -> &'static Subtargets {

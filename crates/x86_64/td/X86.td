@@ -14,6 +14,7 @@ include "instructions/vector_formats.td"
 include "instructions/float.td"
 include "instructions/packed.td"
 include "instructions/avx.td"
+include "instructions/assembly_only.td"
 include "instructions/pseudos.td"
 include "intrinsics.td"
 

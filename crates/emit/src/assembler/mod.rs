@@ -20,6 +20,9 @@ use crate::unwind::{self, Cfi};
 pub use relax::Branches;
 use relax::{Flexible, Mark, Stretch};
 
+/// Marks a branch of inline assembly, which the listing has as text already.
+const UNLISTED: u32 = u32::MAX;
+
 #[derive(Default)]
 pub struct Assembler {
     pub bytes: Vec<u8>,
@@ -104,7 +107,7 @@ impl Assembler {
 
     #[inline]
     fn add_flexible(&mut self, stretch: Stretch) {
-        let listed_at = self.listing.as_ref().map_or(0, |listing| listing.len() as u32);
+        let listed_at = self.listing.as_ref().map_or(UNLISTED, |listing| listing.len() as u32);
         self.flexible.push(Flexible::new(self.bytes.len() as u32, listed_at, stretch));
     }
 
@@ -156,7 +159,7 @@ impl Assembler {
     }
 
     /// Settles the branches. The function starts at a multiple of `align`, or of any alignment within it.
-    pub fn finish(&mut self, func: &Function, mut align: Align, format: &Format, branches: &impl Branches) -> Code {
+    pub fn finish(&mut self, func: &Function, mut align: Align, format: &Format, branches: &(impl Branches + ?Sized)) -> Code {
         self.bind(CodeLabel::END);
         relax::settle(&mut self.flexible, &self.labels, branches);
         for item in &self.flexible {
@@ -184,6 +187,8 @@ impl Assembler {
             personality: func.personality.filter(|_| exceptions.is_some()),
             exceptions,
             listing: self.listing.take().map_or_else(String::new, |listing| self.list_branches(&listing, branches)),
+            assembled: None,
+            section_class: None,
         };
         let mut needs_labels = !code.labelled_blocks.is_empty() || !code.jump_tables.is_empty();
         needs_labels |= !self.invokes.is_empty() || !self.rows.is_empty();
@@ -200,9 +205,14 @@ impl Assembler {
         code
     }
 
-    fn list_branches(&self, listing: &str, branches: &impl Branches) -> String {
+    /// Where a label is in the code that [`Self::finish`] has just given.
+    pub fn offset_of(&self, label: CodeLabel) -> u32 {
+        self.labels[label.index()].offset(&self.flexible)
+    }
+
+    fn list_branches(&self, listing: &str, branches: &(impl Branches + ?Sized)) -> String {
         let (mut text, mut copied) = (String::with_capacity(listing.len() + 24 * self.flexible.len()), 0);
-        for item in &self.flexible {
+        for item in self.flexible.iter().filter(|item| item.listed_at != UNLISTED) {
             if let Stretch::Branch { kind, target } = item.stretch {
                 text.push_str(&listing[copied..item.listed_at as usize]);
                 copied = item.listed_at as usize;

@@ -66,7 +66,7 @@ impl Mark {
     }
 }
 
-pub fn settle(items: &mut [Flexible], labels: &[Mark], branches: &impl Branches) {
+pub fn settle(items: &mut [Flexible], labels: &[Mark], branches: &(impl Branches + ?Sized)) {
     for round in 0.. {
         let mut grew = false;
         for index in 0..items.len() {
@@ -109,7 +109,7 @@ pub fn join(
     items: &[Flexible],
     labels: &[Mark],
     relocations: &mut [CodeRelocation],
-    branches: &impl Branches,
+    branches: &(impl Branches + ?Sized),
 ) -> Vec<u8> {
     let total = items.last().map_or(0, |item| item.total);
     let mut bytes = Vec::with_capacity(fixed.len() + total as usize);

@@ -153,7 +153,8 @@ impl Builder<'_> {
         for (symbol, data) in self.object.module.symbols().filter(|(_, data)| data.linkage.is_local() == local) {
             let is_listed =
                 data.is_defined() && data.linkage != Linkage::Private && !matches!(data.kind, SymbolKind::Reserved);
-            if is_listed || self.table.symbols[symbol.index()] != 0 {
+            let is_declared = !data.is_defined() && self.object.declared_types.contains_key(&symbol);
+            if is_listed || is_declared || self.table.symbols[symbol.index()] != 0 {
                 let entry = self.describe(symbol, data);
                 let index = self.add(&[private_prefix(data).as_bytes(), &data.name], entry);
                 self.table.symbols[symbol.index()] = index;
@@ -184,7 +185,7 @@ impl Builder<'_> {
             entry.st_value = piece.offset.wrapping_add_signed(within);
             entry.st_size = match &data.kind {
                 SymbolKind::Variable(variable) => variable.size,
-                SymbolKind::Alias { size, .. } if kind != STT_FUNC => *size,
+                SymbolKind::Alias { size, .. } if kind != STT_FUNC || self.object.declared_types.contains_key(&symbol) => *size,
                 _ => piece.size,
             };
         } else if let SymbolKind::Variable(variable) = &data.kind {

@@ -25,7 +25,7 @@ impl<'a> Object<'a> {
     pub(super) fn add_functions(&mut self, functions: &'a [Code]) {
         let mut shared = Shared { externals: self.find_externals(functions), ..Shared::default() };
         for code in functions {
-            let section = self.code_section(code.symbol);
+            let section = self.code_section(code);
             let places = self.add_belongings(code, &mut shared);
             self.add_unwind_entry(code, places.exceptions, &mut shared);
             let align = code.align.max(self.module[code.symbol].align.unwrap_or_default());

@@ -15,6 +15,7 @@ use gisel_mir::{Align, Module, Symbol, Unsupported, unsupported};
 use object::elf::{STT_FUNC, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_TLS, SymbolType};
 use rustc_hash::FxHashMap;
 
+use crate::assembled::DeclaredTypes;
 use crate::{Code, CodeLabel, Format};
 pub(crate) use resolve::{Relocation, RelocationTarget};
 pub use sections::SectionOptions;
@@ -101,6 +102,8 @@ pub struct Object<'a> {
     pub(crate) externals: Vec<&'a str>,
     /// Holds the unwind tables, which assembly text leaves to the assembler.
     pub(crate) unwind_section: Option<SectionId>,
+    /// What assembly text says symbols are.
+    pub declared_types: DeclaredTypes,
     options: SectionOptions,
     /// By symbol.
     definitions: Vec<Option<PieceId>>,
@@ -123,6 +126,7 @@ impl<'a> Object<'a> {
             pieces: Vec::with_capacity(module.symbols.len()),
             externals: Vec::new(),
             unwind_section: None,
+            declared_types: DeclaredTypes::default(),
             options,
             definitions: vec![None; module.symbols.len()],
             codes: vec![None; module.symbols.len()],
@@ -195,6 +199,7 @@ impl<'a> Object<'a> {
         let data = &self.module[symbol];
         match (&data.kind, self.definition(symbol)) {
             _ if data.thread_local.is_some() => STT_TLS,
+            _ if self.declared_types.contains_key(&symbol) => self.declared_types[&symbol],
             (SymbolKind::Ifunc(_), _) => STT_GNU_IFUNC,
             (SymbolKind::Alias { target, .. }, _) if matches!(self.module[*target].kind, SymbolKind::Ifunc(_)) => {
                 STT_GNU_IFUNC

@@ -7,6 +7,7 @@ use gisel_mir::{Align, Symbol};
 use object::elf::*;
 
 use super::{Object, PieceId, SectionId};
+use crate::Code;
 use crate::names::private_prefix;
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -101,11 +102,12 @@ impl Object<'_> {
         self.section(SectionKey { name, group: owner.comdat, retained: owner.retained }, class)
     }
 
-    pub(super) fn code_section(&mut self, function: Symbol) -> SectionId {
-        let data = &self.module[function];
+    pub(super) fn code_section(&mut self, code: &Code) -> SectionId {
+        let data = &self.module[code.symbol];
+        let class = code.section_class.map_or(TEXT, |(kind, flags)| SectionClass("", kind, flags));
         match &data.section {
-            Some(name) => self.named_section(name, TEXT, data),
-            None => self.function_section(TEXT, function),
+            Some(name) => self.named_section(name, class, data),
+            None => self.function_section(class, code.symbol),
         }
     }
 

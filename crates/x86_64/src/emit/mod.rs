@@ -1,6 +1,6 @@
 //! From allocated instructions to bytes and assembly text.
 
-mod branches;
+pub(crate) mod branches;
 mod frame;
 mod operands;
 mod prologue;
@@ -9,6 +9,7 @@ mod pseudos;
 use gisel_codegen::Context;
 use gisel_codegen::emission::{self, Emitter};
 use gisel_codegen::frame::FrameLayout;
+use gisel_codegen::inline_asm::InlineAssembler;
 use gisel_emit::elf_constants::*;
 use gisel_emit::{Assembler, CodeLabel, Format};
 use gisel_mir::*;
@@ -18,6 +19,7 @@ use crate::op::*;
 use crate::{attributes, feature, flags};
 use frame::Frame;
 pub use frame::register_file;
+pub(crate) use prologue::dwarf_number;
 
 pub static FORMAT: Format = Format {
     machine: EM_X86_64,
@@ -40,6 +42,7 @@ pub(crate) struct Writer<'a> {
     layout: &'a FrameLayout,
     frame: Frame,
     out: &'a mut Assembler,
+    inline: InlineAssembler,
     has_avx: bool,
     tracks_branches: bool,
 }
@@ -52,13 +55,16 @@ pub fn function(
 ) -> Result<gisel_emit::Code, Unsupported> {
     let frame = Frame::new(cx, func, layout)?;
     let (has_avx, tracks_branches) = (func.features & feature::AVX != 0, attributes::tracks_branches(cx));
-    let mut writer = Writer { cx, func, layout, frame, out, has_avx, tracks_branches };
+    let inline = InlineAssembler::new(&crate::X86_64);
+    let mut writer = Writer { cx, func, layout, frame, out, inline, has_avx, tracks_branches };
     writer.mark_indirect_target();
     writer.prologue();
     emission::walk(func, &mut writer)?;
     let least = if cx.attributes.optimize_size { Align::ONE } else { FUNCTION_ALIGN };
     let align = cx.module[func.symbol].align.unwrap_or(least).max(least);
-    Ok(out.finish(func, align, &FORMAT, &branches::Jumps))
+    let mut code = writer.out.finish(func, align, &FORMAT, &branches::Jumps);
+    writer.inline.finish(cx, writer.out, &mut code)?;
+    Ok(code)
 }
 
 impl Writer<'_> {

@@ -1,14 +1,16 @@
 //! Expands the pseudo instructions that are left after allocation.
 
+use gisel_codegen::inline_asm::Surroundings;
 use gisel_emit::elf_constants::R_X86_64_PLT32;
 use gisel_mir::*;
 
 use super::Writer;
+use super::frame::BASE_POINTER;
 use super::operands::{Reference, number};
 use crate::address::{Address, modifier};
 use crate::machine::{Code, Condition, Memory, Symbolic};
 use crate::op::*;
-use crate::reg::{RAX, RDI};
+use crate::reg::{RAX, RBP, RDI};
 use crate::select::CLEARS_UPPER_HALVES;
 use crate::tables::vex_form;
 
@@ -39,6 +41,7 @@ impl Writer<'_> {
             }
             (RETURN | TAIL_CALL, _) => self.epilogue(inst),
             (ARGUMENTS | BARRIER, _) => {}
+            (INLINE_ASM, _) => self.inline_assembly(inst)?,
             (G_BRINDIRECT | G_BRJT, &[target, ..]) => {
                 if self.tracks_branches && opcode == G_BRJT {
                     self.put_bytes(&[NO_TRACKING]);
@@ -74,6 +77,17 @@ impl Writer<'_> {
             _ => return Err(unsupported!("{} in allocated code", func.desc(opcode).name)),
         }
         Ok(())
+    }
+
+    fn inline_assembly(&mut self, inst: Inst) -> Result<(), Unsupported> {
+        let frame = &self.frame;
+        let locate = |place| {
+            let (base, offset) = frame.locate(place);
+            (PhysReg(base), offset)
+        };
+        let held = |is_held, reg| if is_held { RegSet::single(reg) } else { RegSet::EMPTY };
+        let pointers = held(frame.has_frame_pointer, RBP) | held(frame.has_base_pointer, BASE_POINTER);
+        self.inline.emit(self.cx, self.func, inst, &Surroundings { layout: self.layout, locate: &locate, pointers }, self.out)
     }
 
     fn vex_if_possible(&self, opcode: Opcode) -> Opcode {

@@ -25,7 +25,7 @@ impl Lowering for crate::X86_64 {
             return intrinsics::lower(b, inst);
         }
         if opcode == G_INLINE_ASM {
-            return Err(unsupported!("inline assembly"));
+            return gisel_codegen::inline_asm::lower(self, b, inst);
         }
         let (first, second) = b.func.legality_types(inst);
         if first == Type::F80 || second == Type::F80 {

@@ -21,6 +21,7 @@ include!(concat!(env!("OUT_DIR"), "/selector.rs"));
 struct X86Patterns;
 
 pub fn run(s: &mut Selector) -> Result<(), Unsupported> {
+    gisel_codegen::inline_asm::address_symbols_directly(s.cx, s.func);
     s.run::<X86Patterns>()?;
     if s.has(crate::feature::AVX) {
         avx::use_vex_forms(s.func);
