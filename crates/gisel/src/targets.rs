@@ -48,6 +48,7 @@ pub fn host_relocator(target: &dyn Backend) -> Result<&'static Relocator, Error>
     let host = std::env::consts::ARCH;
     match host {
         _ if choose([host, ""])?.format().machine != target.format().machine => None,
+        "x86_64" => Some(&gisel_x86_64::RELOCATOR),
         _ => None,
     }
     .ok_or_else(|| Error::new(ErrorKind::Options, format!("only code for {host} can run in this process")))

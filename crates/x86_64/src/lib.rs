@@ -19,6 +19,7 @@ mod inline_asm;
 mod legality;
 mod lower;
 pub mod machine;
+mod relocate;
 mod select;
 pub mod tables;
 
@@ -29,6 +30,8 @@ use gisel_codegen::select::Selector;
 use gisel_codegen::{Context, Subtargets, Target};
 use gisel_emit::{Assembler, Code, Format};
 use gisel_mir::{Builder, Function, Inst, Isa, Legality, MemAccess, Reg, Unsupported};
+
+pub use relocate::RELOCATOR;
 
 include!(concat!(env!("OUT_DIR"), "/instructions.rs"));
 
