@@ -127,7 +127,8 @@ pub fn others(mnemonic: &str, operands: &[Operand]) -> Vec<Spelling> {
         let name = mnemonic.replacen("sal", "shl", 1);
         return [renamed(&name)].into_iter().chain(others(&name, operands)).collect();
     }
-    if is(&["movs", "cmps", "stos", "lods", "scas"])
+    let is_all_memory = operands.iter().all(|operand| matches!(operand, Operand::Memory(_)));
+    if (is(&["stos", "lods", "scas"]) || is(&["movs", "cmps"]) && is_all_memory)
         && let Some(suffix) = string_suffix(operands)
     {
         let name = if mnemonic.len() > 4 { mnemonic.to_owned() } else { format!("{mnemonic}{suffix}") };
