@@ -11,7 +11,8 @@ use crate::tools::{Tools, output_of};
 pub const SOURCE: Source = Source { make, cases_per_program: 50, cases_per_module: 1 };
 
 /// Smaller programs than the default find as much for less time, and fewer of them loop for ever.
-const CSMITH_FLAGS: [&str; 7] = ["--no-argc", "--concise", "--max-funcs", "4", "--max-block-depth", "4", "--quiet"];
+const CSMITH_FLAGS: &str =
+    "--no-argc --concise --quiet --max-funcs 4 --max-block-depth 3 --max-array-dim 2 --max-array-len-per-dim 6";
 
 fn make(tools: &Tools, seed: u64) -> Result<Case> {
     let name = format!("csmith_{seed:08}");
@@ -19,7 +20,8 @@ fn make(tools: &Tools, seed: u64) -> Result<Case> {
     let module = tools.cached((&name, level, CSMITH_FLAGS), |module| {
         let folder = tools.scratch()?;
         let mut csmith = Command::new("csmith");
-        let program = output_of(csmith.current_dir(&folder).args(CSMITH_FLAGS).args(["--seed", &seed.to_string()]))?;
+        let program =
+            output_of(csmith.current_dir(&folder).args(CSMITH_FLAGS.split(' ')).args(["--seed", &seed.to_string()]))?;
         let entry = format!(
             "static const struct {{ const char *name; int (*run)(void); long rounds; }} entry\n\
              __attribute__((used, section(\"cases\"))) = {{\"{name}\", main, 1}};\n"
