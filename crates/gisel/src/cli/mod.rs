@@ -5,6 +5,7 @@ mod coverage;
 mod files;
 mod flags;
 mod llc;
+mod prove;
 mod run;
 mod tblgen;
 
@@ -47,6 +48,7 @@ enum Command {
     Cpp,
     Tblgen(tblgen::Arguments),
     Coverage(coverage::Arguments),
+    Prove(prove::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -69,6 +71,7 @@ pub fn main() -> ExitCode {
         Ok(Cli { command: Command::Cpp }) => cc::run(cc::Language::Cpp, &for_clang),
         Ok(Cli { command: Command::Tblgen(arguments) }) => tblgen::run(arguments),
         Ok(Cli { command: Command::Coverage(arguments) }) => coverage::run(arguments),
+        Ok(Cli { command: Command::Prove(arguments) }) => prove::run(arguments),
         Err(usage) => {
             let _ = usage.print();
             Ok(ExitCode::from(u8::from(usage.use_stderr())))

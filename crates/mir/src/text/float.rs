@@ -15,21 +15,25 @@ const SPELLINGS: [(FloatFormat, &str, &str); 6] = [
 
 /// The type and the value.
 pub(super) fn print(format: FloatFormat, bits: u128) -> String {
-    let (_, name, letter) = SPELLINGS[format as usize];
+    format!("{} {}", SPELLINGS[format as usize].1, literal(format, bits))
+}
+
+pub(super) fn literal(format: FloatFormat, bits: u128) -> String {
+    let letter = SPELLINGS[format as usize].2;
     let double = match format {
         FloatFormat::Single => widen(bits as u32),
         FloatFormat::Double => bits as u64,
         _ => {
             // The low half of an `fp128` comes first.
             let bits = if format == FloatFormat::Quad { bits.rotate_left(64) } else { bits };
-            return format!("{name} 0x{letter}{bits:0digits$X}", digits = format.bits() as usize / 4);
+            return format!("0x{letter}{bits:0digits$X}", digits = format.bits() as usize / 4);
         }
     };
     let short = format!("{:.6e}", f64::from_bits(double));
     let is_exact = short.parse().is_ok_and(|read: f64| read.to_bits() == double);
     match short.split_once('e').and_then(|(digits, exponent)| Some((digits, exponent.parse::<i32>().ok()?))) {
-        Some((digits, exponent)) if is_exact => format!("{name} {digits}e{exponent:+03}"),
-        _ => format!("{name} 0x{double:016X}"),
+        Some((digits, exponent)) if is_exact => format!("{digits}e{exponent:+03}"),
+        _ => format!("0x{double:016X}"),
     }
 }
 

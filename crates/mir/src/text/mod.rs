@@ -80,9 +80,23 @@ pub fn print_body(func: &Function, module: &Module, types: Types) -> String {
     print::body(func, module, types)
 }
 
-/// One instruction, with the numbers that its registers and blocks have in memory.
+/// One instruction for people to read: constants are spelt out, and registers, blocks and symbols have the numbers
+/// that they have in memory.
 pub fn print_inst(func: &Function, inst: Inst) -> String {
-    Printer::as_stored(func, &Module::default(), &Carried::default()).inst(inst)
+    Printer::inline(func, &Module::default(), &Carried::default()).inst(inst)
+}
+
+/// Puts names in place of the symbols' numbers in what [`print_inst`] gave.
+pub fn name_symbols(text: &str, module: &Module) -> String {
+    let mut pieces = text.split(spelling::NUMBERED_SYMBOL);
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |named, piece| {
+        let (number, rest) = piece.split_at(piece.bytes().take_while(u8::is_ascii_digit).count());
+        match number.parse().ok().and_then(|number: usize| module.symbols.get(number)) {
+            Some(symbol) => format!("{named}@{}{rest}", spelling::name(&symbol.name)),
+            None => format!("{named}{}{piece}", spelling::NUMBERED_SYMBOL),
+        }
+    })
 }
 
 /// For debugging: the blocks, with exact types and the numbers that registers and blocks have in memory.

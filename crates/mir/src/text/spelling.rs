@@ -6,6 +6,9 @@ use crate::*;
 /// The value of the `gisel` key, which marks a function that uses gisel's extensions.
 pub(super) const VERSION: u32 = 1;
 
+/// Comes before the number of a symbol whose module the printer was not given.
+pub(super) const NUMBERED_SYMBOL: &str = "@symbol.";
+
 pub(super) const CONVENTIONS: [(&str, Convention); 4] = [
     ("fastcc", Convention::Fast),
     ("coldcc", Convention::Cold),

@@ -94,7 +94,8 @@ pub(super) struct Printer<'a> {
 }
 
 impl<'a> Printer<'a> {
-    pub(super) fn as_stored(func: &'a Function, module: &'a Module, carried: &'a Carried) -> Self {
+    /// For single instructions: constants are spelt out where they are used.
+    pub(super) fn inline(func: &'a Function, module: &'a Module, carried: &'a Carried) -> Self {
         Printer {
             func,
             module,
@@ -108,12 +109,15 @@ impl<'a> Printer<'a> {
             constant_numbers: FxHashMap::default(),
             floats: FxHashSet::default(),
         }
-        .with_constants(false)
+    }
+
+    pub(super) fn as_stored(func: &'a Function, module: &'a Module, carried: &'a Carried) -> Self {
+        Self::inline(func, module, carried).with_constants(false)
     }
 
     fn renumbering(func: &'a Function, module: &'a Module, carried: &'a Carried, types: Types) -> Self {
         let mut printer =
-            Printer { types, is_extended: uses_extensions(func), ..Self::as_stored(func, module, carried) }
+            Printer { types, is_extended: uses_extensions(func), ..Self::inline(func, module, carried) }
                 .with_constants(true);
         printer.reg_numbers = vec![u32::MAX; func.reg_count()];
         let mut next = printer.constants.len() as u32;
@@ -132,9 +136,6 @@ impl<'a> Printer<'a> {
 
     fn with_constants(mut self, renumbers: bool) -> Self {
         let func = self.func;
-        self.constants.clear();
-        self.constant_numbers.clear();
-        self.floats.clear();
         for inst in all_insts(func) {
             for key in func.uses(inst).filter_map(|reg| Some((func.ty(reg), func.constant(reg)?))) {
                 self.add_constant(key, func.is(inst, Props::FLOAT_USES));

@@ -3,7 +3,7 @@
 use super::{Printer, list};
 use crate::op::*;
 use crate::text::carried::HOLE;
-use crate::text::{Types, spelling};
+use crate::text::{Types, float, spelling};
 use crate::*;
 
 impl Printer<'_> {
@@ -25,8 +25,24 @@ impl Printer<'_> {
     pub(super) fn reg(&self, reg: Reg) -> String {
         match (reg.physical(), self.func.constant(reg)) {
             (Some(physical), _) => self.physical(physical),
+            (_, Some(Constant::Address(anchor, offset))) if self.constants.is_empty() => self.address(anchor, offset),
+            (_, Some(_)) if self.constants.is_empty() => format!("{} {}", self.func.ty(reg), self.literal(reg)),
             (_, Some(constant)) => format!("%{}", self.constant_number((self.func.ty(reg), constant))),
             _ => format!("%{}", self.reg_numbers.get(reg.index()).unwrap_or(&reg.0)),
+        }
+    }
+
+    /// A constant that is no address, without its type. A splat shows one lane.
+    fn literal(&self, reg: Reg) -> String {
+        let ty = self.func.ty(reg);
+        match (self.func.constant(reg), ty.float_format().filter(|_| ty.is_float())) {
+            (Some(Constant::Bits(bits)), Some(format)) => float::literal(format, bits),
+            (Some(Constant::Bits(bits)), None) if ty.lane_bits() == 1 => (bits == 1).to_string(),
+            (Some(Constant::Bits(bits)), None) => sign_extend(bits, ty.lane_bits()).to_string(),
+            (Some(Constant::Lanes(lanes)), _) => {
+                format!("<{}>", list(self.func.lanes(lanes).iter().map(|&lane| self.literal(lane))))
+            }
+            _ => "undef".into(),
         }
     }
 
@@ -45,7 +61,7 @@ impl Printer<'_> {
     pub(super) fn symbol(&self, symbol: Symbol) -> String {
         match self.module.symbols.get(symbol.index()) {
             Some(data) => format!("@{}", spelling::name(&data.name)),
-            None => format!("@symbol.{}", symbol.0),
+            None => format!("{}{}", spelling::NUMBERED_SYMBOL, symbol.0),
         }
     }
 

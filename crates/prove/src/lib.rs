@@ -1,0 +1,187 @@
+//! Proves that a combine rule refines what it matches, or finds inputs on which it does not.
+//!
+//! For each choice of `widths`, a rule becomes a `claim` made of `term`s. The `search` for a counterexample asks
+//! questions without quantifiers, which `decide` makes easier and the `solver` answers. `docs/proving.md` says what a
+//! proof covers.
+
+mod claim;
+mod counterexample;
+mod decide;
+mod one_bit;
+mod report;
+mod search;
+mod solver;
+mod stalls;
+mod term;
+mod widths;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use gisel_rules::combine::Rule;
+
+use claim::Claim;
+pub use counterexample::Counterexample;
+pub use report::{Report, Verdict};
+use search::Search;
+use solver::{Answer, Solver, Unanswered};
+pub use stalls::Stalls;
+use term::{Graph, Model};
+use widths::Instance;
+
+/// The solver could not be run, or it answered nonsense.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error(String);
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    pub solver: PathBuf,
+    /// For one rule at one choice of types.
+    pub timeout: Duration,
+    pub stalls: Stalls,
+    /// Wider types are left out.
+    pub max_width: u32,
+}
+
+impl Default for Options {
+    fn default() -> Options {
+        Options { solver: "z3".into(), timeout: Duration::from_secs(20), stalls: Stalls::default(), max_width: 128 }
+    }
+}
+
+/// Keeps a solver running between rules.
+pub struct Prover<'a> {
+    options: &'a Options,
+    solver: Solver,
+}
+
+/// What became of the instances of one width, the weakest result last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    NeverApplies,
+    Proved,
+    Tested,
+    TimedOut,
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(options: &'a Options) -> Result<Prover<'a>, Error> {
+        Ok(Prover { options, solver: Solver::new(&options.solver)? })
+    }
+
+    pub fn prove(&mut self, rule: &Rule) -> Result<Report, Error> {
+        let mut instances = widths::instances(rule);
+        let is_partial = instances.iter().any(|instance| instance.key.bits() > self.options.max_width);
+        instances.retain(|instance| instance.key.bits() <= self.options.max_width);
+        if std::env::var_os("PW").is_some() { instances.retain(|i| i.key.bits() > 8) } //PT
+
+        // A counterexample reads best in bytes, so those come first.
+        let mut groups: Vec<&[Instance]> = instances.chunk_by(|first, second| first.key == second.key).collect();
+        groups.sort_by_key(|group| group[0].key.bits() != 8);
+
+        let (mut report, mut stalled_at) = (Report { is_partial, ..Report::default() }, u32::MAX);
+        for group in groups {
+            let (key, mut status) = (group[0].key, Status::NeverApplies);
+            for instance in group {
+                let graph = Graph::default();
+                let claim = Claim::new(&graph, rule, &instance.types);
+                let is_listed = self.options.stalls.from_width(&rule.name).is_some_and(|width| key.bits() >= width);
+                let plan = match () {
+                    _ if is_listed => Status::Tested,
+                    _ if key.bits() >= stalled_at => Status::TimedOut,
+                    _ => Status::Proved,
+                };
+                let t0 = cpu(&self.solver);
+                let (found, model) = self.check(&claim, plan, status == Status::NeverApplies)?;
+                if std::env::var_os("PT").is_some() { eprintln!("T {} {} {} {:?}", rule.name, key, cpu(&self.solver).saturating_sub(t0), instance.types); }
+                if let Some(model) = model {
+                    report.counterexample = Some(Counterexample::new(&claim, model, key).into());
+                    return Ok(report);
+                }
+                if found == Status::TimedOut {
+                    stalled_at = stalled_at.min(key.bits());
+                }
+                status = status.max(found);
+            }
+            match status {
+                Status::NeverApplies => {}
+                Status::Proved => report.proved.push(key),
+                Status::Tested => report.tested.push(key),
+                Status::TimedOut => report.timed_out.push(key),
+            }
+        }
+        for list in [&mut report.proved, &mut report.tested, &mut report.timed_out] {
+            list.sort_by_key(|key| key.bits());
+        }
+        Ok(report)
+    }
+
+    /// Proves the claim if that is the `plan`. Otherwise, or if time runs out, tests it.
+    fn check(&mut self, claim: &Claim, plan: Status, may_never_apply: bool) -> Result<(Status, Option<Model>), Error> {
+        self.solver.allow(self.options.timeout);
+        match self.attempt(claim, plan, may_never_apply) {
+            Ok(outcome) => Ok(outcome),
+            Err(Unanswered::Stalled) if plan == Status::Proved => self.check(claim, Status::TimedOut, true),
+            Err(Unanswered::Stalled) => Ok((Status::TimedOut, None)),
+            Err(Unanswered::Failed(error)) => Err(error),
+        }
+    }
+
+    fn attempt(&mut self, claim: &Claim, plan: Status, may_never_apply: bool) -> Answer<(Status, Option<Model>)> {
+        if may_never_apply || plan != Status::Proved {
+            let Some(start) = decide::decide(&mut self.solver, claim.applies)? else {
+                return Ok((Status::NeverApplies, None));
+            };
+            if plan != Status::Proved {
+                return Ok((plan, Search::new(claim, &mut self.solver).test(start)?));
+            }
+        }
+        Ok((plan, Search::new(claim, &mut self.solver).prove()?))
+    }
+}
+
+fn cpu(s: &Solver) -> u64 {
+    let f = |p: String| std::fs::read_to_string(p).ok().and_then(|t| t.split(' ').next()?.parse::<u64>().ok()).unwrap_or(0) / 1000;
+    f("/proc/thread-self/schedstat".into()) + s.pid().map_or(0, |p| f(format!("/proc/{p}/schedstat")))
+}
+
+/// Proves `rules` with `threads` solvers, and gives each report to `receive` in the order of the rules, until it fails.
+pub fn prove_all<'r, E: From<Error>>(
+    rules: &'r [Rule],
+    options: &Options,
+    threads: usize,
+    mut receive: impl FnMut(&'r Rule, Report) -> Result<(), E>,
+) -> Result<(), E> {
+    let provers = (0..threads.min(rules.len()).max(1)).map(|_| Prover::new(options)).collect::<Result<Vec<_>, _>>()?;
+    let next = &AtomicUsize::new(0);
+    std::thread::scope(|scope| {
+        let (sender, reports) = mpsc::channel();
+        for (mut prover, sender) in provers.into_iter().zip(std::iter::repeat(sender)) {
+            scope.spawn(move || {
+                let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                let mut work = indices.map_while(|index| Some((index, rules.get(index)?)));
+                work.try_for_each(|(index, rule)| sender.send((index, prover.prove(rule))).ok())
+            });
+        }
+        let (mut early, mut due) = (BTreeMap::new(), 0);
+        for (index, report) in reports {
+            early.insert(index, report?);
+            while let Some(report) = early.remove(&due) {
+                receive(&rules[due], report)?;
+                due += 1;
+            }
+        }
+        Ok(())
+    })
+}

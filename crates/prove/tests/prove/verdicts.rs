@@ -1,0 +1,83 @@
+//! The prover must refute what is wrong, and call nothing proved that it has not proved.
+
+use std::time::Duration;
+
+use gisel_mir::interpret::{self, Stop, Value};
+use gisel_mir::verify::{Stage, verify};
+use gisel_mir::{Function, Type};
+use gisel_prove::{Counterexample, Options, Prover, Report, Stalls, Verdict};
+use gisel_rules::combine::{self, Rule};
+
+fn rules(text: &str) -> Vec<Rule> {
+    let records = combine::loader().load_text("test.td", &format!("include \"gisel/Combine.td\"\n{text}"));
+    combine::read(&records.unwrap()).unwrap().rules
+}
+
+fn patient() -> Options {
+    Options { timeout: Duration::from_secs(120), ..Options::default() }
+}
+
+fn prove(rule: &str, options: Options) -> Report {
+    Prover::new(&options).unwrap().prove(&rules(&format!("def rule : Rule<{rule}>;"))[0]).unwrap()
+}
+
+/// `None` stands for a result that is poison or left to choice.
+fn results(func: &Function, counterexample: &Counterexample) -> Result<Vec<Option<u128>>, Stop> {
+    let parameters = func.defs(func.first(func.entry()).unwrap()).zip(&counterexample.arguments);
+    let arguments: Vec<Value> = parameters.map(|(reg, &bits)| Value::new(func.ty(reg).bits(), [bits])).collect();
+    Ok(interpret::run(func, &arguments, 0)?[0].values.iter().flat_map(Value::lanes).collect())
+}
+
+#[test]
+fn broken_rules_are_refuted() {
+    let (options, rules) = (patient(), rules(include_str!("broken.td")));
+    let (mut prover, mut confirmed) = (Prover::new(&options).unwrap(), 0);
+    for rule in &rules {
+        let report = prover.prove(rule).unwrap();
+        let counterexample = report.counterexample.as_ref().unwrap_or_else(|| panic!("{}: {report}", rule.name));
+        let before = results(&counterexample.before, counterexample).expect("the pattern is defined");
+        let is_valid = verify(&counterexample.after, Stage::Generic).is_ok();
+        if is_valid && !before.contains(&None) {
+            assert_ne!(Ok(before), results(&counterexample.after, counterexample), "{}\n{counterexample}", rule.name);
+            confirmed += 1;
+        }
+    }
+    assert!(confirmed >= 30, "the interpreter confirmed {confirmed} of {}", rules.len());
+}
+
+#[test]
+fn a_rule_that_never_applies_fails() {
+    let report = prove("(G_ADD $x, const:$c), (use $x), (when (is_power_of_two $c), (eq $c, 0))", patient());
+    assert_eq!(report.verdict(), Verdict::NeverApplies);
+    assert!(report.verdict().is_failure());
+}
+
+#[test]
+fn only_widths_where_the_rule_applies_are_reported() {
+    let report = prove("(G_SUB $x, 0), (use $x), (when (ugt (width $x), 5), (ult (width $x), 64))", patient());
+    assert_eq!(report.to_string(), "proved at 6-8 16 32 33");
+    let report = prove("(G_SUB i32:$x, 0), (use $x)", Options { max_width: 8, ..patient() });
+    assert_eq!(report.verdict(), Verdict::Skipped);
+}
+
+const DISTRIBUTES: &str = "(G_MUL $x, (G_OR disjoint, $y, $z)), (G_ADD (G_MUL $x, $y), (G_MUL $x, $z))";
+
+#[test]
+fn a_time_out_is_no_proof() {
+    let report = prove(DISTRIBUTES, Options { timeout: Duration::ZERO, max_width: 16, ..Options::default() });
+    assert_eq!(report.verdict(), Verdict::TimedOut);
+    assert!(report.verdict().is_failure() && !report.proved.contains(&Type::I16), "{report}");
+}
+
+#[test]
+fn listed_widths_are_tested() {
+    let listing = || Options { stalls: Stalls::parse("# slow\r\nrule 3").unwrap(), ..patient() };
+    assert_eq!(prove(DISTRIBUTES, listing()).to_string(), "proved at 1-2; tested at 3-8 16 32 33 64 128");
+    let wrong = format!("{}, (when (ugt (width $x), 32))", DISTRIBUTES.replace("disjoint, ", ""));
+    assert_eq!(prove(&wrong, listing()).to_string(), "refuted at 33");
+}
+
+#[test]
+fn a_bad_list_of_stalls_names_its_line() {
+    assert_eq!(Stalls::parse("a 16\nb wide\n").unwrap_err(), "2: expected a rule's name and a width");
+}
