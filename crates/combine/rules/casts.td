@@ -26,6 +26,9 @@ defm zext_of_trunc : Resize<(G_ZEXT (G_TRUNC:$low $x)), G_ZEXT,
 defm sext_of_trunc : Resize<(G_SEXT (G_TRUNC:$low $x)), G_SEXT,
                             (when (or (has nsw, $low), (ugt (add (sign_bits $x), (width $low)), (width $x))))>;
 
+def sext_of_low_bits : Rule<(G_SEXT (one_use (G_TRUNC:$low $x))), (G_SEXT_INREG $x, (width $low)),
+                            (when (prefers "AnySignExtension", $x))>;
+
 // Clearing the upper half of a register is free.
 def sext_of_non_negative : Rule<(G_SEXT i32:$x), (G_ZEXT $x), (when (not is_vector), (is_non_negative $x))>;
 

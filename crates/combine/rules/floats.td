@@ -25,12 +25,13 @@ def fsub_zero : Rule<(G_FSUB $x, (float "0")), (use $x)>;
 def fmul_minus_one : Rule<(G_FMUL $x, (float "-1")), (G_FNEG (keep fast), $x)>;
 def fmul_two : Rule<(G_FMUL $x, (float "2")), (G_FADD (keep fast), $x, $x)>;
 
-// The bits of a quiet NaN: all of the exponent, and the one below it.
-def is_quiet_nan : Macro<(args $c), (is_subset (as $c, (or (float "inf"), (lshr (float "inf"), 1))), $c)>;
+def is_nan : Macro<(args $c), (ugt (and $c, signed_max), (float "inf"))>;
+// A quiet NaN has all of the exponent set, and the bit below it.
+def quieted : Macro<(args $c), (or $c, (lshr (as $c, (float "inf")), 1))>;
 foreach op = [G_FMINNUM, G_FMAXNUM] in
-  def op.Stem # _nan : Rule<(op $x, const:$c), (use $x), (when (is_quiet_nan $c))>;
+  def op.Stem # _nan : Rule<(op $x, const:$c), (use $x), (when (is_nan $c), (ne (width $c), 80))>;
 foreach op = [G_FMINIMUM, G_FMAXIMUM] in
-  def op.Stem # _nan : Rule<(op $x, const:$c), (use $c), (when (is_quiet_nan $c))>;
+  def op.Stem # _nan : Rule<(op $x, const:$c), (use (quieted $c)), (when (is_nan $c), (ne (width $c), 80))>;
 
 def fptrunc_of_fpext : Rule<(G_FPTRUNC (G_FPEXT $x)), (use $x)>;
 def fpext_twice : Rule<(G_FPEXT (G_FPEXT $x)), (G_FPEXT $x)>;

@@ -34,6 +34,9 @@ foreach op = [G_AND, G_OR, G_XOR] in {
   foreach hand = [G_SHL, G_LSHR, G_ASHR, G_AND] in
     def op.Stem # _of_two_ # hand.Stem : Rule<(op (one_use (hand $x, $z)), (one_use (hand $y, $z))),
                                               (hand (op $x, $y), $z)>;
+  // Machines compute in whole registers, and truncating a vector costs an instruction.
+  def op.Stem # _of_two_trunc : Rule<(op (one_use (G_TRUNC $x)), (one_use (G_TRUNC $y))), (G_TRUNC (op $x, $y)),
+                                     (when (or is_vector, (ult (width $root), 32)), (ule (width $x), 64))>;
 }
 
 // (x op y) & 0xffffffff -> zext of the operation in 32 bits, and likewise in 64: no carry moves downward.

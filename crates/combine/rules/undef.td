@@ -4,8 +4,10 @@ foreach op = [G_ADD, G_SUB, G_XOR, G_PTR_ADD] in
   def op.Stem # _undef : Rule<(op $x, undef), (use undef)>;
 foreach op = [G_SUB, G_PTR_ADD] in
   def op.Stem # _of_undef : Rule<(op undef, $x), (use undef)>;
-foreach op = [G_TRUNC, G_ANYEXT, G_BSWAP, G_BITREVERSE, G_FNEG] in
+foreach op = [G_TRUNC, G_ANYEXT, G_BSWAP, G_BITREVERSE, G_FNEG, G_FPTOSI, G_FPTOUI] in
   def op.Stem # _of_undef : Rule<(op undef), (use undef)>;
+def ptrtoint_of_undef : Rule<(G_PTRTOINT i64, undef), (use undef)>;
+def inttoptr_of_undef : Rule<(G_INTTOPTR undef:$x), (use undef), (when (uge (width $x), 64))>;
 
 // The divisor may be zero.
 foreach op = [G_SDIV, G_UDIV, G_SREM, G_UREM] in
@@ -21,7 +23,7 @@ foreach op = [G_OR, G_UMAX] in
   def op.Stem # _undef : Rule<(op $x, undef), (use -1)>;
 foreach op = [G_SHL, G_LSHR, G_ASHR, G_SDIV, G_UDIV, G_SREM, G_UREM] in
   def op.Stem # _of_undef : Rule<(op undef, $x), (use 0)>;
-foreach op = [G_ZEXT, G_SEXT, G_ABS, G_FREEZE] in
+foreach op = [G_ZEXT, G_SEXT, G_ABS, G_FREEZE, G_SITOFP, G_UITOFP] in
   def op.Stem # _of_undef : Rule<(op undef), (use 0)>;
 def sext_inreg_of_undef : Rule<(G_SEXT_INREG undef, $bits), (use 0)>;
 

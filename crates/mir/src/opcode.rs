@@ -128,6 +128,8 @@ opcodes! {
     [GENERIC] (0, 0): G_UADDE G_SADDE G_USUBE G_SSUBE;
     // dst = src.
     [GENERIC] (0, 0): G_ABS G_BSWAP G_BITREVERSE G_FREEZE;
+    // dst = src: a copy that keeps a constant from being folded into its users.
+    [GENERIC] (0, 0): G_CONSTANT_FOLD_BARRIER;
     // dst = src, of another type.
     [GENERIC] (0, 1): G_CTLZ G_CTTZ G_CTLZ_ZERO_UNDEF G_CTTZ_ZERO_UNDEF G_CTPOP
         G_TRUNC G_ANYEXT G_ZEXT G_SEXT G_BITCAST G_PTRTOINT G_INTTOPTR G_ADDRSPACE_CAST;

@@ -11,7 +11,7 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Values<'a> {
     let among = |first: gisel_mir::Opcode, last| (first..=last).contains(&op.opcode);
     match op.opcode {
         G_CALL | G_INVOKE | G_ARGUMENTS | G_RETURN | G_LANDING_PAD | G_VASTART | G_VACOPY | G_VAARG => calls::lower(op),
-        COPY | G_ASSERT_ZEXT | G_ASSERT_SEXT | G_ASSERT_ALIGN => op.arg(0).into(),
+        COPY | G_CONSTANT_FOLD_BARRIER | G_ASSERT_ZEXT | G_ASSERT_SEXT | G_ASSERT_ALIGN => op.arg(0).into(),
         IMPLICIT_DEF => op.undefined(),
         G_FREEZE => freeze(op.arg(0)).into(),
         G_BITCAST => bitcast::rewrite(op.arg(0), op.ty()).into(),

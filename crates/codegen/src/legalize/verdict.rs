@@ -36,9 +36,14 @@ impl Verdict {
         let (first, second) = opcode.legality_types(ty, count, last);
         let fits = |ty| legality.is_register_type(ty);
         let is_free = match opcode {
-            COPY | G_PHI | IMPLICIT_DEF | G_FREEZE | G_ASSERT_ZEXT | G_ASSERT_SEXT | G_ASSERT_ALIGN => {
-                fits(first) || first == Type::NONE
-            }
+            COPY
+            | G_PHI
+            | IMPLICIT_DEF
+            | G_FREEZE
+            | G_CONSTANT_FOLD_BARRIER
+            | G_ASSERT_ZEXT
+            | G_ASSERT_SEXT
+            | G_ASSERT_ALIGN => fits(first) || first == Type::NONE,
             G_TRUNC | G_ANYEXT => fits(first) && fits(second) && !first.is_vector(),
             G_PTRTOINT | G_INTTOPTR | G_ADDRSPACE_CAST => fits(first) && first.simple() == second.simple(),
             G_BITCAST => fits(first) && fits(second) && first.bank() == second.bank(),

@@ -134,9 +134,14 @@ impl<'a> Selector<'a> {
     fn is_free_cast(&self, inst: Inst) -> bool {
         let bank = |index| self.func.ty(self.func.reg(inst, index)).bank();
         match self.func.opcode(inst) {
-            G_PTRTOINT | G_INTTOPTR | G_ADDRSPACE_CAST | G_FREEZE | G_ASSERT_ZEXT | G_ASSERT_SEXT | G_ASSERT_ALIGN => {
-                true
-            }
+            G_PTRTOINT
+            | G_INTTOPTR
+            | G_ADDRSPACE_CAST
+            | G_FREEZE
+            | G_CONSTANT_FOLD_BARRIER
+            | G_ASSERT_ZEXT
+            | G_ASSERT_SEXT
+            | G_ASSERT_ALIGN => true,
             G_TRUNC | G_ANYEXT => bank(0) == Bank::General,
             G_BITCAST => bank(0) == bank(1),
             _ => false,

@@ -18,12 +18,63 @@ pub fn can_make_poison(func: &Function, inst: Inst) -> bool {
     let is_below = |index, limit: u32| func.bits_of(func.reg(inst, index)).is_some_and(|bits| bits < limit.into());
     let ty = |index| func.ty(func.reg(inst, index));
     match func.opcode(inst) {
-        G_ADD | G_SUB | G_MUL | G_AND | G_OR | G_XOR | G_UMULH | G_SMULH | G_SMIN | G_SMAX | G_UMIN | G_UMAX
-        | G_ABS | G_UADDSAT | G_SADDSAT | G_USUBSAT | G_SSUBSAT | G_UADDO | G_SADDO | G_USUBO | G_SSUBO | G_UMULO
-        | G_SMULO | G_ROTL | G_ROTR | G_FSHL | G_FSHR | G_BSWAP | G_BITREVERSE | G_CTLZ | G_CTTZ | G_CTPOP
-        | G_TRUNC | G_ZEXT | G_SEXT | G_SEXT_INREG | G_PTR_ADD | G_PTRTOINT | G_INTTOPTR | G_BITCAST | G_ICMP
-        | G_FCMP | G_SELECT | G_FNEG | G_FABS | G_BUILD_VECTOR | G_CONCAT_VECTORS | G_MERGE_VALUES
-        | G_UNMERGE_VALUES => false,
+        G_ADD
+        | G_SUB
+        | G_MUL
+        | G_AND
+        | G_OR
+        | G_XOR
+        | G_UMULH
+        | G_SMULH
+        | G_SMIN
+        | G_SMAX
+        | G_UMIN
+        | G_UMAX
+        | G_ABS
+        | G_UADDSAT
+        | G_SADDSAT
+        | G_USUBSAT
+        | G_SSUBSAT
+        | G_UADDO
+        | G_SADDO
+        | G_USUBO
+        | G_SSUBO
+        | G_UMULO
+        | G_SMULO
+        | G_ROTL
+        | G_ROTR
+        | G_FSHL
+        | G_FSHR
+        | G_BSWAP
+        | G_BITREVERSE
+        | G_CTLZ
+        | G_CTTZ
+        | G_CTPOP
+        | G_TRUNC
+        | G_ZEXT
+        | G_SEXT
+        | G_SEXT_INREG
+        | G_PTR_ADD
+        | G_PTRTOINT
+        | G_INTTOPTR
+        | G_BITCAST
+        | G_ICMP
+        | G_FCMP
+        | G_SELECT
+        | G_FNEG
+        | G_FABS
+        | G_BUILD_VECTOR
+        | G_CONCAT_VECTORS
+        | G_MERGE_VALUES
+        | G_UNMERGE_VALUES
+        | G_CONSTANT_FOLD_BARRIER
+        | G_FADD
+        | G_FSUB
+        | G_FMUL
+        | G_FDIV
+        | G_FREM => false,
+        // What could be poison in a division is undefined behaviour.
+        G_UDIV | G_SDIV | G_UREM | G_SREM => false,
         G_SHL | G_LSHR | G_ASHR => !is_below(2, ty(0).lane_bits()),
         G_EXTRACT_VECTOR_ELT => !is_below(2, ty(1).lanes()),
         G_INSERT_VECTOR_ELT => !is_below(3, ty(1).lanes()),

@@ -102,7 +102,7 @@ fn binary_operations() {
     for opcode in opcodes {
         [1, 4]
             .into_iter()
-            .for_each(|width| check(opcode, &[width.max(2 * u32::from(opcode >= G_SCMP))], &[width; 2], None));
+            .for_each(|width| check(opcode, &[width.max(3 * u32::from(opcode >= G_SCMP))], &[width; 2], None));
     }
 }
 

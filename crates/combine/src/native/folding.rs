@@ -21,7 +21,7 @@ fn lane_bits(func: &Function, reg: Reg, lane: usize) -> Option<u128> {
 
 pub fn fold_constants(cx: &mut Rewriter, inst: Inst) -> Option<()> {
     let func = &*cx.func;
-    require(func.uses(inst).all(|reg| func.is_constant(reg)))?;
+    require(func.uses(inst).all(|reg| func.is_constant(reg)) && func.opcode(inst) != G_CONSTANT_FOLD_BARRIER)?;
     let operation = Operation::of(func, inst)?;
     let lanes = operation.results[0].lanes();
     // A compare that gives a mask, and a select that takes one, do not fit the meaning for one bit.

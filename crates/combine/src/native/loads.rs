@@ -169,16 +169,15 @@ pub fn merge_loads(cx: &mut Rewriter, root: Inst) -> Option<()> {
     let (base, access) = (func.reg(lowest.0, 1), func.mem(lowest.0)?.part(lowest.1.into(), merged.bits()));
     let accesses: SmallVec<[Inst; 8]> = run.iter().map(|byte| byte.0).collect();
     require(cx.is_before_legalization() && cx.is_fast_access(merged, access.align))?;
-    require(cx.is_safe(Change::Join {
-        accesses: &accesses,
-        location: place(lowest)?.part(0, merged.bytes()),
-        at: root,
-    }))?;
+    let last = accesses.iter().copied().reduce(|last, load| if cx.precedes(last, load) { load } else { last })?;
+    let location = place(lowest)?.part(0, merged.bytes());
+    require(cx.is_safe(Change::Join { accesses: &accesses, location, at: last }))?;
 
     cx.commit(root)?;
-    let mut builder = cx.builder();
+    let mut builder = Builder::before(cx.func, last);
     let address = builder.offset(base, lowest.1.into());
     let value = builder.load(merged, address, MemAccess { flags: MemFlags::empty(), ..access });
+    builder.at = Position::Before(root);
     let value = if is_swapped { builder.unary(G_BSWAP, value) } else { value };
     let value = builder.cast(G_ZEXT, ty, value);
     let value = builder.binary_imm(G_SHL, value, 8 * shift as i64);

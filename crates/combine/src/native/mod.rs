@@ -87,11 +87,13 @@ native_rules! {
     merges::trunc_of_pieces: G_TRUNC;
     merges::split_shift: G_SHL G_LSHR G_ASHR;
     vectors::extract_known_lane: G_EXTRACT_VECTOR_ELT;
+    vectors::extract_through_cast: G_EXTRACT_VECTOR_ELT;
     vectors::idle_insert: G_INSERT_VECTOR_ELT;
     vectors::inserts_to_build: G_INSERT_VECTOR_ELT;
     vectors::build_of_extracts: G_BUILD_VECTOR;
     vectors::concat_of_builds: G_CONCAT_VECTORS;
     shuffles::shuffle_to_pieces: G_SHUFFLE_VECTOR;
+    shuffles::shuffle_of_concats: G_SHUFFLE_VECTOR;
     shuffles::shuffle_to_build: G_SHUFFLE_VECTOR;
     shuffles::shuffle_one_source: G_SHUFFLE_VECTOR;
 }

@@ -43,6 +43,28 @@ pub fn shuffle_to_pieces(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
     cx.replace(shuffle, &[value])
 }
 
+/// A shuffle that picks whole parts of concatenations is one of the parts, or a concatenation of several.
+pub fn shuffle_of_concats(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
+    let (sources, size, mask) = parts(cx.func, shuffle);
+    let concats = sources.map(|source| cx.func.def_with(source, G_CONCAT_VECTORS));
+    let part_ty = cx.func.ty(cx.func.reg(concats[0].or(concats[1])?, 1));
+    let step = part_ty.lanes() as i32;
+    require(cx.is_before_legalization() && mask.len().is_multiple_of(step as usize))?;
+    let undef = cx.func.undef(part_ty);
+    let piece = |lanes: &[i32]| {
+        let Some(&first) = lanes.iter().find(|&&lane| lane >= 0) else { return Some(undef) };
+        let start = first / step * step;
+        require(lanes.iter().zip(start..).all(|(&lane, wanted)| lane < 0 || lane == wanted))?;
+        let concat = concats[(start / size) as usize].filter(|&it| cx.func.ty(cx.func.reg(it, 1)) == part_ty)?;
+        Some(cx.func.reg(concat, 1 + (start % size / step) as usize))
+    };
+    let pieces: Regs = mask.chunks(step as usize).map(piece).collect::<Option<_>>()?;
+    cx.commit(shuffle)?;
+    let ty = cx.func.ty(cx.func.reg(shuffle, 0));
+    let value = if let [only] = *pieces { only } else { cx.builder().value_of_regs(G_CONCAT_VECTORS, ty, &pieces) };
+    cx.replace(shuffle, &[value])
+}
+
 /// A shuffle of vectors that were built for it, or one that gives a single lane.
 pub fn shuffle_to_build(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
     let (sources, size, mask) = parts(cx.func, shuffle);

@@ -16,7 +16,13 @@ pub enum Lane {
     In(Reg, u32),
 }
 
-/// A constant index into `vector`. One that is out of range gives poison.
+/// Whether `index` is, or may be chosen to be, out of range. That gives poison.
+fn is_outside(func: &Function, vector: Reg, index: Reg) -> bool {
+    let greatest = func.bits_of(index).or(func.is_undef(index).then(|| low_mask(func.ty(index).bits())));
+    greatest.is_some_and(|lane| lane >= func.ty(vector).lanes().into())
+}
+
+/// A constant index into `vector` that is in range.
 fn lane_index(func: &Function, vector: Reg, index: Reg) -> Option<u32> {
     func.bits_of(index).filter(|&lane| lane < func.ty(vector).lanes().into()).map(|lane| lane as u32)
 }
@@ -79,9 +85,8 @@ pub fn extract_known_lane(cx: &mut Rewriter, extract: Inst) -> Option<()> {
         (Some(lane), _) => {
             Some(trace_lane(cx.func, vector, lane)).filter(|&source| source != Lane::In(vector, lane))?
         }
-        _ if cx.func.bits_of(index).is_some() || cx.func.is_undef(vector) => Lane::Scalar(cx.func.undef(ty)),
+        _ if is_outside(cx.func, vector, index) || cx.func.is_undef(vector) => Lane::Scalar(cx.func.undef(ty)),
         (_, Some(insert)) if cx.func.reg(insert, 3) == index => Lane::Scalar(cx.func.reg(insert, 2)),
-        _ if cx.func.is_undef(index) => trace_lane(cx.func, vector, 0),
         _ => return None,
     };
     require(match source {
@@ -99,10 +104,26 @@ pub fn extract_known_lane(cx: &mut Rewriter, extract: Inst) -> Option<()> {
     cx.replace(extract, &[value])
 }
 
+/// A lane of a cast is the cast of a lane, if that is at hand as a scalar.
+pub fn extract_through_cast(cx: &mut Rewriter, extract: Inst) -> Option<()> {
+    let [dst, vector, index] = cx.func.regs(extract);
+    let (cast, lane, ty) = (cx.func.def(vector)?, lane_index(cx.func, vector, index)?, cx.func.ty(dst));
+    require(cx.is_before_legalization() && ty == cx.func.ty(vector).element())?;
+    let (opcode, source) = match cx.func.opcode(cast) {
+        G_BUILD_VECTOR_TRUNC => (G_TRUNC, Lane::Scalar(cx.func.reg(cast, 1 + lane as usize))),
+        opcode @ (G_TRUNC | G_ZEXT | G_SEXT | G_ANYEXT) => (opcode, trace_lane(cx.func, cx.func.reg(cast, 1), lane)),
+        _ => return None,
+    };
+    let Lane::Scalar(scalar) = source else { return None };
+    cx.commit(extract)?;
+    let value = cx.builder().cast(opcode, ty, scalar);
+    cx.replace(extract, &[value])
+}
+
 /// An insert out of range, or of what the lane may hold already.
 pub fn idle_insert(cx: &mut Rewriter, insert: Inst) -> Option<()> {
     let [_, vector, element, index] = cx.func.regs(insert);
-    let is_outside = cx.func.bits_of(index).is_some() && lane_index(cx.func, vector, index).is_none();
+    let is_outside = is_outside(cx.func, vector, index);
     let extract = cx.func.def_with(element, G_EXTRACT_VECTOR_ELT);
     let is_same =
         extract.is_some_and(|extract| cx.func.inputs(extract) == operands![vector, index] && !cx.func.is_undef(index));

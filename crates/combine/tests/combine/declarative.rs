@@ -71,6 +71,11 @@ fn instance(rule: &Rule, random: &mut Random) -> Option<Function> {
     let mut results: Vec<Operand> =
         rule.pattern[0].results.iter().filter(|&&value| !is_unused(value)).map(|&value| it.value(value)).collect();
     let root = results[0].as_reg()?;
+    // A second use keeps the rules that want a single one from getting there first.
+    let inner = it.random.pick(&rule.pattern.iter().map(|inst| inst.results[0]).collect::<Vec<_>>());
+    if inner != rule.pattern[0].results[0] && it.random.one_in(4) {
+        results.push(it.value(inner));
+    }
     if it.func.ty(root) == Type::I64 && it.random.one_in(3) {
         let base = it.argument(Type::PTR);
         results[0] = it.builder().ptr_add(base, root).into();

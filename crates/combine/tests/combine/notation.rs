@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
         let typed = text.rsplit_once('.').and_then(|(word, suffix)| Some((word, Some(named_type(suffix)?))));
         let (word, ty) = typed.unwrap_or((text, None));
         vec![match word {
-            "slot" => self.func.new_temporary(64, Align::of(16)),
+            "slot" => self.func.new_temporary(256, Align::of(16)),
             _ if is_constant(word) => self.constant(word, ty.unwrap_or(context)),
             _ => *self.names.entry(word).or_insert_with(|| {
                 self.arguments.push(self.func.new_reg(ty.unwrap_or(argument_type(word))));

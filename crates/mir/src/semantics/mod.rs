@@ -115,6 +115,7 @@ pub fn evaluate<D: Domain>(
     let bits = [first.bits, second.bits, last.bits];
     let computed = match operation.opcode {
         G_FREEZE => return single(first.poison.select(context.choose(first.bits.width()), first.bits), never),
+        G_CONSTANT_FOLD_BARRIER => return single(first.bits, first.poison),
         G_SELECT => {
             let condition = first.bits.bit(0);
             let chosen = float::selected(operation.results[0], condition.select(second.bits, last.bits), context);

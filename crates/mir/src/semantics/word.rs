@@ -180,6 +180,14 @@ fn compute<F: Float>(op: FloatOp, first: Word, others: &[Word]) -> Option<u128> 
         FloatOp::ToInt { signed: false, .. } => return Some(a.to_u128(128).value),
         FloatOp::Library(G_FREM) => a.c_fmod(other(0)).value,
         FloatOp::Library(G_FLDEXP) => a.scalbn(others[0].signed().clamp(-(1 << 20), 1 << 20) as i32),
+        // By squaring, as the runtime libraries do.
+        FloatOp::Library(G_FPOWI) => {
+            let (one, count) = (F::from_u128(1).value, others[0].signed().unsigned_abs());
+            let squares = std::iter::successors(Some(a), |&square| Some((square * square).value));
+            let factors = (0..128 - count.leading_zeros()).zip(squares).filter(|(bit, _)| count >> bit & 1 != 0);
+            let power = factors.fold(one, |power, (_, square)| (power * square).value);
+            if others[0].signed() < 0 { (one / power).value } else { power }
+        }
         FloatOp::Library(G_FLOG2) if a.is_normal() && a == F::from_u128(1).value.scalbn(a.ilogb()) => {
             F::from_i128(a.ilogb().into()).value
         }

@@ -39,7 +39,7 @@ fn signature(opcode: Opcode) -> &'static str {
         G_UADDO | G_SADDO | G_UMULO | G_SMULO | G_USUBO | G_SSUBO => "IJ=II",
         G_UADDE | G_SADDE | G_USUBE | G_SSUBE => "IJ=IIJ",
         G_ABS | G_BSWAP | G_BITREVERSE => "I=I",
-        G_FREEZE => "T=T",
+        G_FREEZE | G_CONSTANT_FOLD_BARRIER => "T=T",
         G_CTLZ | G_CTTZ | G_CTLZ_ZERO_UNDEF | G_CTTZ_ZERO_UNDEF | G_CTPOP => "I=J",
         G_TRUNC | G_ANYEXT | G_ZEXT | G_SEXT => "I=J",
         G_BITCAST => "v=v",

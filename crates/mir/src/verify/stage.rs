@@ -46,7 +46,7 @@ fn legal(func: &Function, inst: Inst, legality: &Legality) -> Check {
         G_TRUNC | G_ANYEXT => !first.is_vector(),
         G_PTRTOINT | G_INTTOPTR => first.bits() == second.bits(),
         G_BITCAST => first.bank() == second.bank(),
-        G_ADDRSPACE_CAST | G_FREEZE | G_ASSERT_ZEXT | G_ASSERT_SEXT | G_ASSERT_ALIGN => true,
+        G_ADDRSPACE_CAST | G_FREEZE | G_CONSTANT_FOLD_BARRIER | G_ASSERT_ZEXT | G_ASSERT_SEXT | G_ASSERT_ALIGN => true,
         _ => false,
     };
     // A target may keep some of the instructions that it lowers itself.
