@@ -1,13 +1,19 @@
 //! The walk over allocated code that every target's emitter makes: labels, alignment, source positions, the ranges
 //! of invokes, and branches to the next block.
 
-use gisel_emit::{Assembler, CodeLabel};
+use gisel_emit::{Assembler, CodeLabel, FramePlace};
+use gisel_mir::debug::Loc;
 use gisel_mir::op::*;
-use gisel_mir::{Block, Function, Inst, Operand, Unsupported};
+use gisel_mir::{Block, Function, Inst, Operand, Slot, Unsupported};
 
 /// A target's part of the walk. It writes the prologue when it meets `ARGUMENTS`, or before it starts the walk.
 pub trait Emitter {
     fn assembler(&mut self) -> &mut Assembler;
+
+    /// Where a debugger finds a slot.
+    fn frame_place(&self, _slot: Slot) -> Option<FramePlace> {
+        None
+    }
 
     /// Called once the block's label is bound.
     fn enter_block(&mut self, _block: Block) {}
@@ -24,6 +30,11 @@ pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupport
             out.align(align, align.bytes() as u32 - 1);
         }
         out.bind(CodeLabel::of(block));
+        // What has no position at the start of a block does not belong to the block that happens to lie before it.
+        if !func.debug.locations.is_empty() && block != func.entry() {
+            let first = func.insts(block).map(|inst| func.loc(inst)).find(|&loc| loc != Loc::NONE);
+            out.source_position(first.unwrap_or(Loc::NONE));
+        }
         emitter.enter_block(block);
         for inst in func.insts(block) {
             let opcode = func.opcode(inst);
@@ -39,6 +50,11 @@ pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupport
             {
                 emitter.assembler().invoke(start, pad, clauses);
             }
+        }
+    }
+    for variable in &func.debug.variables {
+        if let Some(place) = emitter.frame_place(variable.slot) {
+            emitter.assembler().place_variable(variable, place);
         }
     }
     Ok(())

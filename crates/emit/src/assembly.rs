@@ -45,7 +45,7 @@ impl Display for PlaceName<'_> {
 }
 
 /// Any bytes as a string literal.
-struct Literal<'a>(&'a [u8]);
+pub(crate) struct Literal<'a>(pub &'a [u8]);
 
 impl Display for Literal<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -73,6 +73,7 @@ impl<'a> Printer<'a> {
         if !object.module.assembly.is_empty() {
             writeln!(self.out, "\t.text\n{}", object.module.assembly)?;
         }
+        object.listed_lines.write_files(&mut self.out)?;
         for (index, section) in object.sections.iter().enumerate() {
             if object.unwind_section.is_none_or(|unwind| unwind.index() != index) {
                 self.section_header(section, index)?;
@@ -186,7 +187,7 @@ impl<'a> Printer<'a> {
                 writeln!(self.out, "\t.cfi_lsda {RELATIVE}, {}", self.name(table))?;
             }
         }
-        self.out.push_str(&code.listing);
+        self.object.listed_lines.write_listing(code, &mut self.out)?;
         if code.unwind.is_some() {
             writeln!(self.out, "\t.cfi_endproc")?;
         }
@@ -231,6 +232,7 @@ impl<'a> Printer<'a> {
         write!(self.out, "\t.{directive} {}", self.name(reference.target))?;
         match reference.base {
             Base::Zero => {}
+            Base::ThreadBlock => self.out.extend(self.object.format.thread_offset.map(|(_, suffix)| suffix)),
             Base::Itself => self.out.push_str("-."),
             Base::Place(base) => write!(self.out, "-{}", self.name(base))?,
         }

@@ -5,6 +5,7 @@ use gisel_mir::{Align, Block, PoolData, Symbol};
 use object::elf::{RelocationType, SectionFlags, SectionType};
 
 use crate::assembled::Assembled;
+use crate::dwarf::CodeDebug;
 use crate::exceptions::ExceptionTable;
 
 gisel_mir::index_types! {
@@ -60,6 +61,7 @@ pub struct Code {
     pub(crate) unwind: Option<Vec<u8>>,
     pub(crate) personality: Option<Symbol>,
     pub(crate) exceptions: Option<Box<ExceptionTable>>,
+    pub(crate) debug: Option<Box<CodeDebug>>,
     /// The instructions as assembly text, if that was asked for.
     pub(crate) listing: String,
     /// What its inline assembly adds to the module.

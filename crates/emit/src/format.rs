@@ -9,6 +9,8 @@ pub struct Format {
     pub absolute: [Option<RelocationType>; 4],
     /// The same for a distance from the relocated place.
     pub relative: [Option<RelocationType>; 4],
+    /// The relocation and the assembler's suffix for eight bytes that hold a variable's offset in thread-local storage.
+    pub thread_offset: Option<(RelocationType, &'static str)>,
     /// Fills the gaps between functions.
     pub code_fill: u8,
     pub unwind_section_type: SectionType,

@@ -255,6 +255,7 @@ impl Compiler {
             let declared_types = inline_asm::link(target, module, &mut functions, output == Output::Assembly)?;
             let mut object = Object::new(module, &functions, target.format(), sections)?;
             object.declared_types = declared_types;
+            object.add_debug_info(output == Output::Assembly);
             match output {
                 Output::Object => gisel_emit::write_elf(&object),
                 Output::Assembly => gisel_emit::write_assembly(&object).map(String::into_bytes),

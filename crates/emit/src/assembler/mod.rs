@@ -8,12 +8,13 @@ mod relax;
 
 use std::fmt::Write;
 
-use gisel_mir::debug::Loc;
+use gisel_mir::debug::{Loc, NodeId, StackVariable};
 use gisel_mir::*;
 use object::elf::RelocationType;
 
 use crate::Format;
 use crate::code::{Code, CodeLabel, CodeRelocation, Referent};
+use crate::dwarf::{CodeDebug, FramePlace};
 use crate::exceptions::{ExceptionTable, Invoke};
 use crate::names::LabelName;
 use crate::unwind::{self, Cfi};
@@ -36,6 +37,7 @@ pub struct Assembler {
     frame_changes: Vec<(Mark, Cfi)>,
     invokes: Vec<Invoke>,
     rows: Vec<(CodeLabel, Loc)>,
+    variables: Vec<(StackVariable, FramePlace)>,
 }
 
 impl Assembler {
@@ -51,6 +53,7 @@ impl Assembler {
         self.frame_changes.clear();
         self.invokes.clear();
         self.rows.clear();
+        self.variables.clear();
     }
 
     #[inline]
@@ -158,6 +161,11 @@ impl Assembler {
         }
     }
 
+    /// Says where the slot of a source variable is.
+    pub fn place_variable(&mut self, variable: &StackVariable, place: FramePlace) {
+        self.variables.push((variable.clone(), place));
+    }
+
     /// Settles the branches. The function starts at a multiple of `align`, or of any alignment within it.
     pub fn finish(&mut self, func: &Function, mut align: Align, format: &Format, branches: &(impl Branches + ?Sized)) -> Code {
         self.bind(CodeLabel::END);
@@ -186,6 +194,7 @@ impl Assembler {
             unwind: self.unwinds.then(|| unwind::encode(changes, format)),
             personality: func.personality.filter(|_| exceptions.is_some()),
             exceptions,
+            debug: None,
             listing: self.listing.take().map_or_else(String::new, |listing| self.list_branches(&listing, branches)),
             assembled: None,
             section_class: None,
@@ -201,6 +210,9 @@ impl Assembler {
         }
         if needs_labels {
             code.labels = self.labels.iter().map(|mark| mark.offset(&self.flexible)).collect();
+        }
+        if func.debug.subprogram != NodeId::NULL {
+            code.debug = Some(Box::new(CodeDebug::new(func, &code, &self.rows, std::mem::take(&mut self.variables))));
         }
         code
     }

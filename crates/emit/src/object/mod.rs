@@ -16,10 +16,11 @@ use object::elf::{STT_FUNC, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_TLS, Symb
 use rustc_hash::FxHashMap;
 
 use crate::assembled::DeclaredTypes;
+use crate::dwarf::ListedLines;
 use crate::{Code, CodeLabel, Format};
 pub(crate) use resolve::{Relocation, RelocationTarget};
 pub use sections::SectionOptions;
-pub(crate) use sections::{Section, SectionKey};
+pub(crate) use sections::{Section, SectionClass, SectionKey};
 
 gisel_mir::index_types! {
     pub struct SectionId;
@@ -41,6 +42,8 @@ pub(crate) enum Place {
 pub(crate) enum Base {
     Zero,
     Itself,
+    /// The start of the module's thread-local storage.
+    ThreadBlock,
     Place(Place),
 }
 
@@ -104,6 +107,7 @@ pub struct Object<'a> {
     pub(crate) unwind_section: Option<SectionId>,
     /// What assembly text says symbols are.
     pub declared_types: DeclaredTypes,
+    pub(crate) listed_lines: ListedLines,
     options: SectionOptions,
     /// By symbol.
     definitions: Vec<Option<PieceId>>,
@@ -127,6 +131,7 @@ impl<'a> Object<'a> {
             externals: Vec::new(),
             unwind_section: None,
             declared_types: DeclaredTypes::default(),
+            listed_lines: ListedLines::default(),
             options,
             definitions: vec![None; module.symbols.len()],
             codes: vec![None; module.symbols.len()],
@@ -140,6 +145,10 @@ impl<'a> Object<'a> {
         object.add_module_notes();
         object.check_aliases()?;
         Ok(object)
+    }
+
+    pub(crate) fn codes(&self) -> impl Iterator<Item = &'a Code> {
+        self.codes.iter().copied().flatten()
     }
 
     pub(crate) fn add_piece(

@@ -131,6 +131,7 @@ impl Object<'_> {
         }
         let kinds = if base == Base::Zero { &self.format.absolute } else { &self.format.relative };
         let kind = [1, 2, 4, 8].iter().position(|&known| known == size).and_then(|index| kinds[index]);
+        let kind = if base == Base::ThreadBlock { self.format.thread_offset.map(|(kind, _)| kind) } else { kind };
         let kind = kind.ok_or_else(|| refuse("an address of a size that has no relocation"))?;
         Ok(Some(self.relocation(offset, kind, target, addend)))
     }

@@ -14,6 +14,7 @@ use gisel_codegen::switch::SwitchLowering;
 use gisel_codegen::{Context, banks, layout, lifetimes, optimize, protector};
 use gisel_combine::{Combiner, Stage as CombineStage};
 use gisel_emit::{Assembler, Code};
+use gisel_mir::debug::NodeId;
 use gisel_mir::text::{Types, print_function};
 use gisel_mir::verify::{Stage, verify};
 use gisel_mir::{Function, Legality, Unsupported, op, unsupported};
@@ -124,6 +125,8 @@ impl Worker {
         let mut code = None;
         self.try_pass(job, Pass::Emit, |w| {
             let unwinds = cx.attributes.unwind_table || !cx.attributes.no_unwind || w.func.personality.is_some();
+            // A debugger needs the table to walk the stack.
+            let unwinds = unwinds || w.func.debug.subprogram != NodeId::NULL;
             w.assembler.begin(&w.func, unwinds, cx.options.listing);
             code = Some(target.emit(cx, &mut w.func, &mut w.frame, &mut w.assembler)?);
             Ok(())

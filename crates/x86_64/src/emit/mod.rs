@@ -11,7 +11,7 @@ use gisel_codegen::emission::{self, Emitter};
 use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::inline_asm::InlineAssembler;
 use gisel_emit::elf_constants::*;
-use gisel_emit::{Assembler, CodeLabel, Format};
+use gisel_emit::{Assembler, CodeLabel, Format, FramePlace};
 use gisel_mir::*;
 
 use crate::machine::Code;
@@ -25,6 +25,7 @@ pub static FORMAT: Format = Format {
     machine: EM_X86_64,
     absolute: [Some(R_X86_64_8), Some(R_X86_64_16), Some(R_X86_64_32), Some(R_X86_64_64)],
     relative: [Some(R_X86_64_PC8), Some(R_X86_64_PC16), Some(R_X86_64_PC32), Some(R_X86_64_PC64)],
+    thread_offset: Some((R_X86_64_DTPOFF64, "@DTPOFF")),
     code_fill: 0xCC,
     unwind_section_type: SHT_X86_64_UNWIND,
     instruction_unit: 1,
@@ -79,6 +80,11 @@ impl Emitter for Writer<'_> {
     #[inline]
     fn assembler(&mut self) -> &mut Assembler {
         self.out
+    }
+
+    fn frame_place(&self, slot: Slot) -> Option<FramePlace> {
+        let (base, offset) = self.frame.locate(self.layout.place(slot));
+        Some(FramePlace { register: prologue::dwarf_number(PhysReg(base)), offset: offset.into() })
     }
 
     #[inline]

@@ -1,0 +1,108 @@
+//! Functions: declarations, what inlined copies share, and code with its blocks and inlined calls.
+
+use gimli::constants::*;
+use gisel_mir::debug::{Field, Kind, Location, Node};
+
+use super::data::Data;
+use super::scopes::{FUNCTION, Scope, Scopes};
+use super::tree::EntryId;
+use super::unit::{Unit, has_flag};
+use super::{CodeDebug, flag, variables};
+use crate::Code;
+
+/// The bits of [`Field::SpFlags`].
+const VIRTUALITY: u64 = 3;
+const LOCAL_TO_UNIT: u64 = 1 << 2;
+const DEFINITION: u64 = 1 << 3;
+const MAIN: u64 = 1 << 8;
+const DELETED: u64 = 1 << 9;
+
+impl<'a> Unit<'a, '_> {
+    fn begin_subprogram(&mut self, entry: EntryId, node: Node<'a>) {
+        let (declaration, ty, traits) =
+            (node.get(Field::Declaration), node.get(Field::Type), node.number(Field::SpFlags));
+        if declaration.kind() == Kind::Subprogram {
+            self.tree.begin(entry, EntryId::ROOT, DW_TAG_subprogram);
+            self.link(DW_AT_specification, declaration);
+            self.source_line(node);
+        } else {
+            self.begin(entry, node, DW_TAG_subprogram);
+            self.function_flags(node);
+            self.tree.flag(DW_AT_external, traits & LOCAL_TO_UNIT == 0);
+            self.tree.flag(DW_AT_explicit, has_flag(node, flag::EXPLICIT));
+            self.tree.flag(DW_AT_noreturn, has_flag(node, flag::NO_RETURN));
+            self.tree.flag(DW_AT_deleted, traits & DELETED != 0);
+            self.tree.flag(DW_AT_main_subprogram, traits & MAIN != 0);
+        }
+        // A definition may have more to say than its declaration: a constructor's variant, or the type for `auto`.
+        if node.get(Field::LinkageName).text() != declaration.get(Field::LinkageName).text() {
+            self.string(DW_AT_linkage_name, node.get(Field::LinkageName));
+        }
+        if ty.id != declaration.get(Field::Type).id {
+            self.signature(ty);
+        }
+        if traits & VIRTUALITY != 0 {
+            self.tree.unsigned(DW_AT_virtuality, traits & VIRTUALITY);
+            let mut slot = Data { bytes: vec![DW_OP_constu.0], ..Data::default() };
+            slot.unsigned(node.number(Field::VirtualIndex));
+            self.tree.expression(DW_AT_vtable_elem_location, &slot);
+        }
+    }
+
+    /// A declaration, or what the inlined copies of a function share.
+    pub fn describe_subprogram(&mut self, entry: EntryId, node: Node<'a>) {
+        self.begin_subprogram(entry, node);
+        if node.number(Field::SpFlags) & DEFINITION == 0 {
+            self.tree.flag(DW_AT_declaration, true);
+            self.add_parameter_types(entry, node.get(Field::Type));
+        } else {
+            self.tree.unsigned(DW_AT_inline, DW_INL_inlined.0.into());
+            self.add_shared_parameters(entry, node);
+        }
+        self.add_template_parameters(entry, node.get(Field::TemplateParams));
+    }
+
+    pub fn add_function(&mut self, entry: EntryId, code: &Code, source: &'a CodeDebug) {
+        let (node, scopes) = (self.node(source.subprogram), Scopes::new(&self.object.module.debug.metadata, source));
+        self.begin_subprogram(entry, node);
+        self.ranges(code, &scopes.list[FUNCTION].ranges);
+        self.tree.expression(DW_AT_frame_base, &Data { bytes: vec![DW_OP_call_frame_cfa.0], ..Data::default() });
+
+        let locals = variables::locals(&self.object.module.debug.metadata, source, &scopes);
+        let (mut locals, mut entries) = (locals.iter().peekable(), Vec::with_capacity(scopes.list.len()));
+        for (index, scope) in scopes.list.iter().enumerate() {
+            entries.push(match scope.node.kind() {
+                _ if index == FUNCTION => entry,
+                Kind::Subprogram => self.add_inlined_call(entries[scope.parent], code, scope),
+                _ if locals.peek().is_some_and(|local| local.scope == index) => {
+                    let block = self.tree.add(entries[scope.parent], DW_TAG_lexical_block);
+                    self.ranges(code, &scope.ranges);
+                    block
+                }
+                // A block that declares nothing needs no entry.
+                _ => entries[scope.parent],
+            });
+            while let Some(local) = locals.next_if(|local| local.scope == index) {
+                self.add_local(entries[index], local, scope);
+            }
+        }
+        self.add_ellipsis(entry, node.get(Field::Type));
+        self.add_template_parameters(entry, node.get(Field::TemplateParams));
+        node.get(Field::RetainedNodes).elements().for_each(|retained| _ = self.entry(retained));
+        self.describe_pending();
+    }
+
+    fn add_inlined_call(&mut self, parent: EntryId, code: &Code, scope: &Scope<'a>) -> EntryId {
+        let origin = self.queued(scope.node);
+        // The copy's parameters name those of the origin.
+        self.describe_pending();
+        let entry = self.tree.add(parent, DW_TAG_inlined_subroutine);
+        self.tree.link(DW_AT_abstract_origin, origin);
+        self.ranges(code, &scope.ranges);
+        let call = Location::from(self.node(scope.inlined_at));
+        self.file(DW_AT_call_file, self.node(call.scope));
+        self.tree.unsigned(DW_AT_call_line, call.line.into());
+        self.tree.nonzero(DW_AT_call_column, call.column.into());
+        entry
+    }
+}
