@@ -1,19 +1,22 @@
 //! The walk over allocated code that every target's emitter makes: labels, alignment, source positions, the ranges
 //! of invokes, and branches to the next block.
 
-use gisel_emit::{Assembler, CodeLabel, FramePlace};
+use std::ops::Range;
+
+use gisel_emit::{Assembler, Cfi, CodeLabel, FramePlace};
 use gisel_mir::debug::Loc;
 use gisel_mir::op::*;
-use gisel_mir::{Block, Function, Inst, Operand, Slot, Unsupported};
+use gisel_mir::{Block, BlockInfo, FrameState, Function, Inst, Operand, Slot, Unsupported};
 
-/// A target's part of the walk. It writes the prologue when it meets `ARGUMENTS`, or before it starts the walk.
+/// A target's part of the walk. It writes no epilogue in a block whose frame is absent.
 pub trait Emitter {
     fn assembler(&mut self) -> &mut Assembler;
 
     /// Where a debugger finds a slot.
-    fn frame_place(&self, _slot: Slot) -> Option<FramePlace> {
-        None
-    }
+    fn frame_place(&self, slot: Slot) -> FramePlace;
+
+    /// Makes the frame, at the entry or further down. It overwrites no allocatable register.
+    fn prologue(&mut self);
 
     /// Called once the block's label is bound.
     fn enter_block(&mut self, _block: Block) {}
@@ -22,10 +25,43 @@ pub trait Emitter {
     fn instruction(&mut self, inst: Inst) -> Result<(), Unsupported>;
 }
 
+/// Keeps the unwind table, which follows the layout, right for a function that makes its frame late.
+#[derive(Default)]
+struct Frames {
+    /// The table describes a frame at this point.
+    is_open: bool,
+    /// The entries that the last prologue made.
+    prologue: Range<usize>,
+}
+
+impl Frames {
+    fn enter(&mut self, frame: FrameState, emitter: &mut impl Emitter) {
+        let out = emitter.assembler();
+        if std::mem::replace(&mut self.is_open, frame != FrameState::Absent) && !self.prologue.is_empty() {
+            out.cfi(Cfi::RestoreState);
+        }
+        match frame {
+            FrameState::Absent => {}
+            FrameState::Present => out.repeat_cfi(self.prologue.clone()),
+            FrameState::Opens => {
+                let start = out.cfi_count();
+                out.cfi(Cfi::RememberState);
+                emitter.prologue();
+                self.prologue = start..emitter.assembler().cfi_count();
+            }
+        }
+    }
+}
+
 #[inline]
 pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupported> {
+    let mut frames = Frames::default();
+    if func.info(func.entry()).frame == FrameState::Present {
+        emitter.prologue();
+        frames.is_open = true;
+    }
     for block in func.blocks() {
-        let (align, out) = (func.info(block).align, emitter.assembler());
+        let (&BlockInfo { align, frame, .. }, out) = (func.info(block), emitter.assembler());
         if align.0 > 0 {
             out.align(align, align.bytes() as u32 - 1);
         }
@@ -36,6 +72,9 @@ pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupport
             out.source_position(first.unwrap_or(Loc::NONE));
         }
         emitter.enter_block(block);
+        if frame != FrameState::Present || !frames.is_open {
+            frames.enter(frame, emitter);
+        }
         for inst in func.insts(block) {
             let opcode = func.opcode(inst);
             if !opcode.is_target() && is_idle(func, inst) {
@@ -53,9 +92,8 @@ pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupport
         }
     }
     for variable in &func.debug.variables {
-        if let Some(place) = emitter.frame_place(variable.slot) {
-            emitter.assembler().place_variable(variable, place);
-        }
+        let place = emitter.frame_place(variable.slot);
+        emitter.assembler().place_variable(variable, place);
     }
     Ok(())
 }

@@ -9,6 +9,8 @@ use gisel_mir::op::*;
 use gisel_mir::*;
 use smallvec::SmallVec;
 
+use crate::{Context, Target};
+
 const MOST_PROLOGUES: usize = 2;
 /// How often a head with too many ways out is cut back.
 const MOST_ATTEMPTS: usize = 4;
@@ -36,7 +38,7 @@ pub struct Head {
 }
 
 /// Whether the function might have a head, if that may use the `volatile` registers. It looks at one block.
-pub fn is_promising(func: &Function, volatile: RegSet) -> bool {
+fn is_promising(func: &Function, volatile: RegSet) -> bool {
     let frame = &func.frame;
     !(frame.has_dynamic_stack || frame.needs_frame_pointer || frame.calls_returns_twice || func.signature.is_variadic)
         && func.next_block(func.entry()).is_some()
@@ -54,6 +56,12 @@ fn needs_frame(func: &Function, block: Block, volatile: RegSet) -> bool {
             || matches!(func.opcode(inst), INLINE_ASM | G_BRINDIRECT)
             || func.operands(inst).iter().any(is_in_frame)
     })
+}
+
+fn may_outgrow(func: &Function, bytes: u32) -> bool {
+    const SAVED_BYTES: u64 = 1024;
+    let start = SAVED_BYTES + u64::from(func.frame.outgoing_size);
+    func.slots.iter().fold(start, |sum, slot| sum.saturating_add(slot.size + 2 * slot.align.bytes())) >= bytes.into()
 }
 
 fn returns(func: &Function, block: Block) -> bool {
@@ -194,8 +202,15 @@ impl Head {
         &self.borders
     }
 
-    /// Moves the prologue of allocated code, whose control flow is `cfg`, as far down as it can go.
-    pub fn wrap(&mut self, func: &mut Function, cfg: &Cfg, volatile: RegSet) {
+    /// Moves the prologue of allocated code as far down as it can go. `cfg` only lends its memory.
+    pub fn wrap(&mut self, func: &mut Function, cfg: &mut Cfg, cx: Context, target: &dyn Target) {
+        let file = target.register_file(cx, func);
+        let volatile = file.allocatable - file.callee_saved;
+        // Probing the stack takes a register.
+        if !is_promising(func, volatile) || cx.probe_interval().is_some_and(|interval| may_outgrow(func, interval)) {
+            return;
+        }
+        cfg.compute(func);
         if self.find(func, cfg, volatile) {
             self.separate(func, cfg);
             self.blocks(cfg).for_each(|block| func.info_mut(block).frame = FrameState::Absent);

@@ -21,6 +21,7 @@ pub struct Placement {
     threading: threading::Threading,
     merging: merging::TailMerging,
     chains: chains::Chains,
+    head: crate::shrink_wrap::Head,
 }
 
 impl Placement {
@@ -37,6 +38,7 @@ impl Placement {
             if !cx.attributes.optimize_size && !cx.attributes.cold {
                 align_loops(func, &self.flow);
                 duplication::duplicate_indirect_branches(func, &self.flow.cfg);
+                self.head.wrap(func, &mut self.flow.cfg, cx, target);
             }
         }
         fall_through(func, target);

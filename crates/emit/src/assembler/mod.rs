@@ -146,6 +146,15 @@ impl Assembler {
         }
     }
 
+    pub fn cfi_count(&self) -> usize {
+        self.frame_changes.len()
+    }
+
+    /// Says again what the changes with these numbers said.
+    pub fn repeat_cfi(&mut self, changes: std::ops::Range<usize>) {
+        changes.for_each(|index| self.cfi(self.frame_changes[index].1));
+    }
+
     /// Says that the call from `start` to here unwinds to the block `pad`.
     pub fn invoke(&mut self, start: CodeLabel, pad: Block, clauses: LandingPad) {
         let end = self.here();

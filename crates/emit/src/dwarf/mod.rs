@@ -3,6 +3,8 @@
 //! A worker keeps only a function's source positions and the places of its variables. The entries are made here from
 //! the module's metadata. Each unit is whole in itself: it repeats the types and inlined functions that it shares.
 
+#![expect(non_upper_case_globals, reason = "patterns use the names in the DWARF standard")]
+
 mod code;
 mod data;
 mod functions;

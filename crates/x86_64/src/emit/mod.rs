@@ -59,7 +59,6 @@ pub fn function(
     let inline = InlineAssembler::new(&crate::X86_64);
     let mut writer = Writer { cx, func, layout, frame, out, inline, has_avx, tracks_branches };
     writer.mark_indirect_target();
-    writer.prologue();
     emission::walk(func, &mut writer)?;
     let least = if cx.attributes.optimize_size { Align::ONE } else { FUNCTION_ALIGN };
     let align = cx.module[func.symbol].align.unwrap_or(least).max(least);
@@ -82,9 +81,13 @@ impl Emitter for Writer<'_> {
         self.out
     }
 
-    fn frame_place(&self, slot: Slot) -> Option<FramePlace> {
+    fn frame_place(&self, slot: Slot) -> FramePlace {
         let (base, offset) = self.frame.locate(self.layout.place(slot));
-        Some(FramePlace { register: prologue::dwarf_number(PhysReg(base)), offset: offset.into() })
+        FramePlace { register: prologue::dwarf_number(PhysReg(base)), offset: offset.into() }
+    }
+
+    fn prologue(&mut self) {
+        self.make_frame();
     }
 
     #[inline]

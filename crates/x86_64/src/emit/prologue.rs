@@ -34,7 +34,7 @@ impl Writer<'_> {
         }
     }
 
-    pub fn prologue(&mut self) {
+    pub fn make_frame(&mut self) {
         let mut depth = 8;
         if self.frame.has_frame_pointer {
             depth += 8;
@@ -106,6 +106,9 @@ impl Writer<'_> {
     /// Ends in the return or the tail call `exit`.
     pub fn epilogue(&mut self, exit: Inst) {
         let (func, frame) = (self.func, &self.frame);
+        if func.info(func.block_of(exit)).frame == FrameState::Absent {
+            return self.leave(exit);
+        }
         let (pushed, growth, has_frame_pointer) = (frame.pushed, frame.growth, frame.has_frame_pointer);
         let has_moved = frame.realignment.is_some() || func.frame.has_dynamic_stack;
         let code_follows = func.next_block(func.block_of(exit)).is_some();
@@ -135,13 +138,17 @@ impl Writer<'_> {
             self.put_on(POP64r, RBP);
             self.out.cfi(Cfi::Base(dwarf_number(RSP), 8));
         }
-        self.clear_upper_halves(exit);
-        match func.opcode(exit) {
-            TAIL_CALL => self.leave_for(func.operand(exit, 0), JMP, JMP64r),
-            _ => self.put(&Code::new(RET)),
-        }
+        self.leave(exit);
         if restores_state {
             self.out.cfi(Cfi::RestoreState);
+        }
+    }
+
+    fn leave(&mut self, exit: Inst) {
+        self.clear_upper_halves(exit);
+        match self.func.opcode(exit) {
+            TAIL_CALL => self.leave_for(self.func.operand(exit, 0), JMP, JMP64r),
+            _ => self.put(&Code::new(RET)),
         }
     }
 }
