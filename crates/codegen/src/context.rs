@@ -1,7 +1,7 @@
 //! What the passes know besides the function: its module and the user's choices.
 
 use gisel_mir::module::{FramePointer, FunctionAttributes, Linkage, TlsModel};
-use gisel_mir::{Function, Module, Symbol};
+use gisel_mir::{Function, Module, Symbol, Unsupported, unsupported};
 
 /// Where the code may be loaded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -76,9 +76,49 @@ impl Context<'_> {
         self.frame_pointer() != FramePointer::None || self.has_frame_pointer(func)
     }
 
+    /// Refuses the attributes that ask for what no target does, those that `is_refused` picks by name and value, and
+    /// the changes to `target-features` that start with one of `refused_features`.
+    pub fn check_attributes(
+        &self,
+        refused_features: &[&str],
+        is_refused: impl Fn(&str, &str) -> bool,
+    ) -> Result<(), Unsupported> {
+        let mut changes = self.attributes.string("target-features").unwrap_or("").split(',');
+        let starts = |change: &str, start: &str| change == start || change.starts_with(start) && start.starts_with('+');
+        if let Some(change) = changes.find(|change| refused_features.iter().any(|start| starts(change, start))) {
+            return Err(unsupported!("the target feature {change}"));
+        }
+        let mut attributes = self.attributes.strings.iter();
+        match attributes.find(|(name, value)| is_never_honoured(name, value) || is_refused(name, value)) {
+            Some((name, _)) => Err(unsupported!("the function attribute \"{name}\"")),
+            None => Ok(()),
+        }
+    }
+
     /// How far apart a growing stack must be touched, if the function asks for that.
     pub fn probe_interval(&self) -> Option<u32> {
         let size = self.attributes.string("stack-probe-size").and_then(|size| size.parse::<u32>().ok());
         self.attributes.string("probe-stack").map(|_| size.unwrap_or(4096).max(16) & !15)
+    }
+}
+
+fn is_never_honoured(attribute: &str, value: &str) -> bool {
+    match attribute {
+        "safestack"
+        | "shadowcallstack"
+        | "speculative_load_hardening"
+        | "fn_ret_thunk_extern"
+        | "split-stack"
+        | "no_caller_saved_registers"
+        | "no_callee_saved_registers"
+        | "patchable-function"
+        | "instrument-function-entry-inlined"
+        | "instrument-function-exit-inlined"
+        | "xray-instruction-threshold" => true,
+        "function-instrument" => value != "xray-never",
+        "zero-call-used-regs" => value != "skip",
+        "patchable-function-entry" | "patchable-function-prefix" => value != "0",
+        "use-soft-float" | "fentry-call" => value == "true",
+        _ => false,
     }
 }

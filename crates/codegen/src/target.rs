@@ -17,10 +17,7 @@ pub trait Target: Lowering + CallingConvention + InstructionForms + Sync {
 
     fn format(&self) -> &'static Format;
 
-    /// Its assembly language, if it reads any.
-    fn dialect(&self) -> Option<&'static dyn Dialect> {
-        None
-    }
+    fn dialect(&self) -> &'static dyn Dialect;
 
     fn subtargets(&self) -> &'static Subtargets;
 
@@ -40,7 +37,7 @@ pub trait Target: Lowering + CallingConvention + InstructionForms + Sync {
     fn is_legal_indexed(&self, access: MemAccess, shift: u32, offset: i64) -> bool;
 
     /// Improves selected code that is still in SSA form. It runs only when optimising.
-    fn peephole(&self, _func: &mut Function) {}
+    fn peephole(&self, func: &mut Function);
 
     /// The registers left once the frame has taken its own.
     fn register_file(&self, cx: Context, func: &Function) -> RegisterFile;

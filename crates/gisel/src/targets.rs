@@ -35,6 +35,7 @@ pub fn choose(triples: [&str; 2]) -> Result<&'static dyn Backend, Error> {
     let target: Option<&'static dyn Backend> = match architecture {
         _ if is_foreign => None,
         "x86_64" | "amd64" => Some(&gisel_x86_64::X86_64),
+        "aarch64" | "arm64" => Some(&gisel_aarch64::AArch64),
         _ => None,
     };
     let message = || {
@@ -49,6 +50,7 @@ pub fn host_relocator(target: &dyn Backend) -> Result<&'static Relocator, Error>
     match host {
         _ if choose([host, ""])?.format().machine != target.format().machine => None,
         "x86_64" => Some(&gisel_x86_64::RELOCATOR),
+        "aarch64" => Some(&gisel_aarch64::RELOCATOR),
         _ => None,
     }
     .ok_or_else(|| Error::new(ErrorKind::Options, format!("only code for {host} can run in this process")))

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
+use gisel_rules::target::Operand;
 use gisel_tablegen::{Records, Result};
 
 use crate::syntax::Described;
@@ -33,14 +34,24 @@ pub fn tables(described: &[Described], records: &Records) -> Result<String> {
     for record in records.defs_of("X86Intrinsic") {
         let instruction = record.def("Instruction")?;
         let opcode = by_name.get(instruction.name()).ok_or_else(|| record.error("it names no instruction"))?;
-        intrinsics.push((record.string("Name")?, *opcode, record.string("Shape")?));
+        intrinsics.push((record.string("Name")?, *opcode, record.string("Shape")?, operand_kinds(&described[*opcode])));
     }
     intrinsics.sort_unstable();
-    text += "];\nstatic INTRINSICS: &[(&str, u16, Shape)] = &[\n";
-    for (name, opcode, shape) in intrinsics {
-        _ = writeln!(text, "    ({name:?}, {opcode}, Shape::{shape}),");
+    text += "];\nstatic INTRINSICS: &[(&str, u16, Shape, &str)] = &[\n";
+    for (name, opcode, shape, kinds) in intrinsics {
+        _ = writeln!(text, "    ({name:?}, {opcode}, Shape::{shape}, {kinds:?}),");
     }
     Ok(text + "];\n")
+}
+
+fn operand_kinds(entry: &Described) -> String {
+    let letter = |operand: &Operand| match operand.record {
+        class if class.is_a("Memory") => 'm',
+        class if class.is_a("RegisterClass") => 'r',
+        _ => 'i',
+    };
+    let (defs, uses) = (entry.instruction.defs().iter(), entry.instruction.uses().iter());
+    defs.map(letter).chain(['=']).chain(uses.map(letter)).collect()
 }
 
 fn is_foldable(entry: &Described) -> bool {

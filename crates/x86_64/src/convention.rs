@@ -1,6 +1,7 @@
 //! The System V calling convention, and which registers a function may use.
 
 use gisel_codegen::calls::{Abi, CallingConvention, Groups, SaveArea, ShortVectors, StructReturn};
+use gisel_codegen::calls::{load_field, stack_argument, store_field};
 use gisel_mir::op::*;
 use gisel_mir::*;
 
@@ -47,16 +48,6 @@ const FLOAT_OFFSET: i64 = 4;
 const STACK: i64 = 8;
 const SAVE_AREA: i64 = 16;
 
-fn store_field(b: &mut Builder, list: Reg, field: i64, value: Reg) {
-    let address = b.offset(list, field);
-    b.store(value, address, MemAccess::new(b.ty(value), Align::of(4)));
-}
-
-fn load_field(b: &mut Builder, list: Reg, field: i64, ty: Type) -> Reg {
-    let address = b.offset(list, field);
-    b.load(ty, address, MemAccess::new(ty, Align::of(4)))
-}
-
 impl CallingConvention for crate::X86_64 {
     fn abi(&self, convention: Convention) -> Option<&Abi> {
         /// `x86_64_sysvcc`.
@@ -81,16 +72,8 @@ impl CallingConvention for crate::X86_64 {
 
     fn next_in_list(&self, b: &mut Builder, list: Reg, ty: Type) -> Option<Reg> {
         let size = i64::from(ty.bytes().next_multiple_of(8));
-        if size > 16 {
-            return None;
-        }
         let stack = load_field(b, list, STACK, Type::PTR);
-        let mut on_stack = stack;
-        if size == 16 {
-            let (raised, mask) = (b.offset(stack, 15), b.int(Type::I64, -16));
-            on_stack = b.binary(G_PTRMASK, raised, mask);
-        }
-        let after = b.offset(on_stack, size);
+        let (on_stack, after) = stack_argument(b, stack, size)?;
         if ty == Type::F80 {
             store_field(b, list, STACK, after);
             return Some(on_stack);

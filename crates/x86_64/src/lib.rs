@@ -19,6 +19,7 @@ mod inline_asm;
 mod legality;
 mod lower;
 pub mod machine;
+mod peephole;
 mod relocate;
 mod select;
 pub mod tables;
@@ -47,8 +48,8 @@ impl Target for X86_64 {
         &emit::FORMAT
     }
 
-    fn dialect(&self) -> Option<&'static dyn Dialect> {
-        Some(&X86_64)
+    fn dialect(&self) -> &'static dyn Dialect {
+        &X86_64
     }
 
     fn subtargets(&self) -> &'static Subtargets {
@@ -73,6 +74,10 @@ impl Target for X86_64 {
 
     fn is_legal_indexed(&self, _access: MemAccess, shift: u32, offset: i64) -> bool {
         shift <= 3 && i32::try_from(offset).is_ok()
+    }
+
+    fn peephole(&self, func: &mut Function) {
+        gisel_codegen::optimize::peephole::run::<X86_64>(func);
     }
 
     fn register_file(&self, cx: Context, func: &Function) -> RegisterFile {

@@ -202,8 +202,9 @@ pub enum Shape {
     Flag(crate::machine::Condition),
 }
 
-/// The instruction behind `llvm.x86.NAME`.
-pub fn intrinsic(name: &str) -> Option<(Opcode, Shape)> {
-    let (_, row, shape) = INTRINSICS[INTRINSICS.binary_search_by_key(&name, |entry| entry.0).ok()?];
-    Some((opcode_at(row), shape))
+/// The instruction behind `llvm.x86.NAME`. The text has a letter for each result, `=`, and a letter for each input:
+/// `r` for a register, `m` for memory and `i` for an immediate.
+pub fn intrinsic(name: &str) -> Option<(Opcode, Shape, &'static str)> {
+    let (_, row, shape, kinds) = INTRINSICS[INTRINSICS.binary_search_by_key(&name, |entry| entry.0).ok()?];
+    Some((opcode_at(row), shape, kinds))
 }

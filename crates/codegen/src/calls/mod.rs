@@ -6,6 +6,7 @@
 mod abi;
 mod callee;
 mod caller;
+mod lists;
 mod pieces;
 mod place;
 mod tail;
@@ -16,6 +17,7 @@ use gisel_mir::op::*;
 use gisel_mir::{Convention, Reg, Slot};
 
 use crate::legalize::{Cx, Op, Values};
+pub use lists::{load_field, stack_argument, store_field};
 pub use abi::*;
 pub(crate) use tail::duplicate_returns;
 

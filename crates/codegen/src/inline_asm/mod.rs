@@ -104,9 +104,7 @@ pub fn link(
     functions: &mut Vec<Code>,
     is_listed: bool,
 ) -> Result<DeclaredTypes, Unsupported> {
-    let Some(dialect) = target.dialect() else {
-        return if module.assembly.is_empty() { Ok(DeclaredTypes::default()) } else { Err(unsupported!("module-level assembly")) };
-    };
+    let dialect = target.dialect();
     let mut top_level = None;
     if !module.assembly.is_empty() {
         let refuse = |fault| unsupported!("module-level assembly: {fault}");

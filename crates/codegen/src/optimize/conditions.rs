@@ -13,7 +13,7 @@ const MOST_PHI_OPERANDS: usize = 128;
 pub fn split_condition(func: &mut Function, block: Block) -> Option<Block> {
     let (branch, jump) = two_way_branch(func, block)?;
     let logic = local_def(func, block, func.reg(branch, 0))?;
-    let (is_and, first, second) = parts(func, logic)?;
+    let (first, second, is_and) = logical_parts(func, logic)?;
     let (Operand::Block(taken, taken_weight), Operand::Block(otherwise, other_weight)) =
         (func.operand(branch, 1), func.operand(jump, 0))
     else {
@@ -52,15 +52,15 @@ fn local_def(func: &Function, block: Block, reg: Reg) -> Option<Inst> {
     func.def(reg).filter(|&def| func.has_one_use(reg) && func.block_of(def) == block)
 }
 
-/// Whether `inst` is an "and" and not an "or", and its two operands.
-fn parts(func: &Function, inst: Inst) -> Option<(bool, Reg, Reg)> {
+/// The two operands of an operation on `i1`, and whether it is an "and" and not an "or".
+pub fn logical_parts(func: &Function, inst: Inst) -> Option<(Reg, Reg, bool)> {
     match func.opcode(inst) {
-        opcode @ (G_AND | G_OR) => Some((opcode == G_AND, func.reg(inst, 1), func.reg(inst, 2))),
+        opcode @ (G_AND | G_OR) => Some((func.reg(inst, 1), func.reg(inst, 2), opcode == G_AND)),
         G_SELECT => {
             let [_, condition, if_true, if_false] = func.regs(inst);
             match (func.bits_of(if_true), func.bits_of(if_false)) {
-                (None, Some(0)) => Some((true, condition, if_true)),
-                (Some(1), None) => Some((false, condition, if_false)),
+                (None, Some(0)) => Some((condition, if_true, true)),
+                (Some(1), None) => Some((condition, if_false, false)),
                 _ => None,
             }
         }
@@ -69,7 +69,7 @@ fn parts(func: &Function, inst: Inst) -> Option<(bool, Reg, Reg)> {
 }
 
 fn is_condition(func: &Function, inst: Inst) -> bool {
-    matches!(func.opcode(inst), G_ICMP | G_FCMP | G_FREEZE) || parts(func, inst).is_some()
+    matches!(func.opcode(inst), G_ICMP | G_FCMP | G_FREEZE) || logical_parts(func, inst).is_some()
 }
 
 /// Moves the second test to its branch, so that it can be split in turn. Sinking brings its operands later.

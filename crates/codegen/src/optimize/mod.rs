@@ -7,6 +7,7 @@ mod conditions;
 mod constants;
 mod guesses;
 mod hoist;
+pub mod peephole;
 mod returns;
 mod sink;
 mod strides;
@@ -16,6 +17,7 @@ use gisel_mir::op::*;
 use gisel_mir::*;
 
 use crate::Target;
+pub use conditions::logical_parts;
 
 #[derive(Default)]
 pub struct Optimizer {

@@ -20,6 +20,12 @@ pub trait Patterns {
 
     /// Builds [`Selector::destination`] with the value of `constant`, which is not undefined.
     fn materialize(s: &mut Selector, constant: Reg) -> Result<bool, Unsupported>;
+
+    /// A register that always reads as zero, if this operand of a target instruction can name it.
+    #[inline]
+    fn zero_register(_opcode: Opcode, _index: usize) -> Option<PhysReg> {
+        None
+    }
 }
 
 /// What the selector keeps between functions.
@@ -117,6 +123,18 @@ impl<'a> Selector<'a> {
         unsupported!("{name} on ({}), which this processor has no instruction for", types.join(", "))
     }
 
+    /// Says that the root is about to stop using `reg`, which it reads once.
+    pub fn release(&mut self, reg: Reg) {
+        let func = &*self.func;
+        let is_pure = |&def: &Inst| func.is(def, Props::GENERIC) && func.def_count(def) == 1 && !func.has_effect(def);
+        if let Some(def) = func.def(reg).filter(is_pure)
+            && func.has_one_use(reg)
+            && func.uses(self.root).any(|used| used == reg)
+        {
+            self.erase_with_sources(def);
+        }
+    }
+
     /// Erases at once what only `inst` used, so that what remains is seen to have fewer users.
     fn erase_with_sources(&mut self, inst: Inst) {
         let mut next = Some(inst);
@@ -166,7 +184,12 @@ impl<'a> Selector<'a> {
         for index in self.func.def_count(inst)..self.func.operands(inst).len() {
             let Some(reg) = self.func.operand(inst, index).as_reg().filter(|reg| !reg.is_physical()) else { continue };
             let mut value = self.source_of(reg);
-            if self.func.is_constant(value) {
+            let opcode = self.func.opcode(inst);
+            if self.func.bits_of(value) == Some(0)
+                && let Some(zero) = opcode.is_target().then(|| P::zero_register(opcode, index)).flatten()
+            {
+                value = zero.reg();
+            } else if self.func.is_constant(value) {
                 let follows_branch = self.func.is(inst, Props::TERMINATOR);
                 let first = follows_branch.then(|| self.func.first_terminator(self.func.block_of(inst))).flatten();
                 value = self.place_constant::<P>(value, first.unwrap_or(inst))?;

@@ -56,6 +56,17 @@ impl Selector<'_> {
         self.func.has_one_use(self.func.reg(inst, 0)) && self.func.block_of(inst) == self.func.block_of(self.root)
     }
 
+    /// Whether an access should add the constant of `sum` itself. That keeps the other operand live in its stead.
+    pub fn is_worth_offsetting(&self, sum: Inst) -> bool {
+        if !self.cx.options.optimize {
+            return self.can_absorb(sum);
+        }
+        // The old and the new value of a loop's counter should share a register.
+        let [result, base] = self.func.regs(sum);
+        let phi = self.func.def_with(base, op::G_PHI).filter(|_| !self.func.has_one_use(result));
+        phi.is_none_or(|phi| self.func.uses(phi).take(8).all(|incoming| incoming != result))
+    }
+
     /// Whether the root can make this load in its stead.
     pub fn can_absorb_load(&self, load: Inst) -> bool {
         let func = &*self.func;

@@ -71,12 +71,10 @@ impl<'a> Job<'a> {
         let combines = options.combines.clone();
         let no_attributes = FunctionAttributes::default();
         let in_memory = output == Output::Memory;
-        // These atomics are in a static library, which loading cannot use.
-        let unavailable = if in_memory { "-outline-atomics" } else { "" };
         let mut subtargets = Vec::new();
         for attributes in module.attributes.iter().chain([&no_attributes]) {
             let cpu = attributes.string("target-cpu").unwrap_or(&options.cpu);
-            let lists = [attributes.string("target-features").unwrap_or(""), &options.features, unavailable];
+            let lists = [attributes.string("target-features").unwrap_or(""), &options.features];
             subtargets.push(known.get(target, target.subtargets().resolve(cpu, lists)));
         }
         let options = gisel_codegen::Options {

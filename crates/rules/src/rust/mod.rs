@@ -7,8 +7,11 @@ mod steps;
 mod tree;
 
 use std::path::Path;
+use std::process::ExitCode;
 
-use gisel_tablegen::{Loader, Records, Result};
+use gisel_tablegen::{Diagnostic, Loader, Result};
+
+use crate::Target;
 
 pub use instructions::{instructions, opcodes};
 pub use selector::selector;
@@ -26,10 +29,23 @@ pub fn loader() -> Loader {
     BASE_FILES.into_iter().fold(Loader::new(), |loader, (name, text)| loader.embed(name, text))
 }
 
-/// Loads a target's top file, which includes others from its own folder.
-pub fn load(path: impl AsRef<Path>) -> Result<Records> {
-    let path = path.as_ref();
-    loader().include_dir(path.parent().unwrap_or(path)).load_file(path)
+/// The whole of a target's build script. It loads the top file, which includes others from its own folder, and writes
+/// `instructions.rs`, `selector.rs` and, with what `tables` gives, `tables.rs`.
+pub fn build_target(top_file: &str, tables: impl FnOnce(&Target) -> Result<String>) -> ExitCode {
+    let folder = Path::new(top_file).parent().unwrap_or(Path::new("."));
+    println!("cargo::rerun-if-changed={}", folder.display());
+    let write = |name: &str, text: String| {
+        let path = Path::new(&std::env::var_os("OUT_DIR").unwrap_or_default()).join(name);
+        std::fs::write(&path, text).map_err(|error| Diagnostic::error(format!("{}: {error}", path.display())))
+    };
+    let generate = || {
+        let records = loader().include_dir(folder).load_file(top_file)?;
+        let target = Target::new(&records)?;
+        write("instructions.rs", instructions(&target)?)?;
+        write("selector.rs", selector(&target)?)?;
+        write("tables.rs", tables(&target)?)
+    };
+    generate().inspect_err(|error| eprintln!("{error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 /// Appends a line to a `String`.

@@ -26,7 +26,8 @@ pub fn integers(v: &mut Vectors, inst: Inst) -> Custom {
             v.binary(PAND, halves, others)
         }
         Sgt if bits == 64 && !v.has(feature::SSE42) => greater_by_halves(v, lhs, rhs),
-        Eq | Sgt => return Custom::Legal,
+        Eq => v.binary(v.by_lane([PCMPEQB, PCMPEQW, PCMPEQD, PCMPEQQ]), lhs, rhs),
+        Sgt => v.binary(v.by_lane([PCMPGTB, PCMPGTW, PCMPGTD, PCMPGTQ]), lhs, rhs),
         Slt | Ult | Uge => compare(v, predicate.swapped(), rhs, lhs),
         Ule if has_minimum => {
             let least = v.b.binary(G_UMIN, left, right);

@@ -115,9 +115,7 @@ impl Matcher<'_, '_> {
             return s.can_absorb(def);
         }
         if has_constant {
-            // The old and the new value of a loop's counter should share a register.
-            let phi = func.def_with(lhs, G_PHI).filter(|_| !func.has_one_use(result));
-            return phi.is_none_or(|phi| func.uses(phi).take(8).all(|incoming| incoming != result));
+            return s.is_worth_offsetting(def);
         }
         matches!(func.address_of(lhs), Some((Anchor::Slot(_), _)))
             || func.block_of(def) == func.block_of(s.root) && func.use_count(result) <= MOST_USERS

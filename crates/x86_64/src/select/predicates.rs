@@ -19,57 +19,6 @@ pub fn is_plain_access(s: &Selector, inst: Inst) -> bool {
     is_whole_access(s, inst) && s.func.mem(inst).is_some_and(MemAccess::is_plain)
 }
 
-/// Whether an `i32` is certain to be selected to an instruction that writes 32 bits, which clears the rest.
-pub fn clears_upper_half(s: &Selector, reg: Reg) -> bool {
-    s.func.def(reg).is_some_and(|def| {
-        matches!(
-            s.func.opcode(def),
-            G_ADD
-                | G_SUB
-                | G_MUL
-                | G_AND
-                | G_OR
-                | G_XOR
-                | G_SHL
-                | G_LSHR
-                | G_ASHR
-                | G_ROTL
-                | G_ROTR
-                | G_FSHL
-                | G_FSHR
-                | G_LOAD
-                | G_ZEXTLOAD
-                | G_SEXTLOAD
-                | G_ZEXT
-                | G_SEXT
-                | G_SEXT_INREG
-                | G_SELECT
-                | G_BSWAP
-                | G_CTPOP
-                | G_CTLZ
-                | G_CTTZ
-                | G_CTLZ_ZERO_UNDEF
-                | G_CTTZ_ZERO_UNDEF
-                | G_UDIV
-                | G_UREM
-                | G_SDIV
-                | G_SREM
-                | G_ABS
-                | G_UDIVREM
-                | G_SDIVREM
-                | G_UMULH
-                | G_SMULH
-                | G_FPTOSI
-                | MOVD_OUT
-                | PMOVMSKB
-                | VPMOVMSKBY
-                | MOVMSKPS
-                | MOVMSKPD
-                | PEXTRW
-        )
-    })
-}
-
 /// Whether an `i1` comes from `setcc`, which writes its whole byte.
 pub fn is_clean_bool(s: &Selector, reg: Reg) -> bool {
     s.func.def(reg).is_some_and(|def| {

@@ -10,8 +10,7 @@ foreach t = Sized in {
   def : Pat<(any_store (t simm32:$k), addr:$p), (Exact<"MOV", t, "mi">.I addr:$p, imm:$k)>;
 }
 
-// A value whose defining instruction clears the upper half of its register, and an `i1` whose byte is 0 or 1.
-def clean32 : PatLeaf<(i32 GR32:$x), "clears_upper_half(s, reg)">;
+// An `i1` whose byte is 0 or 1.
 def clean_bool : PatLeaf<(i1 GR8:$x), "is_clean_bool(s, reg)">;
 
 foreach t = [i16, i32, i64] in {
@@ -42,7 +41,6 @@ foreach t = Long in {
 }
 
 def : Pat<(i64 (zext i32:$x)), (MOV32rr $x)>;
-def : Pat<(i64 (zext clean32:$x)), (COPY $x)>;
 def : Pat<(i64 (zext (i32 (load addr:$p)))), (MOV32rm addr:$p)>;
 def : Pat<(i64 (zextloadi32 addr:$p)), (MOV32rm addr:$p)>;
 def : Pat<(i64 (extloadi32 addr:$p)), (MOV32rm addr:$p)>;

@@ -40,8 +40,6 @@ foreach t = Integers128 # Integers256 in {
   def : Pat<(t (or t:$a, t:$b)), (Lanes<names[1], t>.I $a, $b)>;
   def : Pat<(t (xor t:$a, t:$b)), (Lanes<names[2], t>.I $a, $b)>;
   def : Pat<(t (and (vnot t:$a), t:$b)), (Lanes<names[3], t>.I $a, $b)>;
-  def : Pat<(t (icmp t:$a, t:$b, ICMP_EQ)), (Integer<"PCMPEQ", t>.I $a, $b)>;
-  def : Pat<(t (icmp t:$a, t:$b, ICMP_SGT)), (Integer<"PCMPGT", t>.I $a, $b)>;
   if !lt(t.ElementType.Size, 64) then
     def : Pat<(t (abs t:$a)), (Integer<"PABS", t>.I $a)>;
 }

@@ -1,0 +1,92 @@
+//! AAPCS64, the procedure call standard.
+
+use gisel_codegen::calls::{Abi, CallingConvention, Groups, SaveArea, ShortVectors, StructReturn};
+use gisel_codegen::calls::{load_field, store_field, stack_argument};
+use gisel_mir::op::*;
+use gisel_mir::*;
+
+use crate::reg::*;
+
+const fn run(first: PhysReg, last: PhysReg) -> RegSet {
+    RegSet(u64::MAX << first.0 & u64::MAX >> (63 - last.0))
+}
+
+/// The emitter has x16 to itself, and x29 and x30 hold the frame record.
+pub const ALLOCATABLE: RegSet = RegSet(run(X0, X15).0 | run(X17, X28).0 | run(V0, V31).0);
+/// Calls keep only the low eight bytes of these.
+pub const HALF_PRESERVED: RegSet = run(V8, V15);
+const VOLATILE_VECTORS: u64 = run(V0, V7).0 | run(V16, V31).0;
+
+const GENERAL_ARGUMENTS: &[PhysReg] = &[X0, X1, X2, X3, X4, X5, X6, X7];
+const FLOAT_ARGUMENTS: &[PhysReg] = &[V0, V1, V2, V3, V4, V5, V6, V7];
+
+pub const C: Abi = Abi {
+    general_arguments: GENERAL_ARGUMENTS,
+    float_arguments: FLOAT_ARGUMENTS,
+    general_results: GENERAL_ARGUMENTS,
+    float_results: FLOAT_ARGUMENTS,
+    scalar_float_results: FLOAT_ARGUMENTS.len(),
+    pushed_results: 0,
+    struct_return: StructReturn::Register(X8),
+    nest: X15,
+    float_count: None,
+    groups: Groups::EvenPairsAndArrays,
+    short_vectors: ShortVectors::WiderLanes,
+    clobbers: RegSet(run(X0, X18).0 | VOLATILE_VECTORS),
+    tail_callee: X17,
+    exception: [X0, X1],
+    list_bytes: 32,
+};
+
+const PRESERVE_MOST: Abi = Abi { clobbers: RegSet(C.clobbers.0 & !run(X9, X15).0), ..C };
+
+/// The fields of a `va_list`: the next argument on the stack, and for each bank the end of its saved registers and
+/// how far before that the next one is.
+const STACK: i64 = 0;
+const TOPS: [i64; 2] = [8, 16];
+const OFFSETS: [i64; 2] = [24, 28];
+
+impl CallingConvention for crate::AArch64 {
+    fn abi(&self, convention: Convention) -> Option<&Abi> {
+        match convention {
+            Convention::C | Convention::Fast | Convention::Cold => Some(&C),
+            Convention::PreserveMost => Some(&PRESERVE_MOST),
+            Convention::PreserveAll | Convention::Other(_) => None,
+        }
+    }
+
+    fn start_list(&self, b: &mut Builder, list: Reg, area: SaveArea) {
+        store_field(b, list, STACK, area.stack);
+        let mut end = 0;
+        for (bank, (used, bytes)) in [(area.general_used, 8), (area.float_used, 16)].into_iter().enumerate() {
+            end += 8 * bytes;
+            let (top, offset) = (b.offset(area.registers, end), b.int(Type::I32, (i64::from(used.min(8)) - 8) * bytes));
+            store_field(b, list, TOPS[bank], top);
+            store_field(b, list, OFFSETS[bank], offset);
+        }
+    }
+
+    fn next_in_list(&self, b: &mut Builder, list: Reg, ty: Type) -> Option<Reg> {
+        let (size, bank) = (i64::from(ty.bytes().next_multiple_of(8)), ty.bank() as usize);
+        let stack = load_field(b, list, STACK, Type::PTR);
+        let (on_stack, after) = stack_argument(b, stack, size)?;
+        let mut offset = load_field(b, list, OFFSETS[bank], Type::I32);
+        if size == 16 {
+            let raised = b.binary_imm(G_ADD, offset, 15);
+            offset = b.binary_imm(G_AND, raised, -16);
+        }
+        let fits = b.icmp_imm(IntPredicate::Slt, offset, 0);
+        let next = b.binary_imm(G_ADD, offset, if ty.bank() == Bank::Float { 16 } else { size });
+        let (top, distance) = (load_field(b, list, TOPS[bank], Type::PTR), b.cast(G_SEXT, Type::I64, offset));
+        let saved = b.ptr_add(top, distance);
+        let (offset, stack) = (b.select(fits, next, offset), b.select(fits, stack, after));
+        store_field(b, list, OFFSETS[bank], offset);
+        store_field(b, list, STACK, stack);
+        Some(b.select(fits, saved, on_stack))
+    }
+}
+
+/// The registers that `func` has to leave as it found them.
+pub fn saved_by(func: &Function) -> RegSet {
+    ALLOCATABLE - crate::AArch64.abi(func.signature.convention).map_or(C.clobbers, |abi| abi.clobbers)
+}

@@ -1,0 +1,99 @@
+//! The shape of a frame. From the top: the saved registers, with the frame record lowest among them, and then the
+//! slots and outgoing arguments that the shared layout places.
+
+use gisel_codegen::Context;
+use gisel_codegen::frame::{FrameLayout, NearEnd, STACK_ALIGN, SlotPlace, needs_realignment};
+use gisel_codegen::regalloc::RegisterFile;
+use gisel_mir::*;
+use smallvec::SmallVec;
+
+use crate::convention::{self, ALLOCATABLE, HALF_PRESERVED};
+use crate::reg::*;
+use crate::{attributes, feature};
+
+/// Addresses the slots while the stack pointer moves.
+pub const BASE_POINTER: PhysReg = X28;
+
+/// Arguments come late, so that they are free when a call needs them.
+const GENERAL_ORDER: [PhysReg; 28] = [
+    X8, X9, X10, X11, X12, X13, X14, X15, X17, X18, X0, X1, X2, X3, X4, X5, X6, X7, X19, X20, X21, X22, X23, X24, X25,
+    X26, X27, X28,
+];
+const FLOAT_ORDER: [PhysReg; 32] = [
+    V0, V1, V2, V3, V4, V5, V6, V7, V16, V17, V18, V19, V20, V21, V22, V23, V24, V25, V26, V27, V28, V29, V30, V31, V8,
+    V9, V10, V11, V12, V13, V14, V15,
+];
+
+pub struct Frame {
+    pub has_frame_pointer: bool,
+    pub has_base_pointer: bool,
+    pub is_signed: bool,
+    /// From the lowest address up, each in eight bytes.
+    pub saved: SmallVec<[PhysReg; 28]>,
+    pub saved_bytes: i64,
+    /// How far the stack pointer moves after the saves, before any realignment.
+    pub growth: i64,
+    pub realignment: Option<Align>,
+    pub probe_interval: Option<u32>,
+}
+
+/// The registers that `reserve-x1` and its like keep from the compiler.
+fn reserved(func: &Function) -> RegSet {
+    RegSet((func.features / feature::RESERVE_X1) << 1 & low_mask(29) as u64)
+}
+
+pub fn register_file(func: &Function) -> RegisterFile {
+    let mut allocatable = ALLOCATABLE - reserved(func);
+    if func.frame.has_dynamic_stack {
+        allocatable.remove(BASE_POINTER);
+    }
+    let (order, callee_saved) = ([&GENERAL_ORDER[..], &FLOAT_ORDER], convention::saved_by(func));
+    RegisterFile { allocatable, order, callee_saved, half_preserved: HALF_PRESERVED }
+}
+
+impl Frame {
+    pub fn new(cx: Context, func: &Function, layout: &mut FrameLayout) -> Result<Frame, Unsupported> {
+        layout.compute(func, NearEnd::Bottom)?;
+        let (info, attributes) = (func.frame, cx.attributes);
+        if !(reserved(func) & RegSet::of(&[X16, X17])).is_empty() || info.has_dynamic_stack && reserved(func).contains(BASE_POINTER) {
+            return Err(unsupported!("reserving a register that the frame needs"));
+        }
+        let growth = i64::from(layout.size.next_multiple_of(16));
+        let is_realigned = needs_realignment(func) || attributes.stack_align.is_some_and(|align| align > STACK_ALIGN);
+        let realignment = is_realigned.then(|| layout.align.max(attributes.stack_align.unwrap_or(STACK_ALIGN)));
+        // A callee takes it that the stack has been touched within this many bytes.
+        const UNPROBED_BYTES: u64 = 1024;
+        let reach = growth as u64 + realignment.map_or(0, Align::bytes);
+        let probe_interval = cx.probe_interval().filter(|&interval| reach > UNPROBED_BYTES.min(interval.into()));
+        let writes_link = info.has_calls || !func.inline_asms.is_empty();
+        let has_frame_pointer = is_realigned || probe_interval.is_some() || cx.has_frame_pointer(func);
+
+        let mut kept = info.written & convention::saved_by(func);
+        if info.has_dynamic_stack {
+            kept.insert(BASE_POINTER);
+        }
+        let record = if has_frame_pointer { &[X29, X30][..] } else { &[X30][..usize::from(writes_link)] };
+        let saved: SmallVec<_> = record.iter().copied().chain(kept.iter()).filter(|_| !attributes.naked).collect();
+        Ok(Frame {
+            has_frame_pointer: has_frame_pointer && !attributes.naked,
+            has_base_pointer: info.has_dynamic_stack,
+            is_signed: !attributes.naked && attributes::signs_return_address(cx, !record.is_empty()),
+            saved_bytes: (8 * saved.len()).next_multiple_of(16) as i64,
+            saved,
+            growth,
+            realignment,
+            probe_interval,
+        })
+    }
+
+    /// The register that a place is addressed from, and its offset from that.
+    #[inline]
+    pub fn locate(&self, place: SlotPlace) -> (PhysReg, i64) {
+        match place {
+            SlotPlace::Local(offset) => (if self.has_base_pointer { BASE_POINTER } else { SP }, offset.into()),
+            SlotPlace::Outgoing(offset) => (SP, offset.into()),
+            SlotPlace::Incoming(offset) if self.has_frame_pointer => (X29, self.saved_bytes + i64::from(offset)),
+            SlotPlace::Incoming(offset) => (SP, self.growth + self.saved_bytes + i64::from(offset)),
+        }
+    }
+}

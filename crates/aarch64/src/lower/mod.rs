@@ -1,0 +1,58 @@
+//! Rewrites the instructions that [`crate::legality`] calls custom, mostly straight into this target's own.
+
+mod atomics;
+mod intrinsics;
+mod lanes;
+mod shuffles;
+mod system;
+
+use gisel_codegen::legalize::{Custom, Lowering};
+use gisel_mir::*;
+
+use crate::op::*;
+use crate::select::by_length;
+
+impl Lowering for crate::AArch64 {
+    fn custom(&self, b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
+        let value = match b.func.opcode(inst) {
+            G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => return intrinsics::lower(b, inst),
+            G_INLINE_ASM => return gisel_codegen::inline_asm::lower(self, b, inst),
+            G_UNMERGE_VALUES => return Ok(lanes::unmerge(b, inst)),
+            G_FSHL | G_FSHR => funnel_shift(b, inst),
+            G_BUILD_VECTOR => Some(lanes::build(b, inst)),
+            G_SHUFFLE_VECTOR => Some(shuffles::lower(b, inst)),
+            G_FRAME_ADDRESS => Some(system::frame_address(b, b.func.imm(inst, 1))),
+            G_RETURN_ADDRESS => Some(system::return_address(b, b.func.imm(inst, 1))),
+            G_READCYCLECOUNTER => Some(system::read_counter(b)),
+            G_ATOMIC_CMPXCHG => Some(atomics::compare_and_swap(b, inst)),
+            _ => Some(atomics::update(b, inst)),
+        };
+        Ok(value.map_or(Custom::Declined, Custom::Value))
+    }
+
+    fn convert_low_lanes(&self, b: &mut Builder, opcode: Opcode, to: Type, src: Reg) -> Option<Reg> {
+        lanes::convert_low(b, opcode, to, src)
+    }
+
+    fn pack_masks(&self, b: &mut Builder, low: Reg, high: Reg) -> Option<Reg> {
+        Some(lanes::pack_masks(b, low, high))
+    }
+
+    fn mask_bits(&self, b: &mut Builder, mask: Reg) -> Option<Reg> {
+        Some(lanes::mask_bits(b, mask))
+    }
+}
+
+/// The index of a vector type in a family that has all arrangements.
+fn arrangement(ty: Type) -> usize {
+    (2 * (ty.lane_bits().ilog2() as usize - 3) + usize::from(ty.bits() == 128)).min(6)
+}
+
+/// `extr` shifts by a constant only.
+fn funnel_shift(b: &mut Builder, inst: Inst) -> Option<Reg> {
+    let [result, high, low, amount] = b.func.regs(inst);
+    let ty = b.ty(result);
+    let amount = Some(b.func.bits_of(amount)? as u32 % ty.bits()).filter(|&amount| amount != 0)?;
+    let right = if b.func.opcode(inst) == G_FSHL { ty.bits() - amount } else { amount };
+    Some(b.value(by_length(ty, EXTRW, EXTRX), ty, operands![high, low, i64::from(right)]))
+}

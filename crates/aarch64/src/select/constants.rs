@@ -1,0 +1,86 @@
+//! Puts addresses, floats and vectors in registers. Nothing here touches the flags.
+
+use gisel_codegen::select::Selector;
+use gisel_mir::*;
+
+use crate::machine::immediates::{byte_mask, float_field, moves};
+use crate::memory::modifier;
+use crate::op::*;
+use crate::tables::family;
+
+/// A symbol may lie anywhere within the reach of `adrp`, so larger offsets are added afterwards.
+const SYMBOL_REACH: u64 = 1 << 20;
+
+/// Whether an instruction can name `offset` bytes past `anchor` by itself.
+pub fn is_direct(s: &Selector, anchor: Anchor, offset: i64) -> bool {
+    match anchor {
+        Anchor::Slot(_) => true,
+        Anchor::Symbol(symbol) if !s.cx.is_near(symbol) => false,
+        Anchor::External(_) => false,
+        _ => offset.unsigned_abs() < SYMBOL_REACH,
+    }
+}
+
+/// Gives false for an integer, which a pattern makes.
+pub fn materialize(s: &mut Selector, constant: Reg) -> bool {
+    let (ty, destination) = (s.func.ty(constant), s.destination);
+    if let Some((anchor, offset)) = s.func.address_of(constant) {
+        address(s, anchor, offset);
+        return true;
+    }
+    if ty.bank() == Bank::General {
+        return false;
+    }
+    let repeated = s.func.bits_of(constant).and_then(|bits| in_every_lane(s, ty, bits));
+    let (opcode, inputs) = repeated.unwrap_or_else(|| (LOAD_POOL, vec![s.address_of(constant), i64::from(ty.bytes().ilog2()).into()]));
+    s.builder().inst(opcode, &[destination], &inputs);
+    true
+}
+
+/// A way to fill each lane with `bits` that needs no memory.
+fn in_every_lane(s: &Selector, ty: Type, bits: u128) -> Option<(Opcode, Vec<Operand>)> {
+    let make = |opcode, values: &[i64]| Some((opcode, values.iter().map(|&value| Operand::Imm(value)).collect()));
+    let (lane, has_neon) = (ty.lane_bits(), s.has(crate::feature::NEON));
+    if lane == 128 {
+        return make(MOVI_2D, &[0]).filter(|_| bits == 0 && has_neon);
+    }
+    let (bits, log) = (bits as u64, lane.ilog2() as usize - 3);
+    if let Some(field) = ty.float_format().filter(|_| ty.is_float() && lane > 16).and_then(|format| float_field(bits, format)) {
+        return make(if ty.is_vector() { [FMOVi_4S, FMOVi_2D][log - 2] } else { family::FMOV_IMMEDIATE[log - 1] }, &[field.into()]);
+    }
+    let whole = bits * (u64::MAX / low_mask(lane) as u64);
+    if has_neon && byte_mask(whole).is_some() {
+        return make(MOVI_2D, &[whole as i64]);
+    }
+    for (size, forms) in [(8, [MOVI_16B; 2]), (16, [MOVI_8H, MVNI_8H]), (32, [MOVI_4S, MVNI_4S])] {
+        for (form, value) in forms.into_iter().zip([whole, !whole]).filter(|_| has_neon && whole.rotate_left(size) == whole) {
+            let value = value & low_mask(size) as u64;
+            let shift = value.trailing_zeros() / 8 * 8 % size;
+            if value >> shift < 256 {
+                return make(form, &[(value >> shift) as i64, shift.into()][..if size == 8 { 1 } else { 2 }]);
+            }
+        }
+    }
+    make(SPLATi, &[bits as i64, log as i64, ty.is_vector().into()]).filter(|_| moves(bits).len() <= 2)
+}
+
+fn address(s: &mut Selector, anchor: Anchor, offset: i32) {
+    let (destination, is_near) = (s.destination, is_direct(s, anchor, 0));
+    let is_whole = offset == 0 || is_direct(s, anchor, offset.into());
+    let mut b = s.builder();
+    let start = if is_whole { destination } else { b.func.new_reg(Type::PTR) };
+    match is_near {
+        true => b.inst(ADDRESS, &[start], &[Operand::address(anchor, if is_whole { offset } else { 0 })]),
+        false => b.inst(LOAD_TABLE, &[start], &[Operand::Address { modifier: modifier::TABLE, anchor, offset: 0 }]),
+    };
+    if !is_whole {
+        let offset = b.int(Type::I64, offset.into());
+        b.inst(G_PTR_ADD, &[destination], operands![start, offset]);
+    }
+}
+
+/// A constant of the type of `reg`, with only each lane's sign set.
+pub fn sign_bits(s: &mut Selector, reg: Reg) -> Reg {
+    let ty = s.func.ty(reg);
+    s.func.const_bits(ty, 1 << (ty.lane_bits() - 1))
+}

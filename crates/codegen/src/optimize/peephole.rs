@@ -1,0 +1,163 @@
+//! Removes from selected code the extensions and tests whose results are there already.
+//!
+//! Selection extends each narrow value and sets the flags for each reader, since it sees one instruction at a time.
+
+use gisel_mir::op::*;
+use gisel_mir::*;
+use smallvec::SmallVec;
+
+/// How far apart the writer and a reader of the flags may end up.
+const FLAGS_DISTANCE: usize = 16;
+/// How many definitions an extended value is followed to, through phis.
+const MOST_SOURCES: usize = 8;
+
+/// A target's instructions, as this pass sees them. A condition is a number whose lowest bit makes it its opposite.
+pub trait Peepholes {
+    /// The conditions that a result is zero, and that it is negative.
+    const ZERO_AND_SIGN: [i64; 2];
+
+    /// If the instruction only clears the bits of its first input above some number, that number.
+    fn zero_extension(func: &Function, inst: Inst) -> Option<u32>;
+
+    /// How many low bits of its first result's whole register a target instruction may set.
+    fn significant_bits(func: &Function, inst: Inst) -> u32;
+
+    fn condition_operand(opcode: Opcode) -> Option<usize>;
+
+    /// If the instruction makes a truth value from the flags, its condition.
+    fn saved_condition(func: &Function, inst: Inst) -> Option<i64>;
+
+    /// If the instruction sets the flags from a truth value, the condition that then holds if that is true.
+    fn restored_condition(func: &Function, inst: Inst) -> Option<i64>;
+
+    /// If `test` compares the result of `def` with zero, the form of `def` that sets the zero and sign flags by it.
+    fn form_that_tests_result(func: &Function, def: Inst, test: Inst) -> Option<Opcode>;
+
+    /// The form of `opcode` that sets the flags as `test` does on the same inputs.
+    fn form_that_compares(opcode: Opcode, test: Opcode) -> Option<Opcode>;
+}
+
+pub fn run<P: Peepholes>(func: &mut Function) {
+    for inst in (0..func.inst_count()).map(Inst::new) {
+        if func.is_erased(inst) || !func.opcode(inst).is_target() {
+            continue;
+        }
+        if let Some(bits) = P::zero_extension(func, inst) {
+            remove_extension::<P>(func, inst, bits);
+        } else if is_test(func, inst) && reuse_flags::<P>(func, inst).is_some() {
+            let tested: SmallVec<[Reg; 4]> = func.uses(inst).collect();
+            func.erase(inst);
+            for reg in tested {
+                func.def(reg).filter(|&def| func.is_dead(def)).into_iter().for_each(|def| func.erase(def));
+            }
+        }
+    }
+}
+
+fn remove_extension<P: Peepholes>(func: &mut Function, inst: Inst, bits: u32) -> Option<()> {
+    let [result, source] = func.regs(inst);
+    let mut sources: SmallVec<[Reg; MOST_SOURCES]> = [source].into_iter().collect();
+    let mut next = 0;
+    while let Some(&reg) = sources.get(next) {
+        next += 1;
+        let def = func.def(reg).filter(|&def| func.reg(def, 0) == reg && sources.len() <= MOST_SOURCES)?;
+        if func.opcode(def) != G_PHI {
+            Some(()).filter(|()| func.opcode(def).is_target() && P::significant_bits(func, def) <= bits)?;
+            continue;
+        }
+        for incoming in func.uses(def).take(MOST_SOURCES + 1) {
+            sources.extend((!sources.contains(&incoming)).then_some(incoming));
+        }
+        Some(()).filter(|()| func.inputs(def).len() <= 2 * MOST_SOURCES)?;
+    }
+    // Copies and spills must now keep the zeros. Those above the result's type stay undefined.
+    let ty = if func.ty(result).bits() > 32 { Type::I64 } else { Type::I32 };
+    if func.is(inst, Props::WRITES_FLAGS) && readers(func, inst).is_none_or(|readers| !readers.is_empty()) {
+        return None;
+    }
+    for reg in sources {
+        if func.ty(reg).bits() < ty.bits() {
+            func.set_ty(reg, ty);
+        }
+    }
+    func.replace_uses(result, source);
+    func.erase(inst);
+    Some(())
+}
+
+/// Whether all that `inst` does is to set the flags from registers.
+fn is_test(func: &Function, inst: Inst) -> bool {
+    func.def_count(inst) == 0
+        && func.is(inst, Props::WRITES_FLAGS)
+        && !func.is(inst, Props::READS_FLAGS | Props::LOADS | Props::STORES | Props::SIDE_EFFECTS)
+}
+
+/// The instructions that read the flags that `inst` sets, unless they are too far to find.
+fn readers(func: &Function, inst: Inst) -> Option<SmallVec<[Inst; 4]>> {
+    let mut found = SmallVec::new();
+    for (distance, later) in std::iter::successors(func.next(inst), |&inst| func.next(inst)).enumerate() {
+        found.extend(func.is(later, Props::READS_FLAGS).then_some(later));
+        if func.is(later, Props::WRITES_FLAGS) {
+            break;
+        }
+        Some(()).filter(|()| distance < 2 * FLAGS_DISTANCE)?;
+    }
+    Some(found)
+}
+
+/// Makes the flags right for the readers of `test` without it, if an instruction just before can set them.
+fn reuse_flags<P: Peepholes>(func: &mut Function, test: Inst) -> Option<()> {
+    let tested = func.uses(test).next()?;
+    // Whether an instruction in between reads the flags, so that they cannot be set earlier than they were.
+    let mut are_needed = false;
+    let mut cursor = test;
+    for _ in 0..FLAGS_DISTANCE {
+        cursor = func.previous(cursor)?;
+        let (opcode, writes) = (func.opcode(cursor), func.is(cursor, Props::WRITES_FLAGS));
+        if opcode.is_target() {
+            let has_same_inputs = func.inputs(cursor) == func.inputs(test);
+            if has_same_inputs && opcode == func.opcode(test) {
+                return Some(());
+            }
+            let is_def = func.def(tested) == Some(cursor);
+            if is_def && let Some(saved) = P::saved_condition(func, cursor) {
+                return rename_condition::<P>(func, test, P::restored_condition(func, test)?, saved);
+            }
+            let form = match is_def {
+                true => P::form_that_tests_result(func, cursor, test).filter(|_| reads_only_zero_and_sign::<P>(func, test)),
+                false => P::form_that_compares(opcode, func.opcode(test)).filter(|_| has_same_inputs),
+            };
+            if let Some(form) = form.filter(|_| writes || !are_needed) {
+                func.set_opcode(cursor, form);
+                return Some(());
+            }
+        }
+        are_needed |= func.is(cursor, Props::READS_FLAGS);
+        Some(()).filter(|()| !writes)?;
+    }
+    None
+}
+
+fn condition_of<P: Peepholes>(func: &Function, reader: Inst) -> Option<(usize, i64)> {
+    let index = P::condition_operand(func.opcode(reader))?;
+    Some((index, func.operands(reader).get(index)?.as_imm()?))
+}
+
+fn reads_only_zero_and_sign<P: Peepholes>(func: &Function, test: Inst) -> bool {
+    let is_simple = |&reader: &Inst| condition_of::<P>(func, reader).is_some_and(|found| P::ZERO_AND_SIGN.contains(&(found.1 & !1)));
+    readers(func, test).is_some_and(|readers| readers.iter().all(is_simple))
+}
+
+/// Makes the readers of `test` ask for `saved` where they asked for `restored`.
+fn rename_condition<P: Peepholes>(func: &mut Function, test: Inst, restored: i64, saved: i64) -> Option<()> {
+    let readers = readers(func, test)?;
+    // An addition with carry names no condition.
+    let can_follow = |&reader: &Inst| condition_of::<P>(func, reader).map_or(restored == saved, |found| found.1 ^ restored <= 1);
+    Some(()).filter(|()| readers.iter().all(can_follow))?;
+    for reader in readers {
+        if let Some((index, condition)) = condition_of::<P>(func, reader) {
+            func.operands_mut(reader)[index] = Operand::Imm(condition ^ restored ^ saved);
+        }
+    }
+    Some(())
+}
