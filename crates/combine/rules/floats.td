@@ -1,8 +1,9 @@
 // Floats: signs, and operations that change nothing. Nothing here changes how a result is rounded.
 
 def fneg_twice : Rule<(G_FNEG (G_FNEG $x)), (use $x)>;
-foreach op = [G_FABS, G_FCANONICALIZE, G_FCEIL, G_FFLOOR, G_FRINT, G_FNEARBYINT, G_INTRINSIC_TRUNC] in
+foreach op = [G_FCANONICALIZE, G_FCEIL, G_FFLOOR, G_FRINT, G_FNEARBYINT, G_INTRINSIC_TRUNC] in
   def op.Stem # _twice : Rule<(op (op:$inner $x)), (use $inner)>;
+def fabs_twice : Rule<(G_FABS (G_FABS $x)), (G_FABS $x)>;
 def fabs_of_fneg : Rule<(G_FABS (G_FNEG $x)), (G_FABS $x)>;
 def fabs_of_fcopysign : Rule<(G_FABS (G_FCOPYSIGN $x, $sign)), (G_FABS $x)>;
 

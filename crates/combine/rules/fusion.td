@@ -25,10 +25,11 @@ def fuse_extended_fsub_product : ExtendedFusion<(G_FSUB contract, $z, (G_FPEXT (
 def fuse_extended_fsub_negated : ExtendedFusion<(G_FSUB contract, (G_FPEXT (G_FNEG (product $x, $y))), $z),
                                                 (fused (G_FNEG (G_FPEXT $x)), (G_FPEXT $y), (G_FNEG $z))>;
 
-// (a * b + x * y) + z -> a * b + (x * y + z), which also regroups the sum.
+// (a * b + x * y) + z -> a * b + (x * y + z), which also regroups the sum. The new partial sum may be infinite.
+def regrouped : Macro<(args $x, $y, $z), (G_FMA contract, $x, $y, $z)>;
 def fuse_into_chain : Fusion<
   (G_FADD contract, reassoc, (one_use (G_FMA contract, reassoc, $a, $b, (product $x, $y))), $z),
-  (fused $a, $b, (fused $x, $y, $z))>;
+  (regrouped $a, $b, (regrouped $x, $y, $z))>;
 def fuse_extended_into_chain : ExtendedFusion<
   (G_FADD contract, reassoc, (one_use (G_FMA contract, reassoc, $a, $b, (G_FPEXT (product $x, $y)))), $z),
-  (fused $a, $b, (fused (G_FPEXT $x), (G_FPEXT $y), $z))>;
+  (regrouped $a, $b, (regrouped (G_FPEXT $x), (G_FPEXT $y), $z))>;

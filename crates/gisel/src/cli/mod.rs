@@ -2,6 +2,7 @@
 
 mod cc;
 mod coverage;
+mod explain;
 mod files;
 mod flags;
 mod llc;
@@ -49,6 +50,7 @@ enum Command {
     Tblgen(tblgen::Arguments),
     Coverage(coverage::Arguments),
     Prove(prove::Arguments),
+    Explain(explain::Arguments),
 }
 
 pub fn main() -> ExitCode {
@@ -72,6 +74,7 @@ pub fn main() -> ExitCode {
         Ok(Cli { command: Command::Tblgen(arguments) }) => tblgen::run(arguments),
         Ok(Cli { command: Command::Coverage(arguments) }) => coverage::run(arguments),
         Ok(Cli { command: Command::Prove(arguments) }) => prove::run(arguments),
+        Ok(Cli { command: Command::Explain(arguments) }) => explain::run(arguments),
         Err(usage) => {
             let _ = usage.print();
             Ok(ExitCode::from(u8::from(usage.use_stderr())))

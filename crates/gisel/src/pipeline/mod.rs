@@ -1,5 +1,6 @@
 //! The passes that take one function from IR to machine code, in order.
 
+mod history;
 mod job;
 mod plan;
 mod report;
@@ -22,8 +23,9 @@ use gisel_reader::{Body, BodyReader, Input};
 
 use crate::jit::thread_locals;
 use crate::{Error, ErrorKind};
+pub use history::{Firing, History, Stage as HistoryStage};
 pub use job::{Job, KnownSubtargets};
-pub use plan::{Pass, Plan};
+pub use plan::{Explained, Pass, Plan};
 pub use report::Report;
 
 /// One thread's function and the memory of each pass.
@@ -31,6 +33,7 @@ pub use report::Report;
 pub struct Worker {
     pub func: Function,
     pub report: Report,
+    history: Option<History>,
     reader: BodyReader,
     slot_sharing: lifetimes::SlotSharing,
     combiner: Combiner,
@@ -67,6 +70,10 @@ impl Worker {
         if job.in_memory {
             thread_locals::call_accessor(&mut self.func);
         }
+        if job.plan.explained.includes(&job.module[self.func.symbol].name) {
+            self.history = Some(History::begin(&mut self.func, job.module));
+            self.selector.trace = Some(Vec::new());
+        }
         self.finish_pass(job, Pass::Translate, start).map_err(|failure| self.describe(job, failure))
     }
 
@@ -96,7 +103,12 @@ impl Worker {
 
     /// Gives the code, unless the plan stops short of it.
     pub fn compile(&mut self, job: &Job) -> Result<Option<Code>, Error> {
-        self.run_passes(job).map_err(|failure| self.describe(job, failure))
+        let outcome = self.run_passes(job).map_err(|failure| self.describe(job, failure));
+        if let Some(history) = self.history.take() {
+            self.report.histories.push(history);
+            self.selector.trace = None;
+        }
+        outcome
     }
 
     fn run_passes(&mut self, job: &Job) -> Result<Option<Code>, Failure> {
@@ -190,6 +202,11 @@ impl Worker {
         }
         if job.plan.print_after_all && pass != Pass::Emit {
             self.report.dumps.push((self.func.symbol, pass, print_function(&self.func, job.module, Types::Exact)));
+        }
+        if let Some(history) = &mut self.history {
+            let events = self.report.combines.pop_if(|run| (run.0, run.1) == (history.symbol, pass)).map(|run| run.2);
+            let selected = self.selector.trace.replace(Vec::new()).unwrap_or_default();
+            history.record(pass, &self.func, job.module, &events.unwrap_or_default(), &selected);
         }
         if !job.plan.verify {
             return Ok(());

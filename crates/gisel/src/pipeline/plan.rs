@@ -58,12 +58,33 @@ pub struct Plan {
     pub verify: bool,
     pub print_after_all: bool,
     pub time_passes: bool,
+    pub explained: Explained,
+}
+
+/// The functions whose [`super::History`] is kept.
+#[derive(Debug, Clone)]
+pub enum Explained {
+    None,
+    All,
+    Named(String),
+}
+
+impl Explained {
+    #[inline]
+    pub fn includes(&self, name: &[u8]) -> bool {
+        match self {
+            Explained::None => false,
+            Explained::All => true,
+            Explained::Named(wanted) => wanted.as_bytes() == name,
+        }
+    }
 }
 
 impl Plan {
     pub fn new(options: &Options) -> Plan {
         let passes = Pass::ALL.iter().map(|pass| options.opt_level != OptLevel::O0 || !pass.only_optimizes());
-        Plan { passes: passes.collect(), verify: options.verify, print_after_all: false, time_passes: false }
+        let (passes, explained) = (passes.collect(), Explained::None);
+        Plan { passes, verify: options.verify, print_after_all: false, time_passes: false, explained }
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use gisel_combine::Event;
 use gisel_mir::Symbol;
 
-use super::Pass;
+use super::{History, Pass};
 
 #[derive(Default)]
 pub struct Report {
@@ -15,6 +15,7 @@ pub struct Report {
     pub dumps: Vec<(Symbol, Pass, String)>,
     /// What each run of the combiner recorded, if its options asked for anything.
     pub combines: Vec<(Symbol, Pass, Vec<Event>)>,
+    pub histories: Vec<History>,
 }
 
 impl Report {
@@ -35,6 +36,8 @@ impl Report {
         self.times.iter_mut().zip(other.times).for_each(|(total, time)| *total += time);
         self.combines.extend(other.combines);
         self.combines.sort_by_key(|run| (run.0, run.1));
+        self.histories.extend(other.histories);
+        self.histories.sort_by_key(|history| history.symbol);
         self.dumps.extend(other.dumps);
         self.dumps.sort_by_key(|dump| (dump.0, dump.1));
     }

@@ -1,6 +1,7 @@
 //! The command and the library, as users meet them.
 
 mod cc;
+mod explain;
 mod library;
 mod llc;
 mod run;

@@ -14,7 +14,7 @@ use std::fmt;
 pub use carried::Carried;
 pub use parse::ParseError;
 
-use crate::{Function, Inst, Isa, Module};
+use crate::{Function, Inst, Isa, Module, Reg};
 use print::Printer;
 
 /// How types are written.
@@ -84,6 +84,11 @@ pub fn print_body(func: &Function, module: &Module, types: Types) -> String {
 /// that they have in memory.
 pub fn print_inst(func: &Function, inst: Inst) -> String {
     Printer::inline(func, &Module::default(), &Carried::default()).inst(inst)
+}
+
+/// A register or a constant, as [`print_inst`] writes it.
+pub fn print_value(func: &Function, reg: Reg) -> String {
+    Printer::inline(func, &Module::default(), &Carried::default()).reg(reg)
 }
 
 /// Puts names in place of the symbols' numbers in what [`print_inst`] gave.
