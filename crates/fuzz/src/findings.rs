@@ -54,7 +54,10 @@ impl Findings {
     pub fn report(&mut self, tools: &Tools, verdict: Verdict, name: &str, module: &[u8], detail: &str) -> Result<()> {
         self.count(verdict);
         let extension = if module.starts_with(b"BC") { "bc" } else { "ll" };
-        let path = tools.folder(tools.target.name())?.join(name).with_extension(extension);
+        let mut path = tools.folder(tools.target.name())?.join(name);
+        if path.extension().is_none() {
+            path.set_extension(extension);
+        }
         fs::write(&path, module)?;
         println!("{verdict:?} {} ({} bytes) {detail}", path.display(), module.len());
         Ok(())

@@ -5,6 +5,7 @@ mod csmith;
 mod findings;
 mod generate;
 mod growth;
+mod readers;
 mod reduce;
 mod stress;
 mod tools;
@@ -31,6 +32,8 @@ enum Command {
     Csmith(Campaign),
     /// Compiles llvm-stress-22's modules with the verifier on
     Stress(Campaign),
+    /// Gives a reader damaged copies of good files
+    Readers(readers::Arguments),
     /// Shrinks a finding with llvm-reduce-22
     Reduce(reduce::Arguments),
     /// Prints how time and memory grow for ten times the input
@@ -42,6 +45,7 @@ fn main() -> anyhow::Result<ExitCode> {
         Command::Ir(campaign) => compare::run(&campaign, &generate::SOURCE)?,
         Command::Csmith(campaign) => compare::run(&campaign, &csmith::SOURCE)?,
         Command::Stress(campaign) => stress::run(&campaign)?,
+        Command::Readers(arguments) => readers::run(&arguments)?,
         Command::Reduce(arguments) => reduce::run(&arguments)?,
         Command::Growth(arguments) => growth::run(&arguments)?,
     };

@@ -84,7 +84,6 @@ impl<'a> Prover<'a> {
         let mut instances = widths::instances(rule);
         let is_partial = instances.iter().any(|instance| instance.key.bits() > self.options.max_width);
         instances.retain(|instance| instance.key.bits() <= self.options.max_width);
-        if std::env::var_os("PW").is_some() { instances.retain(|i| i.key.bits() > 8) } //PT
 
         // A counterexample reads best in bytes, so those come first.
         let mut groups: Vec<&[Instance]> = instances.chunk_by(|first, second| first.key == second.key).collect();
@@ -102,9 +101,7 @@ impl<'a> Prover<'a> {
                     _ if key.bits() >= stalled_at => Status::TimedOut,
                     _ => Status::Proved,
                 };
-                let t0 = cpu(&self.solver);
                 let (found, model) = self.check(&claim, plan, status == Status::NeverApplies)?;
-                if std::env::var_os("PT").is_some() { eprintln!("T {} {} {} {:?}", rule.name, key, cpu(&self.solver).saturating_sub(t0), instance.types); }
                 if let Some(model) = model {
                     report.counterexample = Some(Counterexample::new(&claim, model, key).into());
                     return Ok(report);
@@ -149,11 +146,6 @@ impl<'a> Prover<'a> {
         }
         Ok((plan, Search::new(claim, &mut self.solver).prove()?))
     }
-}
-
-fn cpu(s: &Solver) -> u64 {
-    let f = |p: String| std::fs::read_to_string(p).ok().and_then(|t| t.split(' ').next()?.parse::<u64>().ok()).unwrap_or(0) / 1000;
-    f("/proc/thread-self/schedstat".into()) + s.pid().map_or(0, |p| f(format!("/proc/{p}/schedstat")))
 }
 
 /// Proves `rules` with `threads` solvers, and gives each report to `receive` in the order of the rules, until it fails.

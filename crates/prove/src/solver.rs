@@ -54,7 +54,6 @@ impl Solver {
         Ok(solver)
     }
 
-    pub fn pid(&self) -> Option<u32> { self.process.as_ref().map(|p| p.child.id()) }
     /// The time that all further questions share.
     pub fn allow(&mut self, time: Duration) {
         self.deadline = Instant::now() + time;
@@ -109,11 +108,6 @@ impl Solver {
     }
 
     fn line(&mut self) -> Answer<String> {
-        if let Ok(limit) = std::env::var("PT") { //PT
-            let start = crate::cpu(self); //PT
-            loop { if let Ok(l) = self.process.as_ref().unwrap().lines.recv_timeout(Duration::from_millis(100)) { return Ok(l); } //PT
-                if crate::cpu(self) - start > limit.parse::<u64>().unwrap() * 1000 { self.process = None; return Err(Unanswered::Stalled); } } //PT
-        } //PT
         let left = self.deadline.saturating_duration_since(Instant::now());
         match self.process().map_err(Unanswered::Failed)?.lines.recv_timeout(left) {
             Ok(line) => Ok(line),

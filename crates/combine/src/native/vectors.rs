@@ -64,7 +64,7 @@ impl Rewriter<'_> {
         let scalar =
             |lane| if let Lane::Scalar(scalar) = trace_lane(self.func, vector, lane) { Some(scalar) } else { None };
         let lanes: Regs = (0..ty.lanes()).map(scalar).collect::<Option<_>>()?;
-        require(self.is_before_legalization() || lanes.iter().all(|&lane| self.func.is_constant(lane)))?;
+        require(self.is_before_legalization() || self.func.const_vector(&lanes).is_some())?;
         self.commit(inst)?;
         let built = self.builder().build_vector(&lanes);
         self.replace(inst, &[built])

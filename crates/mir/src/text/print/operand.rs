@@ -22,7 +22,7 @@ impl Printer<'_> {
         self.block_numbers.get(block.index()).copied().unwrap_or(block.0)
     }
 
-    pub(super) fn reg(&self, reg: Reg) -> String {
+    pub(in crate::text) fn reg(&self, reg: Reg) -> String {
         match (reg.physical(), self.func.constant(reg)) {
             (Some(physical), _) => self.physical(physical),
             (_, Some(Constant::Address(anchor, offset))) if self.constants.is_empty() => self.address(anchor, offset),
