@@ -159,7 +159,9 @@ impl Compiler {
         let products = self.compile_functions(&Source::Ir(&input), target, output)?;
         let Output::Mir(types) = output else { return self.write(&mut input.module, target, products, output) };
         let functions = mir_of(products).map(|func| MirFunction { func, carried: Default::default() }).collect();
-        Ok(MirFile { embedded_ir: None, module: input.module, functions }.print(types).into_bytes())
+        // Only the IR can say what the variables hold.
+        let embedded_ir = str::from_utf8(ir).ok().map(|text| text.lines().map(|line| format!("  {line}\n")).collect());
+        Ok(MirFile { embedded_ir, module: input.module, functions }.print(types).into_bytes())
     }
 
     pub(crate) fn compile_mir(&mut self, mir: &[u8], output: Output) -> Result<Vec<u8>, Error> {

@@ -90,9 +90,11 @@ fn x86_64() {
                     _ => {}
                 }
             }
-            let mut text = String::new();
+            let bytes: Vec<u8> = encode(&code).bytes().into();
+            // Or else the assembler exchanges operands to get the shorter prefix.
+            let mut text = String::from(if bytes[0] == 0xC4 { "{vex3} " } else { "" });
             print(&mut text, &code, "").unwrap();
-            samples.push(Sample { text, bytes: encode(&code).bytes().into() });
+            samples.push(Sample { text, bytes });
         }
     }
     assert!(samples.len() > 30_000);

@@ -1,6 +1,5 @@
 //! Branches and frame offsets that outgrow their instructions.
 
-#[expect(dead_code, reason = "each test binary uses a part")]
 mod support;
 
 use std::fs;

@@ -86,9 +86,9 @@ def : X86Intrinsic<"avx.cvt.pd2.ps.256", "VCVTPD2PSY">;
 defm : BothLengths<"", "", [["vcvtps2ph"]], ".128", ".256">;
 
 // Memory.
-foreach row = [["avx.", "ps", "VMASKMOVPS"], ["avx.", "pd", "VMASKMOVPD"], ["avx2.", "d", "VPMASKMOVD"],
+foreach move = [["avx.", "ps", "VMASKMOVPS"], ["avx.", "pd", "VMASKMOVPD"], ["avx2.", "d", "VPMASKMOVD"],
                ["avx2.", "q", "VPMASKMOVQ"]] in
-  defm : BothLengths<row[0], row[0], [["maskload." # row[1], row[2]], ["maskstore." # row[1], row[2] # "_STORE"]],
+  defm : BothLengths<move[0], move[0], [["maskload." # move[1], move[2]], ["maskstore." # move[1], move[2] # "_STORE"]],
                      long_end = ".256">;
 defm : Intrinsics<"sse.", [["sfence"], ["ldmxcsr"], ["stmxcsr"]]>;
 defm : Intrinsics<"sse2.", [["lfence"], ["mfence"], ["pause"], ["clflush"]]>;

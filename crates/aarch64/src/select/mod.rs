@@ -22,7 +22,6 @@ include!(concat!(env!("OUT_DIR"), "/selector.rs"));
 struct AArch64Patterns;
 
 pub fn run(s: &mut Selector) -> Result<(), Unsupported> {
-    gisel_codegen::inline_asm::address_symbols_directly(s.cx, s.func);
     s.run::<AArch64Patterns>()
 }
 

@@ -10,18 +10,21 @@ use crate::rewriter::Rewriter;
 
 type Mask = SmallVec<[i32; 16]>;
 
-/// The two sources, the number of lanes in each, and the mask with -1 for every lane that is undefined.
-fn parts(func: &Function, shuffle: Inst) -> ([Reg; 2], i32, Mask) {
+/// The two sources, the number of lanes in each, and the mask with -1 for every lane that any lane of either source
+/// may replace. A lane of `undef` is one only if that cannot make it poison.
+fn parts(cx: &Rewriter, shuffle: Inst) -> ([Reg; 2], i32, Mask) {
+    let func = &*cx.func;
     let [_, first, second] = func.regs(shuffle);
     let size = func.ty(first).lanes() as i32;
-    let defined =
-        |&lane: &i32| if lane < 0 || func.is_undef(if lane < size { first } else { second }) { -1 } else { lane };
+    let is_harmless = |source| func.is_undef(source) || cx.never_poison(source);
+    let is_free = |lane| func.is_undef(if lane < size { first } else { second }) && is_harmless(first) && is_harmless(second);
+    let defined = |&lane: &i32| if lane < 0 || is_free(lane) { -1 } else { lane };
     ([first, second], size, func.shuffle_mask(shuffle).iter().map(defined).collect())
 }
 
 /// A shuffle that gives whole sources or undefined vectors: a copy of one, or a concatenation of several.
 pub fn shuffle_to_pieces(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
-    let (sources, size, mask) = parts(cx.func, shuffle);
+    let (sources, size, mask) = parts(cx, shuffle);
     let ty = cx.func.ty(cx.func.reg(shuffle, 0));
     if mask.iter().all(|&lane| lane < 0) {
         cx.commit(shuffle)?;
@@ -45,7 +48,7 @@ pub fn shuffle_to_pieces(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
 
 /// A shuffle that picks whole parts of concatenations is one of the parts, or a concatenation of several.
 pub fn shuffle_of_concats(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
-    let (sources, size, mask) = parts(cx.func, shuffle);
+    let (sources, size, mask) = parts(cx, shuffle);
     let concats = sources.map(|source| cx.func.def_with(source, G_CONCAT_VECTORS));
     let part_ty = cx.func.ty(cx.func.reg(concats[0].or(concats[1])?, 1));
     let step = part_ty.lanes() as i32;
@@ -67,7 +70,7 @@ pub fn shuffle_of_concats(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
 
 /// A shuffle of vectors that were built for it, or one that gives a single lane.
 pub fn shuffle_to_build(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
-    let (sources, size, mask) = parts(cx.func, shuffle);
+    let (sources, size, mask) = parts(cx, shuffle);
     if let [lane @ (0..)] = *mask {
         require(cx.is_before_legalization())?;
         cx.commit(shuffle)?;
@@ -82,7 +85,7 @@ pub fn shuffle_to_build(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
 pub fn shuffle_one_source(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
     // After legalization, the target has accepted exactly this mask.
     require(cx.is_before_legalization())?;
-    let (sources, size, mask) = parts(cx.func, shuffle);
+    let (sources, size, mask) = parts(cx, shuffle);
     let mut read = mask.iter().filter(|&&lane| lane >= 0).map(|&lane| sources[(lane / size) as usize]);
     let source = read.next()?;
     require(read.all(|other| other == source))?;

@@ -22,5 +22,5 @@ __attribute__((noinline)) int measure(struct Shape *shape) {
 
 int main(void) {
     struct Shape box = {"box", {3, 4}, SOLID, 1};
-    return measure(&box);
+    return measure(&box) + last - 24;
 }

@@ -27,7 +27,7 @@ extern const struct Note __start_notes[], __stop_notes[];
     asm volatile(".pushsection notes,\"a\"\n.balign 4\n.long %c0\n.long %c1 - .\n.popsection" : : "i"(number), "i"(&counter))
 
 int main(void) {
-    CHECK(THROUGH("r", (char)-3) == -3);
+    CHECK(THROUGH("r", (signed char)-3) == -3);
     CHECK(THROUGH("r", (_Bool)1) == 1);
     CHECK(THROUGH("r", 0x123456789abcL) == 0x123456789abcL);
     CHECK(THROUGH("r", 1.5f) == 1.5f && THROUGH("r", -2.25) == -2.25);

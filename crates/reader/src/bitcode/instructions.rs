@@ -216,7 +216,7 @@ impl BodyDecoder<'_> {
                 self.translator.va_arg(list, self.ty(operands)?)
             }
             FIRST_FUNCLET..=LAST_FUNCLET => bail!("unsupported: Windows exception handling"),
-            CALL_BRANCH => bail!("unsupported: `callbr` (asm goto)"),
+            CALL_BRANCH => self.call(code, operands.0),
             _ => self.atomic_instruction(code, operands),
         }
     }
@@ -259,8 +259,14 @@ impl BodyDecoder<'_> {
         let (header, list, marks) = (self.translator.header, operands.next()?, operands.next()?);
         let attributes = header.attribute_lists.get(list as usize).ok_or_else(|| unknown("attribute list", list))?;
         let (mut tail, mut flags, mut successors) = (TailCall::No, Flags::empty(), None);
+        let mut exits = Vec::new();
         if code == INVOKE {
             successors = Some((self.block(operands)?, self.block(operands)?));
+        } else if code == CALL_BRANCH {
+            exits.push(self.block(operands)?);
+            for _ in 0..operands.next()? {
+                exits.push(self.block(operands)?);
+            }
         } else {
             if marks & (1 << 14 | 1) != 0 {
                 tail = if marks & 1 << 14 != 0 { TailCall::Required } else { TailCall::Allowed };
@@ -293,11 +299,12 @@ impl BodyDecoder<'_> {
             metadata: &metadata,
             fixed_count: ty.is_variadic.then_some(ty.params.len()),
             attributes,
-            convention: convention(if code == CALL { marks >> 1 } else { marks }),
+            convention: convention(if code == INVOKE { marks } else { marks >> 1 }),
             tail,
             flags,
             has_bundle: std::mem::take(&mut self.has_bundle),
             successors,
+            exits: &exits,
         })
     }
 }

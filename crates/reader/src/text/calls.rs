@@ -46,6 +46,13 @@ impl BodyParser<'_> {
         let mut successor = |word| self.lexer.expect_word(word).and_then(|()| self.label());
         let successors = if keyword == "invoke" { Some((successor("to")?, successor("unwind")?)) } else { None };
 
+        let mut exits = Vec::new();
+        if keyword == "callbr" {
+            exits.push(successor("to")?);
+            self.lexer.expect(b'[')?;
+            self.list(b']', |parser| parser.label().map(|label| exits.push(label)))?;
+        }
+
         let (translator, inline) = (&mut self.scope.translator, &self.scope.inline);
         let (result_type, fixed_count) = match &translator.types()[ty].kind {
             TypeKind::Function(function) => {
@@ -80,6 +87,7 @@ impl BodyParser<'_> {
             flags,
             has_bundle,
             successors,
+            exits: &exits,
         })
     }
 

@@ -70,7 +70,7 @@ impl BodyParser<'_> {
                 let (list, (), ty) = (self.typed_value()?, self.lexer.expect(b',')?, self.ty()?);
                 self.scope.translator.va_arg(list, ty)
             }
-            "callbr" => bail!("unsupported: `callbr` (asm goto)"),
+            "callbr" => self.call("callbr"),
             "catchswitch" | "catchpad" | "catchret" | "cleanuppad" | "cleanupret" => {
                 bail!("unsupported: Windows exception handling")
             }

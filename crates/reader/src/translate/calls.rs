@@ -33,6 +33,8 @@ pub struct Call<'a> {
     pub has_bundle: bool,
     /// For an invoke, the normal successor and the landing pad.
     pub successors: Option<(Block, Block)>,
+    /// For `callbr`, the block that follows and then those of its labels.
+    pub exits: &'a [Block],
 }
 
 impl ParamAttributes {
@@ -58,6 +60,11 @@ impl Translator<'_> {
             }),
             _ => None,
         };
+        let is_asm = |id| Result::Ok(matches!(self.pool().get(id)?.kind, ConstKind::Asm(_)));
+        ensure!(
+            call.exits.is_empty() || callee.filter(|_| global.is_none()).map_or(Ok(false), is_asm)?,
+            "unsupported: `callbr` of anything but inline assembly"
+        );
         let only_hints = matches!(intrinsic, Some((Intrinsic::Ignored, ..)));
         ensure!(!call.has_bundle || only_hints, "unsupported: an operand bundle on a call");
         let result = if let Some((intrinsic, name, facts)) = intrinsic {
@@ -204,6 +211,9 @@ impl Translator<'_> {
     fn inline_asm(&mut self, mut asm: InlineAsmData, call: &Call) -> Result<Value> {
         ensure!(call.successors.is_none(), "unsupported: inline assembly that may unwind");
         let result = self.begin_operands(call.result_type)?;
+        // `asm goto` gives the number of the label that it took, and a switch goes there.
+        let exit = (call.exits.len() > 1).then(|| self.func.new_reg(Type::I32));
+        self.scratch.operands.extend(exit.map(Operand::reg));
         let def_count = self.scratch.operands.len();
         for (index, &argument) in call.arguments.iter().enumerate() {
             let pointee = call.attributes.param(index).pointee.map(|ty| self.mir(ty));
@@ -214,6 +224,15 @@ impl Translator<'_> {
         self.scratch.operands.push(Operand::Asm(InlineAsm::new(self.func.inline_asms.len())));
         self.func.inline_asms.push(asm);
         self.emit_operands(G_INLINE_ASM, def_count);
+        match (exit, call.exits) {
+            (Some(exit), [following, labels @ ..]) => {
+                let number = |number| Value::reg(TypeId::I32, self.func.const_int(Type::I32, number));
+                let cases: Vec<_> = (1..).map(number).zip(labels.iter().copied()).collect();
+                self.switch(Value::reg(TypeId::I32, exit), *following, &cases)?;
+            }
+            (_, &[following]) => _ = self.jump(following)?,
+            _ => {}
+        }
         Ok(result)
     }
 }

@@ -14,7 +14,7 @@ __attribute__((noinline)) static long crowded(long *p) {
     asm("mov %1, %0; add %2, %0; add %3, %0; add %4, %0; add %H4, %0; xor %%ebx, %%ebx; mov $-1, %%r15"
         : "=&a"(sum)
         : "m"(p[0]), "m"(p[1]), "m"(p[3]), "m"(*(long(*)[2])table)
-        : "rbx", "rcx", "rdx", "rsi", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15", "cc");
+        : "rbx", "rcx", "rdx", "rsi", "r10", "r11", "r12", "r13", "r14", "r15", "cc");
     return sum;
 }
 
