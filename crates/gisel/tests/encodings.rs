@@ -41,14 +41,14 @@ fn agree_with_llvm(flags: &[&str], samples: &[Sample]) {
     assert!(faults.is_empty() && ours.lines().count() == theirs.lines().count(), "{:#?}", &faults[..faults.len().min(40)]);
 }
 
-/// An exchange may name its operands in either order.
+/// An exchange may name its operands in either order, and the top of the x87 stack has two names.
 fn are_equivalent(first: &str, second: &str) -> bool {
     let words = |line: &str| {
         let mut words: Vec<String> = line.split([' ', '\t', ',']).map(str::to_owned).collect();
         words.sort();
         words
     };
-    first == second || first.contains("xchg") && words(first) == words(second)
+    first.replace("%st(0)", "%st") == second.replace("%st(0)", "%st") || first.contains("xchg") && words(first) == words(second)
 }
 
 #[test]

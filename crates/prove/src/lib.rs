@@ -95,9 +95,8 @@ impl<'a> Prover<'a> {
             for instance in group {
                 let graph = Graph::default();
                 let claim = Claim::new(&graph, rule, &instance.types);
-                let is_listed = self.options.stalls.from_width(&rule.name).is_some_and(|width| key.bits() >= width);
                 let plan = match () {
-                    _ if is_listed => Status::Tested,
+_ if self.options.stalls.lists(&rule.name, key) => Status::Tested,
                     _ if key.bits() >= stalled_at => Status::TimedOut,
                     _ => Status::Proved,
                 };

@@ -3,7 +3,7 @@ start:
     mov %rax, %r9; movb %ah, %cl; mov %sil, (%r12); movw $-1, 2(%rbp,%r13,2)
     mov $0xffffffff, %eax; movq $-1, %rax; movq $0x100000000, %r8; movabs $outside, %rdx
     mov $outside, %eax; movq $outside + 4, outside(,%rcx,8); movl $1, outside + 4(%rip)
-    addl $0xffffff80, %ebx; add $200, %eax; and $0xfff0, %cx; cmpb $255, %al; sub $(3f - 2f), %rsi
+    addl $0xffffff80, %ebx; add $200, %eax; and $0xfff0, %cx; cmpb $255, %al; sub $(3f - 2f + 1000), %rsi
 2:  lea (%eax,%ebx), %ecx; lea -0x28955b88(%rax,%r10), %eax; lea (2 + 3)(%rsp), %rdi; lea 2b(%rip), %rax
 3:  mov %fs:40, %rax; mov %gs:(%rdi), %ecx; mov 16, %ecx; mov outside@GOTPCREL(%rip), %rax
     shl %eax; salq $3, (%rdi); sar %cl, %bl; shld %rax, %rbx; imul $10, %ecx; imul %rsi; imull $300, (%rax), %edx

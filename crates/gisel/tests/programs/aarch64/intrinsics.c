@@ -23,11 +23,11 @@ int main(void) {
 
     uint8x16x3_t planes = vld3q_u8(bytes);
     EACH(48) CHECK(planes.val[i % 3][i / 3] == bytes[i]);
-    vst2q_u8(out, (uint8x16x2_t){{b, a}});
+    vst2q_u8(out, ((uint8x16x2_t){{b, a}}));
     EACH(32) CHECK(out[i] == bytes[i / 2 + (i % 2 ? 0 : 16)]);
-    uint8x16x2_t pair = vld2q_lane_u8(bytes + 40, (uint8x16x2_t){{a, b}}, 9);
+    uint8x16x2_t pair = vld2q_lane_u8(bytes + 40, ((uint8x16x2_t){{a, b}}), 9);
     CHECK(pair.val[0][9] == bytes[40] && pair.val[1][9] == bytes[41] && pair.val[1][8] == bytes[24]);
-    EACH(16) CHECK(vqtbl2q_u8((uint8x16x2_t){{a, b}}, a >> 3)[i] == bytes[bytes[i] >> 3]);
+    EACH(16) CHECK(vqtbl2q_u8(((uint8x16x2_t){{a, b}}), a >> 3)[i] == bytes[bytes[i] >> 3]);
 
     CHECK(vqaddd_s64(INT64_MAX - 1, bytes[0]) == INT64_MAX && vcvtns_s32_f32(bytes[0] / 100.0f) == 2);
     CHECK(vmull_p64(bytes[0], 3) == (250 ^ 500) && __crc32cb(0, bytes[0] - 249) == 0xF26B8303);
