@@ -19,7 +19,7 @@ impl Subtargets {
         self.processors.iter().find(|processor| processor.0 == name).map(|processor| processor.1)
     }
 
-    /// Applies lists such as `+avx,-bmi` to a processor's features. An unknown processor counts as the default and
+    /// Applies lists such as `+fma,-aes` to a processor's features. An unknown processor counts as the default and
     /// an unknown feature is left unused, which gives code that runs on the machine that was meant.
     pub fn resolve<'a>(&self, processor: &str, lists: impl IntoIterator<Item = &'a str>) -> u64 {
         let default = self.processors.first().map_or(0, |processor| processor.1);

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::findings::{Campaign, Findings, Verdict};
+use crate::target::Target;
 use crate::tools::{Compiler, LEVELS, Printed, Rejection, Tools, parse_printed};
 
 /// llc's code has this long to run, and gisel's many times as long, so that noise cannot make a finding.
@@ -26,6 +27,8 @@ pub struct Source {
     pub cases_per_program: u64,
     /// More than one only for text, which can be joined.
     pub cases_per_module: usize,
+    /// Whether a case means the same on every target that compiles it.
+    pub is_portable: bool,
 }
 
 pub fn run(campaign: &Campaign, source: &Source) -> Result<bool> {
@@ -60,11 +63,15 @@ fn judge(tools: &Tools, source: &Source, mut cases: Vec<&Case>, findings: &mut F
                 None => suspects.push(case),
             }
         }
-        // llc has faults too, and seldom the same at both levels.
-        let second = reference(tools, source, "-O2", &suspects)?;
+        // llc has faults too, and seldom the same at both levels and on every target.
+        let mut opinions = vec![reference(tools, source, "-O2", &suspects)?];
+        for target in Target::all()?.into_iter().filter(|target| source.is_portable && target.name != tools.target.name) {
+            opinions.push(reference(&tools.for_target(target), source, "-O0", &suspects)?);
+        }
         for Case { name, module } in suspects {
-            if let Some(second) = second.get(name).filter(|&second| *second != expected[name]) {
-                findings.count(if printed.get(name) == Some(second) { Verdict::Passed } else { Verdict::Skipped });
+            let mut others = opinions.iter().filter_map(|opinion| opinion.get(name));
+            if others.any(|other| Some(other) == printed.get(name)) {
+                findings.count(Verdict::Disputed);
                 continue;
             }
             let got = printed.get(name).and_then(|printed| printed.lines().next()).unwrap_or("nothing");
@@ -110,7 +117,8 @@ impl<'a> Build<'a> {
         if cases.is_empty() {
             return Ok(());
         }
-        let (module, object) = (self.folder.path().join("module"), self.folder.path().join(&cases[0].name));
+        // The paths show in a crash report, where a case's name must mean that it is at fault.
+        let [module, object] = ["module", &self.objects.len().to_string()].map(|name| self.folder.path().join(name));
         fs::write(&module, join(cases))?;
         match (self.tools.compile(self.compiler, &module, &object)?, cases) {
             (Ok(()), _) => self.objects.push(object),

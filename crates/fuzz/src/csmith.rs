@@ -8,7 +8,7 @@ use anyhow::Result;
 use crate::compare::{Case, Source};
 use crate::tools::{Tools, output_of};
 
-pub const SOURCE: Source = Source { make, cases_per_program: 50, cases_per_module: 1 };
+pub const SOURCE: Source = Source { make, cases_per_program: 50, cases_per_module: 1, is_portable: false };
 
 /// Smaller programs than the default find as much for less time, and fewer of them loop for ever.
 const CSMITH_FLAGS: &str =

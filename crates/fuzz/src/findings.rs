@@ -34,7 +34,9 @@ impl Campaign {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Passed,
-    /// llc gave no result, or two different ones.
+    /// llc gave different results, at its two levels or on two targets, and gisel gave one of them.
+    Disputed,
+    /// llc gave no result.
     Skipped,
     Refused,
     /// gisel crashed, hung or found a fault of its own.
@@ -54,7 +56,7 @@ impl Findings {
     pub fn report(&mut self, tools: &Tools, verdict: Verdict, name: &str, module: &[u8], detail: &str) -> Result<()> {
         self.count(verdict);
         let extension = if module.starts_with(b"BC") { "bc" } else { "ll" };
-        let mut path = tools.folder(tools.target.name())?.join(name);
+        let mut path = tools.folder(&tools.target.name)?.join(name);
         if path.extension().is_none() {
             path.set_extension(extension);
         }

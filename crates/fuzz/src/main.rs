@@ -8,6 +8,7 @@ mod growth;
 mod readers;
 mod reduce;
 mod stress;
+mod target;
 mod tools;
 
 use std::process::ExitCode;

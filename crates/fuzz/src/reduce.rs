@@ -37,7 +37,7 @@ pub fn run(Arguments { module, fault, tools }: &Arguments) -> Result<bool> {
     let own = [
         "reduce".into(),
         format!("--fault={fault}"),
-        format!("--target={}", tools.target.name()),
+        format!("--target={}", tools.target.name),
         format!("--gisel={}", gisel.display()),
         format!("--work={}", tools.work.display()),
     ];

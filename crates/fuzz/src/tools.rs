@@ -8,32 +8,18 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 
 use anyhow::{Context, Result, ensure};
-use clap::{Args, ValueEnum};
+use clap::Args;
+
+use crate::target::Target;
 
 pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
 /// A compiler that takes longer than this has hung.
 const COMPILE_SECONDS: &str = "300";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, ValueEnum)]
-pub enum Target {
-    #[value(name = "x86_64")]
-    X86_64,
-    Aarch64,
-}
-
-impl Target {
-    pub fn name(self) -> &'static str {
-        ["x86_64", "aarch64"][self as usize]
-    }
-
-    pub fn triple(self) -> String {
-        format!("{}-linux-gnu", self.name())
-    }
-}
-
 #[derive(Args)]
 pub struct Tools {
-    #[arg(long, value_enum, default_value = std::env::consts::ARCH)]
+    /// The name of a target's crate
+    #[arg(long, value_parser = Target::named, default_value = std::env::consts::ARCH)]
     pub target: Target,
     /// The gisel command to test [default: the one built beside this program]
     #[arg(long, value_name = "PATH")]
@@ -79,6 +65,10 @@ pub fn output_of(command: &mut Command) -> Result<Vec<u8>> {
 }
 
 impl Tools {
+    pub fn for_target(&self, target: Target) -> Tools {
+        Tools { target, gisel: self.gisel.clone(), work: self.work.clone() }
+    }
+
     pub fn gisel(&self) -> Result<PathBuf> {
         let path =
             self.gisel.clone().map_or_else(|| std::env::current_exe().map(|own| own.with_file_name("gisel")), Ok)?;
@@ -116,8 +106,8 @@ impl Tools {
         // A case that calls a function missing from libgcc crashes, and leaves the others to run.
         let flags = ["-static", "-Wl,--unresolved-symbols=ignore-all", "-lm", "-latomic"];
         output_of(self.c_compiler().arg(driver).args(objects).args(flags).arg("-o").arg(program))?;
-        let emulator = format!("qemu-{}", self.target.name());
-        let is_native = self.target.name() == std::env::consts::ARCH;
+        let emulator = format!("qemu-{}", self.target.name);
+        let is_native = self.target.name == std::env::consts::ARCH;
         let mut command = Command::new(if is_native { program.as_os_str() } else { OsStr::new(&emulator) });
         let printed = output_of(command.args((!is_native).then_some(program)).arg(milliseconds.to_string()))?;
         Ok(parse_printed(&String::from_utf8_lossy(&printed)))
@@ -130,7 +120,7 @@ impl Tools {
     /// The file that `make` writes, now or in an earlier run with the same key and target.
     pub fn cached(&self, key: impl Hash, make: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
         let mut hasher = DefaultHasher::new();
-        (key, self.target).hash(&mut hasher);
+        (key, &self.target.name).hash(&mut hasher);
         let path = self.folder("cache")?.join(format!("{:016x}", hasher.finish()));
         if !path.exists() {
             let scratch = self.scratch()?;

@@ -50,7 +50,7 @@ class SDTExactly<int results, list<ValueType> types>
                     !foldl([]<SDTypeConstraint>, types, earlier, type,
                            !listconcat(earlier, [SDTCisVT<!size(earlier), type>]))>;
 
-// Matches a call of the target intrinsic `name`, such as "llvm.x86.sse2.pause".
+// Matches a call of the target intrinsic `name`, which is given in full, with "llvm." first.
 class IntrinsicNode<string name, list<ValueType> results, list<ValueType> parameters>
     : SDNode<"G_INTRINSIC G_INTRINSIC_W_SIDE_EFFECTS", SDTExactly<!size(results), !listconcat(results, parameters)>> {
   string IntrinsicName = name;

@@ -65,7 +65,7 @@ class Processor<string name, list<SubtargetFeature> features> {
   list<SubtargetFeature> Features = features;
 }
 
-// A condition on the function: an expression over the selector `s`, such as "s.has(feature::AVX)".
+// A condition on the function: an expression over the selector `s`, such as "s.has(feature::FMA)".
 class Predicate<string condition> {
   string CondString = condition;
 }

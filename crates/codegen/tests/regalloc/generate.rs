@@ -218,7 +218,7 @@ impl Generator {
             9 => self.add(WORK, &[(ty, Any)], operands![first, second, STACK_POINTER]),
             10 => self.add(WORK, &[(ty, Early), (ty, Any)], operands![first, second]),
             11 => self.add(WORK, &[(ty, Tied(3)), (ty, Tied(2))], operands![first, second, third]),
-            // A division and a shift, as x86 has them.
+            // A division and a shift, with fixed registers.
             12 => {
                 let inputs = [Operand::fixed(first, fixed[0]), second.into()];
                 self.add(WORK, &[(ty, Fixed(fixed[0])), (ty, FixedEarly(fixed[1]))], &inputs);

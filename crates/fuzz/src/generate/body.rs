@@ -24,7 +24,7 @@ impl Display for Value {
 pub struct Module {
     rng: Rng,
     name: String,
-    attributes: &'static str,
+    attributes: String,
     palette: Vec<Type>,
     declarations: BTreeSet<String>,
     definitions: String,
@@ -34,7 +34,7 @@ pub struct Module {
 }
 
 impl Module {
-    pub fn new(rng: Rng, name: String, attributes: &'static str, palette: Vec<Type>) -> Module {
+    pub fn new(rng: Rng, name: String, attributes: String, palette: Vec<Type>) -> Module {
         let (declarations, definitions) = Default::default();
         Module { rng, name, attributes, palette, declarations, definitions, names_taken: 0, output_taken: 0 }
     }
@@ -71,7 +71,7 @@ impl<'a> Body<'a> {
     /// Defines the function. `parameters` follow the two buffers, each after a comma.
     pub fn finish(self, result: &str, name: &str, parameters: &str, last: &str) {
         let Body { slots, code, module, .. } = self;
-        let attributes = module.attributes;
+        let attributes = module.attributes.clone();
         module.definitions += &format!(
             "define {result} @{name}(ptr %in, ptr %out{parameters}) {attributes} {{\nentry:\n{slots}{code}  {last}\n}}\n"
         );

@@ -19,28 +19,25 @@ use anyhow::Result;
 use fastrand::Rng;
 
 use crate::compare::{Case, Source};
-use crate::tools::{Target, Tools};
+use crate::target::Target;
+use crate::tools::Tools;
 use body::{Body, Module};
 
-pub const SOURCE: Source = Source { make, cases_per_program: 250, cases_per_module: 50 };
+pub const SOURCE: Source = Source { make, cases_per_program: 250, cases_per_module: 25, is_portable: true };
 
 /// How many inputs each function runs on.
 const ROUNDS: u32 = 24;
 
-/// Half of the functions are for a processor with more than the base instructions.
-fn attributes(rng: &mut Rng, target: Target) -> &'static str {
-    let choices = match target {
-        Target::X86_64 => ["", "", r#""target-cpu"="x86-64-v2""#, r#""target-cpu"="x86-64-v3""#],
-        Target::Aarch64 => ["", "", r#""frame-pointer"="all""#, r#""target-features"="+lse,+fullfp16""#],
-    };
-    choices[rng.usize(..choices.len())]
+/// About half of the functions have one of the target's attributes.
+fn attributes(rng: &mut Rng, target: &Target) -> String {
+    target.attributes.get(rng.usize(..=2 * target.attributes.len())).cloned().unwrap_or_default()
 }
 
 fn make(tools: &Tools, seed: u64) -> Result<Case> {
     let (name, mut rng) = (format!("ir_{seed:08}"), Rng::with_seed(seed));
     // Most functions are short, so that a fault often shows in one that needs no reduction.
     let steps = 1 + (rng.f32().powi(3) * 40.0) as u32;
-    let (attributes, palette) = (attributes(&mut rng, tools.target), types::palette(&mut rng, tools.target));
+    let (attributes, palette) = (attributes(&mut rng, &tools.target), types::palette(&mut rng, &tools.target));
     let mut module = Module::new(rng, name.clone(), attributes, palette);
     let mut body = Body::new(&mut module);
     body.scope(|body| body.steps(steps));

@@ -4,7 +4,7 @@ use std::fmt;
 
 use fastrand::Rng;
 
-use crate::tools::Target;
+use crate::target::Target;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Format {
@@ -115,14 +115,14 @@ pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
 }
 
 /// The few types that one function computes on, so that its operations feed each other.
-pub fn palette(rng: &mut Rng, target: Target) -> Vec<Type> {
+pub fn palette(rng: &mut Rng, target: &Target) -> Vec<Type> {
     let (odd_share, float_share) = (pick(rng, &[0.0, 0.0, 0.2, 0.8]), pick(rng, &[0.0, 0.0, 0.3, 0.8]));
     let lanes = match rng.u32(..10) {
         0..5 => None,
         5..9 => Some(pick(rng, &[2, 2, 4, 4, 4, 8, 8, 16, 32])),
         _ => Some(pick(rng, &[1, 3, 3, 5, 6, 7, 12, 17])),
     };
-    let extended = if target == Target::X86_64 { X87 } else { QUAD };
+    let extended = if target.long_double == X87.name { X87 } else { QUAD };
     let ty = |_| {
         let (is_odd, any_width) = (rng.f32() < odd_share, rng.u32(1..=130));
         let lane = match (rng.f32() < float_share, is_odd) {

@@ -2,7 +2,7 @@
 //!
 //! The subject is the target in `tests/toy`. To compare on one of LLVM's own, which takes an optimised build:
 //!
-//!     GISEL_TBLGEN_INPUT="-I include -I AArch64 AArch64/AArch64.td" GISEL_TBLGEN_COMBINER=AArch64PreLegalizerCombiner \
+//!     GISEL_TBLGEN_INPUT="-I include -I NAME NAME/NAME.td" GISEL_TBLGEN_COMBINER=NAMEPreLegalizerCombiner \
 //!         cargo test --profile quick -p gisel-llvm-tables --test llvm agrees
 
 mod agrees;

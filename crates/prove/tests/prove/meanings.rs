@@ -343,7 +343,9 @@ fn integer_opcodes_agree_with_lli() {
 
 #[test]
 fn float_opcodes_agree_with_lli() {
-    let x87 = cfg!(target_arch = "x86_64").then_some(Type::F80);
+    // `lli` has this format only on a host whose `long double` it is.
+    let macros = std::process::Command::new("cc").args(["-dM", "-E", "-xc", "/dev/null"]).output().unwrap().stdout;
+    let x87 = String::from_utf8_lossy(&macros).contains("__LDBL_MANT_DIG__ 64").then_some(Type::F80);
     let types = [Type::F16, Type::F32, Type::F64, Type::F128].into_iter().chain(x87);
     compare_with_lli(&types.flat_map(float_cases).collect::<Vec<_>>());
 }

@@ -113,7 +113,7 @@ pub fn tls_model(word: &str) -> Option<TlsModel> {
     })
 }
 
-/// The number that bitcode gives to a calling convention of x86-64 or AArch64.
+/// The number that bitcode gives to a calling convention.
 pub fn convention(word: &str) -> Option<u64> {
     #[rustfmt::skip]
     const NUMBERS: &[(&str, u64)] = &[
