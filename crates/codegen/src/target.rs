@@ -39,6 +39,9 @@ pub trait Target: Lowering + CallingConvention + InstructionForms + Sync {
     /// Improves selected code that is still in SSA form. It runs only when optimising.
     fn peephole(&self, func: &mut Function);
 
+    /// Moves loads into the instructions that use them, where those can read memory.
+    fn fold_loads(&self, _func: &mut Function) {}
+
     /// The registers left once the frame has taken its own.
     fn register_file(&self, cx: Context, func: &Function) -> RegisterFile;
 

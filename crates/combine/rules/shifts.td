@@ -61,3 +61,9 @@ def sign_of_ashr : Rule<(G_LSHR (G_ASHR $x, $n), (top_bit $x):$top), (G_LSHR $x,
 // -(x & 1) -> bit 0 in every bit
 def negate_low_bit : Rule<(G_NEG (one_use (G_AND $x, 1))), (G_SEXT_INREG $x, 1),
                           (when (ugt (width $x), 1), (prefers "AnySignExtension", $x))>;
+
+// ((x >> a) & m) << n -> (x >> (a - n)) & (m << n), for a field that indexes entries too large for an address to scale.
+def scaled_field : Rule<
+  (G_SHL (one_use (G_ZEXT (one_use (G_AND (one_use (G_LSHR $x, const:$a)), const:$m)))), const:$n),
+  (G_ZEXT (G_AND (G_LSHR $x, (sub $a, (unsigned $n))), (shl (and $m, (lshr -1, $a)), $n))),
+  (when (ugt $n, 3), (ule $n, $a), (ult $a, (width $x)), (not (prefers "BitFieldExtract", $x)))>;

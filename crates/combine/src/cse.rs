@@ -38,11 +38,12 @@ impl Rewriter<'_> {
     pub(crate) fn share(&mut self, inst: Inst) -> Option<()> {
         let func = &*self.func;
         let impure = Props::LOADS | Props::STORES | Props::SIDE_EFFECTS | Props::TERMINATOR | Props::READS_FLAGS;
-        require(func.is(inst, Props::GENERIC) && !func.is(inst, impure | Props::WRITES_FLAGS))?;
+        let is_computation = func.is(inst, Props::GENERIC) || func.opcode(inst).is_target();
+        require(is_computation && !func.is(inst, impure | Props::WRITES_FLAGS))?;
         let mut hash = u64::from(func.opcode(inst).0);
         for reg in func.uses(inst) {
             // A twin would be a second use.
-            require(!func.has_one_use(reg) || func.is_constant(reg))?;
+            require(!reg.is_physical() && (!func.has_one_use(reg) || func.is_constant(reg)))?;
             hash = (hash.rotate_left(5) ^ u64::from(reg.0)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         }
         let other = self.state.recent.exchange(hash, inst);

@@ -86,7 +86,8 @@ impl Tools {
         command.arg(COMPILE_SECONDS).env("LLVM_DISABLE_SYMBOLIZATION", "1").env("RUST_BACKTRACE", "0");
         match compiler {
             Compiler::Gisel(level) => command.arg(self.gisel()?).args(["llc", level, "-j1", "-verify-machineinstrs"]),
-            Compiler::Llc(level) => command.args(["llc-22", level, "-global-isel=0", "-disable-verify"]),
+            // Without the trap, a case that loops for ever would run on into the next one's code.
+            Compiler::Llc(level) => command.args(["llc-22", level, "-global-isel=0", "-disable-verify", "-trap-unreachable"]),
         };
         let output = spawn(command.args(self.object_flags()).arg(module).arg("-o").arg(object))?;
         let message = format!("{}{}", String::from_utf8_lossy(&output.stderr), output.status);

@@ -17,6 +17,7 @@ mod flags;
 mod forms;
 mod inline_asm;
 mod legality;
+mod loads;
 mod lower;
 pub mod machine;
 mod peephole;
@@ -78,6 +79,10 @@ impl Target for X86_64 {
 
     fn peephole(&self, func: &mut Function) {
         gisel_codegen::optimize::peephole::run::<X86_64>(func);
+    }
+
+    fn fold_loads(&self, func: &mut Function) {
+        loads::fold(func);
     }
 
     fn register_file(&self, cx: Context, func: &Function) -> RegisterFile {

@@ -48,6 +48,9 @@ impl Optimizer {
         }
         self.flow.compute(func);
         self.flow.cfg.remove_unreachable(func);
+        if separate_adjacent_loops(func, &self.flow) {
+            self.flow.compute(func);
+        }
         func.track_users();
         self.strides.run(func, &self.flow, target);
         sink::run(func, &self.flow);
@@ -69,6 +72,7 @@ impl Optimizer {
         self.hoisting.run(func, &self.flow);
         self.sharing.run(func, &self.flow);
         constants::sink_onto_edges(func, &self.flow);
+        target.fold_loads(func);
     }
 }
 
@@ -78,6 +82,20 @@ fn preheader(func: &Function, flow: &ControlFlow, id: Loop) -> Option<Block> {
     let mut outside = predecessors.iter().copied().filter(|&block| !flow.loops.contains(id, block));
     let block = outside.next().filter(|_| outside.next().is_none())?;
     func.first_terminator(block).is_some_and(|inst| func.def_count(inst) == 0).then_some(block)
+}
+
+/// Puts a block before each loop that another leads straight into, so that code can be moved out of the second.
+fn separate_adjacent_loops(func: &mut Function, flow: &ControlFlow) -> bool {
+    let block_count = func.block_count();
+    for id in flow.loops.all() {
+        let is_in_other_loop = |&before: &Block| flow.loops.innermost(before) != flow.loops.parent(id);
+        if let Some(before) = preheader(func, flow, id).filter(is_in_other_loop)
+            && two_way_branch(func, before).is_some()
+        {
+            func.split_edge(before, flow.loops.header(id));
+        }
+    }
+    func.block_count() > block_count
 }
 
 /// Whether `reg` has one value throughout the loop.

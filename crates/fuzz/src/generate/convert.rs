@@ -53,6 +53,11 @@ impl Body<'_> {
             }
             (Lane::Float(_), _) if is_wider => "fpext",
             (Lane::Float(_), _) => "fptrunc",
+            // From more than 128 bits, llc gets signs and overflows wrong.
+            (Lane::Int(129..), Lane::Float(_)) => {
+                let narrow = self.convert(value, ty.with_lane(Lane::Int(128)));
+                return self.convert(&narrow, ty);
+            }
             (_, Lane::Float(_)) => self.pick(&["sitofp", "uitofp"]),
             _ if is_wider => self.pick(&["sext", "zext"]),
             _ => "trunc",

@@ -10,7 +10,7 @@ use super::operands::{Reference, number};
 use crate::address::{Address, modifier};
 use crate::machine::{Code, Condition, Memory, Symbolic};
 use crate::op::*;
-use crate::reg::{RAX, RBP, RDI};
+use crate::reg::{RAX, RBP, RDI, RDX};
 use crate::select::CLEARS_UPPER_HALVES;
 use crate::tables::vex_form;
 
@@ -66,6 +66,7 @@ impl Writer<'_> {
                 self.copy(physical(result), physical(src), bytes);
                 self.out.bind(after);
             }
+            (DIV_SHORTCUT | IDIV_SHORTCUT, &[.., divisor]) => self.divide(number(divisor), opcode == IDIV_SHORTCUT),
             (TLS_CALL, &[_, Operand::Address { anchor, .. }, resolver, _]) => {
                 // Linkers look for exactly these bytes, and replace them by a faster sequence of the same length.
                 self.put_bytes(&[OPERAND_SIZE]);
@@ -77,6 +78,18 @@ impl Writer<'_> {
             _ => return Err(unsupported!("{} in allocated code", func.desc(opcode).name)),
         }
         Ok(())
+    }
+
+    fn divide(&mut self, divisor: u8, is_signed: bool) {
+        let (short, done, upper) = (self.out.new_label(), self.out.new_label(), RDX.number());
+        self.put(&Code::registers(TEST32rr, upper, upper));
+        self.out.branch(Condition::Equal as u32, short);
+        self.put(&if is_signed { Code::new(CQO) } else { Code::registers(XOR32rr, upper, upper) });
+        self.put(&Code::registers(if is_signed { IDIV64 } else { DIV64 }, 0, divisor));
+        self.out.branch(super::branches::ALWAYS, done);
+        self.out.bind(short);
+        self.put(&Code::registers(DIV32, 0, divisor));
+        self.out.bind(done);
     }
 
     fn inline_assembly(&mut self, inst: Inst) -> Result<(), Unsupported> {

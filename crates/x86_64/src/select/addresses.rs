@@ -78,7 +78,7 @@ impl Matcher<'_, '_> {
         if def != self.s.root && !self.is_worth_taking(def, result, lhs, number.is_some()) {
             return None;
         }
-        sum.saved += u8::from(def == self.s.root || func.has_one_use(result));
+        sum.saved += u8::from(def == self.s.root || func.has_one_use(result) || opcode == G_SHL);
         match (opcode, number) {
             (G_SHL, Some(shift @ 1..=3)) => self.scale(sum, lhs, shift as u8),
             (G_MUL, Some(factor @ (2 | 4 | 8))) => self.scale(sum, lhs, factor.ilog2() as u8),
@@ -111,7 +111,9 @@ impl Matcher<'_, '_> {
     /// Taking in `result = lhs op rhs` keeps its operands live in its stead, or beside it.
     fn is_worth_taking(&self, def: Inst, result: Reg, lhs: Reg, has_constant: bool) -> bool {
         let (s, func) = (self.s, &*self.s.func);
-        if !self.is_access || !s.cx.options.optimize {
+        // Scaling is free in `lea` too, and the accesses that share the shift take it in as well.
+        let is_scaling = func.opcode(def) == G_SHL && func.block_of(def) == func.block_of(s.root);
+        if !self.is_access && !is_scaling || !s.cx.options.optimize {
             return s.can_absorb(def);
         }
         if has_constant {

@@ -16,8 +16,13 @@ pub fn divide(s: &mut Selector, root: Inst) {
         G_SREM | G_UREM => [s.func.new_reg(ty), first],
         _ => s.func.regs(root),
     };
+    let is_signed = matches!(opcode, G_SDIV | G_SREM | G_SDIVREM);
+    let is_hot = s.cx.options.optimize && !s.cx.attributes.optimize_size && !s.cx.attributes.cold;
     let mut b = s.builder();
-    let (form, high) = if matches!(opcode, G_SDIV | G_SREM | G_SDIVREM) {
+    let (form, high) = if is_hot && ty.bits() == 64 && [dividend, divisor].iter().all(|&reg| !b.func.is_undef(reg)) {
+        let both = b.binary(OR64rr, dividend, divisor);
+        (if is_signed { IDIV_SHORTCUT } else { DIV_SHORTCUT }, b.value(SHR64ri, ty, operands![both, 32]))
+    } else if is_signed {
         (by_length(ty, IDIV32, IDIV64), b.value(by_length(ty, CDQ, CQO), ty, operands![dividend]))
     } else {
         (by_length(ty, DIV32, DIV64), b.int(ty, 0))

@@ -29,8 +29,11 @@ pub fn is_clean_bool(s: &Selector, reg: Reg) -> bool {
     })
 }
 
-/// Looks through what leaves the bits of `MASK` as they are.
+/// Looks through what leaves the bits of `MASK` as they are. A constant is left to the forms with an immediate.
 pub fn shift_count<const MASK: i64>(s: &mut Selector, mut count: Reg) -> Option<[Operand; 1]> {
+    if s.func.signed_of(count).is_some() {
+        return None;
+    }
     while let Some(def) = s.func.def(count) {
         let keeps_bits = match s.func.opcode(def) {
             G_ZEXT | G_SEXT | G_ANYEXT | G_TRUNC => s.func.ty(s.func.reg(def, 1)).bits() >= 8,

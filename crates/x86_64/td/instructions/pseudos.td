@@ -21,6 +21,11 @@ let isReMaterializable = true in {
 let Uses = [EFLAGS] in
   def CMOV_VECTOR : Pseudo<(outs VR128:$dst), (ins VR128:$tied, VR128:$src, condition:$cond, imm8:$bytes)>;
 
+// A 64-bit division that uses the faster 32-bit one if `upper`, the upper bits of both operands, is zero.
+let Defs = [EFLAGS], mayTrap = true in
+  foreach name = ["DIV", "IDIV"] in
+    def name # _SHORTCUT : Pseudo<(outs A64:$quotient, D64:$remainder), (ins A64:$dividend, D64:$upper, GR64:$divisor)>;
+
 // The call of `__tls_get_addr`, in the exact form that linkers rewrite.
 let Defs = [EFLAGS], isCall = true, hasSideEffects = true in
   def TLS_CALL : Pseudo<(outs A64:$dst), (ins unknown:$symbol, unknown:$resolver, unknown:$clobbers)>;

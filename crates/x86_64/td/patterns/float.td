@@ -1,4 +1,4 @@
-// Float arithmetic and conversions, on scalars and vectors. Loads are folded later, by src/peephole/loads.rs.
+// Float arithmetic and conversions, on scalars and vectors. Loads are folded later, by src/loads.rs.
 
 // The SSE instruction `name`, or its 256-bit form if `type` needs that.
 class Lanes<string name, ValueType type> {

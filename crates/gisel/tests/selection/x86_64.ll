@@ -1,0 +1,65 @@
+; lacks: %cl
+define i64 @constant_shifts(i64 %x, i64 %y) {
+  %left = shl i64 %x, 5
+  %right = ashr i64 %y, 9
+  %funnel = call i64 @llvm.fshl.i64(i64 %left, i64 %right, i64 3)
+  ret i64 %funnel
+}
+
+; lacks: shlx
+define i32 @constant_shift_with_bmi(i32 %x) "target-features"="+bmi2" {
+  %left = shl i32 %x, 5
+  ret i32 %left
+}
+
+; has: $4080
+; lacks: shl
+define ptr @scaled_field(ptr %base, i32 %word) {
+  %high = lshr i32 %word, 7
+  %field = and i32 %high, 255
+  %index = zext i32 %field to i64
+  %entry = getelementptr [16 x i8], ptr %base, i64 %index
+  ret ptr %entry
+}
+
+; has: mulsd (%rdi), %xmm0
+define double @folded_float_load(double %x, ptr %p) {
+  %y = load double, ptr %p
+  %product = fmul double %y, %x
+  ret double %product
+}
+
+; has: paddd (%rdi)
+; has: movups (%rsi)
+define <4 x i32> @only_aligned_vectors_fold(<4 x i32> %x, ptr %aligned, ptr %any) {
+  %y = load <4 x i32>, ptr %aligned, align 16
+  %z = load <4 x i32>, ptr %any, align 4
+  %sum = add <4 x i32> %x, %y
+  %difference = sub <4 x i32> %sum, %z
+  ret <4 x i32> %difference
+}
+
+; lacks: addsd (
+define double @load_stays_above_store(double %x, ptr %p, ptr %q) {
+  %y = load double, ptr %p
+  store i64 0, ptr %q
+  %sum = fadd double %x, %y
+  ret double %sum
+}
+
+; has: divl
+; has: idivq
+define i64 @short_division_first(i64 %x, i64 %y) {
+  %quotient = sdiv i64 %x, %y
+  ret i64 %quotient
+}
+
+; has: addl $3, 8(%rdi,%rsi,4)
+define void @update_in_memory(ptr %base, i64 %index) {
+  %entry = getelementptr i32, ptr %base, i64 %index
+  %field = getelementptr i8, ptr %entry, i64 8
+  %old = load i32, ptr %field
+  %new = add i32 %old, 3
+  store i32 %new, ptr %field
+  ret void
+}
