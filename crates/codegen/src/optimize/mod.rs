@@ -119,8 +119,10 @@ fn is_consumed(func: &Function, reg: Reg) -> bool {
     func.users(reg).any(|(user, index)| {
         let is_tied =
             |def: &Operand| matches!(def, Operand::Reg(_, Constraint::Tied(tied)) if usize::from(*tied) == index);
+        let overwrites_other = func.is(user, Props::COMMUTATIVE)
+            && func.operand(user, 2).as_reg().is_some_and(|other| other != reg && func.has_one_use(other));
         matches!(func.opcode(user), G_PHI | COPY)
             || matches!(func.operand(user, index), Operand::Reg(_, Constraint::Fixed(_)))
-            || func.operands(user)[..func.def_count(user)].iter().any(is_tied)
+            || func.operands(user)[..func.def_count(user)].iter().any(is_tied) && !overwrites_other
     })
 }

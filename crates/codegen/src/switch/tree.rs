@@ -124,14 +124,20 @@ pub(super) fn lower(
         return out.jump(default);
     }
     let weigh = |weight| if is_measured { weight } else { 1 };
+    // A byte's cases are mostly meant as unsigned, and a table wants the byte extended anyway.
+    let is_byte = bits == 8 && func.inputs(switch).len() > 2 + 2 * MOST_CLUSTERS_IN_LEAF;
     cases.clear();
     cases.extend(entries.filter_map(|(constant, target, weight)| {
-        func.signed_of(constant).map(|low| Case { low, high: low, target, weight: weigh(weight) })
+        let low = func.signed_of(constant).map(|low| if is_byte { low & 0xFF } else { low })?;
+        Some(Case { low, high: low, target, weight: weigh(weight) })
     }));
     clusters::merge(cases);
     clusters::find(cases, options, clusters);
     let is_exhaustive = func.first(default).is_some_and(|first| func.opcode(first) == G_UNREACHABLE);
-    let bounds = (i64::MIN >> (64 - bits), i64::MAX >> (64 - bits));
+    let (value, bounds) = match is_byte {
+        true => (out.b.cast(G_ZEXT, Type::I32, value), (0, 0xFF)),
+        false => (value, (i64::MIN >> (64 - bits), i64::MAX >> (64 - bits))),
+    };
     let root = Node { block: out.origin, clusters, bounds, default_weight: weigh(default_weight.into()) };
     let mut tree = Tree { out, value, default, is_exhaustive, cases };
     let mut pending: SmallVec<[Node; 8]> = smallvec::smallvec![root];

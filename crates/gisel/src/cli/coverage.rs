@@ -38,7 +38,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     for path in &arguments.inputs {
         let input = files::read(path)?;
         compiler.plan = plan.clone();
-        let result = if path.extension().is_some_and(|name| name == "mir") {
+        let result = if path.extension().is_some_and(|name| name.eq_ignore_ascii_case("mir")) {
             compiler.plan.retain(|pass| pass == Pass::PreLegalizerCombiner);
             compiler.compile_mir(&input, Output::Mir(Default::default()))
         } else {

@@ -93,3 +93,27 @@ fn every_help_has_examples() {
         assert_has(&folder.succeeds(&format!("gisel {subcommand} --help")), "Examples:");
     }
 }
+
+#[test]
+fn files_give_the_same_code_however_they_were_saved() {
+    let source = EXAMPLE.replace("@main", "@\"größte zahl\"");
+    let folder = Folder::with(&[("plain.ll", &source)]);
+    folder.succeeds("gisel llc plain.ll -stop-after=irtranslator -o plain.mir");
+    for extension in ["ll", "mir"] {
+        let text = String::from_utf8(folder.read(&format!("plain.{extension}"))).unwrap();
+        let expected = folder.succeeds(&format!("gisel llc plain.{extension} -o -"));
+        assert_has(&expected, "größte zahl");
+        for saved in [text.replace('\n', "\r\n"), text.trim_end().into(), format!("\u{feff}{text}")] {
+            std::fs::write(folder.path(&format!("é 1.{extension}")), saved).unwrap();
+            assert_eq!(folder.succeeds(&format!("gisel llc 'é 1.{extension}' -o -")), expected);
+        }
+    }
+    assert_has(&folder.fails("tr '\\n' '\\r' <plain.mir >old.mir; gisel llc old.mir"), "CR alone");
+}
+
+#[test]
+fn typed_pointers_are_read_as_opaque() {
+    let typed = "define i32 @f(i32* %p) {\n %q = getelementptr i32, i32* %p, i64 1\n %v = load i32, i32* %q\n ret i32 %v\n}";
+    let folder = Folder::with(&[("typed.ll", typed), ("opaque.ll", &typed.replace("i32*", "ptr"))]);
+    assert_eq!(folder.succeeds("gisel llc <typed.ll"), folder.succeeds("gisel llc <opaque.ll"));
+}

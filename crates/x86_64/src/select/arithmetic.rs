@@ -4,6 +4,7 @@ use gisel_codegen::select::Selector;
 use gisel_mir::*;
 
 use super::{by_length, by_width};
+use crate::address::Address;
 use crate::machine::Condition;
 use crate::op::*;
 
@@ -61,6 +62,22 @@ pub fn with_overflow(s: &mut Selector, root: Inst) {
         let carries = matches!(opcode, G_UADDO | G_USUBO | G_UADDE | G_USUBE);
         b.inst(SETCC, &[overflow], operands![if carries { Condition::Below } else { Condition::Overflow }]);
     }
+}
+
+/// Multiplies by 3, 5 or 9 times a power of two, one cycle sooner than `imul`.
+pub fn multiply_by_sum_and_shift(s: &mut Selector, root: Inst) -> Option<()> {
+    let [result, value, factor] = s.func.regs(root);
+    let ty = Some(s.func.ty(result)).filter(|ty| !ty.is_vector() && ty.bits() >= 32)?;
+    let factor = s.func.signed_of(factor).filter(|&factor| factor > 0 && factor % 2 == 0)?;
+    let odd = Some(factor >> factor.trailing_zeros()).filter(|odd| matches!(odd, 3 | 5 | 9))?;
+    if s.cx.attributes.optimize_size || s.func.is_constant(value) {
+        return None;
+    }
+    let mut b = s.builder();
+    let address = Address { index: value, shift: odd.ilog2() as u8, ..Address::at(value) };
+    let sum = b.value(by_length(ty, LEA32, LEA64), ty, &address.operands());
+    b.inst(by_length(ty, SHL32ri, SHL64ri), &[result], operands![sum, i64::from(factor.trailing_zeros())]);
+    Some(())
 }
 
 pub fn absolute(s: &mut Selector, root: Inst) {

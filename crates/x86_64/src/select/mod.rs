@@ -41,6 +41,7 @@ impl Patterns for X86Patterns {
             G_UADDO | G_SADDO | G_USUBO | G_SSUBO | G_UMULO | G_SMULO | G_UADDE | G_SADDE | G_USUBE | G_SSUBE => {
                 arithmetic::with_overflow(s, root);
             }
+            G_MUL if arithmetic::multiply_by_sum_and_shift(s, root).is_some() => {}
             G_ABS if !s.func.ty(s.func.reg(root, 0)).is_vector() => arithmetic::absolute(s, root),
             G_ATOMICRMW_ADD | G_ATOMICRMW_SUB | G_ATOMICRMW_AND | G_ATOMICRMW_OR | G_ATOMICRMW_XOR
                 if s.func.use_count(s.func.reg(root, 0)) == 0 =>

@@ -1,10 +1,16 @@
 // Integer arithmetic and logic.
 
+class Loading<ValueType type> {
+  Instruction I = !cast<Instruction>(!if(!lt(type.Size, 32), "MOVZX32_" # type.Size # "m", "MOV" # type.Size # "rm"));
+}
+
 multiclass Binary<SDPatternOperator node, string name> {
   foreach t = Sized in {
     def : Pat<(t (node t:$a, t:$b)), (Full<name, t, "rr">.I $a, $b)>;
     def : Pat<(t (node t:$a, simm32:$k)), (Full<name, t, "ri">.I $a, imm:$k)>;
     def : Pat<(t (node t:$a, (load addr:$p))), (Exact<name, t, "rm">.I $a, addr:$p)>;
+    // Loading first spares the constant its own instruction and register.
+    def : Pat<(t (node (plain_load addr:$p), simm32:$k)), (Full<name, t, "ri">.I (t (Loading<t>.I addr:$p)), imm:$k)>;
     def : Pat<(store (t (node (plain_load addr:$p), t:$b)), addr:$p), (Exact<name, t, "mr">.I addr:$p, $b)>;
     def : Pat<(store (t (node (plain_load addr:$p), simm32:$k)), addr:$p), (Exact<name, t, "mi">.I addr:$p, imm:$k)>;
   }

@@ -43,9 +43,12 @@ impl std::error::Error for ParseError {}
 /// Runs `read` on the whole of `text`, and finds the line and column of a fault.
 fn located<'a, T>(text: &'a str, read: impl FnOnce(Cursor<'a>) -> Parsed<T>) -> Result<T, ParseError> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-    let result = match text.find(HOLE) {
-        Some(offset) => Err(Fault { offset, message: "the text holds a NUL byte".into(), is_unknown: false }),
-        None => read(Cursor { rest: text, offset: 0 }),
+    let refuse = |offset, message: &str| Err(Fault { offset, message: message.into(), is_unknown: false });
+    let lone_return = text.match_indices('\r').find(|&(offset, _)| !text[offset + 1..].starts_with('\n'));
+    let result = match (text.find(HOLE), lone_return) {
+        (Some(offset), _) => refuse(offset, "the text holds a NUL byte"),
+        (_, Some((offset, _))) => refuse(offset, "a line ends in CR alone; save the file with LF or CRLF"),
+        _ => read(Cursor { rest: text, offset: 0 }),
     };
     result.map_err(|Fault { offset, message, .. }| {
         let lines = text[..offset].split('\n');
