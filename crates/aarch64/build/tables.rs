@@ -100,7 +100,9 @@ fn accesses(instructions: &[&Instruction]) -> Result<String> {
         };
         arms += &format!("    op::{record} => Access {{ log: {log}, forms: &family::{forms}, pair: {pair} }},\n");
     }
-    Ok(format!("pub fn access(opcode: Opcode) -> Option<Access> {{ Some(match opcode {{\n{arms}    _ => return None }}) }}\n"))
+    Ok(format!(
+        "pub fn access(opcode: Opcode) -> Option<Access> {{ Some(match opcode {{\n{arms}    _ => return None }}) }}\n"
+    ))
 }
 
 fn intrinsics(instructions: &[&Instruction]) -> String {

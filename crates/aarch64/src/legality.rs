@@ -45,9 +45,11 @@ fn integers(table: &mut Legality) {
         .legal_pairs(&[G_ZEXT, G_SEXT, G_SELECT], SIZED, &[I1]);
     for (index, narrow) in SIZED.iter().enumerate() {
         let wider = &SIZED[index + 1..];
-        table
-            .legal_pairs(&[G_ZEXT, G_SEXT, G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE], wider, &[*narrow])
-            .legal_pairs(&[G_INDEXED_LOAD, G_INDEXED_ZEXTLOAD, G_INDEXED_SEXTLOAD, G_INDEXED_STORE], wider, &[*narrow]);
+        table.legal_pairs(&[G_ZEXT, G_SEXT, G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE], wider, &[*narrow]).legal_pairs(
+            &[G_INDEXED_LOAD, G_INDEXED_ZEXTLOAD, G_INDEXED_SEXTLOAD, G_INDEXED_STORE],
+            wider,
+            &[*narrow],
+        );
     }
 }
 
@@ -122,10 +124,11 @@ fn float_vectors(table: &mut Legality, types: &[SimpleType]) {
     floats(table, types);
     for &ty in types {
         let integers = &[ty.ty().as_int().simple()];
-        table
-            .legal_pairs(&[G_FCMP], &[ty], integers)
-            .legal_pairs(&[G_SITOFP, G_UITOFP], &[ty], integers)
-            .legal_pairs(&[G_FPTOSI, G_FPTOUI, G_FPTOSI_SAT, G_FPTOUI_SAT], integers, &[ty]);
+        table.legal_pairs(&[G_FCMP], &[ty], integers).legal_pairs(&[G_SITOFP, G_UITOFP], &[ty], integers).legal_pairs(
+            &[G_FPTOSI, G_FPTOUI, G_FPTOSI_SAT, G_FPTOUI_SAT],
+            integers,
+            &[ty],
+        );
     }
     for (narrow, wide) in [(V4F16, V4F32), (V2F32, V2F64)] {
         table.legal_pairs(&[G_FPEXT], &[wide], &[narrow]).legal_pairs(&[G_FPTRUNC], &[narrow], &[wide]);

@@ -36,7 +36,9 @@ impl Peepholes for crate::AArch64 {
     fn zero_extension(func: &Function, inst: Inst) -> Option<u32> {
         match func.opcode(inst) {
             ZERO_EXTEND => Some(32),
-            ANDWri => Some(func.imm(inst, 2) as u32).filter(|mask| mask & mask.wrapping_add(1) == 0).map(u32::count_ones),
+            ANDWri => {
+                Some(func.imm(inst, 2) as u32).filter(|mask| mask & mask.wrapping_add(1) == 0).map(u32::count_ones)
+            }
             _ => None,
         }
     }
@@ -77,7 +79,8 @@ impl Peepholes for crate::AArch64 {
     fn form_that_tests_result(func: &Function, def: Inst, test: Inst) -> Option<Opcode> {
         let is_word = |inst| matches!(Description::of(func.opcode(inst)).fields[0].kind, Kind::W | Kind::WOrStack);
         let is_against_zero = matches!(func.opcode(test), CMPWri | CMPXri) && func.imm(test, 1) == 0;
-        setting_form(func.opcode(def)).filter(|_| is_against_zero && is_word(def) == is_word(test) && is_plain(func, def))
+        setting_form(func.opcode(def))
+            .filter(|_| is_against_zero && is_word(def) == is_word(test) && is_plain(func, def))
     }
 
     fn form_that_compares(opcode: Opcode, test: Opcode) -> Option<Opcode> {

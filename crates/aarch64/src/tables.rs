@@ -28,36 +28,65 @@ pub enum Kind {
     X,
     WOrStack,
     XOrStack,
-    Scalar { bits: u32 },
-    Vector { lanes: u32, bits: u32 },
+    Scalar {
+        bits: u32,
+    },
+    Vector {
+        lanes: u32,
+        bits: u32,
+    },
     /// One of the first `count` vector registers, with no arrangement.
-    Bare { count: u8 },
-    Number { least: i32, most: i32, width: u8, scale: u8, is_negated: bool },
+    Bare {
+        count: u8,
+    },
+    Number {
+        least: i32,
+        most: i32,
+        width: u8,
+        scale: u8,
+        is_negated: bool,
+    },
     Named(&'static [(&'static str, i64)]),
     /// A condition, of which the field holds the opposite.
     Opposite,
     /// A distance in bytes, to an instruction.
-    Target { width: u8 },
+    Target {
+        width: u8,
+    },
     /// A distance to any byte, and to a page.
     Near,
     Page,
     TestedBit,
     /// Twelve bits, which may be shifted left by twelve.
     Arithmetic,
-    Logical { bits: u32 },
+    Logical {
+        bits: u32,
+    },
     /// The width of a bit field, whose start is the operand before.
-    Width { bits: u32 },
-    LeftShift { bits: u32 },
+    Width {
+        bits: u32,
+    },
+    LeftShift {
+        bits: u32,
+    },
     /// The shift of an index: 0 or `log`.
-    Scaled { log: u8 },
+    Scaled {
+        log: u8,
+    },
     /// The eight bits that stand for a float.
-    Float { is_split: bool },
+    Float {
+        is_split: bool,
+    },
     SplitByte,
     /// 64 bits, in which each byte is all zeros or all ones.
     ByteMask,
     /// A lane of 2^log bytes, to multiply by, or to load or store.
-    Factor { log: u8 },
-    StoredLane { log: u8 },
+    Factor {
+        log: u8,
+    },
+    StoredLane {
+        log: u8,
+    },
     /// An operand of a pseudo instruction.
     Other,
 }

@@ -65,7 +65,8 @@ fn judge(tools: &Tools, source: &Source, mut cases: Vec<&Case>, findings: &mut F
         }
         // llc has faults too, and seldom the same at both levels and on every target.
         let mut opinions = vec![reference(tools, source, "-O2", &suspects)?];
-        for target in Target::all()?.into_iter().filter(|target| source.is_portable && target.name != tools.target.name) {
+        for target in Target::all()?.into_iter().filter(|target| source.is_portable && target.name != tools.target.name)
+        {
             opinions.push(reference(&tools.for_target(target), source, "-O0", &suspects)?);
         }
         for Case { name, module } in suspects {

@@ -87,7 +87,9 @@ impl Tools {
         match compiler {
             Compiler::Gisel(level) => command.arg(self.gisel()?).args(["llc", level, "-j1", "-verify-machineinstrs"]),
             // Without the trap, a case that loops for ever would run on into the next one's code.
-            Compiler::Llc(level) => command.args(["llc-22", level, "-global-isel=0", "-disable-verify", "-trap-unreachable"]),
+            Compiler::Llc(level) => {
+                command.args(["llc-22", level, "-global-isel=0", "-disable-verify", "-trap-unreachable"])
+            }
         };
         let output = spawn(command.args(self.object_flags()).arg(module).arg("-o").arg(object))?;
         let message = format!("{}{}", String::from_utf8_lossy(&output.stderr), output.status);

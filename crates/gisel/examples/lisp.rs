@@ -67,7 +67,8 @@ impl<'a> Writer<'a> {
             Form::List(items) => match &items[..] {
                 [Form::Atom("if"), condition, then, otherwise] => self.choice(condition, [then, otherwise]),
                 [Form::Atom(name), arguments @ ..] => {
-                    let values = arguments.iter().map(|argument| self.expression(argument)).collect::<Result<Vec<_>>>()?;
+                    let values =
+                        arguments.iter().map(|argument| self.expression(argument)).collect::<Result<Vec<_>>>()?;
                     self.apply(name, &values)
                 }
                 _ => Err("a list must start with a name".into()),
@@ -81,7 +82,8 @@ impl<'a> Writer<'a> {
             ("-", [a, b]) => self.instruction(&format!("sub i64 {a}, {b}")),
             ("*", [a, b]) => self.instruction(&format!("mul i64 {a}, {b}")),
             ("<" | "=", [a, b]) => {
-                let truth = self.instruction(&format!("icmp {} i64 {a}, {b}", if name == "<" { "slt" } else { "eq" }))?;
+                let truth =
+                    self.instruction(&format!("icmp {} i64 {a}, {b}", if name == "<" { "slt" } else { "eq" }))?;
                 self.instruction(&format!("zext i1 {truth} to i64"))
             }
             _ if self.arities.get(name) == Some(&values.len()) => {
@@ -123,7 +125,8 @@ fn module(name: &str, parameters: &[&str], body: &Form, arities: &HashMap<&str, 
         let parameters: Vec<_> = (0..count).map(|index| format!("i64 %p{index}")).collect();
         format!("i64 {}({})", global(name), parameters.join(", "))
     };
-    let mut ir = format!("define {} {{\nentry:\n{}  ret i64 {result}\n}}\n", header(name, parameters.len()), writer.body);
+    let mut ir =
+        format!("define {} {{\nentry:\n{}  ret i64 {result}\n}}\n", header(name, parameters.len()), writer.body);
     for callee in writer.callees.into_iter().filter(|&callee| callee != name) {
         writeln!(ir, "declare {}", header(callee, arities[callee]))?;
     }

@@ -17,12 +17,16 @@ struct Sample {
 fn llvm_mc(flags: &[&str], lines: impl Iterator<Item = String>) -> String {
     let input = tempfile::NamedTempFile::new().unwrap();
     fs::write(&input, lines.map(|line| line + "\n").collect::<String>()).unwrap();
-    output_of(Command::new("llvm-mc-22").args(flags).arg(input.path())).unwrap_or_else(|message| panic!("{message:.4000}"))
+    output_of(Command::new("llvm-mc-22").args(flags).arg(input.path()))
+        .unwrap_or_else(|message| panic!("{message:.4000}"))
 }
 
 /// Where the bytes differ, they must decode alike.
 fn agree_with_llvm(flags: &[&str], samples: &[Sample]) {
-    let shown = llvm_mc(&[flags, &["-show-encoding"]].concat(), samples.iter().map(|sample| format!("{}\n.balign 1", sample.text)));
+    let shown = llvm_mc(
+        &[flags, &["-show-encoding"]].concat(),
+        samples.iter().map(|sample| format!("{}\n.balign 1", sample.text)),
+    );
     let byte = |text: &str| u8::from_str_radix(text.trim_start_matches("0x"), 16).unwrap();
     let bytes_in = |lines: &str| -> Vec<u8> {
         let lists = lines.lines().filter_map(|line| Some(line.split_once("encoding: [")?.1.trim_end_matches(']')));
@@ -30,15 +34,21 @@ fn agree_with_llvm(flags: &[&str], samples: &[Sample]) {
     };
     let expected: Vec<Vec<u8>> = shown.split(".p2align").take(samples.len()).map(bytes_in).collect();
     assert_eq!(expected.len(), samples.len());
-    let differing: Vec<_> = samples.iter().zip(&expected).filter(|(sample, expected)| sample.bytes != **expected).collect();
+    let differing: Vec<_> =
+        samples.iter().zip(&expected).filter(|(sample, expected)| sample.bytes != **expected).collect();
     let decode = |all: Vec<&Vec<u8>>| {
         let lines = all.into_iter().map(|bytes| bytes.iter().map(|byte| format!("{byte:#x} ")).collect());
         llvm_mc(&[flags, &["-disassemble"]].concat(), lines)
     };
     let ours = decode(differing.iter().map(|pair| &pair.0.bytes).collect());
     let theirs = decode(differing.iter().map(|pair| pair.1).collect());
-    let faults: Vec<_> = ours.lines().zip(theirs.lines()).filter(|(ours, theirs)| !are_equivalent(ours, theirs)).collect();
-    assert!(faults.is_empty() && ours.lines().count() == theirs.lines().count(), "{:#?}", &faults[..faults.len().min(40)]);
+    let faults: Vec<_> =
+        ours.lines().zip(theirs.lines()).filter(|(ours, theirs)| !are_equivalent(ours, theirs)).collect();
+    assert!(
+        faults.is_empty() && ours.lines().count() == theirs.lines().count(),
+        "{:#?}",
+        &faults[..faults.len().min(40)]
+    );
 }
 
 /// An exchange may name its operands in either order, and the top of the x87 stack has two names.
@@ -48,7 +58,8 @@ fn are_equivalent(first: &str, second: &str) -> bool {
         words.sort();
         words
     };
-    first.replace("%st(0)", "%st") == second.replace("%st(0)", "%st") || first.contains("xchg") && words(first) == words(second)
+    first.replace("%st(0)", "%st") == second.replace("%st(0)", "%st")
+        || first.contains("xchg") && words(first) == words(second)
 }
 
 #[test]
@@ -105,7 +116,8 @@ fn aarch64_samples() -> Vec<Sample> {
     use gisel_aarch64::machine::{bits_of, encode, print};
     use gisel_aarch64::tables::{Description, Kind};
 
-    let mut numbers: Vec<i64> = (-17..=65).chain([-1024, -512, -256, 255, 504, 4095, 4096, 0xFFF000, 32760, 65535]).collect();
+    let mut numbers: Vec<i64> =
+        (-17..=65).chain([-1024, -512, -256, 255, 504, 4095, 4096, 0xFFF000, 32760, 65535]).collect();
     numbers.extend([0x7FFC, -0x8000, 0x0F0F_0F0F, 0x3333_3333_3333_3333, !0xFF00, 0xFF00_FF00_00FF]);
     let mut samples = Vec::new();
     for (opcode, description) in Description::all() {
@@ -125,7 +137,9 @@ fn aarch64_samples() -> Vec<Sample> {
                     Kind::Bare { count } => 32 + register % i64::from(count),
                     kind if kind.is_float() => 32 + register,
                     Kind::Named(names) => pick(names.iter().map(|name| name.1).collect()),
-                    kind => pick(numbers.iter().copied().filter(|&value| bits_of(kind, value, previous).is_some()).collect()),
+                    kind => pick(
+                        numbers.iter().copied().filter(|&value| bits_of(kind, value, previous).is_some()).collect(),
+                    ),
                 });
             }
             let mut text = String::new();
@@ -146,7 +160,8 @@ fn aarch64() {
 fn aarch64_reads_what_it_prints() {
     let (samples, folder) = (aarch64_samples(), tempfile::tempdir().unwrap());
     let [source, object, text] = ["all.ll", "all.o", "all.text"].map(|name| folder.path().join(name));
-    fs::write(&source, samples.iter().map(|sample| format!("module asm \"{}\"\n", sample.text)).collect::<String>()).unwrap();
+    fs::write(&source, samples.iter().map(|sample| format!("module asm \"{}\"\n", sample.text)).collect::<String>())
+        .unwrap();
     output_of(llc("aarch64", "-O0").arg(source).args(["-filetype=obj", "-o"]).arg(&object)).unwrap();
     output_of(Command::new("llvm-objcopy-22").args(["-O", "binary", "-j", ".text"]).arg(object).arg(&text)).unwrap();
     let bytes = fs::read(text).unwrap();

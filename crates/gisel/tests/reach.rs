@@ -13,7 +13,10 @@ fn runs_everywhere(module: &str) -> u64 {
     fs::write(&source, module).unwrap();
     let builds = TARGETS.into_iter().flat_map(|target| ["-O0", "-O2"].map(|level| (target, level)));
     let size_of = |(target, level)| {
-        output_of(llc(target, level).args(["-filetype=obj", "-relocation-model=pic"]).arg(&source).arg("-o").arg(&object)).unwrap();
+        output_of(
+            llc(target, level).args(["-filetype=obj", "-relocation-model=pic"]).arg(&source).arg("-o").arg(&object),
+        )
+        .unwrap();
         link_and_run(target, "gcc", &[object.as_ref()], folder.path()).unwrap();
         fs::metadata(&object).unwrap().len()
     };
@@ -24,7 +27,8 @@ fn runs_everywhere(module: &str) -> u64 {
 fn branches_cross_two_mebibytes_of_code() {
     const STORES: u64 = 165_000;
     let value = |index: u64| (index + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15) as i64;
-    let stores: String = (0..STORES).map(|index| format!("  store volatile i64 {}, ptr %cell\n", value(index))).collect();
+    let stores: String =
+        (0..STORES).map(|index| format!("  store volatile i64 {}, ptr %cell\n", value(index))).collect();
     // Of six trips, each kind of branch skips the long block on one.
     let module = format!(
         "define i32 @far(ptr %cell) noinline {{

@@ -28,7 +28,8 @@ pub struct Counterexample {
 
 impl std::fmt::Display for Counterexample {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let [before, after] = [&self.before, &self.after].map(|func| print_body(func, &Module::default(), Types::Exact));
+        let [before, after] =
+            [&self.before, &self.after].map(|func| print_body(func, &Module::default(), Types::Exact));
         write!(out, "{}\nbefore:\n{before}\nafter:\n{after}", self.values)
     }
 }
@@ -97,11 +98,13 @@ impl<'g> Teller<'_, 'g> {
     fn function(&mut self, parameters: &[ValueId], results: &[ValueId]) -> Function {
         let (mut func, mut regs) = (Function::default(), vec![None; self.claim.leaves.len()]);
         let at = Position::End(func.new_block());
-        let arguments: Vec<Reg> = parameters.iter().map(|&value| *regs[value].insert(func.new_reg(self.ty(value)))).collect();
+        let arguments: Vec<Reg> =
+            parameters.iter().map(|&value| *regs[value].insert(func.new_reg(self.ty(value)))).collect();
         func.insert(at, G_ARGUMENTS, &arguments, &[]);
         func.result_types = results.iter().map(|&value| self.ty(value)).collect();
         let mut builder = Builder::new(&mut func, at);
-        let returned: Vec<Operand> = results.iter().map(|&value| self.reg(&mut builder, &mut regs, value).into()).collect();
+        let returned: Vec<Operand> =
+            results.iter().map(|&value| self.reg(&mut builder, &mut regs, value).into()).collect();
         builder.inst(G_RETURN, &[], &returned);
         func
     }
@@ -132,7 +135,8 @@ impl<'g> Teller<'_, 'g> {
             _ => self.reg(builder, regs, input).into(),
         });
         let operands: Vec<Operand> = operands.collect();
-        let defs: Vec<Reg> = results.iter().map(|&result| *regs[result].insert(builder.func.new_reg(self.ty(result)))).collect();
+        let defs: Vec<Reg> =
+            results.iter().map(|&result| *regs[result].insert(builder.func.new_reg(self.ty(result)))).collect();
         let inst = builder.inst(opcode(name), &defs, &operands);
         builder.func.set_flags(inst, self.flags(flags));
         self.reg(builder, regs, value)

@@ -64,7 +64,8 @@ fn cases(formula: Bits) -> Option<(Bits, Vec<u128>)> {
         let own = formula.0.graph.all(conjuncts.iter().copied().filter(|part| part.0.variables() == [variable]));
         let admits = |bits: &u128| own.0.substitute(&[(variable, variable.number(*bits))]).0.as_constant() == Some(1);
         if ![45, !45].iter().any(admits) {
-            let powers = (0..variable.width()).flat_map(|log| [1 << log, u128::MAX << log & low_mask(variable.width())]);
+            let powers =
+                (0..variable.width()).flat_map(|log| [1 << log, u128::MAX << log & low_mask(variable.width())]);
             return Some((variable, powers.filter(admits).collect()));
         }
     }
@@ -82,7 +83,12 @@ fn cases(formula: Bits) -> Option<(Bits, Vec<u128>)> {
         .then(|| (variable, (0..u128::from(widest)).take_while(|&bits| bits <= low_mask(variable.width())).collect()))
 }
 
-fn decide_cases<'g>(solver: &mut Solver, formula: Bits<'g>, variable: Bits<'g>, values: &[u128]) -> Answer<Option<Model>> {
+fn decide_cases<'g>(
+    solver: &mut Solver,
+    formula: Bits<'g>,
+    variable: Bits<'g>,
+    values: &[u128],
+) -> Answer<Option<Model>> {
     let mut rest = formula;
     for &value in values {
         let is_case = variable.equals(variable.number(value));

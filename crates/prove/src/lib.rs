@@ -96,7 +96,7 @@ impl<'a> Prover<'a> {
                 let graph = Graph::default();
                 let claim = Claim::new(&graph, rule, &instance.types);
                 let plan = match () {
-_ if self.options.stalls.lists(&rule.name, key) => Status::Tested,
+                    _ if self.options.stalls.lists(&rule.name, key) => Status::Tested,
                     _ if key.bits() >= stalled_at => Status::TimedOut,
                     _ => Status::Proved,
                 };

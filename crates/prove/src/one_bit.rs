@@ -14,7 +14,9 @@ const POSITION_BITS: u32 = 8;
 pub fn is_wide_shift(term: Term) -> bool {
     let is_shift = matches!(term.op(), Op::Binary(BitOp::Shl | BitOp::LShr | BitOp::AShr));
     // Predicates are looked up in tables of twice the narrow width.
-    is_shift && term.arg(1).0.as_constant().is_none() && term.width() > NARROW << u32::from(term.arg(0).0.as_constant().is_some())
+    is_shift
+        && term.arg(1).0.as_constant().is_none()
+        && term.width() > NARROW << u32::from(term.arg(0).0.as_constant().is_some())
 }
 
 /// A formula that has a solution exactly if `formula` has, and whose solutions are those of `formula`.

@@ -81,7 +81,8 @@ impl fmt::Display for Report {
             _ => {}
         }
         let lists = [("timed out", &self.timed_out), ("proved", &self.proved), ("tested", &self.tested)];
-        let parts = lists.iter().filter(|list| !list.1.is_empty()).map(|list| format!("{} at {}", list.0, widths(list.1)));
+        let parts =
+            lists.iter().filter(|list| !list.1.is_empty()).map(|list| format!("{} at {}", list.0, widths(list.1)));
         out.write_str(&parts.collect::<Vec<_>>().join("; "))
     }
 }

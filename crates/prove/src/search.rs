@@ -139,7 +139,9 @@ impl<'a, 'g> Search<'a, 'g> {
             all.extend(&terms);
             all.extend([zero - result, !result, result ^ result.sign_bit(), Bv(result.0.reverse(1))]);
             all.extend((width % 8 == 0).then(|| Bv(result.0.reverse(8))));
-            all.extend(terms[1..].iter().flat_map(|&term| [result - term, result + term, term - result, result ^ term]));
+            all.extend(
+                terms[1..].iter().flat_map(|&term| [result - term, result + term, term - result, result ^ term]),
+            );
         }
         all
     }

@@ -23,7 +23,10 @@ impl Stalls {
         for (index, line) in text.lines().enumerate() {
             let words: Vec<&str> = line.split_whitespace().take_while(|word| !word.starts_with('#')).collect();
             let Some((&name, rest)) = words.split_first() else { continue };
-            let width = rest.first().and_then(|&word| if word == "bf16" { Some(BFLOAT) } else { word.parse().ok() }).filter(|_| rest.len() == 1);
+            let width = rest
+                .first()
+                .and_then(|&word| if word == "bf16" { Some(BFLOAT) } else { word.parse().ok() })
+                .filter(|_| rest.len() == 1);
             let wrong = || format!("{}: expected a rule's name and a width", index + 1);
             stalls.insert(name.to_owned(), width.ok_or_else(wrong)?);
         }
@@ -31,7 +34,7 @@ impl Stalls {
     }
 
     pub fn lists(&self, rule: &str, ty: Type) -> bool {
-self.0.get(rule).is_some_and(|&width| width <= if ty == Type::BF16 { BFLOAT } else { ty.bits() })
+        self.0.get(rule).is_some_and(|&width| width <= if ty == Type::BF16 { BFLOAT } else { ty.bits() })
     }
 
     pub fn rules(&self) -> impl Iterator<Item = &str> {

@@ -37,7 +37,9 @@ impl Writer<'_> {
             let (base, start) = self.frame.locate(self.layout.place(slot));
             Place::Offset(base.0.into(), start + offset)
         };
-        if let (SPILL | RELOAD, &[Operand::Reg(reg, _), Operand::Address { anchor: Anchor::Slot(slot), .. }]) = (opcode, operands) {
+        if let (SPILL | RELOAD, &[Operand::Reg(reg, _), Operand::Address { anchor: Anchor::Slot(slot), .. }]) =
+            (opcode, operands)
+        {
             let forms = transfers(reg.physical()?.bank(), self.func.slots[slot.index()].size.ilog2());
             let access = tables::access(forms[usize::from(opcode == SPILL)])?;
             return Some(Transfer { access, value: reg.0.into(), place: in_frame(slot, 0) });
@@ -68,7 +70,9 @@ impl Writer<'_> {
             Place::Indexed(base, Index { reg, extension, is_scaled }) => {
                 let (index, amount) = (reg.0.into(), if is_scaled { access.log.into() } else { 0 });
                 match extension {
-                    Some(extension) => self.put(access.form(Form::IndexedByWord), &[value, base, index, extension, amount]),
+                    Some(extension) => {
+                        self.put(access.form(Form::IndexedByWord), &[value, base, index, extension, amount])
+                    }
                     None => self.put(access.form(Form::Indexed), &[value, base, index, amount]),
                 }
             }
@@ -102,12 +106,17 @@ impl Writer<'_> {
         let is_plain = |inst| func.mem(inst).is_none_or(MemAccess::is_plain);
         let (pair, loads) = (first.access.pair.filter(|_| is_plain(inst))?, func.is(inst, Props::LOADS));
         let Place::Offset(base, offset) = first.place else { return None };
-        let set_of = |regs: &mut dyn Iterator<Item = Reg>| regs.fold(RegSet::EMPTY, |set, reg| set | RegSet::single(PhysReg(reg.0 as u8)));
+        let set_of = |regs: &mut dyn Iterator<Item = Reg>| {
+            regs.fold(RegSet::EMPTY, |set, reg| set | RegSet::single(PhysReg(reg.0 as u8)))
+        };
         let (mut written, mut read) = (set_of(&mut func.defs(inst)), RegSet::EMPTY);
         // What the instructions in between access, as offsets from the base.
         let mut passed: smallvec::SmallVec<[std::ops::Range<i64>; PAIR_DISTANCE]> = Default::default();
         for later in std::iter::successors(func.next(inst), |&inst| func.next(inst)).take(PAIR_DISTANCE) {
-            if written.contains(PhysReg(base as u8)) || func.is(later, Props::SIDE_EFFECTS | Props::TERMINATOR) || !is_plain(later) {
+            if written.contains(PhysReg(base as u8))
+                || func.is(later, Props::SIDE_EFFECTS | Props::TERMINATOR)
+                || !is_plain(later)
+            {
                 return None;
             }
             let second = self.transfer(later).and_then(|second| match second.place {
@@ -121,7 +130,8 @@ impl Writer<'_> {
                     true => [first.value, second.value, base, offset],
                     false => [second.value, first.value, base, bytes.start],
                 };
-                let is_beside = (bytes.start - offset).abs() == 1 << first.access.log && machine::encode(pair, &values).is_some();
+                let is_beside =
+                    (bytes.start - offset).abs() == 1 << first.access.log && machine::encode(pair, &values).is_some();
                 if is_beside && is_free && is_apart && !self.paired.contains(&later) {
                     self.put(pair, &values);
                     self.paired.push(later);

@@ -14,10 +14,13 @@ impl Writer<'_> {
     pub fn exclusive_loop(&mut self, inst: Inst) {
         let (opcode, access) = (self.func.opcode(inst), self.func.mem(inst).unwrap_or_default());
         let values: Vec<i64> = self.func.operands(inst).iter().map(|&operand| number(operand)).collect();
-        let (acquires, releases) = (access.ordering.acquires() || access.failure_ordering.acquires(), access.ordering.releases());
+        let (acquires, releases) =
+            (access.ordering.acquires() || access.failure_ordering.acquires(), access.ordering.releases());
         let log = access.bytes().ilog2() as usize;
-        let load = if acquires { family::LDAXR.get(log).unwrap_or(&LDAXP) } else { family::LDXR.get(log).unwrap_or(&LDXP) };
-        let store = if releases { family::STLXR.get(log).unwrap_or(&STLXP) } else { family::STXR.get(log).unwrap_or(&STXP) };
+        let load =
+            if acquires { family::LDAXR.get(log).unwrap_or(&LDAXP) } else { family::LDXR.get(log).unwrap_or(&LDXP) };
+        let store =
+            if releases { family::STLXR.get(log).unwrap_or(&STLXP) } else { family::STXR.get(log).unwrap_or(&STXP) };
         let (load, store, again, done) = (*load, *store, self.out.here(), self.out.new_label());
         match (opcode, &values[..]) {
             (EXCLUSIVE_UPDATE, &[old, new, value, address, operation, _]) => {

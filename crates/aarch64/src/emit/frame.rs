@@ -55,7 +55,9 @@ impl Frame {
     pub fn new(cx: Context, func: &Function, layout: &mut FrameLayout) -> Result<Frame, Unsupported> {
         layout.compute(func, NearEnd::Bottom)?;
         let (info, attributes) = (func.frame, cx.attributes);
-        if !(reserved(func) & RegSet::of(&[X16, X17])).is_empty() || info.has_dynamic_stack && reserved(func).contains(BASE_POINTER) {
+        if !(reserved(func) & RegSet::of(&[X16, X17])).is_empty()
+            || info.has_dynamic_stack && reserved(func).contains(BASE_POINTER)
+        {
             return Err(unsupported!("reserving a register that the frame needs"));
         }
         let growth = i64::from(layout.size.next_multiple_of(16));

@@ -26,7 +26,9 @@ struct Save(SmallVec<[PhysReg; 2]>, i64);
 impl Writer<'_> {
     fn saves(&self) -> SmallVec<[Save; 8]> {
         let groups = self.frame.saved.chunk_by(|a, b| a.bank() == b.bank()).flat_map(|bank| bank.chunks(2));
-        let place = |end: &mut i64, regs: &[PhysReg]| Some(Save(regs.into(), std::mem::replace(end, *end + 8 * regs.len() as i64)));
+        let place = |end: &mut i64, regs: &[PhysReg]| {
+            Some(Save(regs.into(), std::mem::replace(end, *end + 8 * regs.len() as i64)))
+        };
         groups.scan(0, place).collect()
     }
 
@@ -43,7 +45,16 @@ impl Writer<'_> {
         if moves {
             values.insert(if stores { 0 } else { regs.len() }, STACK);
         }
-        values.extend([STACK, if !moves { *offset } else if stores { -bytes } else { bytes }]);
+        values.extend([
+            STACK,
+            if !moves {
+                *offset
+            } else if stores {
+                -bytes
+            } else {
+                bytes
+            },
+        ]);
         self.put(forms[2 * usize::from(stores) + usize::from(moves)], &values);
     }
 

@@ -41,8 +41,12 @@ impl Writer<'_> {
             }
             (RETURN | TAIL_CALL, _) => self.epilogue(inst),
             (ARGUMENTS | BARRIER, _) => {}
-            (ADDRESS, &[result, Operand::Address { anchor, offset, .. }]) => self.address(number(result), anchor, offset),
-            (LOAD_TABLE, &[result, Operand::Address { modifier, anchor, .. }]) => self.load_table(number(result), modifier, anchor),
+            (ADDRESS, &[result, Operand::Address { anchor, offset, .. }]) => {
+                self.address(number(result), anchor, offset)
+            }
+            (LOAD_TABLE, &[result, Operand::Address { modifier, anchor, .. }]) => {
+                self.load_table(number(result), modifier, anchor)
+            }
             (LOAD_POOL, &[result, Operand::Address { anchor, .. }, Operand::Imm(log)]) => {
                 let access = tables::access(transfers(Bank::Float, log as u32)[0]);
                 access.into_iter().for_each(|access| self.put_at_symbol(access, number(result), anchor, 0));
@@ -71,7 +75,8 @@ impl Writer<'_> {
             (EXCLUSIVE_UPDATE | EXCLUSIVE_COMPARE | EXCLUSIVE_COMPARE_PAIR, _) => self.exclusive_loop(inst),
             (INLINE_ASM, _) => self.inline_assembly(inst)?,
             (G_BRINDIRECT | G_BRJT, &[target, ..]) => self.leave_for(target, false),
-            (G_UNREACHABLE, _) if func.previous(inst).is_some_and(|last| matches!(func.opcode(last), CALL | G_TRAP)) => {}
+            (G_UNREACHABLE, _)
+                if func.previous(inst).is_some_and(|last| matches!(func.opcode(last), CALL | G_TRAP)) => {}
             (G_UNREACHABLE | G_TRAP, _) => self.put(BRK, &[TRAP]),
             (G_DEBUGTRAP, _) => self.put(BRK, &[DEBUG_TRAP]),
             (G_UBSANTRAP, &[Operand::Imm(kind)]) => self.put(BRK, &[SANITIZER_TRAP | kind & 0xFF]),
@@ -88,7 +93,13 @@ impl Writer<'_> {
         };
         let held = |is_held, reg| if is_held { RegSet::single(reg) } else { RegSet::EMPTY };
         let pointers = RegSet::single(X29) | held(frame.has_base_pointer, BASE_POINTER);
-        self.inline.emit(self.cx, self.func, inst, &Surroundings { layout: self.layout, locate: &locate, pointers }, self.out)
+        self.inline.emit(
+            self.cx,
+            self.func,
+            inst,
+            &Surroundings { layout: self.layout, locate: &locate, pointers },
+            self.out,
+        )
     }
 
     /// Calls or jumps to a symbol or to what a register holds.

@@ -124,5 +124,6 @@ impl Writer<'_> {
 /// If an operand does not fit, which selection and the frame rule out.
 #[inline]
 pub fn word(opcode: Opcode, values: &[i64]) -> u32 {
-    machine::encode(opcode, values).unwrap_or_else(|| panic!("`{}` cannot hold {values:?}", Description::of(opcode).syntax))
+    machine::encode(opcode, values)
+        .unwrap_or_else(|| panic!("`{}` cannot hold {values:?}", Description::of(opcode).syntax))
 }

@@ -21,7 +21,8 @@ fn stem(text: &str) -> &str {
 
 static BY_MNEMONIC: LazyLock<FxHashMap<&str, Vec<Opcode>>> = LazyLock::new(|| {
     let mut table = FxHashMap::<_, Vec<_>>::default();
-    Description::all().for_each(|(opcode, description)| table.entry(stem(description.syntax)).or_default().push(opcode));
+    Description::all()
+        .for_each(|(opcode, description)| table.entry(stem(description.syntax)).or_default().push(opcode));
     table
 });
 
@@ -130,7 +131,8 @@ impl<'a> Attempt<'a> {
 
     fn register(&self, wanted: Kind, name: &str) -> Option<i64> {
         let (alias, lanes) = name.split_at(name.find('.').unwrap_or(name.len()));
-        let name = self.program.register_aliases.get(alias).map_or(name.into(), |register| format!("{register}{lanes}"));
+        let name =
+            self.program.register_aliases.get(alias).map_or(name.into(), |register| format!("{register}{lanes}"));
         let (kind, reg) = spellings::register(&name)?;
         let fits = match (wanted, kind) {
             (Kind::WOrStack, Kind::W) | (Kind::XOrStack, Kind::X) => reg != XZR,
@@ -144,7 +146,8 @@ impl<'a> Attempt<'a> {
         let rest = self.rest.trim_start().trim_start_matches('#');
         let written;
         (written, self.rest) = rest.split_at(rest.find([',', ']']).unwrap_or(rest.len()));
-        let (modifier, written) = written.strip_prefix(':').and_then(|rest| rest.split_once(':')).unwrap_or(("", written));
+        let (modifier, written) =
+            written.strip_prefix(':').and_then(|rest| rest.split_once(':')).unwrap_or(("", written));
         if spellings::register(&text::first_word(written).0.to_ascii_lowercase()).is_some() {
             return None;
         }

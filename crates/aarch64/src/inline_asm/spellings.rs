@@ -106,8 +106,12 @@ pub fn rewritings(program: &mut Program, mnemonic: &str, operands: &str) -> Vec<
         }
         ("mov", None) => vec![format!("add {operands}, #0")],
         ("add" | "adds" | "sub" | "subs" | "cmp" | "cmn", Some(value @ ..0)) => {
-            let pairs = [("add", "sub"), ("adds", "subs"), ("cmp", "cmn")].into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
-            pairs.filter(|pair| pair.0 == mnemonic).map(|pair| format!("{} {leading}, #{}", pair.1, value.wrapping_neg())).collect()
+            let pairs =
+                [("add", "sub"), ("adds", "subs"), ("cmp", "cmn")].into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
+            pairs
+                .filter(|pair| pair.0 == mnemonic)
+                .map(|pair| format!("{} {leading}, #{}", pair.1, value.wrapping_neg()))
+                .collect()
         }
         ("add" | "sub" | "cmp", None) => vec![format!("{mnemonic} {operands}, uxtx")],
         ("bic", Some(value)) => vec![format!("and {leading}, #{}", !value)],

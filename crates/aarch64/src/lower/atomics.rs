@@ -18,7 +18,8 @@ fn has_single_instructions(b: &Builder) -> bool {
 }
 
 pub fn update(b: &mut Builder, inst: Inst) -> Reg {
-    let (opcode, [old, address, value], access) = (b.func.opcode(inst), b.func.regs(inst), b.func.mem(inst).unwrap_or_default());
+    let (opcode, [old, address, value], access) =
+        (b.func.opcode(inst), b.func.regs(inst), b.func.mem(inst).unwrap_or_default());
     let ty = b.ty(old);
     if !has_single_instructions(b) {
         let operation = match opcode {

@@ -27,7 +27,8 @@ const REDUCTIONS: [(&str, Opcode); 11] = [
 pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
     let Some(&Operand::Name(name)) = b.func.inputs(inst).first() else { return Ok(Custom::Declined) };
     let name = b.func.name(name).to_owned();
-    let operands: Vec<Operand> = b.func.operands(inst).iter().copied().filter(|operand| !matches!(operand, Operand::Name(_))).collect();
+    let operands: Vec<Operand> =
+        b.func.operands(inst).iter().copied().filter(|operand| !matches!(operand, Operand::Name(_))).collect();
     // The names of the types follow the intrinsic's own.
     let stems = std::iter::successors(name.strip_prefix("llvm.aarch64."), |stem| Some(stem.rsplit_once('.')?.0));
     for stem in stems {
@@ -62,14 +63,19 @@ fn fits(func: &Function, opcode: Opcode, operands: &[Operand], is_exact: bool) -
             Kind::W | Kind::WOrStack => ty.bank() == Bank::General && ty.bits() == 32 || !is_exact && ty.bits() < 32,
             Kind::X | Kind::XOrStack => ty.bank() == Bank::General && ty.bits() == 64,
             Kind::Scalar { bits } if bits == 128 => ty.bits() == bits,
-            Kind::Scalar { bits } => !ty.is_vector() && (ty.bits() == bits || !is_exact && index == 0 && ty.is_int() && ty.bits() > bits),
-            Kind::Vector { lanes, bits } => ty.bits() == lanes * bits && (ty.lanes() == lanes || !is_exact || bits == 128),
+            Kind::Scalar { bits } => {
+                !ty.is_vector() && (ty.bits() == bits || !is_exact && index == 0 && ty.is_int() && ty.bits() > bits)
+            }
+            Kind::Vector { lanes, bits } => {
+                ty.bits() == lanes * bits && (ty.lanes() == lanes || !is_exact || bits == 128)
+            }
             Kind::Bare { .. } => matches!(ty.bits(), 64 | 128),
             Kind::StoredLane { log } if 8 << log != lane_bits => false,
             _ => number(func, operand).and_then(|value| bits_of(kind, value, 0)).is_some(),
         }
     };
-    fields.len() == operands.len() && fields.iter().map(|field| field.kind).zip(operands.iter().copied()).enumerate().all(fits)
+    fields.len() == operands.len()
+        && fields.iter().map(|field| field.kind).zip(operands.iter().copied()).enumerate().all(fits)
 }
 
 fn build(b: &mut Builder, opcode: Opcode, def_count: usize, operands: &[Operand], is_signed: bool) {

@@ -13,7 +13,8 @@ pub fn build(b: &mut Builder, inst: Inst) -> Reg {
     let variable = lanes.iter().copied().filter(|&lane| !b.func.is_constant(lane));
     let commonest = variable.max_by_key(|&lane| count(lane)).filter(|&lane| count(lane) > 1);
     let undefined = b.func.undef(ty.element());
-    let constants: Vec<Reg> = lanes.iter().map(|&lane| if b.func.bits_of(lane).is_some() { lane } else { undefined }).collect();
+    let constants: Vec<Reg> =
+        lanes.iter().map(|&lane| if b.func.bits_of(lane).is_some() { lane } else { undefined }).collect();
     // It starts with the commonest lane everywhere, or else with the constant lanes.
     let (mut vector, present) = match commonest {
         Some(lane) => (b.value(G_SPLAT, ty, operands![lane]), vec![lane; lanes.len()]),

@@ -32,7 +32,9 @@ impl Shuffle<'_> {
     /// The lanes of the result that differ from those of the shuffle that puts `source(lane)` in each lane.
     fn differences(&self, source: impl Fn(usize) -> usize) -> impl Iterator<Item = usize> {
         let distinct = if self.is_unary() { self.mask.len() } else { 2 * self.mask.len() };
-        let differs = move |&lane: &usize| usize::try_from(self.mask[lane]).is_ok_and(|from| from % distinct != source(lane) % distinct);
+        let differs = move |&lane: &usize| {
+            usize::try_from(self.mask[lane]).is_ok_and(|from| from % distinct != source(lane) % distinct)
+        };
         (0..self.mask.len()).filter(differs)
     }
 
@@ -55,7 +57,9 @@ impl Shuffle<'_> {
             }
         }
         for (half, [unzip, transpose, zip]) in
-            [[&family::UZP1, &family::TRN1, &family::ZIP1], [&family::UZP2, &family::TRN2, &family::ZIP2]].into_iter().enumerate()
+            [[&family::UZP1, &family::TRN1, &family::ZIP1], [&family::UZP2, &family::TRN2, &family::ZIP2]]
+                .into_iter()
+                .enumerate()
         {
             let family = match () {
                 () if self.is(|lane| 2 * lane + half) => unzip,
@@ -80,13 +84,19 @@ impl Shuffle<'_> {
         let (bytes, lane_bytes) = (ty.bytes() as i32, ty.lane_bits() as i32 / 8);
         let distinct = if self.is_unary() { bytes } else { 2 * bytes };
         let indices = |b: &mut Builder, start: i32| {
-            let bytes = mask.iter().flat_map(|&lane| (0..lane_bytes).map(move |byte| (lane.max(0) * lane_bytes + byte) % distinct));
+            let bytes = mask
+                .iter()
+                .flat_map(|&lane| (0..lane_bytes).map(move |byte| (lane.max(0) * lane_bytes + byte) % distinct));
             let indices: Vec<Reg> = bytes.map(|byte| b.int(Type::I8, (byte - start).into())).collect();
             b.build_vector(&indices)
         };
         let from_first = indices(b, 0);
         if bytes == 8 {
-            let table = if self.is_unary() { first } else { b.value(ZIP1_2D, Type::I64.with_lanes(2), operands![first, second]) };
+            let table = if self.is_unary() {
+                first
+            } else {
+                b.value(ZIP1_2D, Type::I64.with_lanes(2), operands![first, second])
+            };
             return b.value(TBL1_8B, ty, operands![table, from_first]);
         }
         let partial = b.value(TBL1_16B, ty, operands![first, from_first]);

@@ -26,7 +26,8 @@ pub fn encode(opcode: Opcode, values: &[i64]) -> Option<u32> {
 /// What `value` puts in a field of this kind.
 #[inline]
 pub fn bits_of(kind: Kind, value: i64, previous: i64) -> Option<u32> {
-    let general = |last: u8| if value == last.into() { Some(31) } else { (0..31).contains(&value).then_some(value as u32) };
+    let general =
+        |last: u8| if value == last.into() { Some(31) } else { (0..31).contains(&value).then_some(value as u32) };
     let vector = |count: u8| u32::try_from(value - i64::from(V0.0)).ok().filter(|&number| number < count.into());
     match kind {
         Kind::W | Kind::X => general(XZR.0),
@@ -61,7 +62,9 @@ fn unusual_bits(kind: Kind, value: i64, previous: i64) -> Option<u32> {
         Kind::Float { is_split: false } => below(256),
         Kind::Float { is_split: true } | Kind::SplitByte => below(256).map(split),
         Kind::ByteMask => immediates::byte_mask(value as u64).map(split),
-        Kind::Factor { log } => below(16 >> log).map(|lane| lane << (log - 1)).map(|hlm| (hlm >> 2) << 11 | (hlm & 3) << 20),
+        Kind::Factor { log } => {
+            below(16 >> log).map(|lane| lane << (log - 1)).map(|hlm| (hlm >> 2) << 11 | (hlm & 3) << 20)
+        }
         Kind::StoredLane { log } => below(16 >> log).map(|lane| lane << log).map(|at| (at >> 3) << 30 | (at & 7) << 10),
         _ => None,
     }

@@ -25,7 +25,11 @@ pub fn print(out: &mut String, opcode: Opcode, values: &[i64], symbol: &str) -> 
             let index = usize::from(piece.as_bytes()[0] - b'a');
             if is_symbolic(index) {
                 // Before a shift, assemblers want the mark of an immediate.
-                out.truncate(if piece.len() > 1 && piece.contains("lsl") { out.len() } else { out.trim_end_matches('#').len() });
+                out.truncate(if piece.len() > 1 && piece.contains("lsl") {
+                    out.len()
+                } else {
+                    out.trim_end_matches('#').len()
+                });
                 out.push_str(symbol);
             } else {
                 operand(out, fields[index].kind, values[index])?;

@@ -72,7 +72,8 @@ fn chain(s: &Selector, inst: Inst, depth: u32) -> Option<(Reg, Inst, bool)> {
 
 /// The predicate and the operands of an integer comparison, with any constant last.
 fn integer_operands(func: &Function, compare: Inst) -> Option<(IntPredicate, Reg, Reg)> {
-    let [_, Operand::IntPredicate(predicate), Operand::Reg(lhs, _), Operand::Reg(rhs, _)] = *func.operands(compare) else {
+    let [_, Operand::IntPredicate(predicate), Operand::Reg(lhs, _), Operand::Reg(rhs, _)] = *func.operands(compare)
+    else {
         return None;
     };
     Some(if func.is_constant(lhs) { (predicate.swapped(), rhs, lhs) } else { (predicate, lhs, rhs) })
@@ -96,7 +97,9 @@ fn compare(s: &mut Selector, compare: Inst) -> Condition {
     if let Some((predicate, lhs, rhs)) = integer_operands(s.func, compare) {
         return compare_integers(s, predicate, lhs, rhs);
     }
-    let Operand::FloatPredicate(predicate) = s.func.operand(compare, 1) else { unreachable!("a comparison has a predicate") };
+    let Operand::FloatPredicate(predicate) = s.func.operand(compare, 1) else {
+        unreachable!("a comparison has a predicate")
+    };
     let (lhs, rhs) = (s.func.reg(compare, 2), s.func.reg(compare, 3));
     s.builder().inst(G_COMPARE, &[], operands![lhs, rhs]);
     Condition::of_floats(predicate).unwrap_or_else(|| {
@@ -153,10 +156,12 @@ fn direct_test(s: &Selector, condition: Reg) -> Option<(Direct, bool)> {
     use IntPredicate::*;
     let func = &*s.func;
     let def = repeatable_def(func, condition);
-    let Some((predicate, lhs, rhs)) = def.filter(|&def| func.opcode(def) == G_ICMP).and_then(|def| integer_operands(func, def))
+    let Some((predicate, lhs, rhs)) =
+        def.filter(|&def| func.opcode(def) == G_ICMP).and_then(|def| integer_operands(func, def))
     else {
         // The peephole pass takes an overflow straight from the flags.
-        let is_in_flags = comes_from_flags(s, condition) || def.is_some_and(|def| (G_UADDO..=G_SSUBE).contains(&func.opcode(def)));
+        let is_in_flags =
+            comes_from_flags(s, condition) || def.is_some_and(|def| (G_UADDO..=G_SSUBE).contains(&func.opcode(def)));
         return (!is_in_flags).then_some((Direct::Bit(condition, 0), false));
     };
     let sign = match func.def_with(lhs, G_SEXT).map(|extension| func.reg(extension, 1)) {

@@ -32,7 +32,8 @@ pub fn materialize(s: &mut Selector, constant: Reg) -> bool {
         return false;
     }
     let repeated = s.func.bits_of(constant).and_then(|bits| in_every_lane(s, ty, bits));
-    let (opcode, inputs) = repeated.unwrap_or_else(|| (LOAD_POOL, vec![s.address_of(constant), i64::from(ty.bytes().ilog2()).into()]));
+    let (opcode, inputs) =
+        repeated.unwrap_or_else(|| (LOAD_POOL, vec![s.address_of(constant), i64::from(ty.bytes().ilog2()).into()]));
     s.builder().inst(opcode, &[destination], &inputs);
     true
 }
@@ -45,15 +46,22 @@ fn in_every_lane(s: &Selector, ty: Type, bits: u128) -> Option<(Opcode, Vec<Oper
         return make(MOVI_2D, &[0]).filter(|_| bits == 0 && has_neon);
     }
     let (bits, log) = (bits as u64, lane.ilog2() as usize - 3);
-    if let Some(field) = ty.float_format().filter(|_| ty.is_float() && lane > 16).and_then(|format| float_field(bits, format)) {
-        return make(if ty.is_vector() { [FMOVi_4S, FMOVi_2D][log - 2] } else { family::FMOV_IMMEDIATE[log - 1] }, &[field.into()]);
+    if let Some(field) =
+        ty.float_format().filter(|_| ty.is_float() && lane > 16).and_then(|format| float_field(bits, format))
+    {
+        return make(
+            if ty.is_vector() { [FMOVi_4S, FMOVi_2D][log - 2] } else { family::FMOV_IMMEDIATE[log - 1] },
+            &[field.into()],
+        );
     }
     let whole = bits * (u64::MAX / low_mask(lane) as u64);
     if has_neon && byte_mask(whole).is_some() {
         return make(MOVI_2D, &[whole as i64]);
     }
     for (size, forms) in [(8, [MOVI_16B; 2]), (16, [MOVI_8H, MVNI_8H]), (32, [MOVI_4S, MVNI_4S])] {
-        for (form, value) in forms.into_iter().zip([whole, !whole]).filter(|_| has_neon && whole.rotate_left(size) == whole) {
+        for (form, value) in
+            forms.into_iter().zip([whole, !whole]).filter(|_| has_neon && whole.rotate_left(size) == whole)
+        {
             let value = value & low_mask(size) as u64;
             let shift = value.trailing_zeros() / 8 * 8 % size;
             if value >> shift < 256 {

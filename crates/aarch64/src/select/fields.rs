@@ -86,8 +86,12 @@ fn insertion(func: &Function, reg: Reg, find: impl Fn(Reg) -> Option<(Field, u32
         let (kept, mask) = masked(func, cleared).filter(|_| func.has_one_use(cleared))?;
         let (field, place) = find(inserted)?;
         let [source, start, width] = field.operands();
-        (run_of(!mask & low_mask(func.ty(reg).bits()) as u64)? == (place, field.width))
-            .then_some([kept.into(), source, start, width])
+        (run_of(!mask & low_mask(func.ty(reg).bits()) as u64)? == (place, field.width)).then_some([
+            kept.into(),
+            source,
+            start,
+            width,
+        ])
     })
 }
 
@@ -96,6 +100,8 @@ pub fn inserted(s: &mut Selector, reg: Reg) -> Option<[Operand; 4]> {
 }
 
 pub fn inserted_low(s: &mut Selector, reg: Reg) -> Option<[Operand; 4]> {
-    let low = |reg| extension(s.func, reg).filter(|found| !found.2).map(|(source, width, _)| Field { source, start: 0, width });
+    let low = |reg| {
+        extension(s.func, reg).filter(|found| !found.2).map(|(source, width, _)| Field { source, start: 0, width })
+    };
     insertion(s.func, reg, |inserted| Some((taken_field(s.func, inserted, false).or_else(|| low(inserted))?, 0)))
 }

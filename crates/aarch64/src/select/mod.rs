@@ -70,5 +70,6 @@ fn is_two_steps(value: i64) -> bool {
 }
 
 fn is_whole_ordered(s: &Selector, inst: Inst) -> bool {
-    s.is_ordered_access(inst) && s.func.mem(inst).is_some_and(|access| access.bits == s.func.ty(s.func.reg(inst, 0)).bits())
+    s.is_ordered_access(inst)
+        && s.func.mem(inst).is_some_and(|access| access.bits == s.func.ty(s.func.reg(inst, 0)).bits())
 }

@@ -10,7 +10,8 @@ use crate::memory::extension::{SIGNED, ZERO_WORD};
 pub fn left_shift(func: &Function, reg: Reg) -> Option<(Reg, i64)> {
     let def = func.def(reg).filter(|&def| matches!(func.opcode(def), G_SHL | G_MUL))?;
     let number = func.bits_of(func.reg(def, 2))?;
-    let amount = if func.opcode(def) == G_SHL { number } else { number.is_power_of_two().then(|| number.ilog2())?.into() };
+    let amount =
+        if func.opcode(def) == G_SHL { number } else { number.is_power_of_two().then(|| number.ilog2())?.into() };
     (amount < func.ty(reg).bits().into()).then(|| (func.reg(def, 1), amount as i64))
 }
 
@@ -20,7 +21,9 @@ pub fn extension(func: &Function, reg: Reg) -> Option<(Reg, u32, bool)> {
     let (bits, is_signed) = match func.opcode(def) {
         opcode @ (G_ZEXT | G_SEXT) => (func.ty(func.reg(def, 1)).bits(), opcode == G_SEXT),
         G_SEXT_INREG => (func.imm(def, 2) as u32, true),
-        G_AND => (func.bits_of(func.reg(def, 2)).filter(|&mask| mask != 0 && mask & (mask + 1) == 0)?.count_ones(), false),
+        G_AND => {
+            (func.bits_of(func.reg(def, 2)).filter(|&mask| mask != 0 && mask & (mask + 1) == 0)?.count_ones(), false)
+        }
         _ => return None,
     };
     let source = func.reg(def, 1);
@@ -73,5 +76,7 @@ pub fn word<const IS_SIGNED: bool>(s: &mut Selector, reg: Reg) -> Option<[Operan
         let fits = if IS_SIGNED { i32::try_from(value).is_ok() } else { u32::try_from(value).is_ok() };
         return fits.then(|| [s.func.const_int(Type::I32, value).into()]);
     }
-    extension(s.func, reg).filter(|&(_, bits, is_signed)| bits == 32 && is_signed == IS_SIGNED).map(|found| [found.0.into()])
+    extension(s.func, reg)
+        .filter(|&(_, bits, is_signed)| bits == 32 && is_signed == IS_SIGNED)
+        .map(|found| [found.0.into()])
 }

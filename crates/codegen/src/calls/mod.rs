@@ -17,8 +17,8 @@ use gisel_mir::op::*;
 use gisel_mir::{Convention, Reg, Slot};
 
 use crate::legalize::{Cx, Op, Values};
-pub use lists::{load_field, stack_argument, store_field};
 pub use abi::*;
+pub use lists::{load_field, stack_argument, store_field};
 pub(crate) use tail::duplicate_returns;
 
 /// What lowering the parameters leaves for the rest of the function.

@@ -10,7 +10,10 @@ pub const EXIT: char = 'e';
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Binding {
     /// With the width of the value, which allocation forgets.
-    Register { index: usize, bits: u32 },
+    Register {
+        index: usize,
+        bits: u32,
+    },
     /// The operand is a base register or the address of a slot or symbol. The next is an offset from it.
     Memory(usize),
     /// The operand is an integer or a symbol's address.

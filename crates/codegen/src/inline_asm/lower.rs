@@ -102,7 +102,8 @@ fn ports<'a>(
         ports.push(Port { entry, reg, ty, partner: None, meaning: None, binding, registers, address: None });
     }
     let jumps = entries.iter().any(|entry| entry.role == Role::Label);
-    let exit = jumps.then(|| results.next().filter(|&reg| func.ty(reg) == Type::I32).ok_or_else(mismatch)).transpose()?;
+    let exit =
+        jumps.then(|| results.next().filter(|&reg| func.ty(reg) == Type::I32).ok_or_else(mismatch)).transpose()?;
     if results.next().is_some() || arguments.next().is_some() {
         return Err(mismatch());
     }
@@ -199,9 +200,8 @@ impl Lowering<'_, '_, '_> {
             (Meaning::Address | Meaning::StackPointer(_), Some(ty)) => ty.bits() == 64 && !port.entry.is_indirect,
             (Meaning::Flag(_), Some(ty)) => port.entry.role == Role::Output && ty.is_int() && !ty.is_vector(),
             (Meaning::Stack(_), Some(ty)) => matches!(ty, Type::F32 | Type::F64 | Type::F80),
-            (_, Some(ty)) => bank_of(meaning).is_none_or(|bank| {
-                [ty].into_iter().chain(partner_type).all(|ty| self.carrier(bank, ty).is_some())
-            }),
+            (_, Some(ty)) => bank_of(meaning)
+                .is_none_or(|bank| [ty].into_iter().chain(partner_type).all(|ty| self.carrier(bank, ty).is_some())),
         });
         options
     }
@@ -306,7 +306,9 @@ impl Lowering<'_, '_, '_> {
             self.ports[index].binding = binding;
             if let Some(partner) = partner.map(|partner| &mut self.ports[partner]) {
                 partner.binding = match binding {
-                    Binding::Register { index, .. } => Binding::Register { index, bits: partner.ty.map_or(64, Type::bits) },
+                    Binding::Register { index, .. } => {
+                        Binding::Register { index, bits: partner.ty.map_or(64, Type::bits) }
+                    }
                     other => other,
                 };
             }
@@ -387,7 +389,9 @@ impl Lowering<'_, '_, '_> {
         for (index, port) in self.ports.iter_mut().enumerate() {
             if let Some(Meaning::Stack(depth)) = port.meaning {
                 port.binding = Binding::Stack(depth.unwrap_or(0).into());
-                inputs.extend(if port.entry.role == Role::Input { Some(index) } else { port.partner }.map(|at| (depth, at)));
+                inputs.extend(
+                    if port.entry.role == Role::Input { Some(index) } else { port.partner }.map(|at| (depth, at)),
+                );
             }
         }
         inputs.sort_by_key(|&(depth, _)| depth.unwrap_or(u8::MAX));

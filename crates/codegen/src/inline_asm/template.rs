@@ -15,8 +15,14 @@ const MALFORMED: &str = "its operands are malformed";
 /// An operand, for a [`Dialect`] to print.
 #[derive(Debug, Clone, Copy)]
 pub enum Argument<'a> {
-    Register { reg: PhysReg, bits: u32 },
-    Memory { base: PhysReg, offset: i32 },
+    Register {
+        reg: PhysReg,
+        bits: u32,
+    },
+    Memory {
+        base: PhysReg,
+        offset: i32,
+    },
     /// The memory at a name with any offset.
     Global(&'a str),
     Immediate(i64),

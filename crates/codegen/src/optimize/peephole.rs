@@ -124,7 +124,9 @@ fn reuse_flags<P: Peepholes>(func: &mut Function, test: Inst) -> Option<()> {
                 return rename_condition::<P>(func, test, P::restored_condition(func, test)?, saved);
             }
             let form = match is_def {
-                true => P::form_that_tests_result(func, cursor, test).filter(|_| reads_only_zero_and_sign::<P>(func, test)),
+                true => {
+                    P::form_that_tests_result(func, cursor, test).filter(|_| reads_only_zero_and_sign::<P>(func, test))
+                }
                 false => P::form_that_compares(opcode, func.opcode(test)).filter(|_| has_same_inputs),
             };
             if let Some(form) = form.filter(|_| writes || !are_needed) {
@@ -144,7 +146,9 @@ fn condition_of<P: Peepholes>(func: &Function, reader: Inst) -> Option<(usize, i
 }
 
 fn reads_only_zero_and_sign<P: Peepholes>(func: &Function, test: Inst) -> bool {
-    let is_simple = |&reader: &Inst| condition_of::<P>(func, reader).is_some_and(|found| P::ZERO_AND_SIGN.contains(&(found.1 & !1)));
+    let is_simple = |&reader: &Inst| {
+        condition_of::<P>(func, reader).is_some_and(|found| P::ZERO_AND_SIGN.contains(&(found.1 & !1)))
+    };
     readers(func, test).is_some_and(|readers| readers.iter().all(is_simple))
 }
 
@@ -152,7 +156,8 @@ fn reads_only_zero_and_sign<P: Peepholes>(func: &Function, test: Inst) -> bool {
 fn rename_condition<P: Peepholes>(func: &mut Function, test: Inst, restored: i64, saved: i64) -> Option<()> {
     let readers = readers(func, test)?;
     // An addition with carry names no condition.
-    let can_follow = |&reader: &Inst| condition_of::<P>(func, reader).map_or(restored == saved, |found| found.1 ^ restored <= 1);
+    let can_follow =
+        |&reader: &Inst| condition_of::<P>(func, reader).map_or(restored == saved, |found| found.1 ^ restored <= 1);
     Some(()).filter(|()| readers.iter().all(can_follow))?;
     for reader in readers {
         if let Some((index, condition)) = condition_of::<P>(func, reader) {

@@ -17,7 +17,8 @@ fn parts(cx: &Rewriter, shuffle: Inst) -> ([Reg; 2], i32, Mask) {
     let [_, first, second] = func.regs(shuffle);
     let size = func.ty(first).lanes() as i32;
     let is_harmless = |source| func.is_undef(source) || cx.never_poison(source);
-    let is_free = |lane| func.is_undef(if lane < size { first } else { second }) && is_harmless(first) && is_harmless(second);
+    let is_free =
+        |lane| func.is_undef(if lane < size { first } else { second }) && is_harmless(first) && is_harmless(second);
     let defined = |&lane: &i32| if lane < 0 || is_free(lane) { -1 } else { lane };
     ([first, second], size, func.shuffle_mask(shuffle).iter().map(defined).collect())
 }

@@ -129,7 +129,8 @@ pub fn link(
     format: &Format,
     branches: &dyn Branches,
 ) -> Result<DeclaredTypes, Unsupported> {
-    let inner = functions.iter_mut().enumerate().filter_map(|(index, code)| Some((*code.assembled.take()?, Some(index))));
+    let inner =
+        functions.iter_mut().enumerate().filter_map(|(index, code)| Some((*code.assembled.take()?, Some(index))));
     let texts: Vec<_> = top_level.map(|text| (text, None)).into_iter().chain(inner).collect();
     if texts.is_empty() {
         return Ok(DeclaredTypes::default());

@@ -72,7 +72,13 @@ impl Names {
         Ok(())
     }
 
-    fn define(&mut self, module: &mut Module, said: &Declaration, unit: &Unit, codes: &[Code]) -> Result<(), Unsupported> {
+    fn define(
+        &mut self,
+        module: &mut Module,
+        said: &Declaration,
+        unit: &Unit,
+        codes: &[Code],
+    ) -> Result<(), Unsupported> {
         let Some(definition @ (Definition::At(..) | Definition::Common(..))) = &said.definition else { return Ok(()) };
         let symbol = self.named(module, &said.name);
         if module[symbol].is_defined() {
@@ -102,7 +108,8 @@ impl Names {
         let data = &mut module.symbols[symbol.index()];
         (data.kind, data.linkage, data.comdat) = (kind, linkage, comdat);
         if let Definition::At(Referred::Start(site), _) = *definition {
-            let is_thread_local = codes[unit.code_at(site)].section_class.is_some_and(|class| class.1.contains(SHF_TLS));
+            let is_thread_local =
+                codes[unit.code_at(site)].section_class.is_some_and(|class| class.1.contains(SHF_TLS));
             self.types.insert(symbol, if is_thread_local { STT_TLS } else { STT_NOTYPE });
         }
         Ok(())

@@ -176,7 +176,13 @@ impl Assembler {
     }
 
     /// Settles the branches. The function starts at a multiple of `align`, or of any alignment within it.
-    pub fn finish(&mut self, func: &Function, mut align: Align, format: &Format, branches: &(impl Branches + ?Sized)) -> Code {
+    pub fn finish(
+        &mut self,
+        func: &Function,
+        mut align: Align,
+        format: &Format,
+        branches: &(impl Branches + ?Sized),
+    ) -> Code {
         self.bind(CodeLabel::END);
         relax::settle(&mut self.flexible, &self.labels, branches);
         for item in &self.flexible {

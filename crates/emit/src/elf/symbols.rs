@@ -185,7 +185,11 @@ impl Builder<'_> {
             entry.st_value = piece.offset.wrapping_add_signed(within);
             entry.st_size = match &data.kind {
                 SymbolKind::Variable(variable) => variable.size,
-                SymbolKind::Alias { size, .. } if kind != STT_FUNC || self.object.declared_types.contains_key(&symbol) => *size,
+                SymbolKind::Alias { size, .. }
+                    if kind != STT_FUNC || self.object.declared_types.contains_key(&symbol) =>
+                {
+                    *size
+                }
                 _ => piece.size,
             };
         } else if let SymbolKind::Variable(variable) = &data.kind {

@@ -46,7 +46,8 @@ fn change_text(bytes: &mut Vec<u8>, at: usize, choice: u8, rng: &mut Rng) {
         _ => {
             // Another word that starts alike is usually of the same kind.
             let first = bytes.get(word(at).start);
-            let mut others = (nearby..bytes.len()).take(2000).map(word).filter(|other| bytes[other.clone()] != bytes[word(at)]);
+            let mut others =
+                (nearby..bytes.len()).take(2000).map(word).filter(|other| bytes[other.clone()] != bytes[word(at)]);
             (word(at), bytes[others.find(|other| bytes.get(other.start) == first).unwrap_or(word(nearby))].to_vec())
         }
     };

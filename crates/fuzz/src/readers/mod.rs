@@ -45,7 +45,8 @@ pub fn run(Arguments { files, seed, count, seconds, tools }: &Arguments) -> Resu
         let index = rng.usize(..files.len());
         let extension = files[index].extension().unwrap_or_default();
         let damaged = damage::apply(&originals[index], extension != "bc", &mut rng);
-        let [input, messages] = [Path::new("input").with_extension(extension), "messages".into()].map(|name| scratch.path().join(name));
+        let [input, messages] =
+            [Path::new("input").with_extension(extension), "messages".into()].map(|name| scratch.path().join(name));
         fs::write(&input, &damaged)?;
 
         let mut command = Command::new("timeout");
@@ -53,7 +54,13 @@ pub fn run(Arguments { files, seed, count, seconds, tools }: &Arguments) -> Resu
         match extension.to_str() {
             Some("td") => command.arg("tblgen").arg("-I").arg(files[index].parent().unwrap_or(&input)),
             Some("mir") if rng.bool() => command.args(["llc", "-run-pass=prelegalizer-combiner"]),
-            _ => command.args(["llc", if rng.bool() { "-O0" } else { "-O2" }, "-j1", "-filetype=obj", "-relocation-model=pic"]),
+            _ => command.args([
+                "llc",
+                if rng.bool() { "-O0" } else { "-O2" },
+                "-j1",
+                "-filetype=obj",
+                "-relocation-model=pic",
+            ]),
         };
         command.arg(&input).args(["-o", "-"]).stdout(Stdio::null()).stderr(File::create(&messages)?);
         let ended = command.spawn()?.wait4()?;

@@ -200,7 +200,9 @@ impl Arguments {
 pub fn run(arguments: Arguments) -> Outcome {
     let is_mir = arguments
         .language
-        .map_or(arguments.input.extension().is_some_and(|name| name.eq_ignore_ascii_case("mir")), |language| language == Language::Mir);
+        .map_or(arguments.input.extension().is_some_and(|name| name.eq_ignore_ascii_case("mir")), |language| {
+            language == Language::Mir
+        });
     let needs_mir =
         arguments.start_after.is_some() || arguments.run_pass.iter().flatten().any(|&pass| pass > Pass::Legalize);
     if needs_mir && !is_mir {

@@ -57,7 +57,14 @@ impl History {
         History { symbol: func.symbol, name, stages: Vec::new(), absorbed: BTreeMap::new() }
     }
 
-    pub fn record(&mut self, pass: Pass, func: &Function, module: &Module, events: &[Event], selected: &[(Inst, &Rule)]) {
+    pub fn record(
+        &mut self,
+        pass: Pass,
+        func: &Function,
+        module: &Module,
+        events: &[Event],
+        selected: &[(Inst, &Rule)],
+    ) {
         let text = |inst| name_symbols(&print_inst(func, inst), module);
         let mut stage = Stage { pass, lines: Vec::new(), firings: Vec::new(), misses: Vec::new() };
         for block in func.blocks() {
@@ -71,24 +78,36 @@ impl History {
         let named = |texts: &[(Inst, String)]| texts.iter().map(|(_, text)| name_symbols(text, module)).collect();
         for event in events {
             match event {
-                Event::Missed(miss) => stage.misses.push(Miss { instruction: name_symbols(&miss.instruction, module), ..miss.clone() }),
+                Event::Missed(miss) => {
+                    stage.misses.push(Miss { instruction: name_symbols(&miss.instruction, module), ..miss.clone() })
+                }
                 Event::Fired(firing) => {
                     let mut after: Vec<String> = named(&firing.after);
                     let spell = |reg| name_symbols(&gisel_mir::text::print_value(func, reg), module);
-                    after.extend(firing.replaced.iter().map(|&(old, new)| format!("{} becomes {}", spell(old), spell(new))));
+                    after.extend(
+                        firing.replaced.iter().map(|&(old, new)| format!("{} becomes {}", spell(old), spell(new))),
+                    );
                     let (place, origin) = (format!("{}:{}", firing.file, firing.line), func.loc(firing.root).0);
-                    stage.firings.push(Firing { rule: firing.rule.clone(), place, origin, before: named(&firing.before), after });
+                    stage.firings.push(Firing {
+                        rule: firing.rule.clone(),
+                        place,
+                        origin,
+                        before: named(&firing.before),
+                        after,
+                    });
                 }
             }
         }
         self.note_absorbed(&stage);
         let is_same = |a: &(Inst, &Rule), b: &(Inst, &Rule)| std::ptr::eq(a.1, b.1) && func.loc(a.0) == func.loc(b.0);
         for built in selected.chunk_by(is_same).rev() {
-            let ((rule, place), origin) = (built[0].1.origin.rsplit_once(" at ").unwrap_or_default(), func.loc(built[0].0).0);
+            let ((rule, place), origin) =
+                (built[0].1.origin.rsplit_once(" at ").unwrap_or_default(), func.loc(built[0].0).0);
             let origins = self.origins_of(origin);
             let earlier = self.stages.last().into_iter().flat_map(|stage| &stage.lines);
             let before = earlier.filter(|line| line.origin.is_some_and(|origin| origins.contains(&origin)));
-            let (before, after) = (before.map(|line| line.text.clone()).collect(), built.iter().map(|step| text(step.0)).collect());
+            let (before, after) =
+                (before.map(|line| line.text.clone()).collect(), built.iter().map(|step| text(step.0)).collect());
             stage.firings.push(Firing { rule: rule.into(), place: place.into(), origin, before, after });
         }
         self.stages.push(stage);

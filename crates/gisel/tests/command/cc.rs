@@ -18,14 +18,20 @@ fn objects_come_from_gisel() {
 fn several_inputs_and_response_files_link() {
     let folder = Folder::with(&FILES);
     std::fs::write(folder.path("flags"), "-DVALUE='20 + 1' -g\r\n\"twice é.c\"").unwrap();
-    assert_eq!(folder.succeeds("mkdir tmp; TMPDIR=tmp gisel cc main.c @flags -o program; rmdir tmp; ./program"), "42\n");
+    assert_eq!(
+        folder.succeeds("mkdir tmp; TMPDIR=tmp gisel cc main.c @flags -o program; rmdir tmp; ./program"),
+        "42\n"
+    );
 }
 
 #[test]
 fn stages_stop_where_asked() {
     let folder = Folder::with(&FILES);
     assert_has(&folder.succeeds("gisel cc -E -DVALUE=7 main.c"), "twice(7)");
-    assert_has(&folder.succeeds("gisel cc -c -MMD -DVALUE=7 main.c -o first.o; cat first.d"), "first.o: main.c twice.h");
+    assert_has(
+        &folder.succeeds("gisel cc -c -MMD -DVALUE=7 main.c -o first.o; cat first.d"),
+        "first.o: main.c twice.h",
+    );
     let through_assembly = "gisel cc -S -O1 -x c - -o twice.S <'twice é.c'; gisel cc first.o twice.S; ./a.out";
     assert_eq!(folder.succeeds(through_assembly), "14\n");
     assert_has(&folder.succeeds("gisel cc --version"), "clang version");
@@ -33,7 +39,8 @@ fn stages_stop_where_asked() {
 
 #[test]
 fn shared_libraries_pass_exceptions() {
-    let library = "#include <stdexcept>\nthread_local int calls;\nvoid fail() { calls++; throw std::runtime_error(\"no\"); }";
+    let library =
+        "#include <stdexcept>\nthread_local int calls;\nvoid fail() { calls++; throw std::runtime_error(\"no\"); }";
     let main = "#include <cstdio>\n#include <exception>\nextern thread_local int calls; void fail();
         int main() { try { fail(); } catch (const std::exception &e) { std::printf(\"%s %d\\n\", e.what(), calls); } }";
     let folder = Folder::with(&[("fail.cpp", library), ("main.cpp", main)]);

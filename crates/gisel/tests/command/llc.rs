@@ -69,7 +69,9 @@ fn output_depends_on_neither_threads_nor_input_form() {
 #[test]
 fn compilation_can_stop_after_any_pass_and_go_on_from_mir() {
     let folder = Folder::with(&[("primes.ll", EXAMPLE)]);
-    for pass in ["irtranslator", "prelegalizer-combiner", "legalizer", "regbankselect", "instruction-select", "regalloc"] {
+    for pass in
+        ["irtranslator", "prelegalizer-combiner", "legalizer", "regbankselect", "instruction-select", "regalloc"]
+    {
         let line = format!(
             "gisel llc -exact-types -stop-after={pass} primes.ll -o primes.mir
             gisel llc -verify-machineinstrs -start-after={pass} -filetype=obj primes.mir; cc -no-pie primes.o; ./a.out"
@@ -113,7 +115,8 @@ fn files_give_the_same_code_however_they_were_saved() {
 
 #[test]
 fn typed_pointers_are_read_as_opaque() {
-    let typed = "define i32 @f(i32* %p) {\n %q = getelementptr i32, i32* %p, i64 1\n %v = load i32, i32* %q\n ret i32 %v\n}";
+    let typed =
+        "define i32 @f(i32* %p) {\n %q = getelementptr i32, i32* %p, i64 1\n %v = load i32, i32* %q\n ret i32 %v\n}";
     let folder = Folder::with(&[("typed.ll", typed), ("opaque.ll", &typed.replace("i32*", "ptr"))]);
     assert_eq!(folder.succeeds("gisel llc <typed.ll"), folder.succeeds("gisel llc <opaque.ll"));
 }

@@ -21,12 +21,25 @@ pub struct Dominators {
     /// By rank in reverse postorder.
     parents: Vec<u32>,
     next_child: Vec<u32>,
+    back_edges: Vec<(Block, Block)>,
 }
 
 impl Dominators {
     pub fn compute(&mut self, cfg: &Cfg) {
+        refill(&mut self.parents, cfg.reverse_postorder().len(), UNKNOWN);
+        self.parents[0] = 0;
+        self.back_edges.clear();
+        self.improve_parents(cfg);
+        self.build_tree(cfg);
+        // The first sweep ignores back edges, which change nothing if each goes to a dominator.
+        if !self.back_edges.iter().all(|&(from, to)| self.dominates(to, from)) {
+            while self.improve_parents(cfg) {}
+            self.build_tree(cfg);
+        }
+    }
+
+    fn build_tree(&mut self, cfg: &Cfg) {
         let order = cfg.reverse_postorder();
-        self.find_parents(cfg);
         refill(&mut self.nodes, cfg.block_count(), Node { parent: None, depth: 0, enter: UNKNOWN, size: 1 });
         for (block, &parent) in order.iter().zip(&self.parents).skip(1).rev() {
             self.nodes[order[parent as usize].index()].size += self.nodes[block.index()].size;
@@ -46,35 +59,29 @@ impl Dominators {
         }
     }
 
-    fn find_parents(&mut self, cfg: &Cfg) {
-        let order = cfg.reverse_postorder();
-        refill(&mut self.parents, order.len(), UNKNOWN);
-        self.parents[0] = 0;
-        loop {
-            let (mut changed, mut has_back_edge) = (false, false);
-            for (rank, &block) in order.iter().enumerate().skip(1) {
-                let mut common = UNKNOWN;
-                // From the deepest predecessor up, a long chain of them is walked once.
-                for &predecessor in cfg.predecessors(block).iter().rev() {
-                    let mut other = cfg.rank(predecessor);
-                    has_back_edge |= other >= rank as u32;
-                    if self.parents[other as usize] == UNKNOWN {
-                        continue;
-                    }
-                    if common == UNKNOWN {
-                        common = other;
-                    }
-                    while common != other {
-                        let deeper = if common > other { &mut common } else { &mut other };
-                        *deeper = self.parents[*deeper as usize];
-                    }
+    /// Gives whether a parent changed.
+    fn improve_parents(&mut self, cfg: &Cfg) -> bool {
+        let mut changed = false;
+        for (rank, &block) in cfg.reverse_postorder().iter().enumerate().skip(1) {
+            let mut common = UNKNOWN;
+            // From the deepest predecessor up, a long chain of them is walked once.
+            for &predecessor in cfg.predecessors(block).iter().rev() {
+                let mut other = cfg.rank(predecessor);
+                if self.parents[other as usize] == UNKNOWN {
+                    self.back_edges.push((predecessor, block));
+                    continue;
                 }
-                changed |= std::mem::replace(&mut self.parents[rank], common) != common;
+                if common == UNKNOWN {
+                    common = other;
+                }
+                while common != other {
+                    let deeper = if common > other { &mut common } else { &mut other };
+                    *deeper = self.parents[*deeper as usize];
+                }
             }
-            if !changed || !has_back_edge {
-                return;
-            }
+            changed |= std::mem::replace(&mut self.parents[rank], common) != common;
         }
+        changed
     }
 
     /// The immediate dominator.

@@ -33,7 +33,8 @@ impl<'g> Encoder<'g> {
         let later: Vec<_> = later.iter().filter(|other| other.form == site.form).collect();
         let place = later.iter().filter(|other| other.opcode == site.opcode).count();
         let mut new = self.sites.iter().rev().filter(|other| other.side == Side::New);
-        let found = if later.is_empty() { new.next() } else { new.filter(|other| other.opcode == site.opcode).nth(place) };
+        let found =
+            if later.is_empty() { new.next() } else { new.filter(|other| other.opcode == site.opcode).nth(place) };
         let widths = |site: &Site| site.choices.iter().map(|choice| choice.width()).collect::<Vec<_>>();
         found.filter(|other| widths(other) == widths(site))
     }

@@ -204,7 +204,8 @@ impl<'g> Encoder<'g> {
 /// New code that reads `undef` once sees one value, which the old code may have seen at every use. And the combiner
 /// gives no `undef` to a rule that adds uses.
 fn undef_matters(rule: &Rule, input: ValueId) -> bool {
-    let mut reads: Vec<ValueId> = rule.built.iter().flat_map(|inst| &inst.inputs).chain(&rule.results).copied().collect();
+    let mut reads: Vec<ValueId> =
+        rule.built.iter().flat_map(|inst| &inst.inputs).chain(&rule.results).copied().collect();
     let (mut is_kept, mut next) = (vec![false; rule.pattern.len()], 0);
     while let Some(&value) = reads.get(next) {
         if let Source::Matched(inst) = rule.values[value].source

@@ -115,7 +115,8 @@ impl<'g> Encoder<'g> {
     fn run_built(&mut self, id: usize) {
         let inst = &self.rule.built[id];
         self.built_flags[id] = self.granted(inst);
-        let (is_valid, undefined) = self.run(Side::New, &inst.opcode, &inst.results, &inst.inputs, self.built_flags[id]);
+        let (is_valid, undefined) =
+            self.run(Side::New, &inst.opcode, &inst.results, &inst.inputs, self.built_flags[id]);
         self.undefined[1] = self.undefined[1] | undefined | !is_valid;
     }
 

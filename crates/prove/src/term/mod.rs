@@ -138,8 +138,8 @@ impl<'g> Term<'g> {
 
     /// The term whose bits this one inverts.
     pub fn as_inverse(self) -> Option<Bits<'g>> {
-        let is_inverse = self.op() == Op::Binary(BitOp::Xor)
-            && self.arg(1).0.as_constant() == Some(low_mask(self.node().width));
+        let is_inverse =
+            self.op() == Op::Binary(BitOp::Xor) && self.arg(1).0.as_constant() == Some(low_mask(self.node().width));
         is_inverse.then(|| self.arg(0))
     }
 

@@ -100,7 +100,9 @@ fn to_float(format: FloatFormat) -> String {
 
 fn read_float(format: FloatFormat, bits: &str) -> String {
     match format {
-        FloatFormat::X87 => format!("({} (concat {} {}))", to_float(format), extract(bits, 64, 16), extract(bits, 0, 63)),
+        FloatFormat::X87 => {
+            format!("({} (concat {} {}))", to_float(format), extract(bits, 64, 16), extract(bits, 0, 63))
+        }
         _ => format!("({} {bits})", to_float(format)),
     }
 }

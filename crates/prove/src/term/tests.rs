@@ -56,7 +56,8 @@ impl<'g> Generator<'g> {
         };
         let made = match kind {
             1 | 2 if width == 1 => {
-                let (predicate, a, b) = (self.random.pick(&IntPredicate::ALL), self.term(other, depth), self.term(other, depth));
+                let (predicate, a, b) =
+                    (self.random.pick(&IntPredicate::ALL), self.term(other, depth), self.term(other, depth));
                 (a.0.compare(predicate, b.0), a.1.compare(predicate, b.1))
             }
             1 => {
@@ -100,7 +101,8 @@ fn easier_formulas_keep_a_solution() {
     let mut solver = solver();
     for seed in 0..150 {
         let graph = Graph::default();
-        let mut generator = Generator::new(&graph, seed, &[Shl, LShr, AShr, Shl, LShr, And, Or, Xor, Add, Mul], &[4, 9, 12]);
+        let mut generator =
+            Generator::new(&graph, seed, &[Shl, LShr, AShr, Shl, LShr, And, Or, Xor, Add, Mul], &[4, 9, 12]);
         let [(a, first), (b, second)] = [(); 2].map(|()| generator.term(9, 4));
         let mut formula = if first == second { Bv(a).equals(Bv(b)) } else { Bv(a).differs(Bv(b)) };
         // Leaves one solution, in a form that does not become a constant.
@@ -132,7 +134,9 @@ fn the_solver_reads_integer_operations_as_meant() {
         ops.extend([IntPredicate::Ult, IntPredicate::Slt].map(|predicate| (Op::Compare(predicate), 1, 2)));
         ops.extend(COUNTS.map(|count| (Op::Count(count), width, 1)));
         ops.extend([true, false].map(|signed| (Op::Resize { signed }, 128, 1)));
-        ops.extend((width == 32).then_some([Op::Reverse(1), Op::Reverse(8)]).into_iter().flatten().map(|op| (op, width, 1)));
+        ops.extend(
+            (width == 32).then_some([Op::Reverse(1), Op::Reverse(8)]).into_iter().flatten().map(|op| (op, width, 1)),
+        );
         ops.extend((width > 3).then_some((Op::Resize { signed: false }, 3, 1)));
         for (op, result, arity) in ops {
             let sample = || (0..arity).map(|_| Word::new(width, random.integer(width))).collect();
@@ -146,7 +150,8 @@ fn the_solver_reads_float_operations_as_meant() {
     use {FloatFormat::*, Rounding::*};
     let (mut solver, mut random) = (solver(), Random::new(0));
     for format in [Half, BFloat, Single, Double, X87, Quad] {
-        let mut ops = vec![(FloatOp::Add, 2), (FloatOp::Mul, 2), (FloatOp::Div, 2), (FloatOp::MulAdd, 3), (FloatOp::Sqrt, 1)];
+        let mut ops =
+            vec![(FloatOp::Add, 2), (FloatOp::Mul, 2), (FloatOp::Div, 2), (FloatOp::MulAdd, 3), (FloatOp::Sqrt, 1)];
         ops.extend([NearestEven, NearestAway, Up, Down, TowardZero].map(|mode| (FloatOp::Round(mode), 1)));
         ops.extend([Half, Double].map(|from| (FloatOp::Convert(from), 1)));
         ops.extend([true, false].map(|signed| (FloatOp::FromInt { signed }, 1)));

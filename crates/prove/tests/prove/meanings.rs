@@ -55,7 +55,9 @@ fn integer_cases(ty: Type) -> Vec<Case> {
     let (width, mut all) = (ty.bits(), Vec::new());
     let binary = |opcode, ir: String| case(opcode, &[ty], &[ty, ty], ir);
     let flagged = |opcode, flags, ir: String| Case { flags, ..binary(opcode, plain(opcode) + &ir) };
-    all.extend([G_ADD, G_SUB, G_MUL, G_AND, G_OR, G_XOR, G_UDIV, G_SDIV, G_UREM, G_SREM].map(|op| binary(op, plain(op))));
+    all.extend(
+        [G_ADD, G_SUB, G_MUL, G_AND, G_OR, G_XOR, G_UDIV, G_SDIV, G_UREM, G_SREM].map(|op| binary(op, plain(op))),
+    );
     all.extend([G_SMIN, G_SMAX, G_UMIN, G_UMAX].map(|opcode| binary(opcode, call(&stem(opcode), 2))));
     let saturating = |opcode| call(&stem(opcode).replace("sat", ".sat"), 2);
     all.extend([G_UADDSAT, G_SADDSAT, G_USUBSAT, G_SSUBSAT].map(|opcode| binary(opcode, saturating(opcode))));
@@ -63,11 +65,14 @@ fn integer_cases(ty: Type) -> Vec<Case> {
     all.extend([G_SHL, G_LSHR, G_ASHR].map(|opcode| binary(opcode, plain(opcode) + &too_far("%p"))));
     all.extend([G_USHLSAT, G_SSHLSAT].map(|opcode| binary(opcode, saturating(opcode) + &too_far("%p"))));
     let or_too_far = format!("{} %p = select i1 %far, i1 true, i1 %lost;", too_far("%far"));
-    for (sign, flags, [high, difference, divide, both]) in
-        [('z', Flags::NUW, [G_UMULH, G_ABDU, G_UDIV, G_UDIVREM]), ('s', Flags::NSW, [G_SMULH, G_ABDS, G_SDIV, G_SDIVREM])]
-    {
+    for (sign, flags, [high, difference, divide, both]) in [
+        ('z', Flags::NUW, [G_UMULH, G_ABDU, G_UDIV, G_UDIVREM]),
+        ('s', Flags::NSW, [G_SMULH, G_ABDS, G_SDIV, G_SDIVREM]),
+    ] {
         let (exact, letter) = (|name: &str| format!("%w = {name} $W %{sign}a, %{sign}b;"), &stem(divide)[..1]);
-        all.extend([G_ADD, G_SUB, G_MUL].map(|opcode| flagged(opcode, flags, exact(&stem(opcode)) + &differs(sign, "%p"))));
+        all.extend(
+            [G_ADD, G_SUB, G_MUL].map(|opcode| flagged(opcode, flags, exact(&stem(opcode)) + &differs(sign, "%p"))),
+        );
         all.push(flagged(G_SHL, flags, format!("%w = shl $W %{sign}a, %zb; {} {or_too_far}", differs(sign, "%lost"))));
         all.push(binary(high, format!("{} %h = lshr $W %w, {width}; %r = trunc $W %h to $T;", exact("mul"))));
         let magnitude = "%m = call $W @llvm.abs($W %w, i1 false); %r = trunc $W %m to $T;";
@@ -82,14 +87,21 @@ fn integer_cases(ty: Type) -> Vec<Case> {
             );
             // Signed products of 128 bits need a library function that not every system has.
             let widened = format!("{} %r = trunc $W %w to $T; {}", exact(name), differs(sign, "%s"));
-            all.extend(opcode('o').map(|op| case(op, &[ty, Type::I1], &[ty, ty], if width > 64 { widened } else { checked })));
+            all.extend(
+                opcode('o').map(|op| case(op, &[ty, Type::I1], &[ty, ty], if width > 64 { widened } else { checked })),
+            );
             let carried = format!(
                 "%v = {name} $W %{sign}a, %{sign}b; %w = {name} $W %v, %zc; %r = trunc $W %w to $T; {}",
                 differs(sign, "%s")
             );
             all.extend(opcode('e').map(|opcode| case(opcode, &[ty, Type::I1], &[ty, ty, Type::I1], carried)));
         }
-        all.push(case(if sign == 's' { G_SCMP } else { G_UCMP }, &[Type::I8], &[ty, ty], call(&format!("{letter}cmp"), 2)));
+        all.push(case(
+            if sign == 's' { G_SCMP } else { G_UCMP },
+            &[Type::I8],
+            &[ty, ty],
+            call(&format!("{letter}cmp"), 2),
+        ));
         if width > 3 {
             let ir = format!("{} %x = {sign}ext $R %r to $T; %p = icmp ne $T %x, %a;", cast(G_TRUNC));
             all.push(Case { flags, ..case(G_TRUNC, &[Type::int(3)], &[ty], ir) });
@@ -122,7 +134,10 @@ fn integer_cases(ty: Type) -> Vec<Case> {
     all.push(case(G_SELECT, &[ty], &[Type::I1, ty, ty], "%r = select i1 %a, $R %b, $R %c;"));
     if width < 128 {
         all.extend([G_ZEXT, G_SEXT].map(|opcode| case(opcode, &[Type::I128], &[ty], cast(opcode))));
-        all.push(Case { flags: Flags::NNEG, ..case(G_ZEXT, &[Type::I128], &[ty], cast(G_ZEXT) + "%p = icmp slt $T %a, 0;") });
+        all.push(Case {
+            flags: Flags::NNEG,
+            ..case(G_ZEXT, &[Type::I128], &[ty], cast(G_ZEXT) + "%p = icmp slt $T %a, 0;")
+        });
     }
     if width > 3 {
         let ir = "%low = trunc $T %a to i3; %r = sext i3 %low to $T;";
@@ -162,11 +177,16 @@ fn float_cases(ty: Type) -> Vec<Case> {
     }
     if ty != Type::F64 {
         let (narrow, wide) = if ty.bits() < 64 { (ty, Type::F64) } else { (Type::F64, ty) };
-        all.extend([case(G_FPEXT, &[wide], &[narrow], cast(G_FPEXT)), case(G_FPTRUNC, &[narrow], &[wide], cast(G_FPTRUNC))]);
+        all.extend([
+            case(G_FPEXT, &[wide], &[narrow], cast(G_FPEXT)),
+            case(G_FPTRUNC, &[narrow], &[wide], cast(G_FPTRUNC)),
+        ]);
     }
     for int in [Type::I8, Type::I64] {
         all.extend([G_SITOFP, G_UITOFP].map(|opcode| case(opcode, &[ty], &[int], cast(opcode))));
-        all.extend([G_FPTOSI_SAT, G_FPTOUI_SAT].map(|op| case(op, &[int], &[ty], call(&stem(op).replace('_', "."), 1))));
+        all.extend(
+            [G_FPTOSI_SAT, G_FPTOUI_SAT].map(|op| case(op, &[int], &[ty], call(&stem(op).replace('_', "."), 1))),
+        );
         for (opcode, sign) in [(G_FPTOSI, 's'), (G_FPTOUI, 'z')] {
             let ir = format!(
                 "{} %exact = call i128 @llvm.fptosi.sat($T %a); %low = trunc i128 %exact to $R;
@@ -197,7 +217,9 @@ fn float_cases(ty: Type) -> Vec<Case> {
 
 fn name(ty: Type) -> String {
     let float = ty.float_format().filter(|_| ty.is_float());
-    float.map_or(ty.to_string(), |format| ["half", "bfloat", "float", "double", "x86_fp80", "fp128"][format as usize].into())
+    float.map_or(ty.to_string(), |format| {
+        ["half", "bfloat", "float", "double", "x86_fp80", "fp128"][format as usize].into()
+    })
 }
 
 /// Makes every choice with the same bits.
@@ -224,7 +246,10 @@ impl Case {
     }
 
     fn run(&self, sample: &[u128], choice: u128) -> Outcome<Word> {
-        let lane = |(index, ty): (usize, Type)| Lane { bits: Bv(Word::new(ty.bits(), sample[index])), poison: Bv(Word::new(1, 0)) };
+        let lane = |(index, ty): (usize, Type)| Lane {
+            bits: Bv(Word::new(ty.bits(), sample[index])),
+            poison: Bv(Word::new(1, 0)),
+        };
         let lanes: Vec<_> = self.inputs().map(lane).collect();
         evaluate(&self.operation, &lanes, &mut Choosing(self.flags, choice)).expect("it has a meaning")
     }
@@ -324,7 +349,8 @@ fn compare_with_lli(cases: &[Case]) {
     let output = lli.wait_with_output().unwrap();
     assert!(output.status.success());
 
-    let words: Vec<u128> = output.stdout.chunks(16).map(|bytes| u128::from_le_bytes(bytes.try_into().unwrap())).collect();
+    let words: Vec<u128> =
+        output.stdout.chunks(16).map(|bytes| u128::from_le_bytes(bytes.try_into().unwrap())).collect();
     assert_eq!(words.len(), 3 * samples.iter().map(Vec::len).sum::<usize>());
     let (mut outputs, mut faults) = (words.chunks(3), String::new());
     for (case, samples) in cases.iter().zip(&samples) {

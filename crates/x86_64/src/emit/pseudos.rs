@@ -100,7 +100,13 @@ impl Writer<'_> {
         };
         let held = |is_held, reg| if is_held { RegSet::single(reg) } else { RegSet::EMPTY };
         let pointers = held(frame.has_frame_pointer, RBP) | held(frame.has_base_pointer, BASE_POINTER);
-        self.inline.emit(self.cx, self.func, inst, &Surroundings { layout: self.layout, locate: &locate, pointers }, self.out)
+        self.inline.emit(
+            self.cx,
+            self.func,
+            inst,
+            &Surroundings { layout: self.layout, locate: &locate, pointers },
+            self.out,
+        )
     }
 
     fn vex_if_possible(&self, opcode: Opcode) -> Opcode {

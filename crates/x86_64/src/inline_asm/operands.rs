@@ -99,7 +99,8 @@ pub fn segment(name: &str) -> Option<u8> {
 
 /// The prefix of a leading `fs:`, or 0, and the rest.
 fn split_segment(text: &str) -> (u8, &str) {
-    let split = text.split_once(':').and_then(|(name, rest)| Some((segment(name.trim_matches(['%', ' ', '+']))?, rest)));
+    let split =
+        text.split_once(':').and_then(|(name, rest)| Some((segment(name.trim_matches(['%', ' ', '+']))?, rest)));
     split.map_or((0, text), |(prefix, rest)| (prefix, rest.trim()))
 }
 

@@ -151,7 +151,9 @@ pub fn others(mnemonic: &str, operands: &[Operand]) -> Vec<Spelling> {
         [_, _] if matches!(mnemonic, "pblendvb" | "blendvps" | "blendvpd" | "sha256rnds2") => {
             vec![followed_by(Operand::Register(Kind::Vector(16), 0))]
         }
-        [Operand::Register(Kind::General(8), number), rest @ ..] if mnemonic.contains("movmsk") || mnemonic.contains("pextr") => {
+        [Operand::Register(Kind::General(8), number), rest @ ..]
+            if mnemonic.contains("movmsk") || mnemonic.contains("pextr") =>
+        {
             vec![with(&[&[Operand::Register(Kind::General(4), *number)], rest].concat())]
         }
         [] if mnemonic == "fnstsw" => vec![with(&[Operand::Register(Kind::General(2), 0)])],

@@ -81,7 +81,8 @@ fn generic(b: &mut Builder, name: &str, results: &[Reg], arguments: &[Operand]) 
     let regs: Vec<Reg> = arguments.iter().filter_map(Operand::as_reg).collect();
     match (name.split('.').collect::<Vec<_>>().as_slice(), &regs[..]) {
         ([kind @ ("addcarry" | "subborrow"), _], &[carry, lhs, rhs]) => {
-            let (carry, opcode) = (b.icmp_imm(IntPredicate::Ne, carry, 0), if *kind == "addcarry" { G_UADDE } else { G_USUBE });
+            let (carry, opcode) =
+                (b.icmp_imm(IntPredicate::Ne, carry, 0), if *kind == "addcarry" { G_UADDE } else { G_USUBE });
             let [value, carry] = b.values(opcode, [b.ty(lhs), Type::I1], operands![lhs, rhs, carry]);
             Some(vec![b.cast(G_ZEXT, Type::I8, carry), value])
         }

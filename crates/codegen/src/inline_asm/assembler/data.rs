@@ -21,8 +21,12 @@ impl Program {
             (".short" | ".hword" | ".2byte" | ".value", _) => self.add_numbers(operands, 2),
             (".long" | ".int" | ".4byte", _) => self.add_numbers(operands, 4),
             (".quad" | ".8byte" | ".dc.a", _) => self.add_numbers(operands, 8),
-            (".octa", _) => self.add_each(operands, |_, text| wide_number(text).map(|value| value.to_le_bytes().into())),
-            (".float" | ".single", _) => self.add_each(operands, |_, text| Ok(float::<f32>(text)?.to_le_bytes().into())),
+            (".octa", _) => {
+                self.add_each(operands, |_, text| wide_number(text).map(|value| value.to_le_bytes().into()))
+            }
+            (".float" | ".single", _) => {
+                self.add_each(operands, |_, text| Ok(float::<f32>(text)?.to_le_bytes().into()))
+            }
             (".double", _) => self.add_each(operands, |_, text| Ok(float::<f64>(text)?.to_le_bytes().into())),
             (".ascii", _) => self.add_each(operands, |_, text| text::string(text)),
             (".asciz" | ".string", _) => self.add_each(operands, |_, text| Ok([text::string(text)?, vec![0]].concat())),
@@ -86,7 +90,8 @@ impl Program {
     /// `amount` counts bytes, unless it `is_exponent`.
     pub fn align(&mut self, is_exponent: bool, amount: &str, fill: Option<&str>, most: Option<&str>) -> Outcome {
         let amount = self.constant(amount)?;
-        let bytes = if is_exponent { 1u64.unbounded_shl(amount.try_into().unwrap_or(64)) } else { amount.max(1) as u64 };
+        let bytes =
+            if is_exponent { 1u64.unbounded_shl(amount.try_into().unwrap_or(64)) } else { amount.max(1) as u64 };
         if !bytes.is_power_of_two() || bytes > 1 << 24 {
             return Err("the alignment must be a power of two, up to 16 MiB".into());
         }

@@ -25,9 +25,8 @@ impl Program {
     }
 
     fn name_directive(&mut self, directive: &str, operands: &[&str]) -> Option<Outcome> {
-        let mut declare_all = |change: fn(&mut Declaration)| {
-            operands.iter().try_for_each(|name| self.declaration(name).map(change))
-        };
+        let mut declare_all =
+            |change: fn(&mut Declaration)| operands.iter().try_for_each(|name| self.declaration(name).map(change));
         Some(match (directive, operands) {
             (".globl" | ".global", _) => declare_all(|said| _ = said.linkage.get_or_insert(Linkage::External)),
             (".weak", _) => declare_all(|said| said.linkage = Some(Linkage::Weak)),

@@ -89,7 +89,9 @@ impl Program {
                 vec![Cfi::RestoreState]
             }
             ("negate_ra_state" | "window_save", []) => vec![Cfi::NegateSigned],
-            ("escape", _) => operands.iter().map(|byte| Ok(Cfi::Byte(self.constant(byte)? as u8))).collect::<Outcome<_>>()?,
+            ("escape", _) => {
+                operands.iter().map(|byte| Ok(Cfi::Byte(self.constant(byte)? as u8))).collect::<Outcome<_>>()?
+            }
             _ => return Ok(None),
         }))
     }

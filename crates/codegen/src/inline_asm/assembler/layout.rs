@@ -110,7 +110,13 @@ impl Program {
         }
     }
 
-    fn settle(&self, fixup: &Fixup, start: Position, bytes: &mut [u8], sites: &[Site]) -> Outcome<Option<assembled::Fixup>> {
+    fn settle(
+        &self,
+        fixup: &Fixup,
+        start: Position,
+        bytes: &mut [u8],
+        sites: &[Site],
+    ) -> Outcome<Option<assembled::Fixup>> {
         let too_complex = "the value cannot be expressed in an object";
         let offset = start.offset as usize + fixup.offset;
         let Sum { plus, minus, mut addend } = self.evaluate(&fixup.value).ok_or(too_complex)?;
@@ -121,7 +127,9 @@ impl Program {
                 return Ok(None);
             }
             (Field::Number(..), None, None) => return Err(format!("{addend} does not fit")),
-            (Field::Number(size, kind), Some(target), None) => (kind.or(format.absolute[size.ilog2() as usize]), target),
+            (Field::Number(size, kind), Some(target), None) => {
+                (kind.or(format.absolute[size.ilog2() as usize]), target)
+            }
             (Field::Number(size, _), Some(target), Some(from)) => {
                 let back = self.distance(from, fixup.start).ok_or(too_complex)?;
                 addend = addend.wrapping_add(back + fixup.offset as i64);

@@ -74,7 +74,8 @@ fn arguments(text: &str) -> Vec<String> {
     let mut all = Vec::new();
     for operand in text::operands(text) {
         all.push(String::new());
-        for word in text::split_before(operand, &[' ', '\t']).into_iter().map(str::trim).filter(|word| !word.is_empty()) {
+        for word in text::split_before(operand, &[' ', '\t']).into_iter().map(str::trim).filter(|word| !word.is_empty())
+        {
             const JOINING: [char; 11] = ['+', '-', '*', '/', '<', '>', '|', '&', '^', '=', ':'];
             match all.last_mut() {
                 Some(last) if last.is_empty() || last.ends_with(JOINING) || word.starts_with(JOINING) => *last += word,
@@ -230,9 +231,9 @@ impl Program {
             given.push(rest);
         }
         for (position, argument) in given.iter().enumerate().filter(|(_, argument)| !argument.is_empty()) {
-            let named = argument.split_once('=').and_then(|(name, value)| {
-                Some((values.iter().position(|parameter| parameter.0 == name)?, value))
-            });
+            let named = argument
+                .split_once('=')
+                .and_then(|(name, value)| Some((values.iter().position(|parameter| parameter.0 == name)?, value)));
             let (index, value) = named.unwrap_or((position, argument));
             values.get_mut(index).ok_or("the macro has too many arguments")?.1 = unquoted(value).into();
         }

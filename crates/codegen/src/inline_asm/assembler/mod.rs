@@ -105,7 +105,11 @@ enum Item {
     Label(NameId),
     Padding(Align, u32),
     /// A branch of the target's `kind`. If its target is not in the stream, it is `far` with that fixup.
-    Jump { kind: u32, far: Vec<u8>, fixup: usize },
+    Jump {
+        kind: u32,
+        far: Vec<u8>,
+        fixup: usize,
+    },
     Frame(Cfi),
 }
 
@@ -267,7 +271,10 @@ impl Program {
 
     /// Asks for a field to be filled in, which starts `offset` bytes into those that are added next.
     pub fn add_fixup(&mut self, offset: usize, field: Field, value: &Expression, addend: i64) {
-        let is_thread_local = value.modifier.as_ref().is_some_and(|name| ["tpoff", "tprel", "tls"].iter().any(|mark| name.contains(mark)));
+        let is_thread_local = value
+            .modifier
+            .as_ref()
+            .is_some_and(|name| ["tpoff", "tprel", "tls"].iter().any(|mark| name.contains(mark)));
         if let Some(id) = self.evaluate(&value.node).and_then(|sum| sum.plus).filter(|_| is_thread_local) {
             self.names[id.index()].declaration.kind = Some(STT_TLS);
         }

@@ -77,7 +77,10 @@ impl Program {
         let mut rest = rest.iter().map(|text| text.trim_matches(['"', '@', '%']));
         let Some(letters) = rest.next() else {
             let mut earlier = self.streams.iter().filter_map(|stream| stream.section.as_ref());
-            return Ok(earlier.find(|known| known.name == name && known.group == Group::None).cloned().unwrap_or(section));
+            return Ok(earlier
+                .find(|known| known.name == name && known.group == Group::None)
+                .cloned()
+                .unwrap_or(section));
         };
         if let Some(unknown) = letters.chars().find(|&letter| !"awxTeMSGR?".contains(letter)) {
             return Err(format!("the section flag '{unknown}' is not supported"));

@@ -23,6 +23,9 @@ const EVICTION_MARGIN: f32 = 1.05;
 /// saving one more register on every path.
 const COLD_CALLS: f64 = 0.1;
 
+/// How many ranges may compete for a point, on average over the function.
+const MOST_PRESSURE: u64 = 96;
+
 #[derive(Default)]
 pub(super) struct Queues {
     order: Vec<(u8, Reverse<u32>, u32)>,
@@ -52,8 +55,13 @@ pub(super) struct Assigner<'a> {
 impl Assigner<'_> {
     pub fn run(&mut self, regions: &mut Regions) -> Result<(), Unsupported> {
         self.sort_whole_webs();
+        let hopeless = self.set_aside_hopeless();
         for index in 0..self.queues.order.len() {
             self.queues.next.push(self.queues.order[index].2);
+            self.drain()?;
+        }
+        for id in hopeless {
+            self.spill(&{ self.ranges.list[id as usize] });
             self.drain()?;
         }
         while let Some((_, Reverse(id))) = self.queues.waiting.pop() {
@@ -85,6 +93,24 @@ impl Assigner<'_> {
             let local = numbered().filter(|(range, _)| range.has_fixed_use == has_fixed_use && is_local(range));
             queues.order.extend(local.map(|(_, id)| (2, Reverse(0), id)));
         }
+    }
+
+    /// Takes the lightest ranges out of the order while too many overlap. Each costs time by its length.
+    fn set_aside_hopeless(&mut self) -> Vec<u32> {
+        let (list, order) = (&self.ranges.list, &mut self.queues.order);
+        let length = |id: u32| u64::from(list[id as usize].length);
+        let allowed = MOST_PRESSURE * u64::from(STEP) * self.program.steps.len() as u64;
+        let mut total: u64 = order.iter().map(|entry| length(entry.2)).sum();
+        if total <= allowed {
+            return Vec::new();
+        }
+        let mut hopeless: Vec<u32> = order.iter().map(|entry| entry.2).collect();
+        hopeless.retain(|&id| matches!(list[id as usize].stage, Stage::Region(_)));
+        hopeless.sort_unstable_by_key(|&id| (list[id as usize].weight.to_bits(), id));
+        hopeless.retain(|&id| (total > allowed).then(|| total -= length(id)).is_some());
+        hopeless.sort_unstable();
+        order.retain(|entry| hopeless.binary_search(&entry.2).is_err());
+        hopeless
     }
 
     fn drain(&mut self) -> Result<(), Unsupported> {
@@ -221,7 +247,7 @@ impl Assigner<'_> {
                 return None;
             }
             let holder = &self.ranges.list[claim.range as usize];
-            if candidates.contains(claim.reg) && holder.reg == Some(claim.reg) {
+            if candidates.contains(claim.reg) {
                 let weight = &mut heaviest[usize::from(claim.reg.number())];
                 *weight = weight.max(holder.weight);
                 if holder.weight >= limit {

@@ -14,6 +14,8 @@ use crate::regalloc::moves::Place;
 const PHI_BONUS: f32 = 2.0;
 /// A constant for a phi is made ahead of a branch if its edge is at least this likely.
 const LIKELY_ENOUGH: f32 = 0.1;
+/// The inputs of a phi with more than this are joined before all others, whatever their frequency.
+const WIDE_PHI: usize = 1024;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Affinity {
@@ -47,8 +49,11 @@ impl Coalescer {
             }
         }
         for (index, input) in program.phi_inputs.iter().enumerate() {
-            let frequency = program.uses[input.source as usize].frequency;
-            self.affinities.push((key(frequency * PHI_BONUS), Affinity::Phi(index as u32)));
+            let Use { frequency, point, .. } = program.uses[input.source as usize];
+            // In the order of the code, each new segment of a web goes at the end of its list.
+            let is_wide = cfg.predecessors(program.blocks[input.to as usize].block).len() > WIDE_PHI;
+            let key = if is_wide { std::cmp::Reverse(u32::MAX - point) } else { key(frequency * PHI_BONUS) };
+            self.affinities.push((key, Affinity::Phi(index as u32)));
         }
         if !program.phi_inputs.is_empty() {
             self.affinities.sort_unstable();

@@ -42,7 +42,12 @@ impl Liveness {
             far_uses = next;
         }
         let (loops, home) = (&flow.loops, program.block_at(local.start));
+        // The last whole loop. Looking no further in it spares a walk through a deep nest for each use.
+        let mut covered = 0..0;
         while let Some(point) = self.stack.pop() {
+            if covered.contains(&point) {
+                continue;
+            }
             let mut rank = program.step(point).rank as usize;
             let block = program.blocks[rank].block;
             if block == home.block {
@@ -55,6 +60,7 @@ impl Liveness {
             if let Some(id) = whole_loop {
                 rank = program.ranks[loops.header(id).index()] as usize;
                 end = program.blocks[rank + loops.blocks(id).len() - 1].points.end;
+                covered = program.blocks[rank].points.start..end;
             }
             let is_new = std::mem::replace(&mut self.live_in[rank], value) != value;
             if is_new || whole_loop.is_none() {

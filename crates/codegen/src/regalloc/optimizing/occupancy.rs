@@ -66,7 +66,7 @@ impl Timeline {
     }
 }
 
-/// A segment that a range was given a register for. It is stale if the range no longer has that register.
+/// A segment that a range was given a register for.
 #[derive(Clone, Copy)]
 pub(super) struct Claim {
     pub range: u32,
@@ -112,10 +112,23 @@ impl Occupancy {
     pub fn release(&mut self, reg: PhysReg, span: Span) {
         self.taken.points[span.range()].iter_mut().for_each(|regs| regs.remove(reg));
         for chunk in chunks_of(span) {
+            self.drop_claim(chunk, reg, span);
             let is_covered = span.start as usize <= chunk * CHUNK && (chunk + 1) * CHUNK <= span.end as usize;
             if is_covered || !union(&self.taken.points[chunk * CHUNK..][..CHUNK]).contains(reg) {
                 self.taken.chunks[chunk].remove(reg);
             }
+        }
+    }
+
+    fn drop_claim(&mut self, chunk: usize, reg: PhysReg, span: Span) {
+        let (mut previous, mut index) = (NONE, self.first_claims[chunk]);
+        while let Some(&claim) = self.claims.get(index as usize) {
+            if claim.reg == reg && claim.span == span {
+                let before = self.claims.get_mut(previous as usize);
+                *before.map_or(&mut self.first_claims[chunk], |before| &mut before.next) = claim.next;
+                return;
+            }
+            (previous, index) = (index, claim.next);
         }
     }
 

@@ -92,5 +92,7 @@ fn describe(history: &History, only: Option<&str>) -> String {
 
 fn describe_firing(firing: &Firing, indent: &str) -> String {
     let lines = firing.before.iter().map(|line| ('-', line)).chain(firing.after.iter().map(|line| ('+', line)));
-    lines.fold(format!("{} at {}", firing.rule, firing.place), |text, (sign, line)| format!("{text}\n{indent}{sign} {line}"))
+    lines.fold(format!("{} at {}", firing.rule, firing.place), |text, (sign, line)| {
+        format!("{text}\n{indent}{sign} {line}")
+    })
 }

@@ -15,7 +15,8 @@ pub fn render(histories: &[History]) -> String {
 
 fn function(history: &History) -> String {
     let mut html = format!("<article><h2>{}</h2><div class=\"passes\">", encode_text(&history.name));
-    let is_unchanged = |a: &Stage, b: &Stage| a.lines.iter().map(|line| &line.text).eq(b.lines.iter().map(|line| &line.text));
+    let is_unchanged =
+        |a: &Stage, b: &Stage| a.lines.iter().map(|line| &line.text).eq(b.lines.iter().map(|line| &line.text));
     for run in history.stages.chunk_by(is_unchanged) {
         _ = write!(html, "<section><h3>{}</h3><div class=\"lines\">", run[0].pass.name());
         for line in &run[0].lines {

@@ -116,9 +116,8 @@ impl<'a> Printer<'a> {
     }
 
     fn renumbering(func: &'a Function, module: &'a Module, carried: &'a Carried, types: Types) -> Self {
-        let mut printer =
-            Printer { types, is_extended: uses_extensions(func), ..Self::inline(func, module, carried) }
-                .with_constants(true);
+        let mut printer = Printer { types, is_extended: uses_extensions(func), ..Self::inline(func, module, carried) }
+            .with_constants(true);
         printer.reg_numbers = vec![u32::MAX; func.reg_count()];
         let mut next = printer.constants.len() as u32;
         let defined = all_insts(func).flat_map(|inst| func.defs(inst));
