@@ -12,8 +12,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from bench import LLC, Case, timed
 from corpus import Program, load_programs
+
+from bench import LLC, Case, timed
 
 WIDTH, HEIGHT, MARGIN = 640, 400, 60
 COLOURS = {"gisel": "#c2410c", "llc": "#475569"}

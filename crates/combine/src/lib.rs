@@ -25,6 +25,7 @@ use rewriter::{Rewriter, State};
 pub use target::*;
 pub use trace::{Event, Firing, Miss};
 
+#[expect(clippy::double_parens, clippy::identity_op, reason = "generated from parts that do not know their place")]
 mod builtin {
     use crate::matcher::*;
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));

@@ -54,9 +54,12 @@ impl Hidden<'_> {
     }
 }
 
+/// Names, each with the number of patterns that it keeps out.
+type Blamed<'a> = Vec<(&'a str, usize)>;
+
 impl Report<'_> {
     /// Each reason with its count and the counts of what it blames, the commonest first.
-    fn by_reason(&self) -> Vec<(Reason, usize, Vec<(&str, usize)>)> {
+    fn by_reason(&self) -> Vec<(Reason, usize, Blamed<'_>)> {
         let mut counts = BTreeMap::<Reason, BTreeMap<&str, usize>>::new();
         for skipped in &self.skipped {
             *counts.entry(skipped.reason).or_default().entry(&skipped.subject).or_default() += 1;

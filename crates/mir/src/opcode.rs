@@ -11,6 +11,11 @@ pub struct Opcode(pub u16);
 impl Opcode {
     /// A target numbers its own opcodes from here.
     pub const FIRST_TARGET: u16 = 256;
+
+    /// A target's instruction, by its number there.
+    pub const fn of_target(number: u16) -> Opcode {
+        Opcode(Self::FIRST_TARGET + number)
+    }
     pub const GENERIC_COUNT: usize = DESCS.len();
 
     #[inline]

@@ -138,7 +138,7 @@ impl<'a, 'g> Search<'a, 'g> {
         if width > 1 {
             all.extend(&terms);
             all.extend([zero - result, !result, result ^ result.sign_bit(), Bv(result.0.reverse(1))]);
-            all.extend((width % 8 == 0).then(|| Bv(result.0.reverse(8))));
+            all.extend(width.is_multiple_of(8).then(|| Bv(result.0.reverse(8))));
             all.extend(
                 terms[1..].iter().flat_map(|&term| [result - term, result + term, term - result, result ^ term]),
             );

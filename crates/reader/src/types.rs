@@ -182,7 +182,7 @@ impl Types {
         Ok(match address_space {
             0 => TypeId::PTR,
             270 | 271 => self.valueless("32-bit pointer"),
-            ..0x100_0000 => self.scalar(Type::pointer(address_space as u32)),
+            _ if address_space < 1 << 24 => self.scalar(Type::pointer(address_space as u32)),
             _ => bail!("address space {address_space} is out of range"),
         })
     }

@@ -130,7 +130,7 @@ pub fn pair_division(cx: &mut Rewriter, inst: Inst) -> Option<()> {
     };
     let ty = cx.func.ty(dst);
     require(!cx.func.is_constant(y) && cx.is_before_legalization() && !ty.is_vector() && ty.bits() <= 64)?;
-    let is_partner = |&user: &Inst| cx.func.opcode(user) == wanted && cx.func.inputs(user) == operands![x, y];
+    let is_partner = |&user: &Inst| cx.func.opcode(user) == wanted && cx.func.uses(user).eq([x, y]);
     let mut users = cx.func.users(y).take(LONGEST_WALK).map(|(user, _)| user).filter(is_partner);
     let earlier = users.find(|&partner| cx.precedes(partner, inst));
     drop(users);

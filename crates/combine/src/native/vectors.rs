@@ -125,8 +125,7 @@ pub fn idle_insert(cx: &mut Rewriter, insert: Inst) -> Option<()> {
     let [_, vector, element, index] = cx.func.regs(insert);
     let is_outside = is_outside(cx.func, vector, index);
     let extract = cx.func.def_with(element, G_EXTRACT_VECTOR_ELT);
-    let is_same =
-        extract.is_some_and(|extract| cx.func.inputs(extract) == operands![vector, index] && !cx.func.is_undef(index));
+    let is_same = extract.is_some_and(|extract| cx.func.uses(extract).eq([vector, index]) && !cx.func.is_undef(index));
     let is_any = cx.func.is_undef(element) && (cx.func.is_undef(vector) || cx.never_poison(vector));
     require(is_outside || is_same || is_any)?;
     cx.commit(insert)?;

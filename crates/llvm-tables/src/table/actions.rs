@@ -13,7 +13,10 @@ impl<'a> Writer<'_, 'a> {
             Action::Build { new: 0, opcode } => out.op("GIR_BuildRootMI").record(opcode),
             Action::Build { new, opcode } => out.op("GIR_BuildMI").uleb(new).record(opcode),
             Action::Mutate { opcode } => out.op("GIR_MutateOpcode").uleb(0).uleb(0).record(opcode),
-            Action::Add { new, operand } => return self.operand(new, operand),
+            Action::Add { new, operand } => {
+                self.operand(new, operand);
+                &mut self.out
+            }
             Action::MarkImplicitDefDead { new, index } => out.op("GIR_SetImplicitDefDead").uleb(new).uleb(index),
             Action::MergeMemoryOperands { new, count } => (0..count)
                 .fold(out.op("GIR_MergeMemOperands").uleb(new).int(1, count.into()), |out, insn| out.uleb(insn)),
@@ -23,7 +26,8 @@ impl<'a> Writer<'_, 'a> {
             }
             Action::MakeTemporary { temporary, ty } => {
                 out.op("GIR_MakeTempReg").uleb(temporary);
-                return self.type_ref(ty);
+                self.type_ref(ty);
+                &mut self.out
             }
             Action::BuildConstant { temporary, value } => out.op("GIR_BuildConstant").uleb(temporary).int(8, value),
             Action::ConstrainToClass { new, operand, class } => {

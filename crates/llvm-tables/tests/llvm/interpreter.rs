@@ -111,7 +111,7 @@ impl Vocabulary {
 
     /// The least instruction for each rule, and for each two rules that can match the same one.
     pub fn instructions(&mut self, table: &Generated) -> Vec<Instruction> {
-        let mut single: Vec<(Instruction, FxHashMap<(u32, u32), u32>)> = Vec::new();
+        let mut single: Vec<(Instruction, FxHashMap<_, u32>)> = Vec::new();
         for rule in table.rules() {
             let claims: Vec<Claim> = rule.checks.into_iter().flat_map(|check| self.claims(check, table)).collect();
             let mut recorded = vec![0];

@@ -80,7 +80,7 @@ impl<'a> BodyDecoder<'a> {
                 | 1 << LOCATION
                 | 1 << LOCATION_AGAIN
                 | 1 << BUNDLE
-                | (2 << LAST_DEBUG_RECORD) - (1 << BLOCK_ADDRESS_USERS);
+                | ((2 << LAST_DEBUG_RECORD) - (1 << BLOCK_ADDRESS_USERS));
             if code <= LAST_DEBUG_RECORD && OTHERS >> code & 1 != 0 {
                 self.read_other(code, record, bits)?;
                 continue;

@@ -83,7 +83,7 @@ pub fn read(record: Record, text: &RuleText) -> Outcome<Rule> {
     let position = record.positions().last().copied().unwrap_or(record.position());
     let mut reader = Reader::default();
     reader.rule.name = record.name().to_owned();
-    (reader.rule.file, reader.rule.line) = (position.file.to_owned(), position.line as u32);
+    (reader.rule.file, reader.rule.line) = (position.file.to_owned(), position.line);
     reader.rule.group = Path::new(position.file).file_stem().unwrap_or_default().to_string_lossy().into_owned();
 
     reader.pending = definitions(&text.matches)?;

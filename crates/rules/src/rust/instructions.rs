@@ -34,7 +34,7 @@ pub fn instructions(target: &Target) -> Result<String> {
     put!(out, "#[allow(non_upper_case_globals, dead_code)]\npub mod op {{\n    pub use gisel_mir::op::*;");
     put!(out, "    use gisel_mir::Opcode;");
     for (number, instruction) in instructions.iter().enumerate() {
-        put!(out, "    pub const {}: Opcode = Opcode(Opcode::FIRST_TARGET + {number});", instruction.name());
+        put!(out, "    pub const {}: Opcode = Opcode::of_target({number});", instruction.name());
     }
     put!(out, "}}\n#[allow(non_upper_case_globals, dead_code)]\npub mod reg {{");
     for register in target.registers.all() {
