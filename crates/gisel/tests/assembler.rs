@@ -39,16 +39,17 @@ fn linked(target: &str, object: &Path) -> Vec<String> {
 
 fn agrees_with_llvm(target: &str, flags: &[&str]) {
     let (inputs, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/assembly"), tempfile::tempdir().unwrap());
-    let [ours, theirs] = ["ours.o", "theirs.o"].map(|name| folder.path().join(name));
+    // The linker records the object's name, so both have the same.
+    let object = folder.path().join("subject.o");
     let own = fs::read_dir(inputs.join(target)).unwrap().map(|entry| entry.unwrap().path());
     for source in own.chain([inputs.join("directives.s")]) {
         let mut assemble = Command::new("llvm-mc-22");
         assemble.args([&format!("-triple={target}-linux-gnu"), "-filetype=obj"]).args(flags);
-        output_of(assemble.arg(&source).arg("-o").arg(&theirs)).unwrap();
-        let (text, expected) = (fs::read_to_string(&source).unwrap(), linked(target, &theirs));
+        output_of(assemble.arg(&source).arg("-o").arg(&object)).unwrap();
+        let (text, expected) = (fs::read_to_string(&source).unwrap(), linked(target, &object));
         for text in [text.clone(), text.trim_end().replace('\n', "\r\n")] {
-            compile(target, &format!("module asm {}", quoted(&text)), &ours).unwrap();
-            let found = linked(target, &ours);
+            compile(target, &format!("module asm {}", quoted(&text)), &object).unwrap();
+            let found = linked(target, &object);
             let difference = found.iter().zip(&expected).find(|(found, expected)| found != expected);
             assert_eq!(difference, None, "{}", source.display());
             assert_eq!(found.len(), expected.len(), "{}", source.display());

@@ -3,7 +3,7 @@ start:
     MOV RAX, R9; mov byte ptr [r12], sil; mov word ptr [rbp + 2*r13 + 2], -1; mov eax, [rcx*8 + rbx - 4]
     mov eax, [rax + rsp]; mov eax, 8[rdi][rsi]; mov rax, qword ptr fs:[40]; mov ecx, dword ptr gs:[rdi]
     mov eax, offset outside; lea rax, [rip + outside + 8]; mov rax, qword ptr [rip + outside@GOTPCREL]
-    mov eax, 0FFh; mov eax, 1 << 2 + 1; mov rax, 0x123456789; add dword ptr [rip + outside], 1
+    mov eax, 0xFF; mov eax, 1 << 2 + 1; mov rax, 0x123456789; add dword ptr [rip + outside], 1
     movzx eax, byte ptr [rsi]; movsx rax, word ptr [rsi]; movsxd rax, ecx; cdqe; shl rax; imul ecx, 10
     lock xadd qword ptr [rdi], rax; rep movsb; rep stosd; movsd; movsd xmm0, qword ptr [rdi]
     rep movsq qword ptr es:[rdi], qword ptr [rsi]; push 1; push qword ptr [rax]
