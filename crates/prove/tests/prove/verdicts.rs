@@ -46,6 +46,19 @@ fn broken_rules_are_refuted() {
 }
 
 #[test]
+fn llvms_own_rules_are_proved_refuted_or_set_aside() {
+    let folder = std::process::Command::new("llvm-config-22").arg("--includedir").output().unwrap().stdout;
+    let loader = combine::loader().include_dir(String::from_utf8(folder).unwrap().trim());
+    let text = "include \"llvm/Target/Target.td\"\ninclude \"llvm/Target/GlobalISel/Combine.td\"";
+    let (all, options) = (combine::read(&loader.load_text("llvm.td", text).unwrap()).unwrap(), patient());
+    for (name, verdict) in [("AMinusBPlusBMinusC", Verdict::Refuted), ("APlusBMinusB", Verdict::Proved)] {
+        let rule = all.rules.iter().find(|rule| rule.name == name).unwrap();
+        assert_eq!(Prover::new(&options).unwrap().prove(rule).unwrap().verdict(), verdict, "{name}");
+    }
+    assert!(all.unchecked.iter().any(|rule| rule.name == "extending_loads" && rule.reason == "it embeds C++"));
+}
+
+#[test]
 fn a_rule_that_never_applies_fails() {
     let report = prove("(G_ADD $x, const:$c), (use $x), (when (is_power_of_two $c), (eq $c, 0))", patient());
     assert_eq!(report.verdict(), Verdict::NeverApplies);

@@ -29,7 +29,7 @@ const MOST_EXPANSIONS: usize = 4096;
 
 /// A rule for each choice among the alternatives of the pattern fragments that `record` uses.
 pub fn read(record: Record) -> Outcome<Vec<Rule>> {
-    let (records, text) = (record.records(), RuleText::new(record)?);
+    let (records, text) = (record.records(), RuleText::new(record, "Action0", "Action1")?);
     let choices = expand_fragments(records, &text.matches)?;
     let is_single = choices.len() == 1;
     let mut rules = Vec::new();
