@@ -52,7 +52,7 @@ pub fn run(Arguments { files, seed, count, seconds, tools }: &Arguments) -> Resu
         let mut command = Command::new("timeout");
         command.arg(MOST_SECONDS).arg(tools.gisel()?).env("RUST_BACKTRACE", "0");
         match extension.to_str() {
-            Some("td") => command.arg("tblgen").arg("-I").arg(files[index].parent().unwrap_or(&input)),
+            Some("td") => command.arg("tblgen").arg("-I").arg(std::path::absolute(&files[index])?.with_file_name("")),
             Some("mir") if rng.bool() => command.args(["llc", "-run-pass=prelegalizer-combiner"]),
             _ => command.args([
                 "llc",
