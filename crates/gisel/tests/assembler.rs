@@ -31,6 +31,8 @@ fn linked(target: &str, object: &Path) -> Vec<String> {
     output_of(link.arg(object).arg("-o").arg(&program)).unwrap();
     let dump = output_of(Command::new("llvm-objdump-22").args(["-s", "-t"]).arg(program)).unwrap();
     let (symbols, contents) = dump.split_once("Contents of").unwrap();
+    // The symbols are compared as a list, and not as the bytes of their table.
+    let contents = contents.split("Contents of section .symtab").next().unwrap();
     let is_ordinary = |line: &&str| !["*ABS*", "file format", " $"].iter().any(|mark| line.contains(mark));
     let mut lines: Vec<_> = symbols.lines().filter(is_ordinary).collect();
     lines.sort_unstable();

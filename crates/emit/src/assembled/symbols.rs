@@ -65,8 +65,10 @@ impl Names {
             }
         }
         for (_, said) in all() {
-            if let Some(Definition::VersionOf(plain)) = &said.definition {
-                self.add_version(module, plain, &said.name);
+            match &said.definition {
+                Some(Definition::VersionOf(plain)) => self.add_version(module, plain, &said.name),
+                Some(Definition::At(..)) => self.inherit_type(module, &said.name),
+                _ => {}
             }
         }
         Ok(())
@@ -131,6 +133,16 @@ impl Names {
         }
         if let (SymbolKind::Alias { size, .. }, Some(given)) = (&mut data.kind, said.size) {
             *size = given;
+        }
+    }
+
+    /// A second name for a label has the label's type, unless it was given one.
+    fn inherit_type(&mut self, module: &mut Module, name: &str) {
+        let symbol = self.named(module, name);
+        if let SymbolKind::Alias { target, .. } = module[symbol].kind
+            && let Some(&kind) = self.types.get(&target)
+        {
+            self.types.entry(symbol).or_insert(kind);
         }
     }
 

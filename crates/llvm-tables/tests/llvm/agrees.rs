@@ -39,18 +39,25 @@ fn optimised_table_picks_the_rule_that_the_plain_one_and_llvms_do() {
 }
 
 #[test]
-fn code_around_the_table_is_llvms() {
-    for Pair { ours, llvms } in [&*OPTIMIZED, &*COMBINER] {
-        let (our_bodies, llvms_bodies) = (ours.bodies(), llvms.bodies());
-        assert!(our_bodies.keys().eq(llvms_bodies.keys()));
-        our_bodies.iter().zip(&llvms_bodies).for_each(|(ours, llvms)| assert_eq!(ours, llvms));
-        assert_eq!(ours.features(), llvms.features());
-        assert_eq!(ours.feature_sets, llvms.feature_sets);
-        for (first, array) in [("GICP_Invalid", "ComplexPredicateFns"), ("GICR_Invalid", "CustomRenderers")] {
-            assert_eq!(ours.table(first, array), llvms.table(first, array));
-        }
-        assert_eq!(ours.renderer_count(), llvms.renderer_count());
+fn code_around_the_selectors_table_is_llvms() {
+    assert_same_code(&OPTIMIZED);
+}
+
+#[test]
+fn code_around_the_combiners_table_is_llvms() {
+    assert_same_code(&COMBINER);
+}
+
+fn assert_same_code(Pair { ours, llvms }: &Pair) {
+    let (our_bodies, llvms_bodies) = (ours.bodies(), llvms.bodies());
+    assert!(our_bodies.keys().eq(llvms_bodies.keys()));
+    our_bodies.iter().zip(&llvms_bodies).for_each(|(ours, llvms)| assert_eq!(ours, llvms));
+    assert_eq!(ours.features(), llvms.features());
+    assert_eq!(ours.feature_sets, llvms.feature_sets);
+    for (first, array) in [("GICP_Invalid", "ComplexPredicateFns"), ("GICR_Invalid", "CustomRenderers")] {
+        assert_eq!(ours.table(first, array), llvms.table(first, array));
     }
+    assert_eq!(ours.renderer_count(), llvms.renderer_count());
 }
 
 #[test]

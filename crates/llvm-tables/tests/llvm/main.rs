@@ -4,6 +4,9 @@
 //!
 //!     GISEL_TBLGEN_INPUT="-I include -I NAME NAME/NAME.td" GISEL_TBLGEN_COMBINER=NAMEPreLegalizerCombiner \
 //!         cargo test --profile quick -p gisel-llvm-tables --test llvm agrees
+//!
+//! Opcodes are numbered by `llvm-tblgen-22 -gen-instr-info`, for which a target of LLVM 21 needs the line
+//! `defm : RemapAllTargetPseudoPointerOperands<CLASS>;` with its class for pointers.
 
 mod agrees;
 mod generated;
