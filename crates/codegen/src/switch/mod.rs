@@ -37,10 +37,16 @@ impl SwitchLowering {
         self.switches.clear();
         self.indirect.clear();
         self.edges.clear();
+        let mut decided = Vec::new();
         for last in func.blocks().filter_map(|block| func.last(block)) {
             match func.opcode(last) {
                 G_SWITCH => self.switches.push(last),
                 G_BRINDIRECT => self.indirect.push(last),
+                G_BR => {
+                    decided.extend(func.previous(last).filter(|&branch| {
+                        func.opcode(branch) == G_BRCOND && func.bits_of(func.reg(branch, 0)).is_some()
+                    }))
+                }
                 _ => {}
             }
         }
@@ -51,7 +57,9 @@ impl SwitchLowering {
         if self.indirect.len() > 1 {
             indirect::separate(func, &self.indirect, &mut self.edges);
         }
-        if self.mend_phis(func) {
+        let has_lost_edges = self.mend_phis(func);
+        decided.iter().for_each(|&branch| _ = drop_untaken_edge(func, branch));
+        if has_lost_edges || !decided.is_empty() {
             self.cfg.compute(func);
             self.cfg.remove_unreachable(func);
         }
@@ -80,4 +88,17 @@ impl SwitchLowering {
         let mut pairs = self.edges.chunk_by(|a, b| (a.target, a.switch) == (b.target, b.switch));
         pairs.any(|edges| edges.iter().all(|edge| edge.source.is_none()))
     }
+}
+
+/// For a branch on a constant. Code that it skips may name symbols that exist nowhere, so even `-O0` leaves it out.
+fn drop_untaken_edge(func: &mut Function, branch: Inst) -> Option<()> {
+    let jump = func.next(branch)?;
+    let targets = [func.operand(jump, 0).as_block()?, func.operand(branch, 1).as_block()?];
+    let holds = usize::from(func.bits_of(func.reg(branch, 0))? != 0);
+    if targets[0] != targets[1] {
+        func.remove_predecessor(targets[1 - holds], func.block_of(branch));
+    }
+    func.set_operand(jump, 0, targets[holds].into());
+    func.erase(branch);
+    Some(())
 }
