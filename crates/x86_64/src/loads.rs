@@ -7,7 +7,7 @@ use gisel_mir::*;
 use crate::address::Address;
 use crate::forms::use_memory;
 use crate::op::*;
-use crate::{feature, tables};
+use crate::tables;
 
 /// How far a load may move down. The limit keeps the pass linear.
 const DISTANCE: usize = 12;
@@ -41,8 +41,8 @@ fn fold_load(func: &mut Function, load: Inst) -> Option<()> {
     let commutes = index == 1 && func.is(user, Props::COMMUTATIVE) && func.operands(user).len() == 3;
     let place = if commutes { 2 } else { index };
     let (form, bytes) = tables::memory_form(func.opcode(user), place)?;
-    // Only VEX encodings take a vector at any address.
-    let may_fault = bytes >= 16 && access.align.bytes() < 16 && func.features & feature::AVX == 0;
+    // Only VEX encodings take a vector at any address, and some instructions have none even with AVX.
+    let may_fault = bytes >= 16 && access.align.bytes() < 16 && !tables::Syntax::of(form).intel.starts_with('v');
     if bytes > access.bytes() || may_fault {
         return None;
     }

@@ -63,3 +63,13 @@ define void @update_in_memory(ptr %base, i64 %index) {
   store i32 %new, ptr %field
   ret void
 }
+
+; has: vpaddd (%rsi)
+; lacks: sha256msg1 (
+define <4 x i32> @unaligned_vectors_fold_only_into_vex(<4 x i32> %x, ptr %p, ptr %q) "target-features"="+avx,+sha" {
+  %y = load <4 x i32>, ptr %p, align 1
+  %mixed = call <4 x i32> @llvm.x86.sha256msg1(<4 x i32> %x, <4 x i32> %y)
+  %z = load <4 x i32>, ptr %q, align 1
+  %sum = add <4 x i32> %mixed, %z
+  ret <4 x i32> %sum
+}
