@@ -104,7 +104,7 @@ fn is_invariant(func: &Function, flow: &ControlFlow, id: Loop, reg: Reg) -> bool
 }
 
 /// The conditional branch and the jump that end a block of generic code.
-fn two_way_branch(func: &Function, block: Block) -> Option<(Inst, Inst)> {
+pub(crate) fn two_way_branch(func: &Function, block: Block) -> Option<(Inst, Inst)> {
     let jump = func.last(block).filter(|&inst| func.opcode(inst) == G_BR)?;
     Some((func.previous(jump).filter(|&inst| func.opcode(inst) == G_BRCOND)?, jump))
 }

@@ -11,6 +11,8 @@ use gisel_mir::analysis::Cfg;
 use gisel_mir::op::*;
 use gisel_mir::{Block, Function, Inst, Operand};
 
+use crate::optimize::two_way_branch;
+
 /// An edge that replaces one of those from the block of a switch.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Edge {
@@ -42,11 +44,10 @@ impl SwitchLowering {
             match func.opcode(last) {
                 G_SWITCH => self.switches.push(last),
                 G_BRINDIRECT => self.indirect.push(last),
-                G_BR => {
-                    decided.extend(func.previous(last).filter(|&branch| {
-                        func.opcode(branch) == G_BRCOND && func.bits_of(func.reg(branch, 0)).is_some()
-                    }))
-                }
+                G_BR => decided.extend(
+                    two_way_branch(func, func.block_of(last))
+                        .filter(|&(branch, _)| func.bits_of(func.reg(branch, 0)).is_some()),
+                ),
                 _ => {}
             }
         }
@@ -58,7 +59,7 @@ impl SwitchLowering {
             indirect::separate(func, &self.indirect, &mut self.edges);
         }
         let has_lost_edges = self.mend_phis(func);
-        decided.iter().for_each(|&branch| _ = drop_untaken_edge(func, branch));
+        decided.iter().for_each(|&(branch, jump)| _ = drop_untaken_edge(func, branch, jump));
         if has_lost_edges || !decided.is_empty() {
             self.cfg.compute(func);
             self.cfg.remove_unreachable(func);
@@ -91,8 +92,7 @@ impl SwitchLowering {
 }
 
 /// For a branch on a constant. Code that it skips may name symbols that exist nowhere, so even `-O0` leaves it out.
-fn drop_untaken_edge(func: &mut Function, branch: Inst) -> Option<()> {
-    let jump = func.next(branch)?;
+fn drop_untaken_edge(func: &mut Function, branch: Inst, jump: Inst) -> Option<()> {
     let targets = [func.operand(jump, 0).as_block()?, func.operand(branch, 1).as_block()?];
     let holds = usize::from(func.bits_of(func.reg(branch, 0))? != 0);
     if targets[0] != targets[1] {
