@@ -15,8 +15,7 @@ const MOST_SWEEPS: usize = 4;
 
 impl Rewriter<'_> {
     pub(crate) fn run(&mut self) {
-        self.func.track_users();
-        self.budget = REWRITES_PER_FUNCTION + REWRITES_PER_INSTRUCTION * self.func.inst_count();
+        self.start();
         for _ in 0..MOST_SWEEPS {
             self.sweep();
             if !std::mem::take(&mut self.has_lost_edges) {
@@ -28,25 +27,38 @@ impl Rewriter<'_> {
         self.func.forget_users();
     }
 
-    fn sweep(&mut self) {
+    pub(crate) fn start(&mut self) {
+        self.func.track_users();
+        self.budget = REWRITES_PER_FUNCTION + REWRITES_PER_INSTRUCTION * self.func.inst_count();
+    }
+
+    pub(crate) fn forget_visits(&mut self) {
         self.state.worklist.reset(self.func.inst_count());
         self.state.recent.reset(self.func.inst_count());
         self.state.known.forget();
+    }
+
+    fn sweep(&mut self) {
+        self.forget_visits();
         let mut block = self.func.blocks().next();
         while let Some(current) = block {
             let mut cursor = self.func.first(current);
             // An erased instruction still knows the one that followed it.
             while let Some(inst) = cursor {
-                if self.state.worklist.reach(inst) {
-                    let mut next = Some(inst);
-                    while let Some(inst) = next {
-                        self.visit(inst);
-                        next = self.state.worklist.pop();
-                    }
-                }
+                self.combine_from(inst);
                 cursor = self.func.next(inst);
             }
             block = self.func.next_block(current);
+        }
+    }
+
+    /// Visits `inst` unless it has had its turn, and then what that makes or changes among the visited.
+    #[inline]
+    pub(crate) fn combine_from(&mut self, inst: Inst) {
+        let mut next = self.state.worklist.reach(inst).then_some(inst);
+        while let Some(inst) = next {
+            self.visit(inst);
+            next = self.state.worklist.pop();
         }
     }
 

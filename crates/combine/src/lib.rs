@@ -9,6 +9,7 @@ mod known;
 pub mod matcher;
 mod native;
 mod queries;
+mod quick;
 mod rewriter;
 mod target;
 mod trace;
@@ -93,6 +94,17 @@ impl Combiner {
         options: &Options,
     ) {
         Rewriter::new(func, target, legality, stage, options, &mut self.state).run();
+    }
+
+    /// For `-O0`, before legalization: combines only divisions by constants, and moves constants to the right.
+    pub fn run_quickly(
+        &mut self,
+        func: &mut Function,
+        target: &dyn CombineTarget,
+        legality: &Legality,
+        options: &Options,
+    ) {
+        Rewriter::new(func, target, legality, Stage::BeforeLegalization, options, &mut self.state).run_quickly();
     }
 
     /// What the options asked to record, since the last call.

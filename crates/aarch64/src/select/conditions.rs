@@ -1,6 +1,6 @@
 //! Branches, selects and truth values. Each sets the flags anew just before it reads them.
 
-use gisel_codegen::select::Selector;
+use gisel_codegen::select::{Selector, repeatable_def, underlying};
 use gisel_mir::*;
 
 use super::{by_length, is_arithmetic};
@@ -8,28 +8,8 @@ use crate::condition::Condition;
 use crate::op::*;
 use crate::tables::family;
 
-/// How many negations and conjunctions a condition is followed through.
+/// How many conjunctions a condition is followed through.
 const DEPTH: u32 = 4;
-
-/// The instruction that defines `reg`, if a second copy of it must give the same value.
-fn repeatable_def(func: &Function, reg: Reg) -> Option<Inst> {
-    func.def(reg).filter(|&def| func.is(def, Props::GENERIC) && !func.uses(def).any(|used| func.is_undef(used)))
-}
-
-/// What an `i1` copies or negates, and whether it negates it.
-fn underlying(func: &Function, mut condition: Reg) -> (Reg, bool) {
-    let mut is_inverted = false;
-    for _ in 0..DEPTH {
-        let Some(def) = repeatable_def(func, condition) else { break };
-        match func.opcode(def) {
-            G_XOR if func.bits_of(func.reg(def, 2)) == Some(1) => is_inverted = !is_inverted,
-            G_FREEZE => {}
-            _ => break,
-        }
-        condition = func.reg(def, 1);
-    }
-    (condition, is_inverted)
-}
 
 pub fn comes_from_flags(s: &Selector, condition: Reg) -> bool {
     let def = repeatable_def(s.func, underlying(s.func, condition).0);

@@ -4,6 +4,7 @@
 //! by the time that the walk reaches them. What selection builds is walked in turn: a generic instruction is
 //! selected, and a target instruction has its constants placed and its free casts looked through.
 
+mod conditions;
 mod queries;
 mod rule;
 
@@ -11,6 +12,7 @@ use gisel_mir::op::*;
 use gisel_mir::*;
 
 use crate::Context;
+pub use conditions::{repeatable_def, underlying};
 pub use rule::{Rule, Step};
 
 /// A target's ways of selecting. Its generated matchers and its own Rust code do the work.
@@ -205,6 +207,11 @@ impl<'a> Selector<'a> {
     fn settle_phis<P: Patterns>(&mut self, block: Block) -> Result<(), Unsupported> {
         let mut cursor = self.func.first(block);
         while let Some(phi) = cursor.filter(|&inst| self.func.opcode(inst) == G_PHI) {
+            cursor = self.func.next(phi);
+            if self.func.is_dead(phi) {
+                self.func.erase(phi);
+                continue;
+            }
             for index in (1..self.func.operands(phi).len()).step_by(2) {
                 let mut value = self.source_of(self.func.reg(phi, index));
                 if self.func.is_constant(value) && !self.func.is_undef(value) {
@@ -214,7 +221,6 @@ impl<'a> Selector<'a> {
                 }
                 self.func.set_reg(phi, index, value);
             }
-            cursor = self.func.next(phi);
         }
         Ok(())
     }

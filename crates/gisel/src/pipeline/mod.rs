@@ -13,7 +13,8 @@ use gisel_codegen::regalloc::{Checker, FastAllocator, OptimizingAllocator};
 use gisel_codegen::select::{self, Selector};
 use gisel_codegen::switch::SwitchLowering;
 use gisel_codegen::{Context, banks, layout, lifetimes, optimize, protector};
-use gisel_combine::{Combiner, Stage as CombineStage};
+use gisel_combine::Combiner;
+use gisel_combine::Stage::{AfterLegalization, BeforeLegalization};
 use gisel_emit::{Assembler, Code};
 use gisel_mir::debug::NodeId;
 use gisel_mir::text::{Types, print_function};
@@ -122,11 +123,12 @@ impl Worker {
 
         self.pass(job, Pass::ShareSlots, |w| w.slot_sharing.run(&mut w.func))?;
         self.pass(job, Pass::StackProtector, |w| protector::run(&mut w.func, cx, target))?;
-        self.pass(job, Pass::PreLegalizerCombiner, |w| w.combine(job, legality, CombineStage::BeforeLegalization))?;
+        self.pass(job, Pass::QuickCombiner, |w| w.combine(job, legality, Pass::QuickCombiner))?;
+        self.pass(job, Pass::PreLegalizerCombiner, |w| w.combine(job, legality, Pass::PreLegalizerCombiner))?;
         self.pass(job, Pass::ShapeCode, |w| w.optimizer.shape(&mut w.func, target))?;
         self.pass(job, Pass::LowerSwitches, |w| w.switches.run(&mut w.func, optimize, allows_jump_tables(cx)))?;
         self.try_pass(job, Pass::Legalize, |w| Ok(w.legalizer.run(&mut w.func, environment(job, cx, legality))?))?;
-        self.pass(job, Pass::PostLegalizerCombiner, |w| w.combine(job, legality, CombineStage::AfterLegalization))?;
+        self.pass(job, Pass::PostLegalizerCombiner, |w| w.combine(job, legality, Pass::PostLegalizerCombiner))?;
         self.pass(job, Pass::SelectBanks, |w| banks::run(&mut w.func, legality))?;
         self.try_pass(job, Pass::Select, |w| {
             Ok(target.select(&mut Selector::new(&mut w.func, cx, &mut w.selector))?)
@@ -146,12 +148,15 @@ impl Worker {
         Ok(code)
     }
 
-    fn combine(&mut self, job: &Job, legality: &Legality, stage: CombineStage) {
-        self.combiner.run(&mut self.func, job.target, legality, stage, &job.combines);
+    fn combine(&mut self, job: &Job, legality: &Legality, pass: Pass) {
+        let (func, stage) =
+            (&mut self.func, if pass < Pass::Legalize { BeforeLegalization } else { AfterLegalization });
+        match pass {
+            Pass::QuickCombiner => self.combiner.run_quickly(func, job.target, legality, &job.combines),
+            _ => self.combiner.run(func, job.target, legality, stage, &job.combines),
+        }
         let events = self.combiner.take_events();
         if !events.is_empty() {
-            let is_early = stage == CombineStage::BeforeLegalization;
-            let pass = if is_early { Pass::PreLegalizerCombiner } else { Pass::PostLegalizerCombiner };
             self.report.combines.push((self.func.symbol, pass, events));
         }
     }

@@ -3,7 +3,7 @@
 use crate::{OptLevel, Options};
 
 macro_rules! passes {
-    ($($pass:ident $name:literal $($optimizing:ident)?,)*) => {
+    ($($pass:ident $name:literal $levels:ident,)*) => {
         /// In the order that they run.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         pub enum Pass { $($pass,)* }
@@ -15,30 +15,39 @@ macro_rules! passes {
                 [$($name,)*][self as usize]
             }
 
-            fn only_optimizes(self) -> bool {
-                [$(!stringify!($($optimizing)?).is_empty(),)*][self as usize]
+            fn levels(self) -> Levels {
+                [$(Levels::$levels,)*][self as usize]
             }
         }
     };
 }
 
+/// The optimisation levels at which a pass runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Levels {
+    All,
+    Optimizing,
+    Unoptimized,
+}
+
 passes! {
-    ReadModule "read-module",
-    Translate "irtranslator",
-    ShareSlots "share-slots" optimizing,
-    StackProtector "stack-protector",
-    PreLegalizerCombiner "prelegalizer-combiner" optimizing,
-    ShapeCode "shape-code" optimizing,
-    LowerSwitches "lower-switches",
-    Legalize "legalizer",
-    PostLegalizerCombiner "postlegalizer-combiner" optimizing,
-    SelectBanks "regbankselect" optimizing,
-    Select "instruction-select",
-    MoveCode "move-code" optimizing,
-    Allocate "regalloc",
-    PlaceBlocks "block-placement",
-    Emit "emit",
-    WriteObject "write-object",
+    ReadModule "read-module" All,
+    Translate "irtranslator" All,
+    ShareSlots "share-slots" Optimizing,
+    StackProtector "stack-protector" All,
+    QuickCombiner "quick-combiner" Unoptimized,
+    PreLegalizerCombiner "prelegalizer-combiner" Optimizing,
+    ShapeCode "shape-code" Optimizing,
+    LowerSwitches "lower-switches" All,
+    Legalize "legalizer" All,
+    PostLegalizerCombiner "postlegalizer-combiner" Optimizing,
+    SelectBanks "regbankselect" Optimizing,
+    Select "instruction-select" All,
+    MoveCode "move-code" Optimizing,
+    Allocate "regalloc" All,
+    PlaceBlocks "block-placement" All,
+    Emit "emit" All,
+    WriteObject "write-object" All,
 }
 
 impl Pass {
@@ -82,7 +91,8 @@ impl Explained {
 
 impl Plan {
     pub fn new(options: &Options) -> Plan {
-        let passes = Pass::ALL.iter().map(|pass| options.opt_level != OptLevel::O0 || !pass.only_optimizes());
+        let skipped = if options.opt_level == OptLevel::O0 { Levels::Optimizing } else { Levels::Unoptimized };
+        let passes = Pass::ALL.iter().map(|pass| pass.levels() != skipped);
         let (passes, explained) = (passes.collect(), Explained::None);
         Plan { passes, verify: options.verify, print_after_all: false, time_passes: false, explained }
     }

@@ -1,7 +1,7 @@
 //! Branches, selects and truth values. Each sets the flags anew just before it reads them, so flags never have to
 //! last; the peephole pass removes the tests that turn out to be needless.
 
-use gisel_codegen::select::Selector;
+use gisel_codegen::select::{Selector, repeatable_def, underlying};
 use gisel_mir::*;
 
 use super::by_length;
@@ -10,37 +10,21 @@ use crate::lower::float_test;
 use crate::machine::Condition;
 use crate::op::*;
 
-/// How many negations and freezes a condition is followed through.
-const DEPTH: usize = 4;
-
 /// Builds what sets the flags for an `i1`.
-fn test_condition(s: &mut Selector, mut condition: Reg) -> FlagTest {
-    let mut is_inverted = false;
-    let mut test = None;
-    for _ in 0..DEPTH {
-        let Some(def) = s.func.def(condition) else { break };
-        match s.func.opcode(def) {
-            _ if s.func.uses(def).any(|reg| s.func.is_undef(reg)) => break,
-            G_XOR if s.imm_at(def, 2) == Some(-1) => is_inverted = !is_inverted,
-            G_FREEZE => {}
-            G_ICMP | G_FCMP => {
-                test = Some(compare(s, def));
-                break;
-            }
-            G_TRUNC => {
-                let whole = s.func.reg(def, 1);
-                let one = s.func.const_int(s.func.ty(whole), 1);
-                test = Some(test_bits(s, whole, one));
-                break;
-            }
-            _ => break,
+fn test_condition(s: &mut Selector, condition: Reg) -> FlagTest {
+    let (condition, is_inverted) = underlying(s.func, condition);
+    let test = match repeatable_def(s.func, condition).map(|def| (def, s.func.opcode(def))) {
+        Some((def, G_ICMP | G_FCMP)) => compare(s, def),
+        Some((def, G_TRUNC)) => {
+            let whole = s.func.reg(def, 1);
+            let one = s.func.const_int(s.func.ty(whole), 1);
+            test_bits(s, whole, one)
         }
-        condition = s.func.reg(def, 1);
-    }
-    let test = test.unwrap_or_else(|| {
-        s.builder().inst(TEST8ri, &[], operands![condition, 1]);
-        Condition::NotEqual.into()
-    });
+        _ => {
+            s.builder().inst(TEST8ri, &[], operands![condition, 1]);
+            Condition::NotEqual.into()
+        }
+    };
     if is_inverted { test.inverse() } else { test }
 }
 

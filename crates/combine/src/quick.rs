@@ -1,0 +1,43 @@
+//! The combiner of `-O0`. It runs the rules only where they cost little and save much, and leaves the rest of the
+//! function as its source had it.
+
+use gisel_mir::Inst;
+use gisel_mir::op::*;
+
+use crate::rewriter::Rewriter;
+
+impl Rewriter<'_> {
+    /// Instructions are taken by number, which is faster than following the blocks.
+    pub(crate) fn run_quickly(&mut self) {
+        let mut has_started = false;
+        for inst in (0..self.func.inst_count()).map(Inst::new) {
+            match self.func.opcode(inst) {
+                // Selection patterns look for an immediate on the right.
+                G_ADD | G_MUL | G_AND | G_OR | G_XOR if self.starts_with_constant(inst) => {
+                    let [_, lhs, rhs] = self.func.regs(inst);
+                    self.func.set_reg(inst, 1, rhs);
+                    self.func.set_reg(inst, 2, lhs);
+                }
+                // Every difference of pointers is one of these, and a division takes tens of cycles.
+                G_SDIV | G_UDIV | G_SREM | G_UREM if self.divides_by_constant(inst) => {
+                    if !std::mem::replace(&mut has_started, true) {
+                        self.start();
+                        self.forget_visits();
+                    }
+                    self.combine_from(inst);
+                }
+                _ => {}
+            }
+        }
+        self.func.forget_users();
+    }
+
+    fn starts_with_constant(&self, inst: Inst) -> bool {
+        !self.func.is_erased(inst) && self.func.is_constant(self.func.reg(inst, 1))
+    }
+
+    /// A division by zero stays, since people who debug expect its trap.
+    fn divides_by_constant(&self, inst: Inst) -> bool {
+        !self.func.is_erased(inst) && self.func.bits_of(self.func.reg(inst, 2)).is_some_and(|divisor| divisor != 0)
+    }
+}
