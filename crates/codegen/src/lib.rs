@@ -10,6 +10,7 @@ pub mod layout;
 pub mod legalize;
 pub mod lifetimes;
 pub mod optimize;
+pub mod pinning;
 pub mod protector;
 pub mod regalloc;
 pub mod select;

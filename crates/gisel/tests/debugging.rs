@@ -78,6 +78,12 @@ fn c_variables_print() {
 }
 
 #[test]
+fn variables_can_be_changed() {
+    let printed = debug("shapes.c", "-O0", &["set var product = 500", "finish"]);
+    assert_in_order(&printed, &["Value returned", "= 500"]);
+}
+
+#[test]
 fn cpp_variables_print() {
     let printed = debug("classes.cpp", "-O0", &["print *this", "print step", "print next"]);
     assert_in_order(

@@ -1,7 +1,7 @@
 //! Checks that the files in `tests/selection` get the instructions that make their code good.
 //!
-//! Each is compiled at `-O2` for the target that it is named after. A comment `; has: TEXT` or `; lacks: TEXT` speaks
-//! of the assembly of the function that follows it.
+//! Each is compiled for the target and at the level that it is named after. A comment `; has: TEXT` or `; lacks: TEXT`
+//! speaks of the assembly of the function that follows it.
 
 #[expect(dead_code, reason = "nothing is run here")]
 mod support;
@@ -14,9 +14,9 @@ use support::{TARGETS, llc, output_of};
 #[test]
 fn functions_get_the_expected_instructions() {
     let mut faults = Vec::new();
-    for target in TARGETS {
-        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/selection/{target}.ll"));
-        let assembly = output_of(llc(target, "-O2").arg(&source).args(["-relocation-model=pic", "-o", "-"])).unwrap();
+    for (target, level) in TARGETS.into_iter().flat_map(|target| [(target, "-O0"), (target, "-O2")]) {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/selection/{target}{level}.ll"));
+        let assembly = output_of(llc(target, level).arg(&source).args(["-relocation-model=pic", "-o", "-"])).unwrap();
         let (assembly, text) = (assembly.replace('\t', " "), fs::read_to_string(source).unwrap());
         let mut wishes = Vec::new();
         for line in text.lines() {

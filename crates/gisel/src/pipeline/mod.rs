@@ -9,6 +9,7 @@ use std::time::Instant;
 
 use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::legalize::{Environment, Legalizer};
+use gisel_codegen::pinning::Pinning;
 use gisel_codegen::regalloc::{Checker, FastAllocator, OptimizingAllocator};
 use gisel_codegen::select::{self, Selector};
 use gisel_codegen::switch::SwitchLowering;
@@ -43,6 +44,7 @@ pub struct Worker {
     legalizer: Legalizer,
     selector: select::Scratch,
     fast_allocator: FastAllocator,
+    pinning: Pinning,
     allocator: OptimizingAllocator,
     checker: Checker,
     placement: layout::Placement,
@@ -127,6 +129,10 @@ impl Worker {
         self.pass(job, Pass::PreLegalizerCombiner, |w| w.combine(job, legality, Pass::PreLegalizerCombiner))?;
         self.pass(job, Pass::ShapeCode, |w| w.optimizer.shape(&mut w.func, target))?;
         self.pass(job, Pass::LowerSwitches, |w| w.switches.run(&mut w.func, optimize, allows_jump_tables(cx)))?;
+        self.pass(job, Pass::PromoteLocals, |w| {
+            let file = target.register_file(cx, &w.func);
+            w.pinning.promote_locals(&mut w.func, legality, &file);
+        })?;
         self.try_pass(job, Pass::Legalize, |w| Ok(w.legalizer.run(&mut w.func, environment(job, cx, legality))?))?;
         self.pass(job, Pass::PostLegalizerCombiner, |w| w.combine(job, legality, Pass::PostLegalizerCombiner))?;
         self.pass(job, Pass::SelectBanks, |w| banks::run(&mut w.func, legality))?;
@@ -174,6 +180,9 @@ impl Worker {
             let failure = |fault| Failure::Internal(format!("the register allocation is wrong: {fault}"));
             let changes = if cx.options.optimize { self.allocator.changes() } else { &[] };
             self.checker.check(&self.func, &file, changes).map_err(failure)?;
+        }
+        if !cx.options.optimize {
+            self.pinning.pin_slots(&mut self.func, &file);
         }
         Ok(())
     }

@@ -39,6 +39,7 @@ passes! {
     PreLegalizerCombiner "prelegalizer-combiner" Optimizing,
     ShapeCode "shape-code" Optimizing,
     LowerSwitches "lower-switches" All,
+    PromoteLocals "promote-locals" Unoptimized,
     Legalize "legalizer" All,
     PostLegalizerCombiner "postlegalizer-combiner" Optimizing,
     SelectBanks "regbankselect" Optimizing,
