@@ -21,17 +21,28 @@ COLOURS = {"gisel": "#c2410c", "llc": "#475569"}
 
 # Compile time and run time.
 Point = tuple[float, float]
+# A compiler's name and a level.
+Setting = tuple[str, str]
 
 
-def measure(program: Program, compiler: str, level: str, rounds: int) -> Point:
+def least_in_turn(commands: list[list[str]], rounds: int) -> list[float]:
+    """Take the commands in turn, so that a drift in the machine's speed hits them all."""
+    times = [[timed(command).cpu for command in commands] for _ in range(rounds)]
+    return [min(column) for column in zip(*times)]
+
+
+def measure(program: Program, compilers: dict[Setting, str], rounds: int) -> dict[Setting, Point]:
     with tempfile.TemporaryDirectory() as folder:
-        case, obj = Case(program, os.uname().machine, level, compiler, Path(folder)), Path(folder, "program.o")
-        compiling = min(timed(case.compile_command(compiler, obj)).cpu for _ in range(rounds))
-        command = case.link(obj)
-        return compiling, min(timed(command).cpu for _ in range(rounds))
+        cases = {
+            Path(folder, f"{name}-{level}.o"): Case(program, os.uname().machine, level, compiler, Path(folder))
+            for (name, level), compiler in compilers.items()
+        }
+        compiling = least_in_turn([case.compile_command(case.compiler, obj) for obj, case in cases.items()], rounds)
+        running = least_in_turn([case.link(obj) for obj, case in cases.items()], rounds)
+        return dict(zip(compilers, zip(compiling, running)))
 
 
-def draw(points: dict[tuple[str, str], Point]) -> str:
+def draw(points: dict[Setting, Point]) -> str:
     decades = math.ceil(-math.log10(min(point[0] for point in points.values())))
     slowest = math.ceil(max(point[1] for point in points.values()))
 
@@ -66,11 +77,13 @@ def main() -> None:
     args = parser.parse_args()
 
     known = load_programs(Path(__file__).with_name("programs.toml"))
-    means: dict[tuple[str, str], Point] = {}
-    for name, compiler in (("gisel", args.compiler), ("llc", LLC)):
-        for level in ("O0", "O2"):
-            compiling, running = zip(*(measure(known[each], compiler, level, args.rounds) for each in args.programs))
-            means[name, level] = statistics.geometric_mean(compiling), statistics.geometric_mean(running)
+    commands = {"gisel": args.compiler, "llc": LLC}
+    compilers = {(name, level): command for name, command in commands.items() for level in ("O0", "O2")}
+    rows = [measure(known[each], compilers, args.rounds) for each in args.programs]
+    means: dict[Setting, Point] = {}
+    for setting in compilers:
+        compiling, running = zip(*(row[setting] for row in rows))
+        means[setting] = statistics.geometric_mean(compiling), statistics.geometric_mean(running)
     unit = means["llc", "O2"]
     points = {key: (point[0] / unit[0], point[1] / unit[1]) for key, point in means.items()}
     for (name, level), point in points.items():
