@@ -33,6 +33,7 @@ pub fn fold_constants(cx: &mut Rewriter, inst: Inst) -> Option<()> {
         let input =
             |&operand: &Operand| Operation::literal(operand).or_else(|| lane_bits(func, operand.as_reg()?, lane));
         let inputs: SmallVec<[u128; 3]> = func.inputs(inst).iter().map(input).collect::<Option<_>>()?;
+        require(!inputs.iter().zip(operation.inputs).any(|(&bits, ty)| is_odd_encoding(ty, bits)))?;
         // Without its flags, an operation gives the value that the machine would.
         folded.push(match semantics::fold(&operation, Flags::empty(), &inputs)? {
             Folded::Values(values) => Some(values),
@@ -53,6 +54,11 @@ pub fn fold_constants(cx: &mut Rewriter, inst: Inst) -> Option<()> {
         results.push(cx.builder().build_vector(&lanes));
     }
     cx.replace(inst, &results)
+}
+
+/// An x87 number whose stored one disagrees with its exponent. The meanings of the opcodes do not cover those.
+fn is_odd_encoding(ty: Type, bits: u128) -> bool {
+    ty.element() == Type::F80 && (bits >> 63 & 1 == 0) != (bits >> 64 & 0x7fff == 0)
 }
 
 /// The operand that is more of a constant goes on the right.

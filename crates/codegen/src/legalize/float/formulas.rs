@@ -78,16 +78,18 @@ fn is_in_class(x: Val, classes: u32) -> Val {
     let (cx, fields, bits) = (x.cx, Fields::of(x.ty()), x.to_int());
     let constant = |value| cx.bits(bits.ty(), value);
     let infinity = u128::from(fields.top_exponent()) << fields.fraction;
+    let quiet = infinity | 1 << (fields.fraction - 1);
     let mut magnitude = bits & !cx.sign_bit(bits.ty());
     if fields.stored_one() != 0 {
-        // x87 reads a number whose stored one disagrees with its exponent as a signalling NaN.
+        // Without its stored one, a number is a NaN to x87, and LLVM does not call it signalling. With an exponent of
+        // zero, the stored one counts as an exponent of one, and is in the place for that already.
         let exponent = magnitude >> fields.exponent_shift;
-        let is_invalid = (bits >> fields.fraction).low(1) ^ exponent.cmp(IntPredicate::Ne, 0);
         let packed = exponent << fields.fraction | bits & constant(low_mask(fields.fraction));
-        magnitude = is_invalid.select(constant(infinity + 1), packed);
+        let large = (bits >> fields.fraction).low(1).select(packed, constant(quiet));
+        magnitude = exponent.cmp(IntPredicate::Eq, 0).select(magnitude, large);
     }
     // Zero, subnormal, normal, infinite, signalling and quiet: where each starts, and its bits for either sign.
-    let starts = [0, 1, 1 << fields.fraction, infinity, infinity + 1, infinity | 1 << (fields.fraction - 1)];
+    let starts = [0, 1, 1 << fields.fraction, infinity, infinity + 1, quiet];
     let signs = [(6, 5), (7, 4), (8, 3), (9, 2), (0, 0), (1, 1)].map(|(p, n)| (classes >> p & 1, classes >> n & 1));
     let (mut result, mut first) = (cx.int(x.ty().with_int_lanes(1), 0), 0);
     for run in signs.chunk_by(|a, b| a == b) {
