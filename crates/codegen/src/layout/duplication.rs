@@ -31,5 +31,5 @@ pub fn duplicate_indirect_branches(func: &mut Function, cfg: &Cfg) {
 fn is_hub(func: &Function, block: Block) -> bool {
     func.last(block).is_some_and(|inst| func.opcode(inst) == G_BRINDIRECT)
         && func.insts(block).nth(MOST_INSTRUCTIONS).is_none()
-        && func.insts(block).all(|inst| !func.is(inst, Props::SIDE_EFFECTS))
+        && func.insts(block).all(|inst| func.opcode(inst) == CALL || !func.is(inst, Props::SIDE_EFFECTS))
 }

@@ -10,6 +10,7 @@ mod hoist;
 pub mod peephole;
 mod returns;
 mod sink;
+mod steps;
 mod strides;
 
 use gisel_mir::analysis::{ControlFlow, Loop};
@@ -54,6 +55,7 @@ impl Optimizer {
         func.track_users();
         self.strides.run(func, &self.flow, target);
         sink::run(func, &self.flow);
+        steps::delay(func);
     }
 
     /// Moves selected code, which is still in SSA form.

@@ -73,3 +73,39 @@ define <4 x i32> @unaligned_vectors_fold_only_into_vex(<4 x i32> %x, ptr %p, ptr
   %sum = add <4 x i32> %mixed, %z
   ret <4 x i32> %sum
 }
+
+; has: addq $4, %rdi
+; lacks: movq
+define i32 @step_follows_last_use(ptr %start) {
+entry:
+  br label %loop
+loop:
+  %at = phi ptr [ %start, %entry ], [ %next, %loop ]
+  %next = getelementptr i8, ptr %at, i64 4
+  %word = load volatile i32, ptr %at
+  %more = icmp sgt i32 %word, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %word
+}
+
+declare ptr @next_handler(i32)
+
+; lacks: jmp .L
+define void @dispatch_with_a_call_is_copied(ptr %table) {
+entry:
+  store ptr blockaddress(@dispatch_with_a_call_is_copied, %first), ptr %table
+  store volatile ptr blockaddress(@dispatch_with_a_call_is_copied, %second), ptr %table
+  store volatile ptr blockaddress(@dispatch_with_a_call_is_copied, %done), ptr %table
+  br label %dispatch
+first:
+  br label %dispatch
+second:
+  br label %dispatch
+dispatch:
+  %code = phi i32 [ 0, %entry ], [ 1, %first ], [ 2, %second ]
+  %handler = call ptr @next_handler(i32 %code)
+  indirectbr ptr %handler, [label %first, label %second, label %done]
+done:
+  ret void
+}
