@@ -60,7 +60,8 @@ fn system(table: &mut Legality, has: impl Fn(u64) -> bool) {
         .custom(&[G_ATOMIC_CMPXCHG], &[I8, I16, I32, I64, I128])
         .legal(&[G_FENCE], &[Other])
         .legal(&[G_STACKSAVE, G_STACKRESTORE, G_PREFETCH, G_TLS_ADDRESS, G_THREAD_POINTER], &[I64])
-        .custom(&[G_FRAME_ADDRESS, G_RETURN_ADDRESS, G_READCYCLECOUNTER], &[I64]);
+        .custom(&[G_FRAME_ADDRESS, G_RETURN_ADDRESS, G_READCYCLECOUNTER], &[I64])
+        .custom(&[G_GET_ROUNDING, G_SET_ROUNDING], &[I32]);
     if has(feature::LSE) {
         table.custom(&[G_ATOMICRMW_MAX, G_ATOMICRMW_MIN, G_ATOMICRMW_UMAX, G_ATOMICRMW_UMIN], SIZED);
     }

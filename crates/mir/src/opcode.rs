@@ -240,8 +240,10 @@ opcodes! {
     // dst = size, immediate alignment.
     [GENERIC SIDE_EFFECTS] (0, 0): G_DYN_STACKALLOC;
     // dst.
-    [GENERIC SIDE_EFFECTS] (0, 0): G_STACKSAVE G_READCYCLECOUNTER;
+    [GENERIC SIDE_EFFECTS] (0, 0): G_STACKSAVE G_READCYCLECOUNTER G_GET_ROUNDING;
     [GENERIC] (0, 0): G_THREAD_POINTER;
+    // A mode, numbered as `FLT_ROUNDS` is.
+    [GENERIC SIDE_EFFECTS] (0, 0): G_SET_ROUNDING;
     // One pointer.
     [GENERIC SIDE_EFFECTS] (0, 0): G_STACKRESTORE G_VASTART;
     // to, from.

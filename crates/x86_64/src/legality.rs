@@ -62,7 +62,8 @@ fn system(table: &mut Legality, has: impl Fn(u64) -> bool) {
         .custom(&[G_ATOMICRMW_AND, G_ATOMICRMW_OR, G_ATOMICRMW_XOR], SIZED)
         .legal(&[G_FENCE], &[Other])
         .legal(&[G_STACKSAVE, G_STACKRESTORE, G_PREFETCH, G_TLS_ADDRESS, G_THREAD_POINTER], &[I64])
-        .custom(&[G_FRAME_ADDRESS, G_RETURN_ADDRESS, G_READCYCLECOUNTER], &[I64]);
+        .custom(&[G_FRAME_ADDRESS, G_RETURN_ADDRESS, G_READCYCLECOUNTER], &[I64])
+        .custom(&[G_GET_ROUNDING, G_SET_ROUNDING], &[I32]);
     if has(feature::CX16) {
         table.custom(&[G_ATOMIC_CMPXCHG], &[I128]);
     }

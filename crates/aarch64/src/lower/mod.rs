@@ -24,6 +24,11 @@ impl Lowering for crate::AArch64 {
             G_FRAME_ADDRESS => Some(system::frame_address(b, b.func.imm(inst, 1))),
             G_RETURN_ADDRESS => Some(system::return_address(b, b.func.imm(inst, 1))),
             G_READCYCLECOUNTER => Some(system::read_counter(b)),
+            G_GET_ROUNDING => Some(system::rounding_mode(b)),
+            G_SET_ROUNDING => {
+                system::set_rounding_mode(b, b.func.reg(inst, 0));
+                return Ok(Custom::Replaced);
+            }
             G_ATOMIC_CMPXCHG => Some(atomics::compare_and_swap(b, inst)),
             _ => Some(atomics::update(b, inst)),
         };

@@ -4,6 +4,8 @@ mod compares;
 mod intrinsics;
 mod lanes;
 mod multiply;
+mod rounding;
+mod scratch;
 mod shifts;
 mod shuffles;
 mod system;
@@ -45,6 +47,11 @@ impl Lowering for crate::X86_64 {
             G_FRAME_ADDRESS => Some(system::frame_address(b, b.func.imm(inst, 1))),
             G_RETURN_ADDRESS => Some(system::return_address(b, b.func.imm(inst, 1))),
             G_READCYCLECOUNTER => Some(system::joined_halves(b, crate::op::RDTSC, &[])),
+            G_GET_ROUNDING => Some(rounding::get(b)),
+            G_SET_ROUNDING => {
+                rounding::set(b, b.func.reg(inst, 0));
+                return Ok(Custom::Replaced);
+            }
             G_UNMERGE_VALUES => return Ok(lanes::unmerge(b, inst)),
             G_ICMP => return Ok(compares::integers(&mut v, inst)),
             G_FCMP => compares::floats(&mut v, inst),

@@ -4,7 +4,7 @@
 use gisel_codegen::legalize::Custom;
 use gisel_mir::*;
 
-use crate::address::Address;
+use super::scratch::Scratch;
 use crate::flags::FlagTest;
 use crate::machine::Condition;
 use crate::op::*;
@@ -13,38 +13,6 @@ use crate::op::*;
 const TOWARD_ZERO: i64 = 0xC00;
 /// 2^64 as a `float`.
 const TWO_TO_THE_64: u128 = 0x5F80_0000;
-
-/// Memory that generic instructions and the x87 unit share.
-#[derive(Clone, Copy)]
-struct Scratch(Slot);
-
-impl Scratch {
-    fn new(b: &mut Builder, ty: Type) -> Scratch {
-        let size = u64::from(ty.bytes().next_power_of_two());
-        Scratch(b.func.new_slot(size, Align::of(size), SlotKind::Local))
-    }
-
-    fn holding(b: &mut Builder, value: Reg) -> Scratch {
-        let scratch = Scratch::new(b, b.ty(value));
-        let address = b.func.const_address(Anchor::Slot(scratch.0), 0);
-        b.store(value, address, access(b.ty(value)));
-        scratch
-    }
-
-    fn read(self, b: &mut Builder, ty: Type) -> Reg {
-        let address = b.func.const_address(Anchor::Slot(self.0), 0);
-        b.load(ty, address, access(ty))
-    }
-
-    fn run(self, b: &mut Builder, opcode: Opcode) {
-        b.inst(opcode, &[], &Address::of(Anchor::Slot(self.0), 0).operands());
-    }
-}
-
-/// Volatile, since no pass can tell that the x87 unit uses the same bytes.
-fn access(ty: Type) -> MemAccess {
-    MemAccess { flags: MemFlags::VOLATILE, ..MemAccess::new(ty, Align::of(2)) }
-}
 
 /// The instructions that push and pop a value of `ty`.
 fn transfers(ty: Type) -> (Opcode, Opcode) {

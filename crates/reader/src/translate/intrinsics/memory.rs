@@ -69,8 +69,16 @@ impl Translator<'_> {
             }
             (Intrinsic::Query(opcode), arguments) => {
                 let inputs = self.pointers_and_immediates(opcode, arguments, 0)?;
-                let ty = if opcode == G_READCYCLECOUNTER { TypeId::I64 } else { TypeId::PTR };
+                let ty = match opcode {
+                    G_READCYCLECOUNTER => TypeId::I64,
+                    G_GET_ROUNDING => TypeId::I32,
+                    _ => TypeId::PTR,
+                };
                 Ok(self.emit(opcode, ty, &inputs, Flags::empty()))
+            }
+            (Intrinsic::SetRounding, &[mode]) if mode.ty == TypeId::I32 => {
+                let mode = self.reg(mode)?;
+                Ok(self.emit_effect(G_SET_ROUNDING, operands![mode]))
             }
             (Intrinsic::Library(name), &[first, second]) => {
                 let arguments = [self.address(first)?, self.address(second)?];

@@ -46,6 +46,7 @@ pub enum Intrinsic {
     Effect(Opcode, u8),
     /// A result, from immediates.
     Query(Opcode),
+    SetRounding,
     /// A call with two pointers and no result.
     Library(&'static str),
     TypeId,
@@ -266,6 +267,8 @@ fn other(name: &str) -> Option<Intrinsic> {
         "va_copy" => Effect(G_VACOPY, 2),
         "stacksave" | "stackaddress" => Query(G_STACKSAVE),
         "readcyclecounter" => Query(G_READCYCLECOUNTER),
+        "get.rounding" | "flt.rounds" => Query(G_GET_ROUNDING),
+        "set.rounding" => SetRounding,
         "thread.pointer" => Query(G_THREAD_POINTER),
         "frameaddress" => Query(G_FRAME_ADDRESS),
         "returnaddress" => Query(G_RETURN_ADDRESS),
