@@ -218,7 +218,8 @@ pub struct FunctionAttributes {
     pub no_implicit_float: bool,
     pub naked: bool,
     pub cold: bool,
-    pub optimize_none: bool,
+    /// The function may change the rounding mode or read the exception flags.
+    pub strict_floats: bool,
     pub optimize_size: bool,
     /// Every string attribute, such as `target-cpu` and `probe-stack`, and under an empty value each other one that
     /// asks for hardening, such as `safestack`.

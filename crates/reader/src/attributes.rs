@@ -84,8 +84,7 @@ impl Attributes {
             ("noredzone", _) => function.no_red_zone = true,
             ("noimplicitfloat", _) => function.no_implicit_float = true,
             ("naked", _) => function.naked = true,
-            // Constrained float operations become ordinary ones, which must then be neither folded nor moved.
-            ("optnone" | "strictfp", _) => function.optimize_none = true,
+            ("strictfp", _) => function.strict_floats = true,
             ("optsize" | "minsize", _) => function.optimize_size = true,
             ("ssp", _) => *protector = StackProtector::Basic.max(*protector),
             ("sspstrong", _) => *protector = StackProtector::Strong.max(*protector),

@@ -48,6 +48,7 @@ impl Toy {
             lowering: self,
             convention: self,
             optimize: true,
+            strict_floats: false,
             sibling_calls: false,
             implicit_vectors: true,
             probe_interval: None,

@@ -255,6 +255,7 @@ fn environment<'a>(job: &Job, cx: Context, legality: &'a Legality) -> Environmen
         lowering: job.target,
         convention: job.target,
         optimize,
+        strict_floats: cx.attributes.strict_floats,
         sibling_calls: optimize && cx.attributes.string("disable-tail-calls") != Some("true"),
         implicit_vectors: !cx.attributes.no_implicit_float,
         probe_interval: cx.probe_interval(),

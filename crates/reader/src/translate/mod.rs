@@ -71,6 +71,8 @@ pub struct Translator<'a> {
     expansion_left: usize,
     /// A source variable that waits for the location of its declaration.
     unlocated_variable: Option<usize>,
+    /// The memory that strict float operations pass their values through, and its size.
+    strict_slot: Option<(Value, u64)>,
 }
 
 impl<'a> Translator<'a> {
@@ -104,6 +106,7 @@ impl<'a> Translator<'a> {
             first_placeholder_use: 0,
             expansion_left: (1 << 21) + 16 * body.size,
             unlocated_variable: None,
+            strict_slot: None,
         }
     }
 

@@ -54,6 +54,12 @@ pub(in crate::legalize) fn lower_with_signed<'a>(op: &Op<'a>) -> Option<Val<'a>>
     match op.opcode {
         G_FPTOUI if cx.handles_pair(G_FPTOSI, ty, x.ty()) => {
             let half = power_of_two(cx, x.ty(), width - 1, false);
+            if cx.env.strict_floats {
+                // This is slower, but an exact subtraction and a conversion in range raise no exception.
+                let is_large = x.fcmp(Oge, half);
+                let reduced = x.binary(G_FSUB, is_large.select(half, cx.bits(x.ty(), 0)));
+                return Some(reduced.cast(G_FPTOSI, ty) ^ is_large.unsigned(width) << (width - 1));
+            }
             let (small, large) = (x.cast(G_FPTOSI, ty), x.binary(G_FSUB, half).cast(G_FPTOSI, ty) ^ cx.sign_bit(ty));
             Some(x.fcmp(Oge, half).select(large, small))
         }

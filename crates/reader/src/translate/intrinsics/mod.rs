@@ -2,6 +2,7 @@
 
 mod formulas;
 mod memory;
+mod strict;
 mod table;
 mod vectors;
 
@@ -24,7 +25,11 @@ impl Translator<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, name: &[u8], facts: Facts, call: &Call) -> Result<Value> {
         let result = match intrinsic {
             Intrinsic::Ignored if call.result_type == TypeId::VOID => return Ok(Value::VOID),
+            Intrinsic::Named if self.has_strict_floats() => {
+                self.in_place(call, Type::is_float, |this, call| this.named_intrinsic(name, facts, call))
+            }
             Intrinsic::Named => self.named_intrinsic(name, facts, call),
+            _ if strict::exception_behaviour(call).is_some() => self.constrained(intrinsic, call),
             _ => self.expand_intrinsic(intrinsic, call),
         };
         let checked = result.and_then(|result| self.types().expect(call.result_type, result.ty).map(|()| result));
@@ -99,7 +104,7 @@ impl Translator<'_> {
                 let inputs = operands![self.reg(value)?, self.immediate(classes)? as i64 & 0x3ff];
                 Ok(self.emit(G_IS_FPCLASS, ty, inputs, Flags::empty()))
             }
-            (Intrinsic::ConstrainedCompare, &[lhs, rhs]) => {
+            (Intrinsic::ConstrainedCompare { .. }, &[lhs, rhs]) => {
                 let Some(MetadataArgument::Node(name)) = call.metadata.first() else { return wrong_arguments() };
                 let Some(predicate) = FloatPredicate::from_name(utf8(name.text(), "a predicate")?) else {
                     return wrong_arguments();

@@ -28,7 +28,9 @@ pub enum Intrinsic {
     /// One float to two results.
     Split(Opcode),
     IsClass,
-    ConstrainedCompare,
+    ConstrainedCompare {
+        signals: bool,
+    },
     FromHalf,
     ToHalf,
     PointerMask,
@@ -105,7 +107,7 @@ fn constrained(name: &str) -> Intrinsic {
         "fptoui" => Convert(G_FPTOUI),
         "sitofp" => Convert(G_SITOFP),
         "uitofp" => Convert(G_UITOFP),
-        "fcmp" | "fcmps" => ConstrainedCompare,
+        "fcmp" | "fcmps" => ConstrainedCompare { signals: name == "fcmps" },
         _ => arithmetic(name).unwrap_or(Named),
     }
 }
