@@ -67,6 +67,11 @@ const SPECIAL: [SectionClass; 7] = [
     THREAD_DATA,
 ];
 
+/// Such a symbol starts a section of its own, since the padding before it would fill the file.
+fn is_aligned_beyond_pages(data: &SymbolData) -> bool {
+    data.align.is_some_and(|align| align.bytes() > 1 << 16)
+}
+
 impl Object<'_> {
     /// Finds or adds a section. Contents of different classes in one named section add up their flags.
     pub(crate) fn section(&mut self, key: SectionKey, SectionClass(_, kind, flags): SectionClass) -> SectionId {
@@ -90,7 +95,7 @@ impl Object<'_> {
 
     /// The section for something that belongs to `owner`, and is discarded with it where the linker can do that.
     fn owned_section(&mut self, class: SectionClass, owner: &SymbolData, is_separate: bool) -> SectionId {
-        if !is_separate && owner.comdat.is_none() && !owner.retained {
+        if !is_separate && owner.comdat.is_none() && !owner.retained && !is_aligned_beyond_pages(owner) {
             return self.shared_section(class);
         }
         let name = [class.0.as_bytes(), b".", private_prefix(owner).as_bytes(), &owner.name].concat().into();
@@ -136,7 +141,7 @@ impl Object<'_> {
         }
         let is_mergeable = class.0 == READ_ONLY.0 && data.unnamed_addr && data.comdat.is_none() && !data.retained;
         match variable.string_width {
-            Some(width) if is_mergeable => {
+            Some(width) if is_mergeable && !is_aligned_beyond_pages(data) => {
                 self.string_section(format!(".rodata.str{width}.{}", align.bytes()), SHF_ALLOC, width)
             }
             _ => self.owned_section(class, data, self.options.data_sections),

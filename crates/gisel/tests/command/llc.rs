@@ -38,6 +38,23 @@ fn failures_leave_the_output_as_it_was() {
 }
 
 #[test]
+fn a_huge_alignment_is_kept_without_padding_the_object() {
+    let module = r#"@first = constant i32 1
+        @number = constant i32 2, align 16777216
+        @one = unnamed_addr constant [2 x i8] c"1\00", align 16777216
+        @two = unnamed_addr constant [2 x i8] c"2\00", align 16777216
+        define i32 @main() { ret i32 0 }
+        define void @code() align 16777216 { ret void }"#;
+    let folder = Folder::with(&[("aligned.ll", module)]);
+    let symbols = folder.succeeds("gisel llc -filetype=obj aligned.ll; cc -no-pie aligned.o; ./a.out; nm -P a.out");
+    assert!(folder.read("aligned.o").len() < 1 << 16);
+    for name in ["number ", "one ", "two ", "code "] {
+        let line = symbols.lines().find(|line| line.starts_with(name)).unwrap();
+        assert!(line.split(' ').nth(2).unwrap().ends_with("000000"), "{line}");
+    }
+}
+
+#[test]
 fn a_write_that_is_cut_short_leaves_nothing() {
     let module = format!("@big = global [9000 x i8] c\"{}\"", "x".repeat(9000));
     let folder = Folder::with(&[("big.ll", &module), ("out.o", "before")]);
