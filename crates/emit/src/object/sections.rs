@@ -67,9 +67,9 @@ const SPECIAL: [SectionClass; 7] = [
     THREAD_DATA,
 ];
 
-/// Such a symbol starts a section of its own, since the padding before it would fill the file.
-fn is_aligned_beyond_pages(data: &SymbolData) -> bool {
-    data.align.is_some_and(|align| align.bytes() > 1 << 16)
+/// The linker drops or keeps whole sections, and padding to an alignment beyond any page's would fill the file.
+fn needs_own_section(data: &SymbolData) -> bool {
+    data.comdat.is_some() || data.retained || data.align.is_some_and(|align| align.bytes() > 1 << 16)
 }
 
 impl Object<'_> {
@@ -95,7 +95,7 @@ impl Object<'_> {
 
     /// The section for something that belongs to `owner`, and is discarded with it where the linker can do that.
     fn owned_section(&mut self, class: SectionClass, owner: &SymbolData, is_separate: bool) -> SectionId {
-        if !is_separate && owner.comdat.is_none() && !owner.retained && !is_aligned_beyond_pages(owner) {
+        if !is_separate && !needs_own_section(owner) {
             return self.shared_section(class);
         }
         let name = [class.0.as_bytes(), b".", private_prefix(owner).as_bytes(), &owner.name].concat().into();
@@ -139,9 +139,9 @@ impl Object<'_> {
             let special = SPECIAL.into_iter().find(|special| is_named(special) && (is_zero || special.1 != SHT_NOBITS));
             return self.named_section(name, special.unwrap_or(class), data);
         }
-        let is_mergeable = class.0 == READ_ONLY.0 && data.unnamed_addr && data.comdat.is_none() && !data.retained;
+        let is_mergeable = class.0 == READ_ONLY.0 && data.unnamed_addr && !needs_own_section(data);
         match variable.string_width {
-            Some(width) if is_mergeable && !is_aligned_beyond_pages(data) => {
+            Some(width) if is_mergeable => {
                 self.string_section(format!(".rodata.str{width}.{}", align.bytes()), SHF_ALLOC, width)
             }
             _ => self.owned_section(class, data, self.options.data_sections),

@@ -3,7 +3,7 @@
 
 use gisel_mir::*;
 
-use super::scratch::Scratch;
+use super::scratch::{Scratch, stored_by};
 use crate::op::*;
 
 const X87_POSITION: i64 = 10;
@@ -19,9 +19,7 @@ fn look_up(b: &mut Builder, table: [i64; 4], index: Reg) -> Reg {
 }
 
 pub fn get(b: &mut Builder) -> Reg {
-    let saved = Scratch::new(b, Type::I16);
-    saved.run(b, FNSTCW);
-    let control = saved.read(b, Type::I16);
+    let control = stored_by(b, FNSTCW, Type::I16);
     let control = b.resize(G_ZEXT, Type::I32, control);
     let field = b.binary_imm(G_LSHR, control, X87_POSITION);
     look_up(b, [1, 3, 2, 0], field)
@@ -31,9 +29,7 @@ pub fn set(b: &mut Builder, mode: Reg) {
     let field = look_up(b, [3, 0, 2, 1], mode);
     let units = [(Type::I16, X87_POSITION, FNSTCW, FLDCW), (Type::I32, SSE_POSITION, STMXCSR, LDMXCSR)];
     for (ty, position, save, restore) in units {
-        let saved = Scratch::new(b, ty);
-        saved.run(b, save);
-        let control = saved.read(b, ty);
+        let control = stored_by(b, save, ty);
         let others = b.binary_imm(G_AND, control, !(3 << position));
         let field = b.resize(G_ZEXT, ty, field);
         let placed = b.binary_imm(G_SHL, field, position);

@@ -30,6 +30,13 @@ impl Scratch {
     }
 }
 
+/// The value that `opcode` stores.
+pub fn stored_by(b: &mut Builder, opcode: Opcode, ty: Type) -> Reg {
+    let scratch = Scratch::new(b, ty);
+    scratch.run(b, opcode);
+    scratch.read(b, ty)
+}
+
 /// Volatile, since no pass can tell that such an instruction uses the same bytes.
 fn access(ty: Type) -> MemAccess {
     MemAccess { flags: MemFlags::VOLATILE, ..MemAccess::new(ty, Align::of(2)) }

@@ -4,7 +4,7 @@
 use gisel_codegen::legalize::Custom;
 use gisel_mir::*;
 
-use super::scratch::Scratch;
+use super::scratch::{Scratch, stored_by};
 use crate::flags::FlagTest;
 use crate::machine::Condition;
 use crate::op::*;
@@ -29,9 +29,7 @@ pub fn push(b: &mut Builder, value: Reg) {
 }
 
 pub fn pop(b: &mut Builder, ty: Type) -> Reg {
-    let scratch = Scratch::new(b, ty);
-    scratch.run(b, transfers(ty).1);
-    scratch.read(b, ty)
+    stored_by(b, transfers(ty).1, ty)
 }
 
 pub fn lower(b: &mut Builder, inst: Inst) -> Custom {

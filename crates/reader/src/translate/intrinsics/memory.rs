@@ -67,13 +67,8 @@ impl Translator<'_> {
                 let inputs = self.pointers_and_immediates(opcode, arguments, pointers.into())?;
                 Ok(self.emit_effect(opcode, &inputs))
             }
-            (Intrinsic::Query(opcode), arguments) => {
+            (Intrinsic::Query(opcode, ty), arguments) => {
                 let inputs = self.pointers_and_immediates(opcode, arguments, 0)?;
-                let ty = match opcode {
-                    G_READCYCLECOUNTER => TypeId::I64,
-                    G_GET_ROUNDING => TypeId::I32,
-                    _ => TypeId::PTR,
-                };
                 Ok(self.emit(opcode, ty, &inputs, Flags::empty()))
             }
             (Intrinsic::SetRounding, &[mode]) if mode.ty == TypeId::I32 => {

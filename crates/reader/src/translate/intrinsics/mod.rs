@@ -127,7 +127,7 @@ impl Translator<'_> {
             }
             (Intrinsic::Formula(formula), _) => self.formula(formula, call),
             (Intrinsic::Lanes(operation), _) => self.move_lanes(operation, ty, arguments),
-            (Intrinsic::TypeId, &[type_info]) => self.type_id(type_info).and_then(|id| self.number(ty, id.into())),
+            (Intrinsic::TypeInfoId, &[type_info]) => self.type_id(type_info).and_then(|id| self.number(ty, id.into())),
             (Intrinsic::IsConstant, &[value]) => {
                 let constant = value.as_constant().map(|id| self.pool().get(id)).transpose()?;
                 let is_number = constant.is_some_and(|constant| {

@@ -1,7 +1,7 @@
 //! Float operations that depend on the rounding mode or must raise their exceptions.
 //!
 //! They become ordinary instructions between volatile accesses of a stack slot. The operands come from loads, so
-//! nothing is folded, shared or hoisted, and the result is stored, so nothing is sunk or dropped. No pass has to know.
+//! nothing is folded, shared or hoisted, and the result is stored, so nothing is sunk or dropped.
 
 use gisel_mir::op::*;
 use gisel_mir::*;

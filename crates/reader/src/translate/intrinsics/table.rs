@@ -4,6 +4,7 @@ use gisel_mir::Opcode;
 use gisel_mir::op::*;
 
 use super::formulas::Formula;
+use crate::types::TypeId;
 
 /// Intrinsics of one variant have one signature.
 #[derive(Clone, Copy)]
@@ -46,12 +47,12 @@ pub enum Intrinsic {
     MaskedStore(Opcode),
     /// No result, and this many pointers followed by immediates.
     Effect(Opcode, u8),
-    /// A result, from immediates.
-    Query(Opcode),
+    /// A result of this type, from immediates.
+    Query(Opcode, TypeId),
     SetRounding,
     /// A call with two pointers and no result.
     Library(&'static str),
-    TypeId,
+    TypeInfoId,
     IsConstant,
     ObjectSize,
     Declare,
@@ -267,15 +268,15 @@ fn other(name: &str) -> Option<Intrinsic> {
         "stackrestore" => Effect(G_STACKRESTORE, 1),
         "va_start" => Effect(G_VASTART, 1),
         "va_copy" => Effect(G_VACOPY, 2),
-        "stacksave" | "stackaddress" => Query(G_STACKSAVE),
-        "readcyclecounter" => Query(G_READCYCLECOUNTER),
-        "get.rounding" | "flt.rounds" => Query(G_GET_ROUNDING),
+        "stacksave" | "stackaddress" => Query(G_STACKSAVE, TypeId::PTR),
+        "readcyclecounter" => Query(G_READCYCLECOUNTER, TypeId::I64),
+        "get.rounding" | "flt.rounds" => Query(G_GET_ROUNDING, TypeId::I32),
         "set.rounding" => SetRounding,
-        "thread.pointer" => Query(G_THREAD_POINTER),
-        "frameaddress" => Query(G_FRAME_ADDRESS),
-        "returnaddress" => Query(G_RETURN_ADDRESS),
+        "thread.pointer" => Query(G_THREAD_POINTER, TypeId::PTR),
+        "frameaddress" => Query(G_FRAME_ADDRESS, TypeId::PTR),
+        "returnaddress" => Query(G_RETURN_ADDRESS, TypeId::PTR),
         "clear_cache" => Library("__clear_cache"),
-        "eh.typeid.for" => TypeId,
+        "eh.typeid.for" => TypeInfoId,
         "is.constant" => IsConstant,
         "objectsize" => ObjectSize,
         _ => Formula(self::Formula::named(name)?),
