@@ -1,7 +1,7 @@
 //! `gisel coverage`: how often each combine rule fires on a set of inputs.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
@@ -59,6 +59,6 @@ pub fn run(arguments: Arguments) -> Outcome {
     let rows: String =
         rules.iter().map(|rule| format!("{:9}  {:36} {}\n", count(rule.name), rule.name, rule.file)).collect();
     let fired = rules.iter().filter(|rule| count(rule.name) > 0).count();
-    files::write(Path::new("-"), format!("{rows}{fired} of {} rules fired\n", rules.len()).as_bytes())?;
+    files::print(&format!("{rows}{fired} of {} rules fired\n", rules.len()))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -8,7 +8,7 @@ use clap::{ArgAction, Args, ValueEnum};
 use gisel_combine::{LoadedRules, Rule, read_rules};
 use gisel_mir::text::Types;
 
-use super::{Outcome, files};
+use super::{Outcome, files, messages};
 use crate::compiler::Output;
 use crate::pipeline::Pass;
 use crate::{Compiler, FramePointer, OptLevel, Options, RelocationModel};
@@ -212,14 +212,14 @@ pub fn run(arguments: Arguments) -> Outcome {
     let (mut compiler, kind) = (arguments.compiler(), arguments.output_kind());
     let result = if is_mir { compiler.compile_mir(&input, kind) } else { compiler.compile_ir(&input, kind) };
     for (_, pass, mir) in &compiler.report.dumps {
-        eprint!("# After {}\n{mir}", pass.name());
+        messages::print(format_args!("# After {}\n{mir}", pass.name()));
     }
     let bytes = result.map_err(|error| format!("{}: {error}", arguments.input.display()))?;
     if kind != Output::Nothing {
         files::write(&arguments.output_path(), &bytes)?;
     }
     if arguments.time_passes {
-        eprint!("{}", compiler.report.time_table());
+        messages::print(compiler.report.time_table());
     }
     // The process ends here, which frees the memory faster.
     std::mem::forget(compiler);

@@ -1,11 +1,14 @@
 //! The `gisel` command.
 
+#![warn(clippy::print_stdout, clippy::print_stderr, reason = "they panic when the stream is full or closed")]
+
 mod cc;
 mod coverage;
 mod explain;
 mod files;
 mod flags;
 mod llc;
+mod messages;
 mod prove;
 mod run;
 mod tblgen;
@@ -75,15 +78,16 @@ pub fn main() -> ExitCode {
         Ok(Cli { command: Command::Coverage(arguments) }) => coverage::run(arguments),
         Ok(Cli { command: Command::Prove(arguments) }) => prove::run(arguments),
         Ok(Cli { command: Command::Explain(arguments) }) => explain::run(arguments),
-        Err(usage) => {
-            let _ = usage.print();
-            Ok(ExitCode::from(u8::from(usage.use_stderr())))
+        Err(usage) if usage.use_stderr() => {
+            messages::print(usage);
+            Ok(ExitCode::FAILURE)
         }
+        Err(help) => files::print(&help.to_string()).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(fail)
 }
 
 fn fail(message: String) -> ExitCode {
-    eprintln!("gisel: error: {message}");
+    messages::line(format_args!("gisel: error: {message}"));
     ExitCode::FAILURE
 }

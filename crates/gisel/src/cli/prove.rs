@@ -1,7 +1,7 @@
 //! `gisel prove`: proves combine rules, or prints a counterexample.
 
 use std::collections::BTreeMap;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
@@ -11,7 +11,7 @@ use gisel_prove::{Options, Report, Stalls, Verdict};
 use gisel_rules::combine::{self, Rule, Rules};
 use gisel_tablegen::Loader;
 
-use super::{Outcome, files};
+use super::{Outcome, files, messages};
 
 const EXAMPLES: &str = "Examples:
   gisel prove                          the built-in rules
@@ -87,7 +87,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut all = match arguments.rules() {
         Ok(all) => all,
         Err(diagnostic) => {
-            eprintln!("{diagnostic}");
+            messages::line(diagnostic);
             return Ok(ExitCode::FAILURE);
         }
     };
@@ -97,15 +97,15 @@ pub fn run(arguments: Arguments) -> Outcome {
     let mut verdicts = BTreeMap::<Verdict, usize>::new();
     let show_progress = |done: usize| {
         if let Some(rule) = all.rules.get(done).filter(|_| io::stderr().is_terminal()) {
-            eprint!("[{}/{}] {}", done + 1, all.rules.len(), rule.name);
+            messages::print(format_args!("[{}/{}] {}", done + 1, all.rules.len(), rule.name));
         }
     };
     show_progress(0);
     gisel_prove::prove_all(&all.rules, &arguments.options()?, threads, |rule, report| {
         if io::stderr().is_terminal() {
-            eprint!("\r\x1b[K");
+            messages::print("\r\x1b[K");
         }
-        print(&describe(rule, &report))?;
+        files::print(&describe(rule, &report))?;
         *verdicts.entry(report.verdict()).or_default() += 1;
         show_progress(verdicts.values().sum());
         Ok::<(), Box<dyn std::error::Error>>(())
@@ -115,7 +115,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     let unchecked = all.unchecked.iter().map(|rule| format!("{}: not checkable: {}\n", rule.name, rule.reason));
     let mut counts: Vec<String> = verdicts.iter().map(|(verdict, count)| format!("{count} {verdict}")).collect();
     counts.extend((!all.unchecked.is_empty()).then(|| format!("{} not checkable", all.unchecked.len())));
-    print(&format!("{}\n{}\n", unchecked.collect::<String>(), counts.join(", ")))?;
+    files::print(&format!("{}\n{}\n", unchecked.collect::<String>(), counts.join(", ")))?;
     Ok(if verdicts.keys().any(|verdict| verdict.is_failure()) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 
@@ -129,8 +129,4 @@ fn describe(rule: &Rule, report: &Report) -> String {
         text.push('\n');
     }
     text
-}
-
-fn print(text: &str) -> Result<(), String> {
-    io::stdout().write_all(text.as_bytes()).map_err(|error| format!("cannot write the output: {error}"))
 }

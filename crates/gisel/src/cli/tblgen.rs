@@ -10,7 +10,7 @@ use clap::{ArgAction, Args};
 use gisel_llvm_tables::{FixedOpcodes, Report, SelectorOptions};
 use gisel_tablegen::{Diagnostic, Loader, Records};
 
-use super::{Outcome, files};
+use super::{Outcome, files, messages};
 
 /// Names the real `llvm-tblgen`, for the back ends that only it has.
 const REAL_TBLGEN: &str = "GISEL_LLVM_TBLGEN";
@@ -167,7 +167,7 @@ fn generate(arguments: &Arguments) -> Result<(), Failure> {
         }
     } else if !back_end.null_backend {
         // The records of a large target run to hundreds of megabytes, so a stream gets them as they come.
-        let mut stream = BufWriter::new(io::stdout().lock());
+        let mut stream = BufWriter::new(files::standard_output()?);
         let out: &mut dyn Write = if files::is_stream(output) { &mut stream } else { &mut bytes };
         if back_end.dump_json { records.dump_json(out) } else { records.print(out) }?;
         out.flush()?;
@@ -219,10 +219,8 @@ fn deliver(arguments: &Arguments, report: &Report) -> Result<(), String> {
     arguments.report.as_ref().map_or(Ok(()), |path| files::write(path, report.to_json().as_bytes()))
 }
 
-/// Prints to standard error. If that is closed, as after `| head`, there is nowhere left to complain.
-fn show(messages: impl IntoIterator<Item = impl std::fmt::Display>) {
-    let mut out = BufWriter::new(io::stderr().lock());
-    let _ = messages.into_iter().try_for_each(|message| writeln!(out, "{message}"));
+fn show(lines: impl IntoIterator<Item = impl std::fmt::Display>) {
+    lines.into_iter().for_each(messages::line);
 }
 
 fn make_rule<'p>(target: &Path, sources: impl Iterator<Item = &'p Path>) -> Vec<u8> {

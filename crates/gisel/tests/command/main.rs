@@ -5,6 +5,7 @@ mod explain;
 mod library;
 mod llc;
 mod run;
+mod streams;
 #[path = "../support/mod.rs"]
 #[allow(dead_code, reason = "each test binary uses a part")]
 mod support;
