@@ -82,7 +82,7 @@ pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupport
             }
             emitter.assembler().source_position(func.loc(inst));
             let start = (opcode == INVOKE).then(|| emitter.assembler().here());
-            emitter.instruction(inst)?;
+            emitter.instruction(inst).map_err(|construct| construct.at(func.loc(inst)))?;
             if let Some(start) = start
                 && let [.., Operand::Block(pad, _), Operand::Call(site)] = *func.operands(inst)
                 && let Some(clauses) = func.calls[site.index()].landing_pad

@@ -81,6 +81,8 @@ pub struct CallData {
     pub no_return: bool,
     pub no_unwind: bool,
     pub cold: bool,
+    /// The callee may lack the mark on which indirect branches must land.
+    pub untracked: bool,
     /// Set on an invoke.
     pub landing_pad: Option<LandingPad>,
 }

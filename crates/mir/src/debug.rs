@@ -35,6 +35,8 @@ pub enum Kind {
     Integer,
     /// Its word is the number that bitcode gives to an argument or instruction.
     Local,
+    /// Its word is a [`Symbol`].
+    Symbol,
     Tuple,
     Expression,
     Location,
@@ -87,6 +89,8 @@ pub enum Field {
     Filename,
     Directory,
     Producer,
+    /// The `flags` of a compile unit.
+    CommandLine,
     Scope,
     File,
     Type,
@@ -255,6 +259,14 @@ impl From<Node<'_>> for Location {
             scope: NodeId(node.number(Field::Scope) as u32),
             inlined_at: NodeId(node.number(Field::InlinedAt) as u32),
         }
+    }
+}
+
+impl Metadata {
+    /// `FILE:LINE` for a message, if the location has both.
+    pub fn source_line(&self, location: Location) -> Option<String> {
+        let file = self.node(location.scope).get(Field::File).get(Field::Filename).text();
+        (location.line != 0 && !file.is_empty()).then(|| format!("{}:{}", String::from_utf8_lossy(file), location.line))
     }
 }
 

@@ -20,6 +20,7 @@ mod opcode;
 mod operand;
 mod predicate;
 mod reg;
+pub mod request;
 pub mod semantics;
 pub mod text;
 mod types;
@@ -39,13 +40,23 @@ pub use predicate::*;
 pub use reg::*;
 pub use types::*;
 
-/// A construct that gisel cannot compile. The text names it; the driver adds the function.
+/// A construct that gisel cannot compile. The driver adds the function's name.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Unsupported(pub String);
+pub struct Unsupported {
+    pub construct: String,
+    pub loc: debug::Loc,
+}
+
+impl Unsupported {
+    /// Places it in the source, unless it has a place.
+    pub fn at(self, loc: debug::Loc) -> Unsupported {
+        if self.loc == debug::Loc::NONE { Unsupported { loc, ..self } } else { self }
+    }
+}
 
 impl std::fmt::Display for Unsupported {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "unsupported: {}", self.0)
+        write!(f, "unsupported: {}", self.construct)
     }
 }
 
@@ -54,5 +65,5 @@ impl std::error::Error for Unsupported {}
 /// Makes an [`Unsupported`] from a format string.
 #[macro_export]
 macro_rules! unsupported {
-    ($($text:tt)*) => { $crate::Unsupported(format!($($text)*)) };
+    ($($text:tt)*) => { $crate::Unsupported { construct: format!($($text)*), loc: $crate::debug::Loc::NONE } };
 }

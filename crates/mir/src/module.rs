@@ -1,5 +1,7 @@
 //! A module without its function bodies: symbols and data. Workers share it while each compiles a function.
 
+use std::sync::Arc;
+
 use crate::Align;
 use crate::debug::ModuleDebug;
 
@@ -24,14 +26,32 @@ pub struct Module {
     pub assembly: String,
     /// From `llvm.ident`.
     pub producers: Vec<String>,
-    /// The module flags that have an integer value, such as `PIE Level`.
-    pub flags: Vec<(String, u64)>,
+    /// From `llvm.commandline`.
+    pub command_lines: Vec<String>,
+    /// From `llvm.dependent-libraries`.
+    pub libraries: Vec<String>,
+    /// From `llvm.linker.options`: each name, and then its value.
+    pub linker_options: Vec<String>,
+    /// The name of each list of metadata.
+    pub named_metadata: Vec<String>,
+    /// The numbers of the attributes in bitcode that no known release has.
+    pub unknown_attributes: Vec<u64>,
+    /// Each module flag with its value: a string, a number in decimal, or nothing.
+    pub flags: Vec<(String, String)>,
     pub debug: ModuleDebug,
 }
 
 impl Module {
-    pub fn flag(&self, name: &str) -> Option<u64> {
-        self.flags.iter().find(|(flag, _)| flag == name).map(|&(_, value)| value)
+    pub fn flag(&self, name: &str) -> Option<i64> {
+        self.flag_text(name)?.parse().ok()
+    }
+
+    pub fn is_set(&self, flag: &str) -> bool {
+        self.flag(flag).is_some_and(|value| value != 0)
+    }
+
+    pub fn flag_text(&self, name: &str) -> Option<&str> {
+        self.flags.iter().find(|(flag, _)| flag == name).map(|(_, value)| value.as_str())
     }
 
     pub fn symbols(&self) -> impl Iterator<Item = (Symbol, &SymbolData)> {
@@ -64,9 +84,28 @@ pub struct SymbolData {
     pub align: Option<Align>,
     pub section: Option<Box<str>>,
     pub comdat: Option<Comdat>,
+    /// Those of a variable or of a function, defined or not.
+    pub attributes: Option<Arc<FunctionAttributes>>,
+    /// It may lie beyond the reach of an instruction's own field, or have an address that no section gives it.
+    pub is_far: bool,
+    /// It goes in the sections that the linker puts after all others.
+    pub is_large: bool,
+    /// Its section is left out of the linked program.
+    pub is_excluded: bool,
+    /// The linker keeps its section exactly when it keeps this symbol's. Without a symbol, it is only ordered so.
+    pub associated: Option<Option<Symbol>>,
+    /// Data that lies just before a function.
+    pub prefix: Option<Box<Variable>>,
+    /// A private name for it, through which a library's own code reaches it where the loader cannot interpose.
+    pub local_alias: Option<Symbol>,
 }
 
 impl SymbolData {
+    /// The value of a string attribute.
+    pub fn attribute(&self, key: &str) -> Option<&str> {
+        self.attributes.as_ref()?.string(key)
+    }
+
     pub fn is_defined(&self) -> bool {
         !matches!(self.kind, SymbolKind::ExternalFunction | SymbolKind::ExternalVariable)
     }
@@ -158,6 +197,8 @@ pub struct DataReference {
     pub target: DataTarget,
     pub base: Option<DataTarget>,
     pub addend: i64,
+    /// Any address that calls the target serves, such as that of its stub.
+    pub allows_stub: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -221,8 +262,12 @@ pub struct FunctionAttributes {
     /// The function may change the rounding mode or read the exception flags.
     pub strict_floats: bool,
     pub optimize_size: bool,
+    /// Calls to it go through the table of addresses, and not through a stub that binds it when first called.
+    pub binds_early: bool,
+    /// Indirect branches to it are exempt from landing on a mark.
+    pub untracked: bool,
     /// Every string attribute, such as `target-cpu` and `probe-stack`, and under an empty value each other one that
-    /// asks for hardening, such as `safestack`.
+    /// is refused, such as `safestack`.
     pub strings: Vec<(String, String)>,
 }
 

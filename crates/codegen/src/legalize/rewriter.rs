@@ -73,7 +73,9 @@ impl<'a> Rewriter<'a> {
 
     #[cold]
     pub fn fail(&self, construct: Arguments) {
-        self.failure.borrow_mut().get_or_insert_with(|| Unsupported(construct.to_string()));
+        // The caller may be holding the function.
+        let loc = self.func.try_borrow().map_or(gisel_mir::debug::Loc::NONE, |func| func.loc(self.anchor.get()));
+        self.failure.borrow_mut().get_or_insert_with(|| Unsupported { construct: construct.to_string(), loc });
     }
 
     /// Fails the function, and gives a stand-in of type `ty`.
@@ -161,7 +163,7 @@ impl<'a> Rewriter<'a> {
     fn ask_target(&'a self, inst: Inst) -> Custom {
         let first_new = self.func().inst_count();
         let answer = self.env.lowering.custom(&mut Builder::before(&mut self.func_mut(), inst), inst);
-        let answer = answer.unwrap_or_else(|Unsupported(construct)| {
+        let answer = answer.unwrap_or_else(|Unsupported { construct, .. }| {
             self.fail(format_args!("{construct}"));
             Custom::Legal
         });

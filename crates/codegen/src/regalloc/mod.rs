@@ -43,4 +43,5 @@ fn out_of_registers(func: &Function, inst: Inst) -> Unsupported {
         INLINE_ASM => unsupported!("inline assembly that needs more registers than there are"),
         opcode => unsupported!("{} with too few registers left to allocate", func.desc(opcode).name),
     }
+    .at(func.loc(inst))
 }

@@ -123,6 +123,7 @@ impl<'a> Selector<'a> {
         let regs = self.func.operands(inst).iter().filter_map(Operand::as_reg);
         let types: Vec<_> = regs.map(|reg| self.func.ty(reg).to_string()).collect();
         unsupported!("{name} on ({}), which this processor has no instruction for", types.join(", "))
+            .at(self.func.loc(inst))
     }
 
     /// Says that the root is about to stop using `reg`, which it reads once.

@@ -71,6 +71,7 @@ pub fn describe(module: &mut Module) -> Result<(), Error> {
             string_width: None,
             bytes: words.into_iter().flat_map(u64::to_le_bytes).collect(),
             references: vec![DataReference {
+                allows_stub: false,
                 offset: 0,
                 size: 8,
                 target: DataTarget::Symbol(source),

@@ -11,7 +11,7 @@ use crate::compiler::Output;
 use crate::targets::Backend;
 use crate::{Error, ErrorKind, FramePointer, OptLevel, Options, RelocationModel};
 
-const SMALL_CODE_MODEL: u64 = 1;
+const SMALL_CODE_MODEL: i64 = 1;
 
 pub struct Job<'a> {
     pub module: &'a Module,

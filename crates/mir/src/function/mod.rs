@@ -42,6 +42,8 @@ pub struct Function {
     /// The flattened return type.
     pub result_types: Vec<Type>,
     pub personality: Option<Symbol>,
+    /// The eight bytes before the entry, by which a sanitizer checks the type of an indirect call.
+    pub type_hash: Option<u64>,
     pub isa: &'static Isa,
     /// The subtarget features in force, as bits that the target numbers.
     pub features: u64,
@@ -90,6 +92,7 @@ impl Default for Function {
             signature: Signature::default(),
             result_types: Vec::new(),
             personality: None,
+            type_hash: None,
             isa: Isa::GENERIC,
             features: 0,
             frame: FrameInfo::default(),
@@ -130,6 +133,7 @@ impl Function {
         self.signature = Signature::default();
         self.result_types.clear();
         self.personality = None;
+        self.type_hash = None;
         self.frame = FrameInfo::default();
         self.debug.clear();
         self.current_loc = Loc::NONE;

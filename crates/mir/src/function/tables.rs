@@ -56,6 +56,8 @@ pub struct FrameInfo {
     pub has_calls: bool,
     /// It calls `setjmp` or the like, so spill slots cannot be shared.
     pub calls_returns_twice: bool,
+    /// It has calls that must be neither merged nor copied.
+    pub has_unique_calls: bool,
     /// The stack pointer moves after the prologue.
     pub has_dynamic_stack: bool,
     pub needs_frame_pointer: bool,

@@ -51,18 +51,24 @@ pub(super) const SLOT_KINDS: [(&str, SlotKind); 5] = [
 pub(super) const FENCE_ORDERINGS: [i64; 7] = [0, 1, 2, 4, 5, 6, 7];
 
 /// The switches of [`FrameInfo`].
-pub(super) fn frame_flags(frame: &mut FrameInfo) -> [(&'static str, &mut bool); 4] {
+pub(super) fn frame_flags(frame: &mut FrameInfo) -> [(&'static str, &mut bool); 5] {
     [
         ("has-calls", &mut frame.has_calls),
         ("calls-returns-twice", &mut frame.calls_returns_twice),
+        ("has-unique-calls", &mut frame.has_unique_calls),
         ("has-dynamic-stack", &mut frame.has_dynamic_stack),
         ("needs-frame-pointer", &mut frame.needs_frame_pointer),
     ]
 }
 
 /// The switches of [`CallData`].
-pub(super) fn call_flags(call: &mut CallData) -> [(&'static str, &mut bool); 3] {
-    [("noreturn", &mut call.no_return), ("nounwind", &mut call.no_unwind), ("cold", &mut call.cold)]
+pub(super) fn call_flags(call: &mut CallData) -> [(&'static str, &mut bool); 4] {
+    [
+        ("noreturn", &mut call.no_return),
+        ("nounwind", &mut call.no_unwind),
+        ("cold", &mut call.cold),
+        ("untracked", &mut call.untracked),
+    ]
 }
 
 pub(super) fn word_for<T: PartialEq>(table: &[(&'static str, T)], value: T) -> Option<&'static str> {

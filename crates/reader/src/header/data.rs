@@ -180,7 +180,14 @@ impl<'a> Evaluator<'a> {
                 };
                 ensure!(matches!(lane_bits, 8 | 16 | 32 | 64), "unsupported: an address stored in {lane_bits} bits");
                 let (size, addend) = ((lane_bits / 8) as u8, sign_extend(sum.addend, lane_bits) as i64);
-                self.variable.references.push(DataReference { offset, size, target, base: sum.base, addend });
+                self.variable.references.push(DataReference {
+                    offset,
+                    size,
+                    target,
+                    base: sum.base,
+                    addend,
+                    allows_stub: false,
+                });
                 Ok(())
             }
         }

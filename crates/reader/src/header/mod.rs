@@ -280,7 +280,7 @@ pub fn add_named_metadata(module: &mut Module, name: &[u8], nodes: &[NodeId]) {
         b"llvm.ident" => module.producers.extend(nodes.filter_map(|node| node.elements().next()).map(text)),
         b"llvm.module.flags" => module.flags.extend(nodes.filter_map(|node| {
             let mut parts = node.elements().skip(1);
-            Some((text(parts.next()?), parts.next()?.unsigned()? as u64))
+            Some((text(parts.next()?), parts.next()?.signed()?.to_string()))
         })),
         b"llvm.dbg.cu" => {
             module.debug.units.extend(nodes.filter(|node| node.kind() == Kind::CompileUnit).map(|node| node.id));

@@ -131,6 +131,7 @@ impl Translator<'_> {
             no_return: facts.contains(Facts::NO_RETURN),
             no_unwind: facts.contains(Facts::NO_UNWIND),
             cold: facts.contains(Facts::COLD),
+            untracked: false,
             landing_pad,
         });
         self.scratch.operands.push(Operand::Call(site));

@@ -34,7 +34,7 @@ impl<'a> Parser<'a, '_> {
                         table.expect("]")?;
                     }
                 }
-                "signature" | "returns" | "personality" | "typeInfos" | "features" | "frame" => {
+                "signature" | "returns" | "personality" | "typeHash" | "typeInfos" | "features" | "frame" => {
                     self.is_extended = true;
                     let mut items = yaml::scalar(key.value)?;
                     items.items(|item| self.extension(key.name, item))?;
@@ -108,6 +108,7 @@ impl<'a> Parser<'a, '_> {
             "personality" => self.func.personality = Some(self.scope.symbol(text)?),
             "typeInfos" if text.eat_word("null") => self.func.type_infos.push(None),
             "typeInfos" => self.func.type_infos.push(Some(self.scope.symbol(text)?)),
+            "typeHash" => self.func.type_hash = Some(text.number()?),
             "features" => self.func.features = text.number()?,
             _ if text.eat_switch(spelling::frame_flags(&mut self.func.frame)) => {}
             _ if text.eat_word("outgoing-size") => self.func.frame.outgoing_size = text.number()?,

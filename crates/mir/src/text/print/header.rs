@@ -43,7 +43,7 @@ impl Printer<'_> {
         text
     }
 
-    fn extensions(&self) -> [(&'static str, Vec<String>); 6] {
+    fn extensions(&self) -> [(&'static str, Vec<String>); 7] {
         let func = self.func;
         let mut frame = func.frame;
         let switches = spelling::frame_flags(&mut frame).into_iter().filter(|entry| *entry.1);
@@ -57,6 +57,7 @@ impl Printer<'_> {
             ("signature", self.signature(func.signature)),
             ("returns", func.result_types.iter().map(|&ty| self.type_name(ty)).collect()),
             ("personality", func.personality.iter().map(|&symbol| self.symbol(symbol)).collect()),
+            ("typeHash", func.type_hash.iter().map(|hash| format!("{hash:#x}")).collect()),
             ("typeInfos", func.type_infos.iter().map(type_info).collect()),
             ("features", (func.features != 0).then(|| format!("{:#x}", func.features)).into_iter().collect()),
             ("frame", items),
