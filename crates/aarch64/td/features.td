@@ -4,6 +4,8 @@ def FP : SubtargetFeature<"fp-armv8">;
 def NEON : SubtargetFeature<"neon", [FP]>;
 def FP16 : SubtargetFeature<"fullfp16", [FP]>;
 def LSE : SubtargetFeature<"lse">;
+// Aligned pairs of registers are loaded and stored in one piece.
+def LSE2 : SubtargetFeature<"lse2">;
 def RCPC : SubtargetFeature<"rcpc">;
 def CRC : SubtargetFeature<"crc">;
 def AES : SubtargetFeature<"aes", [NEON]>;
@@ -16,7 +18,7 @@ def I8MM : SubtargetFeature<"i8mm", [NEON]>;
 def V8_1 : SubtargetFeature<"v8.1a", [LSE, CRC, RDM]>;
 def V8_2 : SubtargetFeature<"v8.2a", [V8_1]>;
 def V8_3 : SubtargetFeature<"v8.3a", [V8_2, RCPC]>;
-def V8_4 : SubtargetFeature<"v8.4a", [V8_3, DOTPROD]>;
+def V8_4 : SubtargetFeature<"v8.4a", [V8_3, DOTPROD, LSE2]>;
 def V8_5 : SubtargetFeature<"v8.5a", [V8_4]>;
 def V8_6 : SubtargetFeature<"v8.6a", [V8_5, I8MM]>;
 def V9_0 : SubtargetFeature<"v9a", [V8_5]>;
