@@ -1,11 +1,13 @@
-//! The attributes that change code generation. Both forms name them here; all others are hints and are dropped.
+//! Attributes, which both forms name here. [`crate::requests`] says which are honoured, dropped and refused.
 
 use std::sync::Arc;
 
 use gisel_mir::module::{FramePointer, FunctionAttributes, StackProtector};
+use gisel_mir::request::Verdict;
 use gisel_mir::{Align, Convention, ParamFlags};
 
 use crate::error::Result;
+use crate::requests::{ATTRIBUTES, CALL_ATTRIBUTES};
 use crate::types::TypeId;
 
 bitflags::bitflags! {
@@ -17,6 +19,11 @@ bitflags::bitflags! {
         const COLD = 1 << 2;
         const RETURNS_TWICE = 1 << 3;
         const NO_MEMORY = 1 << 4;
+        const UNTRACKED = 1 << 5;
+        /// The call must be neither merged with another nor copied.
+        const UNIQUE = 1 << 6;
+        /// One of its string attributes concerns the caller.
+        const HAS_REQUEST = 1 << 7;
     }
 }
 
@@ -53,8 +60,6 @@ pub struct Attributes {
     pub function: FunctionAttributes,
 }
 
-const REFUSED: &[&str] = &["inalloca", "preallocated", "swiftself", "swifterror", "swiftasync"];
-
 impl Attributes {
     pub fn add(&mut self, name: &str, argument: Argument) -> Result<()> {
         let Attributes { facts, param, function } = self;
@@ -89,17 +94,20 @@ impl Attributes {
             ("ssp", _) => *protector = StackProtector::Basic.max(*protector),
             ("sspstrong", _) => *protector = StackProtector::Strong.max(*protector),
             ("sspreq", _) => *protector = StackProtector::Required,
-            (
-                "safestack"
-                | "shadowcallstack"
-                | "speculative_load_hardening"
-                | "fn_ret_thunk_extern"
-                | "sanitize_memtag",
-                _,
-            ) => self.add_string(name.as_bytes(), b""),
-            _ => param.refused = param.refused.or(REFUSED.iter().find(|&&refused| refused == name)),
+            ("nonlazybind", _) => function.binds_early = true,
+            ("nocf_check", _) => (*facts, function.untracked) = (*facts | Facts::UNTRACKED, true),
+            ("nomerge" | "noduplicate", _) => *facts |= Facts::UNIQUE,
+            _ => self.note_if_refused(name),
         }
         Ok(())
+    }
+
+    /// The error waits until the function is compiled, or the value is passed.
+    fn note_if_refused(&mut self, name: &str) {
+        if let Some(row) = ATTRIBUTES.find(name, "").filter(|row| row.verdict == Verdict::Refused) {
+            self.param.refused = self.param.refused.or(row.names.iter().find(|&&refused| refused == name));
+            self.add_string(name.as_bytes(), b"");
+        }
     }
 
     pub fn add_string(&mut self, key: &[u8], value: &[u8]) {
@@ -112,6 +120,9 @@ impl Attributes {
             };
         }
         let [key, value] = [key, value].map(|text| String::from_utf8_lossy(text).into_owned());
+        if CALL_ATTRIBUTES.find(&key, &value).is_some() {
+            self.facts |= Facts::HAS_REQUEST;
+        }
         let strings = &mut self.function.strings;
         match strings.binary_search_by(|(known, _)| known.cmp(&key)) {
             Ok(index) => strings[index].1 = value,
@@ -133,6 +144,10 @@ pub struct AttributeList {
 }
 
 impl AttributeList {
+    pub fn strings(&self) -> &[(String, String)] {
+        self.function.as_ref().map_or(&[], |function| &function.strings)
+    }
+
     pub fn param(&self, index: usize) -> ParamAttributes {
         let found = self.params.binary_search_by_key(&index, |&(position, _)| position as usize);
         found.map_or(ParamAttributes::default(), |at| self.params[at].1)

@@ -91,6 +91,8 @@ pub enum Predicate {
 pub enum Operator {
     Binary(Opcode),
     Cast(Opcode),
+    /// Any address that calls the function.
+    LocalEquivalent,
     Negate,
     Compare(Predicate),
     /// Holds the source element type.

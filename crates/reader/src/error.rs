@@ -48,8 +48,22 @@ impl Error {
         self.noting(format_args!("in @{}", String::from_utf8_lossy(name)))
     }
 
+    /// Names the line of the source program, if there is one.
+    #[cold]
+    pub(crate) fn in_source(self, line: Option<String>) -> Error {
+        match line {
+            Some(line) => self.noting(format_args!("at {line}")),
+            None => self,
+        }
+    }
+
     pub fn message(&self) -> &str {
         &self.0.message
+    }
+
+    /// Whether the input is sound, and uses something that gisel does not compile.
+    pub fn is_unsupported(&self) -> bool {
+        self.0.message.starts_with("unsupported")
     }
 
     pub fn place(&self) -> Option<Place> {

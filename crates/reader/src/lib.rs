@@ -11,6 +11,7 @@ mod attributes;
 mod bitcode;
 mod constants;
 mod header;
+pub mod requests;
 mod text;
 mod translate;
 mod types;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use gisel_mir::module::FunctionAttributes;
 use rustc_hash::FxHashMap;
 
-use super::codes::{attribute_name, too_short, unknown};
+use super::codes::{ATTRIBUTE_NAMES, too_short, unknown};
 use super::constants::skip_range;
 use super::stream::{BlockReader, text};
 use super::types::TypeTable;
@@ -18,11 +18,17 @@ enum Group {
     Param(u32, ParamAttributes),
 }
 
-pub fn read(groups: BlockReader, lists: BlockReader, types: &TypeTable, into: &mut Vec<AttributeList>) -> Result<()> {
+pub fn read(
+    groups: BlockReader,
+    lists: BlockReader,
+    types: &TypeTable,
+    into: &mut Vec<AttributeList>,
+    unknown_numbers: &mut Vec<u64>,
+) -> Result<()> {
     let mut known = FxHashMap::default();
     groups.for_each(|_, record| {
         let [id, position, ref operands @ ..] = record[..] else { return Err(too_short()) };
-        let Attributes { facts, param, function } = read_group(operands, types)?;
+        let Attributes { facts, param, function } = read_group(operands, types, unknown_numbers)?;
         let group = match position as u32 {
             u32::MAX => Group::Function(facts, Arc::new(function)),
             0 => Group::Result(param),
@@ -45,12 +51,18 @@ pub fn read(groups: BlockReader, lists: BlockReader, types: &TypeTable, into: &m
     })
 }
 
-fn read_group(mut operands: &[u64], types: &TypeTable) -> Result<Attributes> {
+fn read_group(mut operands: &[u64], types: &TypeTable, unknown_numbers: &mut Vec<u64>) -> Result<Attributes> {
     /// The top byte of `memory`'s value is the version of its encoding.
     const VALUE_MASK: u64 = u64::MAX >> 8;
     let mut attributes = Attributes::default();
     while !operands.is_empty() {
-        let mut add = |key, argument| attributes.add(attribute_name(key), argument);
+        let mut add = |key: u64, argument| match ATTRIBUTE_NAMES.get((key as usize).wrapping_sub(1)) {
+            Some(name) => attributes.add(name, argument),
+            None => {
+                unknown_numbers.push(key);
+                Ok(())
+            }
+        };
         operands = match *operands {
             [0 | 5, key, ref rest @ ..] => add(key, Argument::None).map(|()| rest)?,
             [1, key, value, ref rest @ ..] => add(key, Argument::Number(value & VALUE_MASK)).map(|()| rest)?,
@@ -61,8 +73,11 @@ fn read_group(mut operands: &[u64], types: &TypeTable) -> Result<Attributes> {
                 attributes.add_string(&key, &value);
                 rest
             }
-            [7, _, width, ref rest @ ..] => skip_range(width, rest)?,
-            [8, _, count, width, ref rest @ ..] => (0..count).try_fold(rest, |rest, _| skip_range(width, rest))?,
+            [7, key, width, ref rest @ ..] => add(key, Argument::None).and_then(|()| skip_range(width, rest))?,
+            [8, key, count, width, ref rest @ ..] => {
+                add(key, Argument::None)?;
+                (0..count).try_fold(rest, |rest, _| skip_range(width, rest))?
+            }
             _ => bail!("an attribute group is damaged"),
         };
     }

@@ -5,13 +5,13 @@ use gisel_mir::debug::{Kind, Location, Node};
 
 use super::Bitcode;
 use super::codes::function::*;
-use super::codes::{attachment, block, too_short};
+use super::codes::{attachment, block, too_short, unknown};
 use super::metadata::Numbering;
 use super::stream::{Block, BlockReader, Entry, Record};
 use crate::Body;
 use crate::constants::{Const, ConstId, ConstKind};
 use crate::error::Result;
-use crate::translate::{Attachment, MetadataArgument, Translator, Value};
+use crate::translate::{MetadataArgument, Translator, Value};
 use crate::types::TypeId;
 
 /// What a worker keeps between functions.
@@ -33,8 +33,8 @@ pub(super) struct BodyDecoder<'a> {
     pub bitcode: &'a Bitcode<'a>,
     pub translator: Translator<'a>,
     pub lists: &'a mut Lists,
-    /// An operand bundle has been read for the next call.
-    pub has_bundle: bool,
+    /// The tag of an operand bundle that has been read for the next call.
+    pub bundle: Option<&'a [u8]>,
     numbering: Numbering,
     block_position: u64,
     location: Location,
@@ -54,8 +54,7 @@ pub fn read_body<'a>(
     lists.values.truncate(bitcode.values.len());
     let (block, numbering) = bitcode.bodies[body.index];
     let location = Location::default();
-    let mut decoder =
-        BodyDecoder { bitcode, translator, lists, has_bundle: false, numbering, block_position: 0, location };
+    let mut decoder = BodyDecoder { bitcode, translator, lists, bundle: None, numbering, block_position: 0, location };
     let mut entries = bitcode.open(block);
     let result = decoder.read(&mut entries, record, block.bits()).and_then(|()| {
         let values = &decoder.lists.values;
@@ -89,12 +88,28 @@ impl<'a> BodyDecoder<'a> {
                 self.block_position += 1;
                 self.translator.enter(self.translator.block_at(self.block_position)?)?;
             }
-            let result = self.instruction(code, record)?;
+            let result = match self.instruction(code, record) {
+                Ok(result) => result,
+                Err(error) => return Err(entries.locate(error).in_source(self.source_line(entries, record))),
+            };
             self.translator.end_instruction();
             if result.ty != TypeId::VOID {
                 self.lists.values.push(result);
             }
         }
+    }
+
+    /// Where in the source the instruction just read is. The next record says so.
+    #[cold]
+    fn source_line(&self, entries: &mut BlockReader, record: &mut Record) -> Option<String> {
+        let location = match (entries.next(record).ok()?, &record[..]) {
+            (Entry::Record(LOCATION), &[line, _, scope, ..]) => {
+                Location { line: line as u32, scope: self.numbering.optional(scope), ..Location::default() }
+            }
+            (Entry::Record(LOCATION_AGAIN), _) => self.location,
+            _ => return None,
+        };
+        self.translator.module.debug.metadata.source_line(location)
     }
 
     /// A record that is not an instruction.
@@ -113,7 +128,10 @@ impl<'a> BodyDecoder<'a> {
                 self.translator.locate(self.location)?;
             }
             (LOCATION_AGAIN, _) => self.translator.locate(self.location)?,
-            (BUNDLE, _) => self.has_bundle = true,
+            (BUNDLE, &[tag, ..]) => {
+                let name = self.bitcode.bundle_tags.get(tag as usize).ok_or_else(|| unknown("operand bundle", tag))?;
+                self.bundle = Some(name);
+            }
             (DEBUG_DECLARE, &[location, variable, expression, address]) => {
                 if let MetadataArgument::Value(address) = self.metadata_argument(address) {
                     let [variable, expression, location] = [variable, expression, location].map(|id| self.node(id));
@@ -163,18 +181,11 @@ impl<'a> BodyDecoder<'a> {
     fn attach(&mut self, operands: &[u64]) -> Result<()> {
         let (instruction, pairs) = operands.split_at(operands.len() % 2);
         for pair in pairs.chunks_exact(2) {
-            let kind = match (pair[0] as u32, instruction) {
-                (attachment::DEBUG, []) => {
-                    self.translator.set_subprogram(self.numbering.node(pair[1]));
-                    continue;
-                }
-                (attachment::PROFILE, [_]) => Attachment::Profile,
-                (attachment::INVARIANT_LOAD, [_]) => Attachment::InvariantLoad,
-                (attachment::NON_TEMPORAL, [_]) => Attachment::NonTemporal,
-                (attachment::UNPREDICTABLE, [_]) => Attachment::Unpredictable,
-                _ => continue,
-            };
-            self.translator.attach(instruction[0] as usize, kind, self.node(pair[1]))?;
+            let Some(kind) = attachment(pair[0])? else { continue };
+            match *instruction {
+                [number] => self.translator.attach(number as usize, kind, self.node(pair[1]))?,
+                _ => self.translator.attach_to_function(kind, self.node(pair[1]))?,
+            }
         }
         Ok(())
     }

@@ -1,10 +1,13 @@
 //! The numbers of the bitcode format.
 
+use std::sync::LazyLock;
+
 use gisel_mir::op::*;
 use gisel_mir::{Align, Flags, FloatPredicate, IntPredicate, Opcode, Ordering};
 
 use crate::constants::Predicate;
 use crate::error::{Error, Result};
+use crate::translate::Attachment;
 
 macro_rules! codes {
     ($($group:ident { $($name:ident = $value:literal),* $(,)? })*) => {
@@ -15,7 +18,7 @@ macro_rules! codes {
 codes! {
     block {
         INFO = 0, MODULE = 8, ATTRIBUTE_LISTS = 9, ATTRIBUTE_GROUPS = 10, CONSTANTS = 11, FUNCTION = 12,
-        IDENTIFICATION = 13, METADATA = 15, ATTACHMENTS = 16, TYPES = 17, STRING_TABLE = 23,
+        IDENTIFICATION = 13, METADATA = 15, ATTACHMENTS = 16, TYPES = 17, BUNDLE_TAGS = 21, STRING_TABLE = 23,
     }
     identification { PRODUCER = 1, EPOCH = 2 }
     module {
@@ -42,7 +45,6 @@ codes! {
         EXPRESSION = 29, IMPORTED_ENTITY = 31, STRINGS = 35, GLOBAL_ATTACHMENT = 36, GLOBAL_VARIABLE_EXPRESSION = 37,
         INDEX_OFFSET = 38, INDEX = 39, LABEL = 40,
     }
-    attachment { DEBUG = 0, PROFILE = 2, INVARIANT_LOAD = 6, NON_TEMPORAL = 9, UNPREDICTABLE = 15 }
     function {
         BLOCK_COUNT = 1, BINARY = 2, CAST = 3, EXTRACT_ELEMENT = 6, INSERT_ELEMENT = 7, SHUFFLE = 8, RETURN = 10,
         BRANCH = 11, SWITCH = 12, INVOKE = 13, UNREACHABLE = 15, PHI = 16, ALLOCA = 19, LOAD = 20, VA_ARG = 23,
@@ -137,17 +139,43 @@ pub fn flags(opcode: Opcode, bits: u64) -> Flags {
     }
 }
 
-/// The name of an attribute, if it is one that the back end reads.
-pub fn attribute_name(number: u64) -> &'static str {
-    #[rustfmt::skip]
-    const NAMES: &[(u64, &str)] = &[
-        (1, "align"), (3, "byval"), (5, "inreg"), (6, "minsize"), (7, "naked"), (8, "nest"), (13, "noimplicitfloat"),
-        (16, "noredzone"), (17, "noreturn"), (18, "nounwind"), (19, "optsize"), (20, "readnone"),
-        (23, "returns_twice"), (24, "signext"), (25, "alignstack"), (26, "ssp"), (27, "sspreq"), (28, "sspstrong"),
-        (29, "sret"), (33, "uwtable"), (34, "zeroext"), (36, "cold"), (37, "optnone"), (38, "inalloca"),
-        (44, "safestack"), (46, "swiftself"), (47, "swifterror"), (54, "strictfp"), (58, "shadowcallstack"),
-        (59, "speculative_load_hardening"), (64, "sanitize_memtag"), (65, "preallocated"), (75, "swiftasync"),
-        (77, "elementtype"), (84, "fn_ret_thunk_extern"), (86, "memory"),
-    ];
-    NAMES.binary_search_by_key(&number, |&(code, _)| code).map_or("", |index| NAMES[index].1)
+/// From number 1 on.
+#[rustfmt::skip]
+pub const ATTRIBUTE_NAMES: [&str; 105] = [
+    "align", "alwaysinline", "byval", "inlinehint", "inreg", "minsize", "naked", "nest", "noalias", "nobuiltin",
+    "nocapture", "noduplicate", "noimplicitfloat", "noinline", "nonlazybind", "noredzone", "noreturn", "nounwind",
+    "optsize", "readnone", "readonly", "returned", "returns_twice", "signext", "alignstack", "ssp", "sspreq",
+    "sspstrong", "sret", "sanitize_address", "sanitize_thread", "sanitize_memory", "uwtable", "zeroext", "builtin",
+    "cold", "optnone", "inalloca", "nonnull", "jumptable", "dereferenceable", "dereferenceable_or_null", "convergent",
+    "safestack", "argmemonly", "swiftself", "swifterror", "norecurse", "inaccessiblememonly",
+    "inaccessiblemem_or_argmemonly", "allocsize", "writeonly", "speculatable", "strictfp", "sanitize_hwaddress",
+    "nocf_check", "optforfuzzing", "shadowcallstack", "speculative_load_hardening", "immarg", "willreturn", "nofree",
+    "nosync", "sanitize_memtag", "preallocated", "nomerge", "null_pointer_is_valid", "noundef", "byref", "mustprogress",
+    "nocallback", "hot", "noprofile", "vscale_range", "swiftasync", "nosanitize_coverage", "elementtype",
+    "disable_sanitizer_instrumentation", "nosanitize_bounds", "allocalign", "allocptr", "allockind",
+    "presplitcoroutine", "fn_ret_thunk_extern", "skipprofile", "memory", "nofpclass", "optdebug", "writable",
+    "coro_only_destroy_when_complete", "dead_on_unwind", "range", "sanitize_numerical_stability", "initializes",
+    "hybrid_patchable", "sanitize_realtime", "sanitize_realtime_blocking", "coro_elide_safe", "noext",
+    "nodivergencesource", "sanitize_type", "captures", "dead_on_return", "sanitize_alloc_token",
+    "nocreateundeforpoison",
+];
+
+/// The kinds of metadata whose numbers are fixed. A module numbers any others itself.
+#[rustfmt::skip]
+pub const ATTACHMENT_NAMES: [&str; 47] = [
+    "dbg", "tbaa", "prof", "fpmath", "range", "tbaa.struct", "invariant.load", "alias.scope", "noalias", "nontemporal",
+    "llvm.mem.parallel_loop_access", "nonnull", "dereferenceable", "dereferenceable_or_null", "make.implicit",
+    "unpredictable", "invariant.group", "align", "llvm.loop", "type", "section_prefix", "absolute_symbol", "associated",
+    "callees", "irr_loop", "llvm.access.group", "callback", "llvm.preserve.access.index", "vcall_visibility", "noundef",
+    "annotation", "nosanitize", "func_sanitize", "exclude", "memprof", "callsite", "kcfi_type", "pcsections",
+    "DIAssignID", "coro.outside.frame", "mmra", "noalias.addrspace", "callee_type", "nofree", "captures", "alloc_token",
+    "implicit.ref",
+];
+
+/// What a kind of metadata means to the back end.
+pub fn attachment(kind: u64) -> Result<Option<Attachment>> {
+    // Most instructions have hints, so each kind is looked up once.
+    static KINDS: LazyLock<[Result<Option<Attachment>>; ATTACHMENT_NAMES.len()]> =
+        LazyLock::new(|| ATTACHMENT_NAMES.map(Attachment::named));
+    KINDS.get(kind as usize).cloned().unwrap_or(Ok(None))
 }

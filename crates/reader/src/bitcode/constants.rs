@@ -76,7 +76,8 @@ impl Bitcode<'_> {
                 expression(Operator::Binary(codes::binary_opcode(operator, mir.is_float())?), &[lhs, rhs])
             }
             (CAST, &[operator, _, source]) => expression(Operator::Cast(codes::cast_opcode(operator)?), &[source]),
-            (DSO_LOCAL_EQUIVALENT | NO_CFI, &[_, symbol]) => expression(Operator::Cast(G_BITCAST), &[symbol]),
+            (DSO_LOCAL_EQUIVALENT, &[_, symbol]) => expression(Operator::LocalEquivalent, &[symbol]),
+            (NO_CFI, &[_, symbol]) => expression(Operator::Cast(G_BITCAST), &[symbol]),
             (UNARY, &[_, source]) => expression(Operator::Negate, &[source]),
             (COMPARE, &[_, lhs, rhs, predicate]) => {
                 expression(Operator::Compare(codes::predicate(predicate)?), &[lhs, rhs])

@@ -302,7 +302,7 @@ impl BodyDecoder<'_> {
             convention: convention(if code == INVOKE { marks } else { marks >> 1 }),
             tail,
             flags,
-            has_bundle: std::mem::take(&mut self.has_bundle),
+            bundle: self.bundle.take(),
             successors,
             exits: &exits,
         })

@@ -10,6 +10,7 @@ use super::stream::{Block, Record, packed_lengths, signed, text};
 use crate::constants::join;
 use crate::error::Result;
 use crate::header::{Header, add_named_metadata, push_constant_node};
+use crate::translate::Attachment;
 
 /// Bitcode numbers each function's nodes from the end of the module's.
 #[derive(Clone, Copy)]
@@ -50,7 +51,7 @@ fn layout(code: u32) -> (Kind, &'static [Option<Field>]) {
             VtableHolder TemplateParams _ Discriminator),
         SUBROUTINE_TYPE => layout!(SubroutineType: Flags Types),
         COMPILE_UNIT => {
-            layout!(CompileUnit: Language File Producer IsOptimized _ _ _ EmissionKind Enums RetainedTypes _
+            layout!(CompileUnit: Language File Producer IsOptimized CommandLine _ _ EmissionKind Enums RetainedTypes _
             Globals Imports)
         }
         SUBPROGRAM => layout!(Subprogram: Scope Name LinkageName File Line Type ScopeLine _ SpFlags VirtualIndex Flags
@@ -77,10 +78,12 @@ pub struct Deferred {
     /// An enumerator with its value.
     enumerators: Vec<(NodeId, i128)>,
     named: Vec<(Vec<u8>, Vec<NodeId>)>,
+    attachments: Vec<(Symbol, Attachment, NodeId)>,
 }
 
 impl Deferred {
-    pub fn finish(self, module: &mut Module) {
+    pub fn finish(self, header: &mut Header, module: &mut Module) {
+        header.attachments = self.attachments;
         let store = &mut module.debug.metadata;
         for (enumerator, value) in self.enumerators {
             let value = Field::Value.with(store.push_integer(value, 128).0.into());
@@ -119,9 +122,10 @@ impl MetadataReader<'_> {
                     deferred.named.push((std::mem::take(&mut name), nodes));
                 }
                 (GLOBAL_ATTACHMENT, &[symbol, ref pairs @ ..]) if symbol < module.symbols.len() as u64 => {
-                    let described = pairs.chunks_exact(2).filter(|pair| pair[0] == attachment::DEBUG.into());
-                    let nodes = described.map(|pair| (Symbol(symbol as u32), numbering.node(pair[1])));
-                    module.debug.globals.extend(nodes);
+                    for pair in pairs.chunks_exact(2) {
+                        let attached = |kind| (Symbol(symbol as u32), kind, numbering.node(pair[1]));
+                        deferred.attachments.extend(attachment(pair[0])?.map(attached));
+                    }
                 }
                 (KIND | INDEX_OFFSET | INDEX | GLOBAL_ATTACHMENT, _) => {}
                 (_, operands) => push_debug_node(store, code, operands, numbering, deferred),

@@ -38,6 +38,7 @@ pub struct Bitcode<'a> {
     producer: String,
     info: BlockInfo,
     types: TypeTable,
+    bundle_tags: Vec<Vec<u8>>,
     /// The module's values.
     values: Vec<crate::translate::Value>,
     /// Indexed by [`Body::index`].

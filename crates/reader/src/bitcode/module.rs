@@ -14,6 +14,7 @@ use crate::attributes::convention;
 use crate::constants::{Const, ConstId, ConstKind};
 use crate::error::{Place, Result};
 use crate::header::{Definition, Global, Header, Role, add_assembly, utf8};
+use crate::requests::{PROPERTIES, admit};
 use crate::translate::Value;
 
 struct ModuleReader<'a, 'b> {
@@ -78,7 +79,8 @@ impl ModuleReader<'_, '_> {
         }
         if let (Some(groups), Some(lists)) = (find(block::ATTRIBUTE_GROUPS), find(block::ATTRIBUTE_LISTS)) {
             let [groups, lists] = [groups, lists].map(|block| self.bitcode.open(block));
-            attributes::read(groups, lists, &self.bitcode.types, &mut self.header.attribute_lists)?;
+            let (known, unknown) = (&mut self.header.attribute_lists, &mut self.module.unknown_attributes);
+            attributes::read(groups, lists, &self.bitcode.types, known, unknown)?;
         }
         Ok(())
     }
@@ -116,11 +118,11 @@ impl ModuleReader<'_, '_> {
     fn read_global(&mut self, code: u32, name: Box<[u8]>, fields: &[u64], offset: usize) -> Result<()> {
         // Where each kind of record has a field. Fields that a release does not write are zero.
         const ABSENT: usize = usize::MAX;
-        let [align, section, visibility, tls, unnamed_addr, comdat, dso_local, attributes] = match code {
-            VARIABLE => [4, 5, 6, 7, 8, 11, 13, ABSENT],
-            FUNCTION => [5, 6, 7, ABSENT, 9, 12, 15, 4],
-            ALIAS => [ABSENT, ABSENT, 4, 6, 7, ABSENT, 8, ABSENT],
-            _ => [ABSENT, ABSENT, 4, ABSENT, ABSENT, ABSENT, 5, ABSENT],
+        let [align, section, visibility, tls, unnamed_addr, comdat, dso_local, attributes, partition] = match code {
+            VARIABLE => [4, 5, 6, 7, 8, 11, 13, 12, 15],
+            FUNCTION => [5, 6, 7, ABSENT, 9, 12, 15, 4, 18],
+            ALIAS => [ABSENT, ABSENT, 4, 6, 7, ABSENT, 8, ABSENT, 10],
+            _ => [ABSENT, ABSENT, 4, ABSENT, ABSENT, ABSENT, 5, ABSENT, 7],
         };
         let field = |index: usize| fields.get(index).copied().unwrap_or(0);
         let optional = |index| field(index).checked_sub(1).map(|number| number.min(u32::MAX.into()) as u32);
@@ -130,15 +132,25 @@ impl ModuleReader<'_, '_> {
                 (Definition::Variable { initializer, is_constant }, field(1) >> 2)
             }
             FUNCTION => {
-                let (has_body, personality) = (field(2) == 0, optional(14).map(ConstId));
-                if has_body && (field(8) != 0 || field(10) != 0 || field(13) != 0) {
-                    return Err(error!("unsupported: a function with `gc`, `prefix` or `prologue`").within(&name));
-                }
-                (Definition::Function { has_body, convention: convention(field(1)), personality }, field(16))
+                let (has_body, convention) = (field(2) == 0, convention(field(1)));
+                let [prefix, personality] = [13, 14].map(|index| optional(index).map(ConstId));
+                (Definition::Function { has_body, convention, personality, prefix }, field(16))
             }
             ALIAS => (Definition::Alias(ConstId(field(2) as u32)), field(1)),
             _ => (Definition::Ifunc(ConstId(field(2) as u32)), field(1)),
         };
+        const TAGGED: u64 = 1 << 2;
+        const LARGE_CODE_MODEL: u64 = 5;
+        let has_body = matches!(definition, Definition::Function { has_body: true, .. });
+        let properties = [
+            ("gc", has_body && field(8) != 0),
+            ("prologue", has_body && field(10) != 0),
+            ("partition", field(partition) != 0),
+            ("sanitize_memtag", code == VARIABLE && field(16) & TAGGED != 0),
+        ];
+        for (property, _) in properties.into_iter().filter(|property| property.1) {
+            admit(&PROPERTIES, property, "").map_err(|error| error.within(&name))?;
+        }
         let (linkage, role) = linkage(field(3))?;
         let section = optional(section).map(|index| self.sections.get(index as usize).cloned());
         let comdat = optional(comdat).map(Comdat);
@@ -170,6 +182,7 @@ impl ModuleReader<'_, '_> {
             align: codes::alignment(field(align))?,
             section: section.map(|name| name.ok_or_else(|| error!("a section does not exist"))).transpose()?,
             comdat,
+            is_large: code == VARIABLE && field(17) == LARGE_CODE_MODEL,
             ..SymbolData::default()
         });
         Ok(())
@@ -186,6 +199,15 @@ impl ModuleReader<'_, '_> {
         ensure!(header.constants.len() < Value::LIMIT as usize / 2, "unsupported: a module with this many constants");
         let constants = header.constants.iter().enumerate();
         bitcode.values = constants.map(|(id, constant)| Value::constant(constant.ty, ConstId::new(id))).collect();
+
+        for block in with_id(block::BUNDLE_TAGS) {
+            let mut tags = Vec::new();
+            bitcode.open(block).for_each(|_, tag| {
+                tags.push(text(tag));
+                Ok(())
+            })?;
+            bitcode.bundle_tags = tags;
+        }
 
         let mut metadata = MetadataReader { header, module, record, deferred: Deferred::default() };
         for block in with_id(block::METADATA) {
@@ -210,7 +232,7 @@ impl ModuleReader<'_, '_> {
             bitcode.bodies.push((function, numbering));
         }
         ensure!(functions.next().is_none(), "a body belongs to no function");
-        metadata.deferred.finish(module);
+        metadata.deferred.finish(header, module);
         header.finish(module, Place::Byte)?;
         Ok(bodies)
     }

@@ -18,6 +18,7 @@ struct Sum {
     target: Option<DataTarget>,
     base: Option<DataTarget>,
     addend: u128,
+    allows_stub: bool,
 }
 
 impl Sum {
@@ -45,7 +46,8 @@ impl Sum {
             [Some(_), Some(_)] => bail!("unsupported: an initialiser that adds two addresses"),
             [first, second] => Ok(first.or(second)),
         };
-        Ok(Sum { target: single(targets)?, base: single(bases)?, addend: self.addend.wrapping_add(other.addend) })
+        let (addend, allows_stub) = (self.addend.wrapping_add(other.addend), self.allows_stub || other.allows_stub);
+        Ok(Sum { target: single(targets)?, base: single(bases)?, addend, allows_stub })
     }
 }
 
@@ -113,8 +115,8 @@ impl<'a> Evaluator<'a> {
         match constant.kind {
             ConstKind::Symbol(symbol) if matches!(module[symbol].kind, SymbolKind::Reserved) => Ok(None),
             _ => match self.sum(constant, 0, module)? {
-                Sum { target: Some(DataTarget::Symbol(symbol)), base: None, addend: 0 } => Ok(Some(symbol)),
-                Sum { target: None, base: None, addend: 0 } => Ok(None),
+                Sum { target: Some(DataTarget::Symbol(symbol)), base: None, addend: 0, .. } => Ok(Some(symbol)),
+                Sum { target: None, base: None, addend: 0, .. } => Ok(None),
                 _ => bail!("expected a symbol"),
             },
         }
@@ -180,14 +182,8 @@ impl<'a> Evaluator<'a> {
                 };
                 ensure!(matches!(lane_bits, 8 | 16 | 32 | 64), "unsupported: an address stored in {lane_bits} bits");
                 let (size, addend) = ((lane_bits / 8) as u8, sign_extend(sum.addend, lane_bits) as i64);
-                self.variable.references.push(DataReference {
-                    offset,
-                    size,
-                    target,
-                    base: sum.base,
-                    addend,
-                    allows_stub: false,
-                });
+                let Sum { base, allows_stub, .. } = sum;
+                self.variable.references.push(DataReference { offset, size, target, base, addend, allows_stub });
                 Ok(())
             }
         }
@@ -243,6 +239,7 @@ impl<'a> Evaluator<'a> {
                     _ => bail!("unsupported: an initialiser that converts a float"),
                 }
             }
+            (Operator::LocalEquivalent, &[function]) => Ok(Sum { allows_stub: true, ..operand(function)?.0 }),
             (Operator::Binary(opcode), &[lhs, rhs]) => binary(opcode, operand(lhs)?.0, operand(rhs)?.0, bits),
             (Operator::ElementPointer(mut ty), &[base, ref indices @ ..]) => {
                 let mut sum = operand(base)?.0;
@@ -273,7 +270,7 @@ impl<'a> Evaluator<'a> {
 fn binary(opcode: Opcode, lhs: Sum, rhs: Sum, bits: u32) -> Result<Sum> {
     match opcode {
         G_ADD => return lhs.plus(rhs),
-        G_SUB => return lhs.plus(Sum { target: rhs.base, base: rhs.target, addend: rhs.addend.wrapping_neg() }),
+        G_SUB => return lhs.plus(Sum { target: rhs.base, base: rhs.target, ..Sum::number(rhs.addend.wrapping_neg()) }),
         _ => {}
     }
     let (lhs, rhs) = (lhs.as_number()?, rhs.as_number()?);

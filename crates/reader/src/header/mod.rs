@@ -2,24 +2,26 @@
 //! [`Header::finish`] works out symbols and data from it.
 
 mod data;
+mod metadata;
 
-use gisel_mir::debug::{Kind, Metadata, Node, NodeId};
+use gisel_mir::debug::NodeId;
 use gisel_mir::module::*;
-use gisel_mir::{Align, Convention, Symbol, Type, sign_extend};
+use gisel_mir::{Align, Convention, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::attributes::AttributeList;
-use crate::constants::{Const, ConstId, ConstKind, Pool, join};
+use crate::constants::{Const, ConstId, ConstKind, Pool};
 use crate::error::{Place, Result};
-use crate::translate::Intrinsic;
+use crate::translate::{Attachment, Intrinsic};
 use crate::types::{TypeId, TypeKind, Types};
 use data::Evaluator;
+pub use metadata::{add_named_metadata, push_constant_node};
 
 /// What a global is, beyond its `SymbolData`.
 #[derive(Clone, Copy)]
 pub enum Definition {
     Variable { initializer: Option<ConstId>, is_constant: bool },
-    Function { has_body: bool, convention: Convention, personality: Option<ConstId> },
+    Function { has_body: bool, convention: Convention, personality: Option<ConstId>, prefix: Option<ConstId> },
     Alias(ConstId),
     Ifunc(ConstId),
 }
@@ -61,6 +63,8 @@ pub struct Header {
     pub globals: Vec<Global>,
     /// The blocks whose address is taken outside their function, sorted.
     pub labels: Vec<BlockLabel>,
+    /// The metadata of variables and declarations.
+    pub attachments: Vec<(Symbol, Attachment, NodeId)>,
 }
 
 impl Default for Header {
@@ -71,6 +75,7 @@ impl Default for Header {
             attribute_lists: vec![AttributeList::default()],
             globals: Vec::new(),
             labels: Vec::new(),
+            attachments: Vec::new(),
         }
     }
 }
@@ -90,13 +95,19 @@ impl Header {
         let mut attribute_sets = FxHashMap::default();
         for (global, symbol) in self.globals.iter().zip(&mut module.symbols) {
             symbol.kind = provisional_kind(global, symbol);
+            symbol.attributes = self.attribute_lists[global.attributes as usize].function.clone();
+            symbol.is_far = symbol.is_large;
             if let SymbolKind::Function(set) = &mut symbol.kind {
-                let attributes = self.attribute_lists[global.attributes as usize].function.clone().unwrap_or_default();
+                let attributes = symbol.attributes.clone().unwrap_or_default();
                 *set = *attribute_sets.entry(attributes).or_insert_with_key(|attributes| {
                     module.attributes.push(FunctionAttributes::clone(attributes));
                     AttributeSet::new(module.attributes.len() - 1)
                 });
             }
+        }
+        for &(symbol, attachment, node) in &self.attachments {
+            metadata::attach(module, symbol, attachment, node)
+                .map_err(|error| located(symbol.index(), error, module))?;
         }
         let mut evaluator = Evaluator::new(self);
         for index in 0..self.globals.len() {
@@ -139,6 +150,11 @@ impl Header {
                 let is_large = variable.size > 16 && data.section.is_none();
                 data.align.get_or_insert(if is_large { natural.max(Align::of(16)) } else { natural });
                 SymbolKind::Variable(Box::new(Variable { is_constant, ..variable }))
+            }
+            (Definition::Function { prefix: Some(prefix), .. }, SymbolKind::Function(_)) => {
+                let ty = Pool { module: &self.constants, local: &[] }.get(prefix)?.ty;
+                module.symbols[symbol.index()].prefix = Some(Box::new(evaluator.variable(ty, prefix, module)?));
+                return Ok(());
             }
             (Definition::Alias(aliasee), SymbolKind::Alias { .. }) => {
                 let (target, offset) = evaluator.aliased(aliasee, module)?;
@@ -259,33 +275,6 @@ fn order_comdats(module: &mut Module) {
             module.comdats.push(data);
         }
         *comdat = places[comdat.index()];
-    }
-}
-
-/// The node for a constant of type `ty`. Only integers are told apart.
-pub fn push_constant_node(store: &mut Metadata, constant: &Const, ty: Type) -> NodeId {
-    let bits = ty.lane_bits();
-    match constant.kind {
-        ConstKind::Zero if ty.is_int() => store.push_integer(0, bits),
-        ConstKind::Bits(words) if ty.is_int() => store.push_integer(sign_extend(join(words), bits), bits),
-        _ => store.push(Kind::Other, []),
-    }
-}
-
-/// Takes from a named metadata list what concerns the back end.
-pub fn add_named_metadata(module: &mut Module, name: &[u8], nodes: &[NodeId]) {
-    let nodes = nodes.iter().map(|&id| module.debug.metadata.node(id));
-    let text = |node: Node| String::from_utf8_lossy(node.text()).into_owned();
-    match name {
-        b"llvm.ident" => module.producers.extend(nodes.filter_map(|node| node.elements().next()).map(text)),
-        b"llvm.module.flags" => module.flags.extend(nodes.filter_map(|node| {
-            let mut parts = node.elements().skip(1);
-            Some((text(parts.next()?), parts.next()?.signed()?.to_string()))
-        })),
-        b"llvm.dbg.cu" => {
-            module.debug.units.extend(nodes.filter(|node| node.kind() == Kind::CompileUnit).map(|node| node.id));
-        }
-        _ => {}
     }
 }
 

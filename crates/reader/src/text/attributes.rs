@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use gisel_mir::Convention;
 use gisel_mir::module::FunctionAttributes;
+use smallvec::SmallVec;
 
 use super::lexer::{HASH, Kind, Lexer};
 use super::{Parser, Scope, keywords};
@@ -37,25 +38,16 @@ impl<'t, S: Scope> Parser<'_, 't, S> {
         self.attributes(&mut attributes).map(|()| attributes.param)
     }
 
-    /// What the attributes after a call say about the callee.
-    pub(super) fn call_facts(&mut self) -> Result<Facts> {
-        let mut attributes = Attributes::default();
-        loop {
-            self.attributes(&mut attributes)?;
-            let Some(group) = self.group() else { return Ok(attributes.facts) };
-            attributes.facts |= group.facts;
-        }
-    }
-
-    /// The attributes of a function or variable. An `align` among them is given back.
+    /// The attributes of a function, a variable or a call. An `align` among them is given back.
     pub(super) fn global_attributes(&mut self, list: &mut AttributeList) -> Result<Option<gisel_mir::Align>> {
-        let (mut attributes, mut groups) = (Attributes::default(), Vec::new());
+        let (mut attributes, mut groups) = (Attributes::default(), SmallVec::<[_; 2]>::new());
         loop {
             self.attributes(&mut attributes)?;
             let Some(group) = self.group() else { break };
             groups.push(group);
         }
         match groups[..] {
+            [] if attributes.function == FunctionAttributes::default() => list.facts = attributes.facts,
             [only] if attributes.function == FunctionAttributes::default() => {
                 (list.facts, list.function) = (attributes.facts | only.facts, Some(only.function.clone()));
             }

@@ -85,13 +85,17 @@ impl<'a> BodyParser<'a> {
     fn blocks(&mut self, body: &BodyText<'a>) -> Result<()> {
         let mut arguments = Vec::new();
         self.scope.translator.arguments(|argument| arguments.push(argument))?;
-        self.scope.translator.set_subprogram(body.subprogram);
+        let translator = &mut self.scope.translator;
+        for &(attachment, node) in &body.attachments {
+            translator.attach_to_function(attachment, translator.module.debug.metadata.node(node))?;
+        }
         body.params.iter().zip(arguments).try_for_each(|(name, value)| self.define(name.clone(), value))?;
         (1..self.scope.labels.count).for_each(|_| _ = self.scope.translator.new_block());
         for position in 0.. {
             self.located(|parser| parser.start_block(Block(position)))?;
             while self.scope.translator.is_open() {
-                self.located(Self::statement)?;
+                let start = self.lexer.token.start;
+                self.located(Self::statement).map_err(|error| error.in_source(self.source_line(start)))?;
             }
             while self.lexer.eat_word("uselistorder") {
                 self.typed_value()?;
@@ -151,16 +155,18 @@ impl<'a> BodyParser<'a> {
     fn attachment(&mut self) -> Result<()> {
         let (kind, reference) = (self.lexer.take(METADATA, "a metadata attachment")?.text, self.metadata()?);
         let BodyScope { translator, inline, .. } = &mut self.scope;
-        let node = node(reference, translator.module, inline);
-        let attachment = match kind {
-            b"dbg" => return translator.locate(Location::from(node)),
-            b"prof" => Attachment::Profile,
-            b"invariant.load" => Attachment::InvariantLoad,
-            b"nontemporal" => Attachment::NonTemporal,
-            b"unpredictable" => Attachment::Unpredictable,
-            _ => return Ok(()),
-        };
-        translator.attach(translator.instruction_count() - 1, attachment, node)
+        let Some(attachment) = Attachment::named(&String::from_utf8_lossy(kind))? else { return Ok(()) };
+        translator.attach(translator.instruction_count() - 1, attachment, node(reference, translator.module, inline))
+    }
+
+    /// Where in the source the instruction that starts at `start` is, if its line of text says so.
+    #[cold]
+    fn source_line(&mut self, start: usize) -> Option<String> {
+        let end = memchr::memchr(b'\n', &self.text.bytes[start..]).map_or(self.text.bytes.len(), |len| start + len);
+        self.lexer.seek(start + memchr::memmem::rfind(&self.text.bytes[start..end], b"!dbg ")?);
+        self.lexer.advance();
+        let (reference, module) = (self.metadata().ok()?, self.scope.translator.module);
+        module.debug.metadata.source_line(Location::from(node(reference, module, &self.scope.inline)))
     }
 
     fn debug_record(&mut self) -> Result<()> {

@@ -38,9 +38,12 @@ impl BodyParser<'_> {
         let callee = if self.lexer.skip_if(is_undeclared) { Value::VOID } else { self.unchecked_value(pointer)? };
         self.lexer.expect(b'(')?;
         self.list(b')', |parser| parser.argument(&mut arguments))?;
-        arguments.attributes.facts = self.call_facts()?;
-        let has_bundle = self.lexer.is(b'[');
-        if has_bundle {
+        self.global_attributes(&mut arguments.attributes)?;
+        let mut bundle = None;
+        if self.lexer.is(b'[') {
+            let mut inside = self.lexer;
+            inside.advance();
+            bundle = Some(inside.string()?);
             self.lexer.skip_brackets(b"[]")?;
         }
         let mut successor = |word| self.lexer.expect_word(word).and_then(|()| self.label());
@@ -85,7 +88,7 @@ impl BodyParser<'_> {
                 _ => TailCall::No,
             },
             flags,
-            has_bundle,
+            bundle: bundle.as_deref(),
             successors,
             exits: &exits,
         })

@@ -121,7 +121,10 @@ impl<S: Scope> Parser<'_, '_, S> {
             }
             "splat" => return self.in_parentheses(|parser| parser.splat(ty)),
             "blockaddress" if ty == TypeId::PTR => return self.in_parentheses(Self::block_address),
-            "dso_local_equivalent" | "no_cfi" => {
+            "dso_local_equivalent" => {
+                return Ok(ConstKind::expression(Operator::LocalEquivalent, [self.constant(ty)?]));
+            }
+            "no_cfi" => {
                 return Ok(ConstKind::expression(Operator::Cast(G_BITCAST), [self.constant(ty)?]));
             }
             "ptrauth" => return self.lexer.skip_brackets(b"()").map(|()| ConstKind::Refused("a `ptrauth` constant")),

@@ -39,7 +39,7 @@ pub fn field(kind: Kind, name: &[u8]) -> Option<Field> {
     use Field::*;
     Some(match name {
         // These are of another type than their namesakes.
-        b"flags" if kind == Kind::CompileUnit => return None,
+        b"flags" if kind == Kind::CompileUnit => CommandLine,
         b"discriminator" if kind != Kind::CompositeType => return None,
         b"tag" => Tag,
         b"line" => Line,

@@ -11,6 +11,8 @@ use super::{Scope, keywords};
 use crate::attributes::{AttributeList, alignment};
 use crate::error::Result;
 use crate::header::{Definition, Global, Role, utf8};
+use crate::requests::{PROPERTIES, admit};
+use crate::translate::Attachment;
 use crate::types::TypeId;
 
 /// A global as far as it has been read.
@@ -52,23 +54,41 @@ impl<'a> ModuleParser<'a, '_, '_> {
                 true => self.in_parentheses(|parser| parser.defined(COMDAT, "a comdat", comdats))?,
                 false => comdats.get(name).ok_or_else(|| error!("${name} is not defined"))?,
             });
-        } else if self.lexer.eat_word("partition") || self.lexer.eat_word("code_model") {
-            self.lexer.string()?;
+        } else if self.lexer.eat_word("code_model") {
+            data.is_large = *self.lexer.string()? == *b"large";
+        } else if self.lexer.token.word() == "partition" {
+            self.property_of(name)?;
         } else {
             return Ok(false);
         }
         Ok(true)
     }
 
-    /// Takes `!kind !node` pairs, and gives the nodes of `!dbg` to `receive`.
-    fn attachments(&mut self, mut receive: impl FnMut(&mut Self, NodeId)) -> Result<()> {
-        while self.lexer.token.kind == METADATA {
-            let (kind, node) = (self.lexer.advance().text, self.metadata()?);
-            if kind == b"dbg" {
-                receive(self, node.id());
-            }
+    /// Takes a word that is a hint, or refuses it.
+    fn property_of(&mut self, name: &Name) -> Result<()> {
+        let word = self.lexer.token.word();
+        if PROPERTIES.find(word, "").is_none() {
+            return Err(self.lexer.expected("a property of a variable"));
         }
+        admit(&PROPERTIES, word, "").map_err(|error| self.lexer.locate(error.within(name.text())))?;
+        self.lexer.advance();
         Ok(())
+    }
+
+    /// Takes `!kind !node` pairs.
+    fn attachments(&mut self) -> Result<Vec<(Attachment, NodeId)>> {
+        let mut attachments = Vec::new();
+        while self.lexer.token.kind == METADATA {
+            let kind =
+                self.located(|parser| Attachment::named(&String::from_utf8_lossy(parser.lexer.advance().text)))?;
+            let node = self.metadata()?.id();
+            attachments.extend(kind.map(|kind| (kind, node)));
+        }
+        Ok(attachments)
+    }
+
+    fn attach_all(&mut self, symbol: Symbol, attachments: Vec<(Attachment, NodeId)>) {
+        self.scope.header.attachments.extend(attachments.into_iter().map(|(kind, node)| (symbol, kind, node)));
     }
 
     fn commit(&mut self, symbol: Symbol, draft: Draft, types: [TypeId; 2], definition: Definition) {
@@ -110,9 +130,10 @@ impl<'a> ModuleParser<'a, '_, '_> {
         };
         while self.lexer.eat(b',') {
             if self.lexer.token.kind == METADATA {
-                self.attachments(|parser, node| parser.scope.module.debug.globals.push((symbol, node)))?;
+                let attachments = self.attachments()?;
+                self.attach_all(symbol, attachments);
             } else if !self.placement(&name, &mut draft.data)? {
-                self.lexer.expect_with("a property of a variable", |word| word.contains("sanitize_").then_some(()))?;
+                self.property_of(&name)?;
             }
         }
         if self.lexer.token.kind != Kind::End {
@@ -125,7 +146,7 @@ impl<'a> ModuleParser<'a, '_, '_> {
     /// A declaration, or a definition with where its body is.
     pub(super) fn function(&mut self, entity: &Entity) -> Result<Option<(Symbol, BodyText<'a>)>> {
         let has_body = self.lexer.advance().text == b"define";
-        self.attachments(|_, _| {})?;
+        let mut attachments = self.attachments()?;
         let (mut draft, convention) = (self.linkage(), self.convention()?);
         draft.attributes.result = self.param_attributes()?;
         let (result, name) = (self.ty()?, self.lexer.token.name());
@@ -149,15 +170,18 @@ impl<'a> ModuleParser<'a, '_, '_> {
         let pointer = self.pointer_in_address_space()?;
         draft.data.align = self.global_attributes(&mut draft.attributes)?;
         while self.placement(&name, &mut draft.data)? {}
-        let word = self.lexer.token.word();
-        if matches!(word, "gc" | "prefix" | "prologue") {
-            return Err(self.lexer.locate(error!("unsupported: a function with `{word}`").within(name.text())));
+        if self.lexer.token.word() == "gc" {
+            self.property_of(&name)?;
+        }
+        let prefix = if self.lexer.eat_word("prefix") { Some(self.typed_constant()?) } else { None };
+        if self.lexer.token.word() == "prologue" {
+            self.property_of(&name)?;
         }
         let personality = if self.lexer.eat_word("personality") { Some(self.typed_constant()?) } else { None };
-        let mut subprogram = NodeId::NULL;
-        self.attachments(|_, node| subprogram = node)?;
-        self.commit(symbol, draft, [pointer, ty], Definition::Function { has_body, convention, personality });
+        attachments.extend(self.attachments()?);
+        self.commit(symbol, draft, [pointer, ty], Definition::Function { has_body, convention, personality, prefix });
         if !has_body {
+            self.attach_all(symbol, attachments);
             return Ok(None);
         }
         let range = self.lexer.token.start + 1..entity.end;
@@ -166,6 +190,6 @@ impl<'a> ModuleParser<'a, '_, '_> {
             true => self.lexer.seek(entity.end),
             false => self.lexer.skip_brackets(b"{}")?,
         }
-        Ok(Some((symbol, BodyText { params, range, labels: Default::default(), subprogram })))
+        Ok(Some((symbol, BodyText { params, range, labels: Default::default(), attachments })))
     }
 }

@@ -129,24 +129,6 @@ pub fn convention(word: &str) -> Option<u64> {
 }
 
 /// Nothing marks the end of a list of attributes, so each must be known, even if it is only a hint.
-#[rustfmt::skip]
 pub fn is_attribute(word: &str) -> bool {
-    word.starts_with("sanitize_") || matches!(word,
-        "align" | "alignstack" | "allocalign" | "allockind" | "allocptr" | "allocsize" | "alwaysinline" | "argmemonly"
-        | "builtin" | "byref" | "byval" | "captures" | "cold" | "convergent" | "coro_elide_safe"
-        | "coro_only_destroy_when_complete" | "dead_on_return" | "dead_on_unwind" | "dereferenceable"
-        | "dereferenceable_or_null" | "disable_sanitizer_instrumentation" | "elementtype" | "fn_ret_thunk_extern"
-        | "hot" | "hybrid_patchable" | "immarg" | "inaccessiblemem_or_argmemonly" | "inaccessiblememonly" | "inalloca"
-        | "initializes" | "inlinehint" | "inreg" | "jumptable" | "memory" | "minsize" | "mustprogress" | "naked"
-        | "nest" | "no_sanitize_address" | "no_sanitize_hwaddress" | "noalias" | "nobuiltin" | "nocallback"
-        | "nocapture" | "nocf_check" | "nocreateundeforpoison" | "nodivergencesource" | "noduplicate" | "noext"
-        | "nofpclass" | "nofree" | "noimplicitfloat" | "noinline" | "nomerge" | "nonlazybind" | "nonnull"
-        | "noprofile" | "norecurse" | "noredzone" | "noreturn" | "nosanitize_bounds" | "nosanitize_coverage"
-        | "nosync" | "noundef" | "nounwind" | "null_pointer_is_valid" | "optdebug" | "optforfuzzing" | "optnone"
-        | "optsize" | "preallocated" | "presplitcoroutine" | "range" | "readnone" | "readonly" | "returned"
-        | "returns_twice" | "safestack" | "shadowcallstack" | "signext" | "skipprofile" | "speculatable"
-        | "speculative_load_hardening" | "sret" | "ssp" | "sspreq" | "sspstrong" | "strictfp" | "swiftasync"
-        | "swifterror" | "swiftself" | "uwtable" | "vscale_range" | "willreturn" | "writable" | "writeonly"
-        | "zeroext"
-    )
+    crate::requests::ATTRIBUTES.find(word, "").is_some()
 }

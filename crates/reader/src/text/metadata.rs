@@ -44,7 +44,8 @@ impl<S: Scope> Parser<'_, '_, S> {
         if !self.lexer.eat(b'!') {
             let ty = self.ty()?;
             if self.lexer.token.kind == GLOBAL {
-                return self.constant(ty).map(|_| self.scope.metadata().push(NodeKind::Other, []));
+                // A symbol's number is that of its constant.
+                return self.constant(ty).map(|id| self.scope.metadata().push(NodeKind::Symbol, [id.0.into()]));
             }
             let constant = Const { ty, kind: self.constant_kind(ty)? };
             let mir = self.scope.types()[ty].mir;

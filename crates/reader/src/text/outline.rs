@@ -111,7 +111,7 @@ pub struct BodyText<'a> {
     pub range: std::ops::Range<usize>,
     /// Kept only for a function that `blockaddress` names.
     pub labels: OnceLock<Labels<'static>>,
-    pub subprogram: gisel_mir::debug::NodeId,
+    pub attachments: Vec<(crate::translate::Attachment, gisel_mir::debug::NodeId)>,
 }
 
 impl<'a> BodyText<'a> {

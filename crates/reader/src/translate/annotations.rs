@@ -8,19 +8,43 @@ use smallvec::SmallVec;
 use super::values::Form;
 use super::{Translator, Value};
 use crate::error::Result;
+use crate::requests::{ATTACHMENTS, admit};
 use crate::types::TypeId;
 
 const DW_OP_DEREF: u64 = 6;
 /// Real weights are scaled to add up to about this power of two, which tells them from guesses.
 const WEIGHT_TOTAL_BITS: u32 = 20;
 
-/// The kinds of attachment that the back end reads, apart from `!dbg`.
+/// The kinds of metadata that the back end reads.
 #[derive(Clone, Copy)]
 pub enum Attachment {
+    Debug,
     Profile,
     InvariantLoad,
     NonTemporal,
     Unpredictable,
+    TypeHash,
+    Associated,
+    Excluded,
+    Absolute,
+}
+
+impl Attachment {
+    /// Gives nothing for a hint.
+    pub fn named(name: &str) -> Result<Option<Attachment>> {
+        Ok(Some(match name {
+            "dbg" => Attachment::Debug,
+            "prof" => Attachment::Profile,
+            "invariant.load" => Attachment::InvariantLoad,
+            "nontemporal" => Attachment::NonTemporal,
+            "unpredictable" => Attachment::Unpredictable,
+            "func_sanitize" => Attachment::TypeHash,
+            "associated" => Attachment::Associated,
+            "exclude" => Attachment::Excluded,
+            "absolute_symbol" => Attachment::Absolute,
+            _ => return admit(&ATTACHMENTS, name, "").map(|()| None),
+        }))
+    }
 }
 
 impl Translator<'_> {
@@ -53,6 +77,10 @@ impl Translator<'_> {
             }
             Attachment::InvariantLoad => MemFlags::INVARIANT,
             Attachment::NonTemporal => MemFlags::NON_TEMPORAL,
+            Attachment::Debug => return self.locate(Location::from(node)),
+            Attachment::TypeHash | Attachment::Associated | Attachment::Excluded | Attachment::Absolute => {
+                return Ok(());
+            }
         };
         for inst in insts {
             let opcode = self.func.opcode(inst);
@@ -89,10 +117,22 @@ impl Translator<'_> {
         }
     }
 
-    pub fn set_subprogram(&mut self, subprogram: NodeId) {
-        if self.module.debug.metadata.node(subprogram).kind() == Kind::Subprogram {
-            self.func.debug.subprogram = subprogram;
+    pub fn attach_to_function(&mut self, attachment: Attachment, node: Node) -> Result<()> {
+        match attachment {
+            Attachment::Debug if node.kind() == Kind::Subprogram => self.func.debug.subprogram = node.id,
+            Attachment::TypeHash => {
+                let mut words = node.elements().map(|word| Some(word.unsigned()? as u32));
+                let (Some(Some(signature)), Some(Some(hash))) = (words.next(), words.next()) else {
+                    bail!("unsupported: `!func_sanitize` that is not two numbers")
+                };
+                self.func.type_hash = Some(u64::from(hash) << 32 | u64::from(signature));
+            }
+            Attachment::Associated | Attachment::Excluded => {
+                bail!("unsupported: `!associated` or `!exclude` on a function")
+            }
+            _ => {}
         }
+        Ok(())
     }
 
     /// Places the last instruction in the source.

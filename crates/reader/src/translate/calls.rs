@@ -8,6 +8,7 @@ use super::{Intrinsic, Translator, Value};
 use crate::attributes::{AttributeList, Facts, ParamAttributes};
 use crate::constants::ConstKind;
 use crate::error::Result;
+use crate::requests::{BUNDLES, CALL_ATTRIBUTES, admit};
 use crate::types::{TypeId, TypeKind};
 
 #[derive(Clone, Copy)]
@@ -30,7 +31,8 @@ pub struct Call<'a> {
     pub convention: Convention,
     pub tail: TailCall,
     pub flags: Flags,
-    pub has_bundle: bool,
+    /// The tag of one of its operand bundles.
+    pub bundle: Option<&'a [u8]>,
     /// For an invoke, the normal successor and the landing pad.
     pub successors: Option<(Block, Block)>,
     /// For `callbr`, the block that follows and then those of its labels.
@@ -47,6 +49,15 @@ impl ParamAttributes {
             ..self
         }
     }
+}
+
+/// The function that stands in for a trap.
+fn trap_handler<'a>(intrinsic: &[u8], call: &Call<'a>) -> Option<&'a str> {
+    let is_trap = || matches!(intrinsic, b"llvm.trap" | b"llvm.debugtrap" | b"llvm.ubsantrap");
+    if !call.attributes.facts.contains(Facts::HAS_REQUEST) || !is_trap() {
+        return None;
+    }
+    call.attributes.function.as_ref()?.string("trap-func-name").filter(|name| !name.is_empty())
 }
 
 impl Translator<'_> {
@@ -66,10 +77,16 @@ impl Translator<'_> {
             "unsupported: `callbr` of anything but inline assembly"
         );
         let only_hints = matches!(intrinsic, Some((Intrinsic::Ignored, ..)));
-        ensure!(!call.has_bundle || only_hints, "unsupported: an operand bundle on a call");
+        if let Some(tag) = call.bundle.filter(|_| !only_hints) {
+            admit(&BUNDLES, &String::from_utf8_lossy(tag), "")?;
+        }
+        self.func.frame.has_unique_calls |= call.attributes.facts.contains(Facts::UNIQUE);
         let result = if let Some((intrinsic, name, facts)) = intrinsic {
             ensure!(call.successors.is_none() || only_hints, "unsupported: invoking @{}", name.escape_ascii());
-            self.intrinsic(intrinsic, name, facts, call)?
+            match trap_handler(name, call) {
+                Some(handler) => self.call_trap_handler(handler, call)?,
+                None => self.intrinsic(intrinsic, name, facts, call)?,
+            }
         } else if let Some(id) = callee.filter(|_| global.is_none())
             && let ConstKind::Asm(asm) = &self.pool().get(id)?.kind
         {
@@ -84,6 +101,19 @@ impl Translator<'_> {
         Ok(result)
     }
 
+    fn call_trap_handler(&mut self, handler: &str, call: &Call) -> Result<Value> {
+        ensure!(call.result_type == TypeId::VOID && !handler.contains('\0'), "a trap cannot call this function");
+        let callee = self.func.external(handler.to_owned());
+        let mut inputs = vec![Operand::reg(callee)];
+        for &kind in call.arguments {
+            let kind = self.immediate(kind)?;
+            inputs.push(self.func.const_int(Type::I32, kind as i64).into());
+        }
+        inputs.push(Operand::Call(self.func.new_call(CallData { no_unwind: true, ..CallData::default() })));
+        self.build().inst(G_CALL, &[], &inputs);
+        Ok(Value::VOID)
+    }
+
     fn ordinary_call(&mut self, call: &Call, declared: &AttributeList, declared_type: Option<TypeId>) -> Result<Value> {
         ensure!(call.metadata.is_empty(), "only intrinsics take metadata");
         let callee = self.address(call.callee)?;
@@ -93,6 +123,13 @@ impl Translator<'_> {
 
         let says_something = call.attributes.changes_passing || declared.changes_passing;
         let facts = call.attributes.facts | declared.facts;
+        if facts.contains(Facts::HAS_REQUEST) {
+            let strings = call.attributes.strings().iter().chain(declared.strings());
+            for (name, value) in strings.filter(|(name, value)| CALL_ATTRIBUTES.find(name, value).is_some()) {
+                admit(&CALL_ATTRIBUTES, name, value)?;
+            }
+        }
+        self.func.frame.has_unique_calls |= facts.contains(Facts::UNIQUE);
         // A call through another prototype than the callee's owes nothing to the callee's parameters.
         let declared = match declared_type {
             Some(ty) if (says_something || declared.result != ParamAttributes::default()) && self.fits(call, ty) => {
@@ -131,7 +168,7 @@ impl Translator<'_> {
             no_return: facts.contains(Facts::NO_RETURN),
             no_unwind: facts.contains(Facts::NO_UNWIND),
             cold: facts.contains(Facts::COLD),
-            untracked: false,
+            untracked: facts.contains(Facts::UNTRACKED),
             landing_pad,
         });
         self.scratch.operands.push(Operand::Call(site));

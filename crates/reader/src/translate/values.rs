@@ -135,7 +135,8 @@ impl Translator<'_> {
     pub(super) fn symbol_or_null(&self, id: ConstId) -> Result<Option<Symbol>> {
         let mut constant = self.pool().get(id)?;
         if let ConstKind::Expression(expression) = &constant.kind
-            && let (Operator::Cast(_), &[source]) = (expression.operator, &expression.operands[..])
+            && let (Operator::Cast(_) | Operator::LocalEquivalent, &[source]) =
+                (expression.operator, &expression.operands[..])
         {
             constant = self.pool().get(source)?;
         }
@@ -276,6 +277,7 @@ impl Translator<'_> {
         match (expression.operator, &operands[..]) {
             (Operator::Binary(opcode), &[lhs, rhs]) => self.binary(opcode, lhs, rhs, none),
             (Operator::Cast(opcode), &[source]) => self.cast(opcode, source, ty, none),
+            (Operator::LocalEquivalent, &[function]) => Ok(function),
             (Operator::Negate, &[source]) => self.negate(source, none),
             (Operator::Compare(predicate), &[lhs, rhs]) => self.compare(predicate, lhs, rhs, none),
             (Operator::ElementPointer(ty), &[base, ref indices @ ..]) => self.element_pointer(ty, base, indices, none),
