@@ -153,7 +153,7 @@ impl<'a> Pool<'a> {
             ConstKind::Zero => Ok(Some(0)),
             ConstKind::Undef => Ok(None),
             ConstKind::Bits(bits) => Ok(Some(join(bits))),
-            _ => bail!("expected a constant whose lanes are plain numbers"),
+            _ => bail!("unsupported: a vector constant whose lanes are not plain numbers, in this place"),
         };
         let ty = types[vector.ty].mir;
         ensure!(types[vector.ty].is_leaf(), "expected a vector, found {}", types.show(vector.ty));

@@ -21,12 +21,14 @@ pub struct Error(Box<Details>);
 struct Details {
     message: String,
     place: Option<Place>,
+    /// The number of the instruction at fault, if that was found only when its function ended.
+    instruction: Option<usize>,
 }
 
 impl Error {
     #[cold]
     pub(crate) fn new(message: fmt::Arguments) -> Error {
-        Error(Box::new(Details { message: message.to_string(), place: None }))
+        Error(Box::new(Details { message: message.to_string(), place: None, instruction: None }))
     }
 
     /// Gives the error a place, unless it has one.
@@ -34,6 +36,16 @@ impl Error {
     pub(crate) fn at(mut self, place: impl FnOnce() -> Place) -> Error {
         self.0.place.get_or_insert_with(place);
         self
+    }
+
+    #[cold]
+    pub(crate) fn in_instruction(mut self, number: usize) -> Error {
+        self.0.instruction = Some(number);
+        self
+    }
+
+    pub(crate) fn instruction(&self) -> Option<usize> {
+        self.0.instruction
     }
 
     #[cold]

@@ -85,7 +85,7 @@ impl BodyReader {
         let translator = Translator::new(input, body, &mut self.scratch, func);
         match &input.source {
             Source::Bitcode(bitcode) => bitcode::read_body(bitcode, body, &mut self.bitcode, translator),
-            Source::Text(text) => text::read_body(text, body, translator),
+            Source::Text(text) => text::read_body(input, text, body, translator),
         }
         .map_err(|error| error.within(&input.module[body.symbol].name))
     }

@@ -4,6 +4,7 @@ mod cc;
 mod explain;
 mod library;
 mod llc;
+mod reading;
 mod run;
 mod streams;
 #[path = "../support/mod.rs"]

@@ -8,11 +8,11 @@ use super::lexer::{HASH, Kind, LOCAL, METADATA, Name};
 use super::metadata::Reference;
 use super::outline::{BodyText, Labels, number_after};
 use super::{Parser, Scope, Text};
-use crate::Body;
 use crate::constants::Const;
 use crate::error::Result;
 use crate::translate::{Attachment, Translator, Value};
 use crate::types::{TypeId, Types};
+use crate::{Body, Input};
 
 struct Local {
     /// A forward reference until it is defined.
@@ -32,6 +32,7 @@ pub(super) struct BodyScope<'a> {
     next_number: u32,
     /// `#dbg_declare` records, which wait for the instruction that they stand before.
     declarations: Vec<(Value, [Reference; 3])>,
+    instruction_starts: Vec<usize>,
 }
 
 impl Scope for BodyScope<'_> {
@@ -59,25 +60,51 @@ pub(super) fn node<'n>(reference: Reference, module: &'n gisel_mir::Module, inli
     }
 }
 
-pub fn read_body<'a>(text: &'a Text, body: &Body, translator: Translator<'a>) -> Result<()> {
-    let body = &text.bodies[&body.symbol];
-    let scope = BodyScope {
-        translator,
-        inline: Metadata::default(),
-        labels: body.find_labels(text.bytes)?,
-        numbers: FxHashMap::default(),
-        locals: Vec::new(),
-        next_number: 0,
-        declarations: Vec::new(),
-    };
-    let mut parser = Parser { lexer: body.lexer(text.bytes), text, scope, depth: 0 };
-    parser.located(|parser| parser.blocks(body))?;
-    let (lexer, BodyScope { translator, locals, numbers, .. }) = (parser.lexer, parser.scope);
+pub fn read_body<'a>(input: &'a Input, text: &'a Text, body: &Body, mut translator: Translator<'a>) -> Result<()> {
+    let source = &text.bodies[&body.symbol];
+    let mut labels = source.find_labels(text.bytes)?;
+    if !labels.guessed.is_empty() {
+        // Only parsing tells how many values have no name, and so the numbers of the blocks that have no label.
+        let guesses: Vec<_> = labels.guessed.iter().filter_map(|name| labels.blocks.remove_entry(name)).collect();
+        let BodyParser { lexer, scope, .. } = parse_body(text, source, labels, translator)?;
+        (labels, translator) = (scope.labels, scope.translator.restart(input, body));
+        labels.guessed.clear();
+        let were_right = guesses.iter().all(|(name, block)| labels.blocks.get(name) == Some(block));
+        if !were_right && text.takes_block_addresses() {
+            return Err(lexer.locate(error!("unsupported: `blockaddress` with blocks and values that have no names")));
+        }
+    }
+    let BodyParser { lexer, scope, .. } = parse_body(text, source, labels, translator)?;
+    let BodyScope { translator, locals, numbers, instruction_starts, .. } = scope;
     let awaited = numbers.iter().filter_map(|(name, &number)| Some((locals[number as usize].awaited_at?, name)));
     if let Some((offset, name)) = awaited.min_by_key(|&(offset, _)| offset) {
         return Err(lexer.locate_at(error!("%{name} is not defined"), offset));
     }
-    translator.finish(&|number| Some(locals[number as usize].value)).map_err(|error| lexer.locate(error))
+    translator.finish(&|number| Some(locals[number as usize].value)).map_err(|error| {
+        let start = error.instruction().and_then(|number| instruction_starts.get(number));
+        lexer.locate_at(error, start.copied().unwrap_or(lexer.token.start))
+    })
+}
+
+fn parse_body<'a>(
+    text: &'a Text,
+    source: &'a BodyText,
+    labels: Labels<'a>,
+    translator: Translator<'a>,
+) -> Result<BodyParser<'a>> {
+    let scope = BodyScope {
+        translator,
+        inline: Metadata::default(),
+        labels,
+        numbers: FxHashMap::default(),
+        locals: Vec::new(),
+        next_number: 0,
+        declarations: Vec::new(),
+        instruction_starts: Vec::new(),
+    };
+    let mut parser = Parser { lexer: source.lexer(text.bytes), text, scope, depth: 0 };
+    parser.located(|parser| parser.blocks(source))?;
+    Ok(parser)
 }
 
 impl<'a> BodyParser<'a> {
@@ -98,7 +125,10 @@ impl<'a> BodyParser<'a> {
                 self.located(Self::statement).map_err(|error| error.in_source(self.source_line(start)))?;
             }
             while self.lexer.eat_word("uselistorder") {
-                self.typed_value()?;
+                match self.lexer.token.word() {
+                    "label" => _ = self.label()?,
+                    _ => _ = self.typed_value()?,
+                }
                 self.lexer.expect(b',')?;
                 self.lexer.skip_brackets(b"{}")?;
             }
@@ -111,7 +141,7 @@ impl<'a> BodyParser<'a> {
 
     fn start_block(&mut self, block: Block) -> Result<()> {
         let label = (self.lexer.token.kind == Kind::Label).then(|| self.lexer.advance().name());
-        let scope = &mut self.scope;
+        let (label, scope) = (label.filter(Name::is_given), &mut self.scope);
         if label.is_none() {
             let implied = *scope.labels.blocks.entry(Name::Number(scope.next_number)).or_insert(block);
             ensure!(implied == block, "this block needs a label");
@@ -129,6 +159,7 @@ impl<'a> BodyParser<'a> {
         if self.lexer.token.kind == HASH {
             return self.debug_record();
         }
+        self.scope.instruction_starts.push(self.lexer.token.start);
         let name = (self.lexer.token.kind == LOCAL).then(|| self.lexer.advance().name());
         if name.is_some() {
             self.lexer.expect(b'=')?;
@@ -190,7 +221,7 @@ impl<'a> BodyParser<'a> {
 
     fn define(&mut self, name: Option<Name<'a>>, value: Value) -> Result<()> {
         let scope = &mut self.scope;
-        let implied = Name::Number(scope.next_number);
+        let (name, implied) = (name.filter(Name::is_given), Name::Number(scope.next_number));
         scope.next_number = number_after(name.as_ref(), scope.next_number);
         let name = name.unwrap_or(implied);
         let number = *scope.numbers.entry(name.clone()).or_insert(scope.locals.len() as u32);
@@ -243,6 +274,7 @@ impl<'a> BodyParser<'a> {
         let problem = match self.scope.labels.blocks.get(&token.name()) {
             Some(&block) if block.0 < self.scope.labels.count => return Ok(block),
             Some(_) => "does not end in a terminator",
+            None if !self.scope.labels.guessed.is_empty() => return Ok(Block(self.scope.labels.count - 1)),
             None => "is not defined",
         };
         Err(self.lexer.locate_at(error!("the block %{} {problem}", token.name()), token.start))

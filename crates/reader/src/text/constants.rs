@@ -37,7 +37,8 @@ impl<S: Scope> Parser<'_, '_, S> {
         let token = self.lexer.token;
         let scalar = if let TypeKind::Scalar(scalar) = self.scope.types()[ty].kind { Some(scalar) } else { None };
         let kind = match (token.kind, token.text) {
-            (Kind::Number, _) | (Kind::Word, [b'u' | b's', b'0', b'x', ..]) => scalar.and_then(|scalar| {
+            (Kind::Number, [b'0', b'x', b'M', ..]) if scalar.is_none() => Some(ConstKind::Refused("`ppc_fp128`")),
+            (Kind::Number, _) => scalar.and_then(|scalar| {
                 let words = match scalar.float_format() {
                     _ if scalar.is_int() => numbers::integer(token.text, scalar.bits())?,
                     format => {
@@ -71,6 +72,9 @@ impl<S: Scope> Parser<'_, '_, S> {
             TypeKind::Vector { element, .. } => (b"<", b">", Some(element)),
             TypeKind::Struct { packed: false, .. } => (b"{", b"}", None),
             TypeKind::Struct { packed: true, .. } => (b"<{", b"}>", None),
+            TypeKind::Valueless(_) if self.lexer.is(b'<') => {
+                return self.lexer.skip_brackets(b"<>").map(|()| ConstKind::Refused("a vector of this type"));
+            }
             _ => return Err(self.expected_value(ty)),
         };
         opening.iter().try_for_each(|&bracket| self.lexer.expect(bracket))?;
@@ -166,11 +170,13 @@ impl<S: Scope> Parser<'_, '_, S> {
         self.scope.types().expect(ty, wanted).map(|()| ConstKind::expression(Operator::Cast(opcode), [source]))
     }
 
-    fn constant_element_pointer(&mut self) -> Result<ConstKind> {
+    pub(super) fn element_pointer_flags(&mut self) -> Result<()> {
         self.flags(G_PTR_ADD)?;
-        if self.lexer.eat_word("inrange") {
-            self.lexer.skip_brackets(b"()")?;
-        }
+        if self.lexer.eat_word("inrange") { self.lexer.skip_brackets(b"()") } else { Ok(()) }
+    }
+
+    fn constant_element_pointer(&mut self) -> Result<ConstKind> {
+        self.element_pointer_flags()?;
         self.lexer.expect(b'(')?;
         let source = self.ty()?;
         self.lexer.expect(b',')?;

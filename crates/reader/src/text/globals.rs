@@ -103,8 +103,8 @@ impl<'a> ModuleParser<'a, '_, '_> {
     }
 
     /// A variable, an alias or an ifunc.
-    pub(super) fn variable(&mut self) -> Result<()> {
-        let name = self.defined_name()?;
+    pub(super) fn variable(&mut self, entity: &Entity<'a>) -> Result<()> {
+        let name = self.defined_name().map(|written| entity.name.clone().unwrap_or(written))?;
         let (symbol, mut draft) = (self.text.symbols[&name], self.linkage());
         if self.lexer.eat_word("thread_local") {
             draft.data.thread_local = Some(match self.lexer.is(b'(') {
@@ -120,9 +120,10 @@ impl<'a> ModuleParser<'a, '_, '_> {
         let definition = if let "alias" | "ifunc" = keyword {
             self.lexer.expect(b',')?;
             // An expression stands here without its type.
-            if !matches!(self.lexer.token.word(), "getelementptr" | "bitcast" | "addrspacecast" | "inttoptr") {
-                pointer = self.ty()?;
-            }
+            pointer = match self.lexer.token.word() {
+                "getelementptr" | "bitcast" | "addrspacecast" | "inttoptr" => self.type_of_expression()?,
+                _ => self.ty()?,
+            };
             self.constant(pointer).map(if keyword == "alias" { Definition::Alias } else { Definition::Ifunc })?
         } else {
             let initializer = if draft.is_external { None } else { Some(self.constant(ty)?) };
@@ -143,15 +144,37 @@ impl<'a> ModuleParser<'a, '_, '_> {
         Ok(())
     }
 
+    /// Looks ahead for the type of a cast, or of the base of a `getelementptr`.
+    fn type_of_expression(&mut self) -> Result<TypeId> {
+        let start = self.lexer;
+        let is_cast = self.lexer.advance().word() != "getelementptr";
+        if !is_cast {
+            self.element_pointer_flags()?;
+        }
+        self.lexer.expect(b'(')?;
+        if is_cast {
+            self.typed_constant()?;
+            self.lexer.expect_word("to")?;
+        } else {
+            self.ty()?;
+            self.lexer.expect(b',')?;
+        }
+        let ty = self.ty()?;
+        self.lexer = start;
+        Ok(ty)
+    }
+
     /// A declaration, or a definition with where its body is.
-    pub(super) fn function(&mut self, entity: &Entity) -> Result<Option<(Symbol, BodyText<'a>)>> {
+    pub(super) fn function(&mut self, entity: &Entity<'a>) -> Result<Option<(Symbol, BodyText<'a>)>> {
         let has_body = self.lexer.advance().text == b"define";
         let mut attachments = self.attachments()?;
         let (mut draft, convention) = (self.linkage(), self.convention()?);
         draft.attributes.result = self.param_attributes()?;
-        let (result, name) = (self.ty()?, self.lexer.token.name());
-        let symbol = *self.defined(GLOBAL, "the name of the function", &self.text.symbols)?;
-        ensure!(entity.name.as_ref() == Some(&name), "a function has two names");
+        let (result, written) = (self.ty()?, self.lexer.take(GLOBAL, "the name of the function")?.name());
+        let Some(name) = entity.name.clone().filter(|name| *name == written || !written.is_given()) else {
+            bail!("a function has two names")
+        };
+        let symbol = self.text.symbols[&name];
 
         let (mut types, mut params, mut is_variadic) = (Vec::new(), Vec::new(), false);
         self.lexer.expect(b'(')?;

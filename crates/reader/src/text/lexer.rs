@@ -15,7 +15,7 @@ pub enum Kind {
     /// A name after one of `%`, `@`, `$`, `!`, `#` and `^`.
     Named(u8),
     String,
-    /// Anything that starts with a digit or a sign.
+    /// An integer or float, in decimal or hexadecimal.
     Number,
     Ellipsis,
     Punctuation(u8),
@@ -49,6 +49,11 @@ impl Name<'_> {
             Name::Number(number) => Name::Number(number),
             Name::Text(text) => Name::Text(text.into_owned().into()),
         }
+    }
+
+    /// A name of no letters, as in `%""`, is the same as none.
+    pub fn is_given(&self) -> bool {
+        !matches!(self, Name::Text(text) if text.is_empty())
     }
 
     /// Empty for a number, which only stands in for a name.
@@ -100,7 +105,14 @@ impl<'a> Token<'a> {
 }
 
 pub fn decimal(digits: &[u8]) -> Option<u64> {
-    let push = |value: u64, digit: &u8| value.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into());
+    in_radix(digits, 10)
+}
+
+#[inline]
+fn in_radix(digits: &[u8], radix: u32) -> Option<u64> {
+    let push = |value: u64, digit: &u8| {
+        value.checked_mul(radix.into())?.checked_add(char::from(*digit).to_digit(radix)?.into())
+    };
     digits.iter().try_fold(0, push).filter(|_| !digits.is_empty())
 }
 
@@ -114,6 +126,10 @@ fn is_name_byte(byte: u8) -> bool {
         table
     };
     TABLE[usize::from(byte)]
+}
+
+fn is_keyword_byte(byte: u8) -> bool {
+    is_name_byte(byte) && !matches!(byte, b'-' | b'$' | b'.')
 }
 
 /// The line and column of the byte at `offset`.
@@ -165,6 +181,7 @@ impl<'a> Lexer<'a> {
         loop {
             match self.byte(at) {
                 b' ' | b'\n' | b'\r' | b'\t' => at += 1,
+                0 if at < self.bytes.len() => at += 1,
                 b';' | b'/' => match self.comment_end(at) {
                     Some(end) => at = end,
                     None => return at,
@@ -180,7 +197,57 @@ impl<'a> Lexer<'a> {
     }
 
     fn name_end(&self, start: usize) -> usize {
-        start + self.bytes[start..].iter().take_while(|&&byte| is_name_byte(byte)).count()
+        self.end_of(start, is_name_byte)
+    }
+
+    fn end_of(&self, start: usize, belongs: impl Fn(u8) -> bool) -> usize {
+        start + self.bytes[start..].iter().take_while(|&&byte| belongs(byte)).count()
+    }
+
+    fn digits_end(&self, start: usize) -> usize {
+        self.end_of(start, |byte| byte.is_ascii_digit())
+    }
+
+    /// A number ends with its last digit, so `8x` is two tokens.
+    fn number_end(&self, start: usize) -> usize {
+        let hexadecimal_end = |digits| self.end_of(digits, |byte| byte.is_ascii_hexdigit());
+        let whole = match self.bytes[start..] {
+            [b'0', b'x', b'H' | b'K' | b'L' | b'M' | b'R', digit, ..] | [b'u' | b's', b'0', b'x', digit, ..]
+                if digit.is_ascii_hexdigit() =>
+            {
+                return hexadecimal_end(start + 3);
+            }
+            [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit() => return hexadecimal_end(start + 2),
+            _ => self.digits_end(start + 1),
+        };
+        if self.byte(whole) != b'.' {
+            return whole;
+        }
+        let fraction = self.digits_end(whole + 1);
+        let exponent = fraction + 1 + usize::from(matches!(self.byte(fraction + 1), b'+' | b'-'));
+        let has_exponent = matches!(self.byte(fraction), b'e' | b'E') && self.byte(exponent).is_ascii_digit();
+        if has_exponent { self.digits_end(exponent) } else { fraction }
+    }
+
+    /// A label, or else a number or a keyword. Those end before the first byte that cannot continue them.
+    fn bare_token(&self, start: usize) -> (Kind, usize) {
+        let (kind, end) = match self.bytes[start..] {
+            [b'0'..=b'9' | b'-' | b'+', ..] | [b'u' | b's', b'0', b'x', ..] => (Kind::Number, self.number_end(start)),
+            [b'i', b'0'..=b'9', ..] => (Kind::Word, self.digits_end(start + 1)),
+            [b'.', b'.', b'.', ..] => (Kind::Ellipsis, start + 3),
+            _ => (Kind::Word, self.end_of(start + 1, is_keyword_byte)),
+        };
+        let label_end = self.name_end(end);
+        if self.byte(label_end) == b':' { (Kind::Word, label_end) } else { (kind, end) }
+    }
+
+    /// The name of metadata may hold escapes. It cannot start with a digit, and nor can any other.
+    fn sigil_name_end(&self, sigil: u8, start: usize) -> usize {
+        match sigil {
+            _ if self.byte(start).is_ascii_digit() && sigil != b'$' => self.digits_end(start),
+            b'!' => self.end_of(start, |byte| is_name_byte(byte) || byte == b'\\'),
+            _ => self.name_end(start),
+        }
     }
 
     fn closing_quote(&self, opening: usize) -> Option<usize> {
@@ -199,28 +266,25 @@ impl<'a> Lexer<'a> {
             _ if start >= self.bytes.len() => (Kind::End, 0..0, start),
             b'"' => quoted(Kind::String, start),
             b'%' | b'@' | b'$' if second == b'"' => quoted(Kind::Named(first), start + 1),
-            b'%' | b'@' | b'$' | b'!' | b'#' | b'^' if is_name_byte(second) => {
-                let end = self.name_end(start + 1);
+            b'$' if self.byte(self.name_end(start)) == b':' => {
+                let end = self.name_end(start);
+                (Kind::Word, start..end, end)
+            }
+            b'%' | b'@' | b'$' | b'!' | b'#' | b'^' if is_name_byte(second) || [first, second] == *b"!\\" => {
+                let end = self.sigil_name_end(first, start + 1);
                 (Kind::Named(first), start + 1..end, end)
             }
             b'=' | b',' | b'*' | b'|' | b'!' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' => {
                 (Kind::Punctuation(first), start..start + 1, start + 1)
             }
-            b'0'..=b'9' | b'-' | b'+' => {
-                let mut end = self.name_end(start + 1);
-                if self.byte(end) == b'+' && matches!(self.byte(end - 1), b'e' | b'E') {
-                    end = self.name_end(end + 1);
-                }
-                (Kind::Number, start..end, end)
-            }
-            _ if is_name_byte(first) => {
-                let end = self.name_end(start);
-                (if &self.bytes[start..end] == b"..." { Kind::Ellipsis } else { Kind::Word }, start..end, end)
+            _ if is_name_byte(first) || first == b'+' => {
+                let (kind, end) = self.bare_token(start);
+                (kind, start..end, end)
             }
             _ => (Kind::Invalid, start..start + 1, start + 1),
         };
         let is_quoted = text.end + 1 == end && kind != Kind::Invalid;
-        if self.byte(end) == b':' && matches!(kind, Kind::Word | Kind::Number | Kind::String) {
+        if self.byte(end) == b':' && matches!(kind, Kind::Word | Kind::String) {
             (kind, end) = (Kind::Label, end + 1);
         }
         self.position = end;
@@ -322,7 +386,11 @@ impl<'a> Lexer<'a> {
     }
 
     pub fn unsigned(&mut self) -> Result<u64> {
-        let value = decimal(self.token.text).filter(|_| self.token.kind == Kind::Number);
+        let value = match (self.token.kind, self.token.text) {
+            (Kind::Number, [b'u', b'0', b'x', digits @ ..]) => in_radix(digits, 16),
+            (Kind::Number, digits) => decimal(digits),
+            _ => None,
+        };
         value.inspect(|_| _ = self.advance()).ok_or_else(|| self.expected("an unsigned number"))
     }
 }

@@ -41,6 +41,13 @@ pub struct Text<'a> {
     groups: FxHashMap<Name<'a>, attributes::Group>,
     nodes: FxHashMap<Name<'a>, NodeId>,
     bodies: FxHashMap<Symbol, BodyText<'a>>,
+    has_block_address: OnceLock<bool>,
+}
+
+impl Text<'_> {
+    fn takes_block_addresses(&self) -> bool {
+        *self.has_block_address.get_or_init(|| memchr::memmem::find(self.bytes, b"blockaddress").is_some())
+    }
 }
 
 /// Where a parser puts what it makes: in the module, or with the function that a worker is reading.

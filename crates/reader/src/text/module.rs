@@ -97,7 +97,9 @@ impl<'a> Text<'a> {
                 })?;
                 self.groups.insert(name, group);
             }
-            Sort::Variable | Sort::Alias | Sort::Ifunc => self.parse(entity, scope, |parser| parser.variable())?,
+            Sort::Variable | Sort::Alias | Sort::Ifunc => {
+                self.parse(entity, scope, |parser| parser.variable(entity))?
+            }
             Sort::Function => {
                 let Some((symbol, body)) = self.parse(entity, scope, |parser| parser.function(entity))? else {
                     return Ok(());

@@ -38,13 +38,21 @@ pub fn float(text: &[u8], format: FloatFormat) -> Option<u128> {
     let hexadecimal = |digits: &str| {
         u128::from_str_radix(digits, 16).ok().filter(|value| value.unbounded_shr(format.bits().max(64)) == 0)
     };
+    // The wide formats are written as two numbers, and digits beyond those are dropped.
+    let pair = |digits: &str, first_len: usize| {
+        let (first, rest) = digits.split_at_checked(first_len.min(digits.len()))?;
+        let number = |digits: &str| if digits.is_empty() { Some(0) } else { hexadecimal(digits) };
+        Some((number(first)?, number(rest.get(..rest.len().min(16))?)?))
+    };
     let double = match (text.strip_prefix("0x").map(|digits| (digits, digits.split_at_checked(1))), format) {
-        (Some((_, Some(("H", digits)))), FloatFormat::Half)
-        | (Some((_, Some(("R", digits)))), FloatFormat::BFloat)
-        | (Some((_, Some(("K", digits)))), FloatFormat::X87) => return hexadecimal(digits),
-        // The low half comes first.
-        (Some((_, Some(("L", digits)))), FloatFormat::Quad) if digits.len() == 32 => {
-            return hexadecimal(digits).map(|halves| halves.rotate_left(64));
+        (Some((_, Some(("H", digits)))), FloatFormat::Half) | (Some((_, Some(("R", digits)))), FloatFormat::BFloat) => {
+            return hexadecimal(digits);
+        }
+        (Some((_, Some(("K", digits)))), FloatFormat::X87) => {
+            return pair(digits, 4).map(|(high, low)| high << 64 | low);
+        }
+        (Some((_, Some(("L", digits)))), FloatFormat::Quad) => {
+            return pair(digits, if digits.len() < 16 { 0 } else { 16 }).map(|(low, high)| high << 64 | low);
         }
         (Some((digits, _)), _) => u64::try_from(hexadecimal(digits)?).ok()?,
         (None, _) if text.contains('.') => text.parse::<f64>().ok()?.to_bits(),

@@ -67,6 +67,7 @@ fn sort_starting_at(lexer: &Lexer) -> Option<Sort> {
 /// The definitions of a file, by sort and then by position.
 pub fn entities(bytes: &[u8]) -> Result<Vec<Entity<'_>>> {
     let (mut lexer, mut entities) = (Lexer::new(bytes, 0), Vec::<Entity>::new());
+    let mut next_global = 0;
     while lexer.token.kind != Kind::End {
         let token = lexer.token;
         if let Some(sort) = sort_starting_at(&lexer) {
@@ -87,7 +88,12 @@ pub fn entities(bytes: &[u8]) -> Result<Vec<Entity<'_>>> {
             (Kind::Word, Sort::Variable) if token.text == b"alias" => entity.sort = Sort::Alias,
             (Kind::Word, Sort::Variable) if token.text == b"ifunc" => entity.sort = Sort::Ifunc,
             (Kind::Named(_), sort) if entity.name.is_none() && (sort != Sort::Function || token.kind == GLOBAL) => {
-                entity.name = Some(token.name());
+                let name = token.name();
+                let is_unnamed = token.kind == GLOBAL && !name.is_given();
+                entity.name = Some(if is_unnamed { Name::Number(next_global) } else { name });
+                if token.kind == GLOBAL {
+                    next_global = number_after(entity.name.as_ref(), next_global);
+                }
             }
             _ => {}
         }
@@ -102,6 +108,8 @@ pub fn entities(bytes: &[u8]) -> Result<Vec<Entity<'_>>> {
 pub struct Labels<'a> {
     pub blocks: FxHashMap<Name<'a>, Block>,
     pub count: u32,
+    /// The numbers of later blocks that have no label. They are too low if a value before them has no name.
+    pub guessed: Vec<Name<'a>>,
 }
 
 /// Where a function's body is.
@@ -130,7 +138,7 @@ impl<'a> BodyText<'a> {
                 Kind::Punctuation(b'(') if lexer.skip_brackets(b"()").is_ok() => continue,
                 // The parser reports the bracket that is not closed, and needs no labels beyond it.
                 Kind::Punctuation(b'(') => break,
-                Kind::Label => {
+                Kind::Label if !token.text.is_empty() => {
                     if labels.blocks.insert(token.name(), block).is_some() {
                         return Err(lexer.locate(error!("%{} is defined twice", token.name())));
                     }
@@ -142,6 +150,7 @@ impl<'a> BodyText<'a> {
             let ends_block = token.kind == Kind::Word && is_terminator(token.text);
             if starts_block && (ends_block || name.is_some()) {
                 labels.blocks.entry(Name::Number(next_number)).or_insert(block);
+                labels.guessed.extend((block.0 > 0).then_some(Name::Number(next_number)));
                 (next_number, starts_block) = (number_after(None, next_number), false);
             }
             if let Some(name) = name {
@@ -157,21 +166,22 @@ impl<'a> BodyText<'a> {
         if let Some(labels) = self.labels.get() {
             return Ok(labels);
         }
-        let Labels { blocks, count } = self.find_labels(bytes)?;
+        let Labels { blocks, count, .. } = self.find_labels(bytes)?;
         let blocks = blocks.into_iter().map(|(name, block)| (name.into_owned(), block)).collect();
-        Ok(self.labels.get_or_init(|| Labels { blocks, count }))
+        Ok(self.labels.get_or_init(|| Labels { blocks, count, guessed: Vec::new() }))
     }
 }
 
 /// The number of the next unnamed value, after one called `name` when it was `next`.
 pub fn number_after(name: Option<&Name>, next: u32) -> u32 {
     match name {
-        Some(Name::Text(_)) => next,
+        Some(Name::Text(text)) if !text.is_empty() => next,
         Some(Name::Number(number)) => number.saturating_add(1),
-        None => next.saturating_add(1),
+        _ => next.saturating_add(1),
     }
 }
 
 fn is_terminator(word: &[u8]) -> bool {
     matches!(word, b"ret" | b"br" | b"switch" | b"indirectbr" | b"invoke" | b"resume" | b"unreachable" | b"callbr")
+        || matches!(word, b"catchswitch" | b"catchret" | b"cleanupret")
 }

@@ -3,7 +3,7 @@
 use gisel_mir::Type;
 use smallvec::SmallVec;
 
-use super::lexer::{Kind, LOCAL, Lexer, decimal};
+use super::lexer::{Kind, LOCAL, Lexer, Token, decimal};
 use super::{Parser, Scope};
 use crate::error::Result;
 use crate::types::{FLOAT_NAMES, TypeId};
@@ -35,7 +35,11 @@ impl<S: Scope> Parser<'_, '_, S> {
         if !self.lexer.eat_word("addrspace") {
             return Ok(TypeId::PTR);
         }
-        let space = self.in_parentheses(|parser| parser.lexer.unsigned())?;
+        // The data layout names the spaces of allocas, globals and programs, which are all zero on these targets.
+        let space = self.in_parentheses(|parser| match parser.lexer.token {
+            Token { kind: Kind::String, text: b"A" | b"G" | b"P", .. } => parser.lexer.string().map(|_| 0),
+            _ => parser.lexer.unsigned(),
+        })?;
         self.scope.types().pointer(space)
     }
 

@@ -12,7 +12,10 @@ impl Translator<'_> {
     #[inline]
     pub(super) fn expect_class(&self, value: Value, is_member: fn(Type) -> bool, class: &str) -> Result<Type> {
         let ty = self.mir(value.ty);
-        ensure!(is_member(ty), "expected {class}, found {}", self.types().show(value.ty));
+        if !is_member(ty) {
+            self.types().sized(value.ty)?;
+            bail!("expected {class}, found {}", self.types().show(value.ty));
+        }
         Ok(ty)
     }
 

@@ -42,6 +42,8 @@ pub(super) struct Phi {
     pub result: Value,
     pub flags: Flags,
     pub incoming: Range<usize>,
+    /// Its number among the IR instructions.
+    pub instruction: usize,
 }
 
 /// The control flow read so far.
@@ -114,6 +116,7 @@ impl Translator<'_> {
         if self.func.next_block(self.block) != Some(block) {
             self.func.move_block_after(block, self.block);
         }
+        self.note_end_of_block();
         (self.block, self.at, self.is_open) = (block, Position::End(block), true);
         let next = self.scratch.flow.edges.len() as u32;
         self.scratch.flow.blocks[block.index()].edges = next..next;
@@ -213,10 +216,10 @@ impl Translator<'_> {
         ensure!(self.func.first(self.block).is_none(), "a phi must come first in a block other than the entry");
         self.types().sized(ty)?;
         let result = self.fresh(ty)?;
-        let flow = &mut self.scratch.flow;
+        let (instruction, flow) = (self.instruction_count(), &mut self.scratch.flow);
         let start = flow.incoming.len();
         flow.incoming.extend_from_slice(incoming);
-        flow.phis.push(Phi { block: self.block, result, flags, incoming: start..flow.incoming.len() });
+        flow.phis.push(Phi { block: self.block, result, flags, incoming: start..flow.incoming.len(), instruction });
         Ok(result)
     }
 
@@ -231,7 +234,7 @@ impl Translator<'_> {
     /// Each clause comes with whether it is a filter.
     pub fn landing_pad(&mut self, ty: TypeId, is_cleanup: bool, clauses: &[(bool, Value)]) -> Result<Value> {
         ensure!(self.func.first(self.block).is_none(), "a landing pad must come first in its block, after any phis");
-        ensure!(self.func.personality.is_some(), "a function with a landing pad needs a personality");
+        ensure!(self.func.personality.is_some(), "unsupported: a landing pad without a personality routine");
         let clause = |&(is_filter, value): &(bool, Value)| {
             if !is_filter {
                 return self.type_id(value).map(Clause::Catch);

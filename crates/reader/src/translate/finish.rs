@@ -19,11 +19,13 @@ impl Translator<'_> {
         let own = labels[labels.partition_point(|label| label.function < symbol)..].iter();
         own.take_while(|label| label.function == symbol).try_for_each(|label| self.take_address(label.block))?;
 
+        self.stop_noting_uses();
         let all_are_reached = self.find_reached_blocks()?;
         self.save_declared_addresses();
         self.detour_invokes();
         self.write_phis(resolve)?;
         self.replace_placeholders(resolve)?;
+        self.check_dominance()?;
         if !all_are_reached {
             self.remove_unreached_blocks();
         }
@@ -153,6 +155,11 @@ impl Translator<'_> {
             self.at = self.func.first(phi.block).map_or(Position::End(phi.block), Position::Before);
             let inst = self.emit_operands(G_PHI, 1);
             self.func.set_flags(inst, phi.flags);
+            for index in (1..self.scratch.operands.len()).step_by(2) {
+                if let [Operand::Reg(reg, _), Operand::Block(from, _), ..] = self.scratch.operands[index..] {
+                    self.note_use_in(reg, from, phi.instruction);
+                }
+            }
         }
         Ok(())
     }
@@ -163,7 +170,7 @@ impl Translator<'_> {
         }
         let (mut replacements, mut uses_left) = (FxHashMap::default(), 0);
         for index in 0..self.scratch.placeholders.len() {
-            let (number, placeholder) = self.scratch.placeholders[index];
+            let (number, placeholder, _) = self.scratch.placeholders[index];
             let defined = self.resolved(Value::forward(placeholder.ty, number), resolve)?;
             ensure!(defined.as_constant().is_none(), "a constant is used before its definition");
             for (old, new) in self.parts(placeholder)?.zip(self.parts(defined)?) {
@@ -172,17 +179,22 @@ impl Translator<'_> {
             }
         }
         // An instruction that makes no code passes its operand on, so one placeholder may lead to another.
-        let mut path = Vec::new();
+        let (mut path, mut cycles) = (Vec::new(), Vec::new());
         let mut settle = |func: &mut Function, mut reg: Reg| {
             while let Some(next) = replacements.remove(&reg) {
                 path.push(reg);
                 reg = next;
             }
             // Only code that never runs can define a value as itself.
-            let settled = if path.contains(&reg) { func.undef(func.ty(reg)) } else { reg };
+            let mut settled = reg;
+            if path.contains(&reg) {
+                cycles.push(reg);
+                settled = func.undef(func.ty(reg));
+            }
             replacements.extend(path.drain(..).map(|old| (old, settled)));
             settled
         };
+        self.rename_uses(&mut settle);
         for inst in (self.first_placeholder_use..self.func.inst_count()).map(Inst::new) {
             if uses_left == 0 {
                 break;
@@ -193,10 +205,11 @@ impl Translator<'_> {
                     let new = settle(self.func, reg);
                     uses_left -= u32::from(new != reg);
                     self.func.set_reg(inst, index, new);
+                    self.note_forward_use(new, inst)?;
                 }
             }
         }
-        Ok(())
+        self.check_cycles(cycles)
     }
 
     /// A block whose address is taken stays, but empty.

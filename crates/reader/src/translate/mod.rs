@@ -9,6 +9,7 @@ mod annotations;
 mod arithmetic;
 mod calls;
 mod control;
+mod dominance;
 mod finish;
 mod intrinsics;
 mod memory;
@@ -42,10 +43,12 @@ pub struct Scratch {
     used_constants: Vec<ConstId>,
     /// The leaves of aggregate values.
     parts: Vec<Reg>,
-    /// Stand-ins for values that were used before their definition, and an index of them.
-    placeholders: Vec<(u32, Value)>,
+    /// Stand-ins for values that were used before their definition, and an index of them. Each comes with the block
+    /// and the number of the instruction that first read it.
+    placeholders: Vec<(u32, Value, (Block, usize))>,
     placeholder_of: FxHashMap<u32, Value>,
     flow: control::Flow,
+    dominance: dominance::Dominance,
     /// For each IR instruction, the first MIR instruction made for it. The last entry is for the one to come.
     starts: Vec<u32>,
     /// Addresses of source variables, each with its definition and the slot that is to hold it.
@@ -91,6 +94,7 @@ impl<'a> Translator<'a> {
         scratch.placeholders.clear();
         clear_map(&mut scratch.placeholder_of);
         scratch.flow.clear();
+        scratch.dominance.clear();
         scratch.starts.clear();
         scratch.saved_addresses.clear();
         let entry = scratch.flow.new_block(func);
@@ -108,6 +112,11 @@ impl<'a> Translator<'a> {
             unlocated_variable: None,
             strict_slot: None,
         }
+    }
+
+    /// Drops all that was translated, and starts the same function again.
+    pub fn restart(self, input: &'a crate::Input, body: &crate::Body) -> Self {
+        Translator::new(input, body, self.scratch, self.func)
     }
 
     /// Writes the function's signature and first instruction, and gives each parameter to `receive`.

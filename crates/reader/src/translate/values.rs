@@ -73,7 +73,9 @@ impl Translator<'_> {
     /// The register of a scalar or vector. This may add instructions.
     #[inline(always)]
     pub(super) fn reg(&mut self, value: Value) -> Result<Reg> {
-        if let Form::Reg(reg) = value.form() { Ok(reg) } else { self.make_reg(value) }
+        let Form::Reg(reg) = value.form() else { return self.make_reg(value) };
+        self.note_use(reg);
+        Ok(reg)
     }
 
     fn make_reg(&mut self, value: Value) -> Result<Reg> {
@@ -114,7 +116,8 @@ impl Translator<'_> {
             self.first_placeholder_use = self.func.inst_count();
         }
         let placeholder = self.fresh(value.ty)?;
-        self.scratch.placeholders.push((number, placeholder));
+        let place = (self.block, self.instruction_count());
+        self.scratch.placeholders.push((number, placeholder, place));
         self.scratch.placeholder_of.insert(number, placeholder);
         Ok(placeholder)
     }
@@ -142,8 +145,8 @@ impl Translator<'_> {
         }
         match constant.kind {
             ConstKind::Symbol(symbol) if !matches!(self.module[symbol].kind, SymbolKind::Reserved) => Ok(Some(symbol)),
-            ConstKind::Zero => Ok(None),
-            _ => bail!("expected a symbol or null"),
+            ConstKind::Zero | ConstKind::Undef => Ok(None),
+            _ => bail!("unsupported: a personality or an exception's type that is neither a symbol nor null"),
         }
     }
 

@@ -14,12 +14,13 @@ impl Translator<'_> {
     pub(super) fn memory_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Result<Value> {
         let align_of = |index| call.attributes.param(index).align;
         match (intrinsic, call.arguments) {
-            (Intrinsic::Copy(opcode), &[to, from, size, is_volatile]) => {
+            // Before LLVM 7 an alignment stood before the last argument. It is only a hint.
+            (Intrinsic::Copy(opcode), &[to, from, size, is_volatile] | &[to, from, size, _, is_volatile]) => {
                 let (to, from, size) = (self.address(to)?, self.address(from)?, self.size(size)?);
                 let [read, written] = [1, 0].map(|index| self.bulk_access(align_of(index), is_volatile));
                 Ok(self.emit_effect(opcode, operands![to, from, size, read?, written?]))
             }
-            (Intrinsic::Fill(opcode), &[to, byte, size, is_volatile]) => {
+            (Intrinsic::Fill(opcode), &[to, byte, size, is_volatile] | &[to, byte, size, _, is_volatile]) => {
                 self.types().expect(byte.ty, TypeId::I8)?;
                 let access = self.bulk_access(align_of(0), is_volatile)?;
                 let inputs = operands![self.address(to)?, self.reg(byte)?, self.size(size)?, access];

@@ -66,6 +66,11 @@ impl Translator<'_> {
                 self.expect_float(first)?;
                 self.uniform(opcode, arguments, count, flags)
             }
+            // LLVM still reads this form, which is older than the flag.
+            (Intrinsic::CountZeros(defined, _), &[value]) => {
+                self.expect_int(value)?;
+                self.uniform(defined, arguments, 1, flags)
+            }
             (Intrinsic::CountZeros(defined, undefined), &[value, zero_is_poison]) => {
                 self.expect_int(value)?;
                 let opcode = if self.immediate(zero_is_poison)? == 0 { defined } else { undefined };
