@@ -70,8 +70,9 @@ impl History {
         for block in func.blocks() {
             stage.lines.push(Line { text: format!("bb.{}:", block.0), origin: None, sources: Vec::new() });
             stage.lines.extend(func.insts(block).map(|inst| {
-                let sources = func.uses(inst).filter_map(|reg| func.def(reg)).map(|def| func.loc(def).0);
-                let sources = sources.filter(|_| pass < Pass::Allocate).collect();
+                // A physical register has no one definition.
+                let values = func.uses(inst).filter(|reg| !reg.is_physical());
+                let sources = values.filter_map(|reg| func.def(reg)).map(|def| func.loc(def).0).collect();
                 Line { text: text(inst), origin: Some(func.loc(inst).0), sources }
             }));
         }
@@ -100,12 +101,16 @@ impl History {
         }
         self.note_absorbed(&stage);
         let is_same = |a: &(Inst, &Rule), b: &(Inst, &Rule)| std::ptr::eq(a.1, b.1) && func.loc(a.0) == func.loc(b.0);
+        let earlier = self.stages.last().map_or(&[][..], |stage| &stage.lines);
+        let mut positions: BTreeMap<Option<Origin>, Vec<usize>> = BTreeMap::new();
+        if !selected.is_empty() {
+            earlier.iter().enumerate().for_each(|(index, line)| positions.entry(line.origin).or_default().push(index));
+        }
         for built in selected.chunk_by(is_same).rev() {
             let ((rule, place), origin) =
                 (built[0].1.origin.rsplit_once(" at ").unwrap_or_default(), func.loc(built[0].0).0);
-            let origins = self.origins_of(origin);
-            let earlier = self.stages.last().into_iter().flat_map(|stage| &stage.lines);
-            let before = earlier.filter(|line| line.origin.is_some_and(|origin| origins.contains(&origin)));
+            let matched = self.origins_of(origin).into_iter().filter_map(|origin| positions.get(&Some(origin)));
+            let before = matched.flatten().collect::<BTreeSet<_>>().into_iter().map(|&index| &earlier[index]);
             let (before, after) =
                 (before.map(|line| line.text.clone()).collect(), built.iter().map(|step| text(step.0)).collect());
             stage.firings.push(Firing { rule: rule.into(), place: place.into(), origin, before, after });

@@ -32,6 +32,23 @@ fn a_named_rule_says_which_check_failed() {
 }
 
 #[test]
+fn every_function_of_a_real_program_is_explained() {
+    let sources = [("locals.c", include_str!("../programs/locals-in-registers.c"))];
+    let folder = Folder::with(&sources);
+    for (target, level) in [("x86_64", "-O2"), ("x86_64", "-O0"), ("aarch64", "-O2"), ("aarch64", "-O0")] {
+        folder.succeeds(&format!("clang-22 --target={target}-linux-gnu -O1 -g -S -emit-llvm locals.c"));
+        let count = String::from_utf8(folder.read("locals.ll")).unwrap().matches("\ndefine ").count();
+        let text = folder.succeeds(&format!("gisel explain {level} -j1 locals.ll"));
+        let page = folder.succeeds(&format!("gisel explain {level} -j2 locals.ll --html -"));
+        assert!(count > 3);
+        assert_eq!(text.lines().filter(|line| line.starts_with("function ")).count(), count);
+        assert_eq!(page.matches("<article>").count(), count);
+        let main = folder.succeeds(&format!("gisel explain {level} locals.ll --function main"));
+        assert!(main.starts_with("function main\n") && text.contains(&main), "{main}");
+    }
+}
+
+#[test]
 fn choosing_an_instruction_in_a_browser_shows_where_it_came_from() {
     let hostile = r#"@"</script><img src=x onerror=document.title='taken'>&amp;\22""#;
     let module = SCALED.replace("@scaled", hostile).replace("  ret", &format!("  store ptr {hostile}, ptr %p\n  ret"));
