@@ -24,8 +24,8 @@ const ODD_TEXT: &[&str] = &[
 fn odd_text_gives_the_code_of_its_bitcode() {
     for text in ODD_TEXT {
         Folder::with(&[("in.ll", text)]).succeeds(
-            "llvm-as-22 <in.ll | gisel llc -O0 | grep -v '[.]file' >expected
-             gisel llc -O0 -verify-machineinstrs <in.ll | grep -v '[.]file' | diff - expected >&2 || ! cat in.ll >&2",
+            "code() { gisel llc -O0 -verify-machineinstrs | sed '/[.]file/d; s/[.]L[0-9]*_/.L/'; }
+             set -o pipefail; llvm-as-22 <in.ll | code >expected; code <in.ll | diff - expected >&2",
         );
     }
 }
