@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use crate::configuration::Shared;
 use crate::findings::{Campaign, Findings, Verdict};
 use crate::target::Target;
 use crate::tools::{Compiler, LEVELS, Printed, Rejection, Tools, parse_printed};
@@ -23,7 +24,7 @@ pub struct Case {
 
 /// A kind of program.
 pub struct Source {
-    pub make: fn(&Tools, u64) -> Result<Case>,
+    pub make: fn(&Tools, &Shared, u64) -> Result<Case>,
     pub cases_per_program: u64,
     /// More than one only for text, which can be joined.
     pub cases_per_module: usize,
@@ -32,10 +33,12 @@ pub struct Source {
 }
 
 pub fn run(campaign: &Campaign, source: &Source) -> Result<bool> {
-    let (tools, seeds, mut findings) = (&campaign.tools, campaign.seeds(), Findings::default());
-    for start in seeds.clone().step_by(source.cases_per_program as usize) {
-        let batch = start..seeds.end.min(start.saturating_add(source.cases_per_program));
-        let cases = batch.map(|seed| (source.make)(tools, seed)).collect::<Result<Vec<_>>>()?;
+    let (mut tools, mut findings) = (campaign.tools.clone(), Findings::default());
+    for (batch, seeds) in campaign.batches(source.cases_per_program) {
+        let shared = Shared::of_batch(batch, &tools.target);
+        tools.linking = shared.linking;
+        let tools = &tools;
+        let cases = seeds.map(|seed| (source.make)(tools, &shared, seed)).collect::<Result<Vec<_>>>()?;
         match campaign.prepare {
             true => drop(reference(tools, source, "-O0", &cases.iter().collect::<Vec<_>>())?),
             false => judge(tools, source, cases.iter().collect(), &mut findings)?,
@@ -50,7 +53,11 @@ fn judge(tools: &Tools, source: &Source, mut cases: Vec<&Case>, findings: &mut F
     for level in LEVELS {
         (cases.len()..total).for_each(|_| findings.count(Verdict::Skipped));
         let subject = Build::of(tools, Compiler::Gisel(level), &cases, source.cases_per_module)?;
-        let printed = subject.run(SUBJECT_MILLISECONDS)?;
+        let printed = subject.run(SUBJECT_MILLISECONDS).unwrap_or_else(|error| {
+            // llc's objects linked and ran, so every case is suspect.
+            println!("{error}");
+            Printed::new()
+        });
         let mut suspects = Vec::new();
         for &case in &cases {
             match subject.rejections.get(&case.name) {
@@ -76,7 +83,13 @@ fn judge(tools: &Tools, source: &Source, mut cases: Vec<&Case>, findings: &mut F
                 continue;
             }
             let got = printed.get(name).and_then(|printed| printed.lines().next()).unwrap_or("nothing");
-            findings.report(tools, Verdict::Wrong, name, module, &format!("{level} printed {got}"))?;
+            findings.report(
+                tools,
+                Verdict::Wrong,
+                name,
+                module,
+                &format!("{level} {} printed {got}", tools.linking),
+            )?;
         }
     }
     Ok(())
@@ -87,7 +100,7 @@ fn reference(tools: &Tools, source: &Source, level: &'static str, cases: &[&Case
     if cases.is_empty() {
         return Ok(Printed::new());
     }
-    let file = tools.cached((level, cases, include_str!("driver.c")), |file| {
+    let file = tools.cached((level, tools.linking, cases, include_str!("driver.c")), |file| {
         let printed =
             Build::of(tools, Compiler::Llc(level), cases, source.cases_per_module)?.run(REFERENCE_MILLISECONDS)?;
         let finished = printed.iter().filter(|(_, printed)| !printed.contains("signal"));
@@ -101,7 +114,7 @@ pub struct Build<'a> {
     tools: &'a Tools,
     compiler: Compiler,
     folder: tempfile::TempDir,
-    objects: Vec<PathBuf>,
+    pub objects: Vec<PathBuf>,
     pub rejections: HashMap<String, Rejection>,
 }
 
@@ -138,12 +151,13 @@ impl<'a> Build<'a> {
     }
 }
 
-/// One module, which declares each function once.
+/// One module, which has each declaration and each node of metadata once.
 fn join(cases: &[&Case]) -> Vec<u8> {
     if let [only] = cases {
         return only.module.clone();
     }
     let mut declared = HashSet::new();
     let lines = cases.iter().flat_map(|case| case.module.split_inclusive(|&byte| byte == b'\n'));
-    lines.filter(|line| !line.starts_with(b"declare") || declared.insert(*line)).collect::<Vec<_>>().concat()
+    let may_repeat = |line: &[u8]| line.starts_with(b"declare") || line.starts_with(b"!");
+    lines.filter(|line| !may_repeat(line) || declared.insert(*line)).collect::<Vec<_>>().concat()
 }

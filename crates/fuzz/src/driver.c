@@ -104,6 +104,7 @@ int main(int argc, char **argv) {
         int status;
         if (wait(&status) < 0) return 1;
         if (WIFSIGNALED(status)) printf("signal %d\n", WTERMSIG(status));
+        else if (WEXITSTATUS(status)) printf("no signal, but status %d\n", WEXITSTATUS(status));
         fflush(stdout);
     }
 }

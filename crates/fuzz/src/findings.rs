@@ -28,6 +28,13 @@ impl Campaign {
     pub fn seeds(&self) -> Range<u64> {
         self.seed..self.seed.saturating_add(self.count)
     }
+
+    /// The seeds in numbered batches of `size`. A seed is in the same batch wherever a run starts.
+    pub fn batches(&self, size: u64) -> impl Iterator<Item = (u64, Range<u64>)> {
+        let Range { start, end } = self.seeds();
+        (start / size..end.div_ceil(size))
+            .map(move |batch| (batch, start.max(batch * size)..end.min((batch + 1).saturating_mul(size))))
+    }
 }
 
 /// What became of a program at one level.

@@ -1,6 +1,7 @@
 //! Looks for programs that gisel compiles wrongly, or in a time that grows faster than they do.
 
 mod compare;
+mod configuration;
 mod csmith;
 mod findings;
 mod generate;

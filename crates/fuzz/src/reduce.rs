@@ -41,6 +41,8 @@ pub fn run(Arguments { module, fault, tools }: &Arguments) -> Result<bool> {
         format!("--gisel={}", gisel.display()),
         format!("--work={}", tools.work.display()),
     ];
+    let linking = tools.linking.to_string();
+    let own = own.iter().map(String::as_str).chain(linking.split(' '));
     let mut command = Command::new("llvm-reduce-22");
     command.arg("--test").arg(std::env::current_exe()?).args(own.map(|argument| format!("--test-arg={argument}")));
     let status = command.arg(format!("--delta-passes={PASSES}")).arg("-o").arg(&reduced).arg(module).status()?;

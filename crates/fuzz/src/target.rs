@@ -1,4 +1,4 @@
-//! What the fuzzers know of a target: the file `fuzz.txt` in its crate.
+//! What the fuzzers know of a target: the file `fuzz.txt` in its crate, with a `key: value` on each line.
 
 use std::fs;
 use std::path::Path;
@@ -11,18 +11,48 @@ const FILE: &str = "fuzz.txt";
 #[derive(Debug, Clone)]
 pub struct Target {
     pub name: String,
-    /// The first line: the IR type of C's `long double`.
+    /// `long-double`: the IR type of C's `long double`.
     pub long_double: String,
-    /// The other lines: function attributes that change the generated code.
-    pub attributes: Vec<String>,
+    /// `conventions`: those beside `ccc` and `fastcc` that preserve what they do.
+    pub conventions: Vec<String>,
+    /// `preserving-conventions`: those whose callees preserve more.
+    pub preserving_conventions: Vec<String>,
+    /// Each `level`: a set of features beyond the default.
+    pub levels: Vec<Request>,
+    /// Each `protection`: a way to protect branches.
+    pub protections: Vec<Request>,
+}
+
+/// One thing to ask of a compiler, written `C flag | function attributes | module flag`. The default asks nothing.
+#[derive(Debug, Clone, Default, Hash)]
+pub struct Request {
+    pub flag: String,
+    pub attributes: String,
+    pub module_flag: String,
+}
+
+impl Request {
+    fn parse(text: &str) -> Request {
+        let mut fields = text.split('|').map(str::trim);
+        let [flag, attributes, module_flag] = [(); 3].map(|()| fields.next().unwrap_or_default().to_owned());
+        Request { flag, attributes, module_flag }
+    }
 }
 
 impl Target {
     pub fn named(name: &str) -> Result<Target> {
         let path = Path::new(CRATES).join(name).join(FILE);
         let text = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
-        let mut lines = text.lines().map(str::to_owned);
-        Ok(Target { name: name.into(), long_double: lines.next().unwrap_or_default(), attributes: lines.collect() })
+        let values = |key| text.lines().filter_map(move |line| line.strip_prefix(key)?.strip_prefix(": "));
+        let words = |key| values(key).flat_map(str::split_whitespace).map(str::to_owned).collect();
+        Ok(Target {
+            name: name.into(),
+            long_double: values("long-double").next().unwrap_or_default().into(),
+            conventions: words("conventions"),
+            preserving_conventions: words("preserving-conventions"),
+            levels: values("level").map(Request::parse).collect(),
+            protections: values("protection").map(Request::parse).collect(),
+        })
     }
 
     pub fn all() -> Result<Vec<Target>> {

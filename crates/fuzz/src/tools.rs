@@ -1,7 +1,6 @@
 //! The compilers under comparison, and linking and running what they make.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
@@ -10,13 +9,16 @@ use std::process::{Command, Output};
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 
+use crate::configuration::{Image, Linker, Linking};
 use crate::target::Target;
 
 pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
+/// Starts a module that is C, before the flags to compile it with.
+pub const C_FLAGS: &str = "// flags:";
 /// A compiler that takes longer than this has hung.
 const COMPILE_SECONDS: &str = "300";
 
-#[derive(Args)]
+#[derive(Clone, Args)]
 pub struct Tools {
     /// The name of a target's crate
     #[arg(long, value_parser = Target::named, default_value = std::env::consts::ARCH)]
@@ -27,12 +29,18 @@ pub struct Tools {
     /// Holds the findings, and what the other tools made, for later runs
     #[arg(long, value_name = "FOLDER", default_value = "target/fuzz")]
     pub work: PathBuf,
+    #[command(flatten)]
+    pub linking: Linking,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Compiler {
     Gisel(&'static str),
     Llc(&'static str),
+    /// llc at `-O0`, without the quick selector, which passes some types in a way of its own.
+    PlainLlc,
+    /// Takes only C.
+    Gcc,
 }
 
 /// Why a compiler wrote no object.
@@ -66,7 +74,7 @@ pub fn output_of(command: &mut Command) -> Result<Vec<u8>> {
 
 impl Tools {
     pub fn for_target(&self, target: Target) -> Tools {
-        Tools { target, gisel: self.gisel.clone(), work: self.work.clone() }
+        Tools { target, ..self.clone() }
     }
 
     pub fn gisel(&self) -> Result<PathBuf> {
@@ -78,20 +86,46 @@ impl Tools {
 
     /// The flags with which every compiler writes an object.
     pub fn object_flags(&self) -> [String; 3] {
-        [format!("-mtriple={}", self.target.triple()), "-filetype=obj".into(), "-relocation-model=pic".into()]
+        let model = if self.linking.image == Image::Static { "static" } else { "pic" };
+        [format!("-mtriple={}", self.target.triple()), "-filetype=obj".into(), format!("-relocation-model={model}")]
     }
 
+    /// clang as a front end, which writes bitcode.
+    pub fn clang(&self) -> Command {
+        let mut clang = Command::new("clang-22");
+        clang.arg(format!("--target={}", self.target.triple()));
+        clang.args(["-w", "-c", "-emit-llvm", "-Xclang", "-disable-O0-optnone"]);
+        clang
+    }
+
+    /// `module` is IR, or C that starts with [`C_FLAGS`].
     pub fn compile(&self, compiler: Compiler, module: &Path, object: &Path) -> Result<Result<(), Rejection>> {
+        let text = fs::read(module)?;
+        let first_line = String::from_utf8_lossy(text.split(|&byte| byte == b'\n').next().unwrap_or_default());
+        let c_flags = first_line.strip_prefix(C_FLAGS).map(|flags| flags.split_whitespace().chain(["-fPIC", "-xc"]));
+        let mut module = module.to_owned();
+        if let Some(flags) = c_flags.clone().filter(|_| compiler != Compiler::Gcc) {
+            let translate =
+                |made: &Path| output_of(self.clang().args(flags).arg(&module).arg("-o").arg(made)).map(drop);
+            module = self.cached(&text, translate)?;
+        }
         let mut command = Command::new("timeout");
         command.arg(COMPILE_SECONDS).env("LLVM_DISABLE_SYMBOLIZATION", "1").env("RUST_BACKTRACE", "0");
         match compiler {
-            Compiler::Gisel(level) => command.arg(self.gisel()?).args(["llc", level, "-j1", "-verify-machineinstrs"]),
+            Compiler::Gisel(level) => command
+                .arg(self.gisel()?)
+                .args(["llc", level, "-j1", "-verify-machineinstrs"])
+                .args(self.object_flags()),
             // Without the trap, a case that loops for ever would run on into the next one's code.
-            Compiler::Llc(level) => {
-                command.args(["llc-22", level, "-global-isel=0", "-disable-verify", "-trap-unreachable"])
-            }
+            Compiler::Llc(level) => command
+                .args(["llc-22", level, "-global-isel=0", "-disable-verify", "-trap-unreachable"])
+                .args(self.object_flags()),
+            Compiler::PlainLlc => command
+                .args(["llc-22", "-O0", "-global-isel=0", "-fast-isel=0", "-disable-verify"])
+                .args(self.object_flags()),
+            Compiler::Gcc => command.arg(self.gcc()).args(["-w", "-Wno-psabi", "-c"]).args(c_flags.context("not C")?),
         };
-        let output = spawn(command.args(self.object_flags()).arg(module).arg("-o").arg(object))?;
+        let output = spawn(command.arg(module).arg("-o").arg(object))?;
         let message = format!("{}{}", String::from_utf8_lossy(&output.stderr), output.status);
         ensure!(output.status.code() != Some(127), "{message}");
         let is_refusal = output.status.code() == Some(1) && message.contains("unsupported");
@@ -100,24 +134,50 @@ impl Tools {
 
     /// Links the objects with the driver, and gives each of their cases `milliseconds` to run.
     pub fn run(&self, objects: &[PathBuf], program: &Path, milliseconds: u32) -> Result<Printed> {
-        let driver = include_str!("driver.c");
-        let driver = self.cached(driver, |object| {
-            let source = object.with_extension("c");
-            fs::write(&source, driver)?;
-            output_of(self.c_compiler().args(["-O2", "-c"]).arg(source).arg("-o").arg(object)).map(drop)
-        })?;
-        // A case that calls a function missing from libgcc crashes, and leaves the others to run.
-        let flags = ["-static", "-Wl,--unresolved-symbols=ignore-all", "-lm", "-latomic"];
-        output_of(self.c_compiler().arg(driver).args(objects).args(flags).arg("-o").arg(program))?;
-        let emulator = format!("qemu-{}", self.target.name);
-        let is_native = self.target.name == std::env::consts::ARCH;
-        let mut command = Command::new(if is_native { program.as_os_str() } else { OsStr::new(&emulator) });
-        let printed = output_of(command.args((!is_native).then_some(program)).arg(milliseconds.to_string()))?;
+        self.link(objects, program)?;
+        let mut command = Command::new(program);
+        if self.target.name != std::env::consts::ARCH {
+            command = Command::new(format!("qemu-{}", self.target.name));
+            command.args(["-L", &format!("/usr/{}", self.target.triple())]).arg(program);
+        }
+        let printed = output_of(command.arg(milliseconds.to_string()))?;
         Ok(parse_printed(&String::from_utf8_lossy(&printed)))
     }
 
-    fn c_compiler(&self) -> Command {
-        Command::new(format!("{}-gcc", self.target.triple()))
+    fn link(&self, objects: &[PathBuf], program: &Path) -> Result<()> {
+        let linker = || {
+            let mut clang = Command::new("clang-22");
+            clang.arg(format!("--target={}", self.target.triple()));
+            clang.arg(if self.linking.linker == Linker::Lld { "-fuse-ld=lld" } else { "-fuse-ld=bfd" });
+            // A case that calls a function missing from libgcc crashes, and leaves the others to run.
+            clang.arg("-Wl,--unresolved-symbols=ignore-all,--allow-shlib-undefined");
+            clang
+        };
+        let library = program.with_extension("so");
+        let (flag, output) = match self.linking.image {
+            Image::Static => ("-static", program),
+            Image::Pie => ("-pie", program),
+            Image::Shared => ("-shared", library.as_path()),
+        };
+        let driver = self.support_object(include_str!("driver.c"))?;
+        output_of(linker().arg(driver).args(objects).args([flag, "-lm", "-latomic", "-o"]).arg(output))?;
+        if self.linking.image == Image::Shared {
+            output_of(linker().arg(&library).arg("-o").arg(program))?;
+        }
+        Ok(())
+    }
+
+    /// C that the cases rely on, compiled by GCC.
+    pub fn support_object(&self, text: &str) -> Result<PathBuf> {
+        self.cached(text, |object| {
+            let source = object.with_extension("c");
+            fs::write(&source, text)?;
+            output_of(Command::new(self.gcc()).args(["-O2", "-fPIC", "-c"]).arg(source).arg("-o").arg(object)).map(drop)
+        })
+    }
+
+    fn gcc(&self) -> String {
+        format!("{}-gcc", self.target.triple())
     }
 
     /// The file that `make` writes, now or in an earlier run with the same key and target.

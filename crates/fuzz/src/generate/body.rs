@@ -6,6 +6,7 @@ use std::fmt::{self, Display, Write};
 use fastrand::Rng;
 
 use super::types::{Type, pick};
+use crate::configuration::Configuration;
 
 #[derive(Clone)]
 pub struct Value {
@@ -21,22 +22,34 @@ impl Display for Value {
 }
 
 /// One case: its function, and those that it calls.
-pub struct Module {
+pub struct Module<'c> {
     rng: Rng,
     name: String,
-    attributes: String,
+    pub configuration: Configuration<'c>,
     palette: Vec<Type>,
-    declarations: BTreeSet<String>,
-    definitions: String,
+    pub declarations: BTreeSet<String>,
+    pub definitions: String,
     names_taken: u32,
+    /// The number of the next node of metadata.
+    next_node: u64,
     /// How much of the output buffer holds results.
     pub output_taken: u32,
 }
 
-impl Module {
-    pub fn new(rng: Rng, name: String, attributes: String, palette: Vec<Type>) -> Module {
+impl<'c> Module<'c> {
+    pub fn new(rng: Rng, name: String, configuration: Configuration<'c>, palette: Vec<Type>, next_node: u64) -> Self {
         let (declarations, definitions) = Default::default();
-        Module { rng, name, attributes, palette, declarations, definitions, names_taken: 0, output_taken: 0 }
+        Module {
+            rng,
+            name,
+            configuration,
+            palette,
+            declarations,
+            definitions,
+            next_node,
+            names_taken: 0,
+            output_taken: 0,
+        }
     }
 
     pub fn text(&self) -> String {
@@ -44,8 +57,10 @@ impl Module {
     }
 }
 
-pub struct Body<'a> {
-    pub module: &'a mut Module,
+pub struct Body<'a, 'c> {
+    pub module: &'a mut Module<'c>,
+    /// The node that describes the function, if there is debug information.
+    subprogram: Option<u64>,
     /// The label of the current block.
     pub block: String,
     /// How many branches, loops and calls this code is within.
@@ -56,9 +71,11 @@ pub struct Body<'a> {
     in_scope: Vec<(Value, bool)>,
 }
 
-impl<'a> Body<'a> {
-    pub fn new(module: &'a mut Module) -> Self {
+impl<'a, 'c> Body<'a, 'c> {
+    pub fn new(module: &'a mut Module<'c>) -> Self {
+        module.next_node += 1;
         Body {
+            subprogram: module.configuration.shared.has_debug_info.then_some(module.next_node),
             module,
             block: "entry".into(),
             depth: 0,
@@ -70,8 +87,15 @@ impl<'a> Body<'a> {
 
     /// Defines the function. `parameters` follow the two buffers, each after a comma.
     pub fn finish(self, result: &str, name: &str, parameters: &str, last: &str) {
-        let Body { slots, code, module, .. } = self;
-        let attributes = module.attributes.clone();
+        let Body { slots, code, module, subprogram, .. } = self;
+        let mut attributes = module.configuration.function_attributes();
+        if let Some(node) = subprogram {
+            attributes += &format!(" !dbg !{node}");
+            module.definitions += &format!(
+                "!{node} = distinct !DISubprogram(name: \"{name}\", file: !1, type: !2, unit: !0, \
+                 spFlags: DISPFlagDefinition)\n"
+            );
+        }
         module.definitions += &format!(
             "define {result} @{name}(ptr %in, ptr %out{parameters}) {attributes} {{\nentry:\n{slots}{code}  {last}\n}}\n"
         );
@@ -98,12 +122,14 @@ impl<'a> Body<'a> {
         format!("{prefix}{}", self.module.names_taken)
     }
 
-    pub fn new_function_name(&mut self) -> String {
+    pub fn new_global_name(&mut self) -> String {
         self.new_name(&format!("{}.", self.module.name))
     }
 
     pub fn line(&mut self, text: impl Display) {
-        let _ = writeln!(self.code, "  {text}");
+        let line = self.module.names_taken;
+        let location = self.subprogram.map(|node| format!(", !dbg !DILocation(line: {line}, scope: !{node})"));
+        let _ = writeln!(self.code, "  {text}{}", location.unwrap_or_default());
     }
 
     pub fn start_block(&mut self, label: &str) {
@@ -235,7 +261,8 @@ impl<'a> Body<'a> {
         let value = match self.below(100) {
             0..8 if self.depth < 3 => return self.control(ty),
             8..11 if self.depth < 3 => return self.call(),
-            11..21 => return self.memory(ty),
+            11..14 => return self.global_variable(ty),
+            14..21 => return self.memory(ty),
             21..33 => self.conversion(ty),
             33..41 => {
                 let condition = if self.chance(30) { self.condition(Type::int(1)) } else { self.condition(ty) };

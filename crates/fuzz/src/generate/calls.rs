@@ -25,7 +25,7 @@ impl Signature {
     }
 }
 
-impl Body<'_> {
+impl Body<'_, '_> {
     pub fn call(&mut self) {
         let (count, results) = (self.pick(&[0, 1, 2, 3, 5, 7, 10, 14]), self.pick(&[1, 1, 1, 2, 3, 5]));
         let parameters = (0..count).map(|_| {
@@ -56,7 +56,7 @@ impl Body<'_> {
     }
 
     fn define_function(&mut self, signature: &Signature) -> String {
-        let (name, depth, result) = (self.new_function_name(), self.depth, signature.result());
+        let (name, depth, result) = (self.new_global_name(), self.depth, signature.result());
         let mut callee = Body::new(self.module);
         callee.depth = depth + 1;
         let parameters: Vec<_> =

@@ -86,7 +86,7 @@ fn random_lane(rng: &mut Rng, lane: Lane) -> String {
     }
 }
 
-impl Body<'_> {
+impl Body<'_, '_> {
     pub fn constant(&mut self, ty: Type) -> Value {
         self.constant_of(ty, |rng| random_lane(rng, ty.lane))
     }

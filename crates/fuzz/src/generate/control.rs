@@ -6,7 +6,7 @@ use super::body::{Body, Value, list};
 use super::constants::int;
 use super::types::Type;
 
-impl Body<'_> {
+impl Body<'_, '_> {
     pub fn control(&mut self, ty: Type) {
         let types: Vec<Type> = [ty].into_iter().chain((0..self.below(4)).map(|_| self.palette_type())).collect();
         match self.below(10) {

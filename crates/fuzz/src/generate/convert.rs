@@ -4,7 +4,7 @@ use super::body::{Body, Value};
 use super::constants::zero;
 use super::types::{BFLOAT, FLOAT, Lane, Type, X87};
 
-impl Body<'_> {
+impl Body<'_, '_> {
     /// Changes the type of some value.
     pub fn conversion(&mut self, ty: Type) -> Value {
         let (value, other) = (self.variable(ty), self.palette_type());

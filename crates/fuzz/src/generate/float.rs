@@ -1,18 +1,20 @@
 //! Float operations whose results are exactly defined.
 
-use super::body::{Body, Value};
+use super::body::{Body, Value, list};
 use super::constants::{int, nan, power_of_two, splat, zero};
 use super::types::{DOUBLE, FLOAT, Lane, Type};
 
 const PREDICATES: [&str; 16] =
     ["false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true"];
+const DYNAMIC_ROUNDING: &str = "round.dynamic";
 const UNARY: [&str; 10] = ["fabs", "fabs", "sqrt", "floor", "ceil", "trunc", "rint", "nearbyint", "round", "roundeven"];
 
-impl Body<'_> {
+impl Body<'_, '_> {
     pub fn float_operation(&mut self, ty: Type) -> Value {
         let (a, b) = self.operands(ty);
         let opcode = self.pick(&["fadd", "fsub", "fmul", "fdiv"]);
         match self.below(100) {
+            0..42 if self.is_strict(ty) => self.constrained(ty, opcode, &[&a, &b], DYNAMIC_ROUNDING),
             0..42 => self.binary(opcode, &a, &b),
             42..47 => {
                 let (flagged, plain) = (self.binary(&format!("{opcode} nnan"), &a, &b), self.binary(opcode, &a, &b));
@@ -52,6 +54,21 @@ impl Body<'_> {
         }
     }
 
+    /// Whether operations on `ty` are constrained. llc cannot compile those on every type.
+    fn is_strict(&self, ty: Type) -> bool {
+        let is_ordinary = matches!(ty.lane, Lane::Float(FLOAT | DOUBLE)) || ty.lanes.is_none() && ty.width() > 16;
+        self.module.configuration.has_strict_floats && is_ordinary
+    }
+
+    /// `detail` is the rounding mode or the predicate.
+    fn constrained(&mut self, result: Type, name: &str, operands: &[&Value], detail: &str) -> Value {
+        let callee = format!("{result} @llvm.experimental.constrained.{name}.{}", operands[0].ty.suffix());
+        let parameters = list(operands.iter().map(|operand| operand.ty));
+        self.module.declarations.insert(format!("declare {callee}({parameters}, metadata, metadata)\n"));
+        let arguments = format!("{}, metadata !\"{detail}\", metadata !\"fpexcept.strict\"", list(operands));
+        self.inst(result, format_args!("call {callee}({arguments}) strictfp"))
+    }
+
     fn scaled_or_rounded(&mut self, a: &Value) -> Value {
         let (ty, integers) = (a.ty, a.ty.with_width(32));
         if ty.lanes.is_some() || self.chance(50) {
@@ -69,6 +86,10 @@ impl Body<'_> {
 
     pub fn float_comparison(&mut self, ty: Type) -> Value {
         let ((a, b), predicate) = (self.operands(ty), self.pick(&PREDICATES));
+        if self.is_strict(ty) && !matches!(predicate, "false" | "true") {
+            let name = self.pick(&["fcmp", "fcmps"]);
+            return self.constrained(ty.with_width(1), name, &[&a, &b], predicate);
+        }
         if self.chance(90) {
             return self.compare(&format!("fcmp {predicate}"), &a, &b);
         }

@@ -7,7 +7,7 @@ use super::types::Type;
 const PREDICATES: [&str; 12] = ["eq", "ne", "eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
 const BINARY: [&str; 8] = ["smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat"];
 
-impl Body<'_> {
+impl Body<'_, '_> {
     pub fn integer_operation(&mut self, ty: Type) {
         let (a, b) = self.operands(ty);
         let value = match self.below(100) {

@@ -32,7 +32,7 @@ fn padded(ty: Type) -> Type {
     if ty.is_float() { ty } else { ty.with_width(ty.width().next_multiple_of(8)) }
 }
 
-impl Body<'_> {
+impl Body<'_, '_> {
     fn offset(&mut self, base: &str, bytes: u32) -> Value {
         self.inst(Type::PTR, format_args!("getelementptr inbounds i8, ptr {base}, i64 {bytes}"))
     }

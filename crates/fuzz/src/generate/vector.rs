@@ -6,7 +6,7 @@ use super::types::Type;
 
 const REDUCTIONS: [&str; 9] = ["add", "mul", "and", "or", "xor", "smin", "smax", "umin", "umax"];
 
-impl Body<'_> {
+impl Body<'_, '_> {
     pub fn rearrangement(&mut self, ty: Type) -> Value {
         let vector = self.variable(ty);
         match self.below(20) {
