@@ -151,13 +151,13 @@ impl<'a> Build<'a> {
     }
 }
 
-/// One module, which has each declaration and each node of metadata once.
+/// One module, which has each declaration, variable and node of metadata once.
 fn join(cases: &[&Case]) -> Vec<u8> {
     if let [only] = cases {
         return only.module.clone();
     }
     let mut declared = HashSet::new();
     let lines = cases.iter().flat_map(|case| case.module.split_inclusive(|&byte| byte == b'\n'));
-    let may_repeat = |line: &[u8]| line.starts_with(b"declare") || line.starts_with(b"!");
+    let may_repeat = |line: &[u8]| [&b"declare"[..], b"!", b"@"].iter().any(|start| line.starts_with(start));
     lines.filter(|line| !may_repeat(line) || declared.insert(*line)).collect::<Vec<_>>().concat()
 }

@@ -37,7 +37,11 @@ fn make(tools: &Tools, shared: &Shared, seed: u64) -> Result<Case> {
         let source = folder.path().join("program.c");
         fs::write(&source, program + &entry)?;
         let mut clang = tools.clang();
-        clang.args(&flags).args([&format!("-Dmain={name}"), "-I/usr/include/csmith"]);
+        clang.args(&flags).args([
+            &format!("-Dmain={name}"),
+            "-I/usr/include/csmith",
+            "-Wno-incompatible-pointer-types",
+        ]);
         output_of(clang.arg(source).arg("-o").arg(module)).map(drop)
     })?;
     Ok(Case { name, module: fs::read(module)? })

@@ -1,5 +1,6 @@
 //! Looks for programs that gisel compiles wrongly, or in a time that grows faster than they do.
 
+mod abi;
 mod compare;
 mod configuration;
 mod csmith;
@@ -32,6 +33,8 @@ enum Command {
     Ir(Campaign),
     /// Runs csmith's programs, compiled by gisel and by llc-22
     Csmith(Campaign),
+    /// Calls random signatures between gisel's code and that of llc-22 or GCC
+    Abi(abi::Arguments),
     /// Compiles llvm-stress-22's modules with the verifier on
     Stress(Campaign),
     /// Gives a reader damaged copies of good files
@@ -46,6 +49,7 @@ fn main() -> anyhow::Result<ExitCode> {
     let passed = match Cli::parse().command {
         Command::Ir(campaign) => compare::run(&campaign, &generate::SOURCE)?,
         Command::Csmith(campaign) => compare::run(&campaign, &csmith::SOURCE)?,
+        Command::Abi(arguments) => abi::run(&arguments)?,
         Command::Stress(campaign) => stress::run(&campaign)?,
         Command::Readers(arguments) => readers::run(&arguments)?,
         Command::Reduce(arguments) => reduce::run(&arguments)?,

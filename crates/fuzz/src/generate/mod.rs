@@ -4,7 +4,7 @@
 //! scope is fully defined, but for the bits of a NaN, which are made canonical before they can be seen. An operation
 //! that may give poison is followed by a select that hides it.
 
-mod body;
+pub mod body;
 mod calls;
 mod constants;
 mod control;
