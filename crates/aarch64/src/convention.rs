@@ -15,7 +15,8 @@ const fn run(first: PhysReg, last: PhysReg) -> RegSet {
 pub const ALLOCATABLE: RegSet = RegSet(run(X0, X15).0 | run(X17, X28).0 | run(V0, V31).0);
 /// Calls keep only the low eight bytes of these.
 pub const HALF_PRESERVED: RegSet = run(V8, V15);
-const VOLATILE_VECTORS: u64 = run(V0, V7).0 | run(V16, V31).0;
+const VOLATILE: RegSet = RegSet(run(X0, X18).0 | run(V0, V7).0 | run(V16, V31).0);
+const NEVER_PRESERVED: RegSet = RegSet(VOLATILE.0 & !run(X9, X15).0);
 
 const GENERAL_ARGUMENTS: &[PhysReg] = &[X0, X1, X2, X3, X4, X5, X6, X7];
 const FLOAT_ARGUMENTS: &[PhysReg] = &[V0, V1, V2, V3, V4, V5, V6, V7];
@@ -26,19 +27,21 @@ pub const C: Abi = Abi {
     general_results: GENERAL_ARGUMENTS,
     float_results: FLOAT_ARGUMENTS,
     scalar_float_results: FLOAT_ARGUMENTS.len(),
+    short_float_results: FLOAT_ARGUMENTS.len(),
     pushed_results: 0,
     struct_return: StructReturn::Register(X8),
     nest: X15,
     float_count: None,
     groups: Groups::EvenPairsAndArrays,
     short_vectors: ShortVectors::WiderLanes,
-    clobbers: RegSet(run(X0, X18).0 | VOLATILE_VECTORS),
+    scratch: VOLATILE,
+    clobbers: VOLATILE,
     tail_callee: X17,
     exception: [X0, X1],
     list_bytes: 32,
 };
 
-const PRESERVE_MOST: Abi = Abi { clobbers: RegSet(C.clobbers.0 & !run(X9, X15).0), ..C };
+const PRESERVE_MOST: Abi = Abi { scratch: NEVER_PRESERVED, clobbers: NEVER_PRESERVED, ..C };
 
 /// The fields of a `va_list`: the next argument on the stack, and for each bank the end of its saved registers and
 /// how far before that the next one is.
@@ -53,6 +56,11 @@ impl CallingConvention for crate::AArch64 {
             Convention::PreserveMost => Some(&PRESERVE_MOST),
             Convention::PreserveAll | Convention::Other(_) => None,
         }
+    }
+
+    /// Linkers turn the branch into a no-op, after which a jump would run on into the next function.
+    fn may_jump_to_weak_symbols(&self) -> bool {
+        false
     }
 
     fn start_list(&self, b: &mut Builder, list: Reg, area: SaveArea) {
@@ -88,5 +96,5 @@ impl CallingConvention for crate::AArch64 {
 
 /// The registers that `func` has to leave as it found them.
 pub fn saved_by(func: &Function) -> RegSet {
-    ALLOCATABLE - crate::AArch64.abi(func.signature.convention).map_or(C.clobbers, |abi| abi.clobbers)
+    ALLOCATABLE - crate::AArch64.abi(func.signature.convention).map_or(VOLATILE, |abi| abi.scratch)
 }

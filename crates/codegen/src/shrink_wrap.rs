@@ -49,10 +49,12 @@ fn needs_frame(func: &Function, block: Block, volatile: RegSet) -> bool {
     let is_in_frame = |operand: &Operand| match *operand {
         Operand::Reg(reg, _) => reg.physical().is_some_and(|reg| !(RegSet::single(reg) - volatile).is_empty()),
         Operand::Address { anchor, .. } => matches!(anchor, Anchor::Slot(_)),
+        Operand::Clobbers(regs) => !(regs - volatile).is_empty(),
         _ => false,
     };
     func.insts(block).any(|inst| {
         func.is(inst, Props::CALL)
+            || func.is(inst, Props::NEEDS_FRAME)
             || matches!(func.opcode(inst), INLINE_ASM | G_BRINDIRECT)
             || func.operands(inst).iter().any(is_in_frame)
     })

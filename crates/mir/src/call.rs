@@ -1,5 +1,7 @@
 //! What a call says beyond its operands. Aggregates are flattened: each scalar or vector in one is a value.
 
+use std::fmt;
+
 use crate::{Align, LandingPad, Type};
 
 crate::index_types! {
@@ -19,6 +21,41 @@ pub enum Convention {
     Other(u16),
 }
 
+impl Convention {
+    /// The keywords of IR, each with its number in bitcode.
+    #[rustfmt::skip]
+    pub const KEYWORDS: &[(&str, u16)] = &[
+        ("ccc", 0), ("fastcc", 8), ("coldcc", 9), ("ghccc", 10), ("anyregcc", 13), ("preserve_mostcc", 14),
+        ("preserve_allcc", 15), ("swiftcc", 16), ("cxx_fast_tlscc", 17), ("tailcc", 18), ("cfguard_checkcc", 19),
+        ("swifttailcc", 20), ("preserve_nonecc", 21), ("x86_stdcallcc", 64), ("x86_fastcallcc", 65),
+        ("x86_thiscallcc", 70), ("intel_ocl_bicc", 77), ("x86_64_sysvcc", 78), ("win64cc", 79),
+        ("x86_vectorcallcc", 80), ("x86_intrcc", 83), ("x86_regcallcc", 92), ("aarch64_vector_pcs", 97),
+        ("aarch64_sve_vector_pcs", 98), ("aarch64_sme_preservemost_from_x0", 102),
+        ("aarch64_sme_preservemost_from_x2", 103), ("graalcc", 107), ("aarch64_sme_preservemost_from_x1", 111),
+    ];
+
+    pub fn number(self) -> u16 {
+        match self {
+            Convention::C => 0,
+            Convention::Fast => 8,
+            Convention::Cold => 9,
+            Convention::PreserveMost => 14,
+            Convention::PreserveAll => 15,
+            Convention::Other(number) => number,
+        }
+    }
+}
+
+/// As IR spells it.
+impl fmt::Display for Convention {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match Convention::KEYWORDS.iter().find(|keyword| keyword.1 == self.number()) {
+            Some((word, _)) => f.write_str(word),
+            None => write!(f, "cc{}", self.number()),
+        }
+    }
+}
+
 bitflags::bitflags! {
     #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
     pub struct ParamFlags: u16 {
@@ -31,12 +68,14 @@ bitflags::bitflags! {
         const NEST = 1 << 5;
         /// Passed in the `...` part of the list.
         const VARIADIC = 1 << 6;
-        /// Part of an array-typed value.
+        /// Part of a value that is an array, and whose scalars or vectors all have one type.
         const IN_ARRAY = 1 << 7;
         /// Comes from the same aggregate as the value before it.
         const CONTINUES = 1 << 8;
         /// The IR type was a vector of one lane.
         const ONE_LANE = 1 << 9;
+        /// Part of an array or structure.
+        const MEMBER = 1 << 10;
     }
 }
 
@@ -47,6 +86,8 @@ pub struct Param {
     /// From `alignstack`, or the alignment of a `BY_VALUE` copy.
     pub stack_align: Option<Align>,
     pub size: u32,
+    /// Where a result lies in its aggregate. With 0 it follows the one before, as in a plain structure.
+    pub offset: u32,
 }
 
 /// A run of [`Param`]s, which [`crate::Function::param`] reads. Values past its end are plain, so the empty

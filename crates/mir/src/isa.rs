@@ -29,6 +29,9 @@ bitflags::bitflags! {
         const FLOAT_USES = 1 << 12;
         /// Its first result is a float.
         const FLOAT_RESULT = 1 << 13;
+        /// Is right only between the prologue and the epilogue, although no operand says so: it uses the stack pointer
+        /// or overwrites the return address.
+        const NEEDS_FRAME = 1 << 15;
     }
 }
 

@@ -89,7 +89,6 @@ pub struct Member {
 pub struct Leaf {
     pub ty: TypeId,
     pub offset: u64,
-    pub in_array: bool,
 }
 
 #[derive(Clone)]
@@ -301,11 +300,11 @@ impl Types {
             _ if data.leaves == 0 => {}
             TypeKind::Array { element, len } => (0..len).for_each(|index| {
                 let offset = whole.offset + index * self[element].size;
-                self.flatten(Leaf { ty: element, offset, in_array: true }, leaves);
+                self.flatten(Leaf { ty: element, offset }, leaves);
             }),
             TypeKind::Struct { ref fields, .. } => {
                 for member in &self.members[data.first_member as usize..][..fields.len()] {
-                    self.flatten(Leaf { ty: member.ty, offset: whole.offset + member.offset, ..whole }, leaves);
+                    self.flatten(Leaf { ty: member.ty, offset: whole.offset + member.offset }, leaves);
                 }
             }
             _ => leaves.push(whole),

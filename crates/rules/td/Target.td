@@ -97,6 +97,7 @@ class Instruction {
   bit isTerminator = 0;
   bit isBarrier = 0;
   bit isCall = 0;
+  bit needsFrame = 0;
   bit isReMaterializable = 0;
   bit isPreISelOpcode = 0;
 

@@ -1,12 +1,14 @@
 //! The System V calling convention, and which registers a function may use.
 
-use gisel_codegen::calls::{Abi, CallingConvention, Groups, SaveArea, ShortVectors, StructReturn};
+use gisel_codegen::calls::{Abi, CallingConvention, Groups, SaveArea, ShortVectors, StructReturn, WideVectors};
 use gisel_codegen::calls::{load_field, stack_argument, store_field};
+use gisel_mir::module::FunctionAttributes;
 use gisel_mir::op::*;
 use gisel_mir::*;
 
 use crate::lower::x87;
 use crate::reg::*;
+use crate::{SUBTARGETS, feature};
 
 pub const VECTOR_REGISTERS: [PhysReg; 16] =
     [XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7, XMM8, XMM9, XMM10, XMM11, XMM12, XMM13, XMM14, XMM15];
@@ -15,6 +17,8 @@ pub const GENERAL_REGISTERS: [PhysReg; 15] = [RAX, RCX, RDX, RSI, RDI, R8, R9, R
 
 pub const ALL_REGISTERS: RegSet = RegSet(RegSet::of(&GENERAL_REGISTERS).0 | VECTORS.0);
 pub const VECTORS: RegSet = RegSet::of(&VECTOR_REGISTERS);
+
+const VOLATILE: RegSet = RegSet(RegSet::of(&[RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11]).0 | VECTORS.0);
 
 const GENERAL_ARGUMENTS: u32 = 6;
 const FLOAT_ARGUMENTS: u32 = 8;
@@ -25,21 +29,29 @@ pub const C: Abi = Abi {
     general_results: &[RAX, RDX, RCX],
     float_results: &[XMM0, XMM1, XMM2, XMM3],
     scalar_float_results: 2,
+    short_float_results: 3,
     pushed_results: 2,
     struct_return: StructReturn::FirstArgument,
     nest: R10,
     float_count: Some(RAX),
     groups: Groups::Pairs,
     short_vectors: ShortVectors::MoreLanes,
-    clobbers: RegSet(RegSet::of(&[RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11]).0 | VECTORS.0),
+    scratch: VOLATILE,
+    clobbers: VOLATILE,
     tail_callee: R11,
     exception: [RAX, RDX],
     list_bytes: 24,
 };
 
-// Registers that hold results are not preserved either.
-const PRESERVE_MOST: Abi = Abi { clobbers: RegSet(RegSet::single(R11).0 | VECTORS.0), ..C };
-const PRESERVE_ALL: Abi = Abi { clobbers: RegSet::single(R11), ..C };
+const fn preserving_all_but(scratch: RegSet) -> Abi {
+    Abi { scratch, clobbers: scratch, ..C }
+}
+
+const PRESERVE_MOST: Abi = preserving_all_but(RegSet(RegSet::single(R11).0 | VECTORS.0));
+const PRESERVE_ALL: Abi = preserving_all_but(RegSet::single(R11));
+/// A caller relies on no more than C promises: a callee keeps only 128 bits of each vector, and lazy binding
+/// overwrites r10 and r11.
+const COLD: Abi = Abi { scratch: RegSet::single(RAX), tail_callee: RAX, ..C };
 
 /// The fields of a `va_list`: how far the general and the float registers are used up, as offsets into the save area;
 /// the next argument on the stack; and the save area.
@@ -53,11 +65,29 @@ impl CallingConvention for crate::X86_64 {
         /// `x86_64_sysvcc`.
         const SYSTEM_V: u16 = 78;
         match convention {
-            Convention::C | Convention::Fast | Convention::Cold | Convention::Other(SYSTEM_V) => Some(&C),
+            Convention::C | Convention::Fast | Convention::Other(SYSTEM_V) => Some(&C),
+            Convention::Cold => Some(&COLD),
             Convention::PreserveMost => Some(&PRESERVE_MOST),
             Convention::PreserveAll => Some(&PRESERVE_ALL),
             Convention::Other(_) => None,
         }
+    }
+
+    /// Where 256 bits are preferred and declared to be enough, wider vectors are split as they are under AVX2.
+    fn wide_vectors(&self, features: u64, attributes: &FunctionAttributes) -> WideVectors {
+        if features & feature::AVX512F == 0 {
+            return WideVectors::default();
+        }
+        let width = |name| attributes.string(name).and_then(|bits| bits.parse::<u32>().ok());
+        let tuning = attributes.string("tune-cpu").map_or(features, |cpu| SUBTARGETS.processor(cpu).unwrap_or(0));
+        let prefers_narrow = match width("prefer-vector-width") {
+            None | Some(0) => tuning & feature::PREFER_256 != 0,
+            Some(bits) => bits < 512,
+        };
+        let is_narrow = features & feature::AVX512VL != 0
+            && prefers_narrow
+            && width("min-legal-vector-width").is_some_and(|bits| bits <= 256);
+        WideVectors { are_whole: !is_narrow, hold_masks: features & feature::AVX512BW != 0 }
     }
 
     fn start_list(&self, b: &mut Builder, list: Reg, area: SaveArea) {
@@ -98,16 +128,16 @@ impl CallingConvention for crate::X86_64 {
     }
 
     fn pop_result(&self, b: &mut Builder, dst: Reg) {
-        let value = x87::pop(b, Type::F80);
+        let value = x87::pop(b, b.ty(dst));
         b.inst(COPY, &[dst], operands![value]);
     }
 }
 
 /// The registers that `func` has to leave as it found them.
 pub fn saved_by(func: &Function) -> RegSet {
-    let clobbers = crate::X86_64.abi(func.signature.convention).map_or(C.clobbers, |abi| abi.clobbers);
-    let mut saved = ALL_REGISTERS - clobbers;
-    if clobbers != C.clobbers {
+    let scratch = crate::X86_64.abi(func.signature.convention).map_or(VOLATILE, |abi| abi.scratch);
+    let mut saved = ALL_REGISTERS - scratch;
+    if scratch != VOLATILE {
         let returns = func.blocks().filter_map(|block| func.last(block)).filter(|&inst| func.opcode(inst) == RETURN);
         for operand in returns.flat_map(|inst| func.inputs(inst)) {
             if let Operand::Reg(_, Constraint::Fixed(result)) = *operand {

@@ -13,8 +13,17 @@ def LZCNT : SubtargetFeature<"lzcnt">;
 def BMI : SubtargetFeature<"bmi">;
 def BMI2 : SubtargetFeature<"bmi2">;
 def CX16 : SubtargetFeature<"cx16">;
-// No instruction of AVX-512 is used, but it changes how 512-bit vectors are passed.
+// No instruction of AVX-512 is used, but these change how 512-bit vectors and masks are passed.
 def AVX512F : SubtargetFeature<"avx512f", [AVX2, FMA, F16C]>;
+def AVX512VL : SubtargetFeature<"avx512vl", [AVX512F]>;
+def AVX512BW : SubtargetFeature<"avx512bw", [AVX512F]>;
+def PREFER_256 : SubtargetFeature<"prefer-256-bit">;
+foreach name = ["cd", "dq", "ifma", "vnni", "vp2intersect", "vpopcntdq"] in
+  def AVX512 # !toupper(name) : SubtargetFeature<"avx512" # name, [AVX512F]>;
+foreach name = ["bf16", "bitalg", "fp16", "vbmi", "vbmi2"] in
+  def AVX512 # !toupper(name) : SubtargetFeature<"avx512" # name, [AVX512BW]>;
+foreach version = ["1", "2"] in
+  def AVX10_ # version : SubtargetFeature<"avx10." # version, [AVX512VL, AVX512BW]>;
 
 foreach name = ["SSE3", "SSSE3", "SSE41", "SSE42", "AVX", "AVX2", "FMA", "F16C", "POPCNT", "LZCNT", "BMI", "BMI2"] in
   def Has#name : Predicate<"s.has(feature::" # name # ")">;
@@ -43,10 +52,12 @@ foreach group = [
   Processors<Level3, ["x86-64-v3", "haswell", "core-avx2", "broadwell", "skylake", "alderlake", "raptorlake",
                       "meteorlake", "arrowlake", "arrowlake-s", "lunarlake", "pantherlake", "gracemont", "sierraforest",
                       "grandridge", "clearwaterforest", "bdver4", "znver1", "znver2", "znver3"]>,
-  Processors<Level3 # [AVX512F],
+  Processors<Level3 # [AVX512F], ["knl", "knm"]>,
+  Processors<Level3 # [AVX512VL, AVX512BW], ["znver4", "znver5"]>,
+  Processors<Level3 # [AVX512VL, AVX512BW, PREFER_256],
              ["x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake", "cannonlake", "icelake-client",
               "icelake-server", "tigerlake", "rocketlake", "sapphirerapids", "emeraldrapids", "graniterapids",
-              "graniterapids-d", "diamondrapids", "knl", "knm", "znver4", "znver5"]>
+              "graniterapids-d", "diamondrapids"]>
 ] in
   foreach name = group.Names in
     def : Processor<name, group.Features>;

@@ -50,13 +50,13 @@ let Defs = [NZCV] in {
 // Whichever of `bsl`, `bit` and `bif` suits the registers.
 def BLEND : Pseudo<(outs V16B:$dst), (ins V16B:$mask, V16B:$set, V16B:$clear)>;
 
-// The distance from the thread pointer to a variable, in the exact form that linkers rewrite.
+// The distance from the thread pointer to a variable, in the exact form that linkers rewrite. It ends in a call.
 def OnlyX0 : RegisterClass<[i64], (add X0)> { string Kind = "X"; }
-let Defs = [NZCV], hasSideEffects = true in
+let Defs = [NZCV], hasSideEffects = true, needsFrame = true in
   def TLS_DESCRIPTOR : Pseudo<(outs OnlyX0:$dst), (ins unknown:$symbol, unknown:$clobbers)>;
 
 // A return address without its signature. It overwrites the link register.
-def STRIP_SIGNATURE : Pseudo<(outs GPR64:$dst), (ins GPR64:$src)>;
+let needsFrame = true in def STRIP_SIGNATURE : Pseudo<(outs GPR64:$dst), (ins GPR64:$src)>;
 
 // Keeps the compiler from moving accesses across it, which is all that a fence for one thread needs.
 let hasSideEffects = true in def BARRIER : Pseudo<(outs), (ins)>;

@@ -1,6 +1,7 @@
 //! What a target says about its calling conventions. It is mostly data: the shared code splits, extends and places
 //! the values.
 
+use gisel_mir::module::FunctionAttributes;
 use gisel_mir::{Builder, Convention, PhysReg, Reg, RegSet, Type};
 
 /// One calling convention.
@@ -15,7 +16,9 @@ pub struct Abi {
     pub float_results: &'static [PhysReg],
     /// How many of `float_results` a `float` or `double` may take. Vectors take them all.
     pub scalar_float_results: usize,
-    /// How many `x86_fp80` results go through [`CallingConvention::push_result`].
+    /// The same for 16-bit floats.
+    pub short_float_results: usize,
+    /// How many further `float`, `double` or `x86_fp80` results go through [`CallingConvention::push_result`].
     pub pushed_results: usize,
     pub struct_return: StructReturn,
     pub nest: PhysReg,
@@ -23,14 +26,23 @@ pub struct Abi {
     pub float_count: Option<PhysReg>,
     pub groups: Groups,
     pub short_vectors: ShortVectors,
-    /// The registers that a callee may overwrite.
+    /// The registers that a function may overwrite, beside those of its results.
+    pub scratch: RegSet,
+    /// The registers that a caller counts as overwritten: `scratch`, and any that it cannot trust to be kept whole.
     pub clobbers: RegSet,
-    /// Holds the target of an indirect tail call. It carries no argument and the epilogue leaves it alone.
+    /// Holds the target of the function's indirect tail calls. It is one of `scratch`.
     pub tail_callee: PhysReg,
     /// The exception pointer and the selector, at a landing pad.
     pub exception: [PhysReg; 2],
     /// The size of a `va_list`.
     pub list_bytes: u32,
+}
+
+impl Abi {
+    /// Whether a function hands back the address of a result in memory.
+    pub(super) fn returns_address(&self) -> bool {
+        self.struct_return == StructReturn::FirstArgument && self.scratch.contains(self.general_results[0])
+    }
 }
 
 /// Where the address of a result in memory goes.
@@ -44,10 +56,10 @@ pub enum StructReturn {
 /// Which values go either wholly in registers or wholly on the stack.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Groups {
-    /// The halves of an `i128`. Later arguments may take the registers that it left.
+    /// The halves of an `i128` that is no member of an aggregate. Later arguments may take the registers that it left.
     Pairs,
-    /// An `i128`, which starts at an even register, and the elements of an array. Once such a group has gone on the
-    /// stack, no later argument takes a register of its bank.
+    /// The elements of an array. Once they have gone on the stack, no later argument takes a register of their bank.
+    /// Any other value of several 64-bit integers starts at an even register.
     EvenPairsAndArrays,
 }
 
@@ -58,6 +70,15 @@ pub enum ShortVectors {
     MoreLanes,
     /// With wider lanes. A vector of one lane is passed in a vector register.
     WiderLanes,
+}
+
+/// What a processor with 512-bit registers changes. No code uses those, so passing a value in one is refused.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct WideVectors {
+    /// A 512-bit vector is one piece, and not two.
+    pub are_whole: bool,
+    /// 64 booleans are passed as a vector of bytes, and not one by one.
+    pub hold_masks: bool,
 }
 
 /// Where a variadic function's prologue has put the arguments that have no name.
@@ -77,6 +98,15 @@ pub struct SaveArea {
 pub trait CallingConvention {
     /// `None` refuses the convention.
     fn abi(&self, convention: Convention) -> Option<&Abi>;
+
+    fn wide_vectors(&self, _features: u64, _attributes: &FunctionAttributes) -> WideVectors {
+        WideVectors::default()
+    }
+
+    /// Whether a jump to a weak symbol that stays undefined does what a call of it does.
+    fn may_jump_to_weak_symbols(&self) -> bool {
+        true
+    }
 
     /// Fills in the `va_list` at `list`.
     fn start_list(&self, b: &mut Builder, list: Reg, area: SaveArea);

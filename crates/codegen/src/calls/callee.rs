@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::pieces::Carrier;
 use super::place::{self, Arguments, Place};
-use super::{Abi, SaveArea, StructReturn};
+use super::{Abi, SaveArea};
 use crate::legalize::{Cx, Op, Val, Values};
 
 pub(super) type Operands = SmallVec<[Operand; 12]>;
@@ -34,11 +34,15 @@ pub(super) fn result_carriers(cx: Cx, abi: &Abi) -> place::Carriers {
 pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
     let (cx, signature) = (op.cx, op.cx.func().signature);
     let mut carriers = place::carriers(cx, abi, op.types.iter().copied(), signature.params);
-    let is_demoted = place::place_results(abi, &result_carriers(cx, abi)).is_none();
+    let is_demoted = place::place_results(cx, abi, &result_carriers(cx, abi)).is_none();
     if is_demoted {
         carriers.insert(0, place::hidden_pointer(cx, abi));
     }
-    let arguments = Arguments::place(abi, &carriers, signature.is_variadic);
+    let arguments = Arguments::place(cx, abi, &carriers, signature.is_variadic);
+    cx.caller.incoming.set((arguments.stack_bytes(), arguments.stack_align));
+    let parameter = |index: usize| Some(cx.func().reg(cx.anchor.get(), index.checked_sub(is_demoted.into())?));
+    let preserved = arguments.registers(&carriers).filter(|&(_, reg)| !abi.scratch.contains(reg));
+    cx.caller.preserved.get_or_init(|| preserved.filter_map(|(index, reg)| Some((parameter(index)?, reg))).collect());
     let types = carriers.iter().flat_map(|carrier| std::iter::repeat_n(carrier.piece, carrier.count as usize));
     let mut registers = Operands::new();
     for (ty, place) in types.zip(&arguments.places) {
@@ -62,13 +66,13 @@ pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
                 Some(incoming(cx, offset, carrier.param.size).bitcast(carrier.piece))
             }
             Place::Stack(offset) => {
-                Some(incoming(cx, offset, carrier.piece.bytes()).load(carrier.piece, MemAccess::default(), 0))
+                let stored = carrier.stored_type();
+                Some(carrier.piece_of(incoming(cx, offset, stored.bytes()).load(stored, MemAccess::default(), 0)))
             }
-            _ => in_registers.next(),
+            // Only in a register is a value certain to be extended.
+            _ => in_registers.next().map(|piece| if cx.env.optimize { carrier.assert_extended(piece) } else { piece }),
         };
-        let pieces = places.by_ref().take(carrier.count as usize).filter_map(piece);
-        let pieces: Values =
-            pieces.map(|piece| if cx.env.optimize { carrier.assert_extended(piece) } else { piece }).collect();
+        let pieces: Values = places.by_ref().take(carrier.count as usize).filter_map(piece).collect();
         carrier.join(abi, &pieces)
     };
     let mut values: Values = carriers.iter().map(&mut receive).collect();
@@ -84,9 +88,10 @@ pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
 /// A result for each argument register that no named argument took, with its offset in the save area.
 fn unnamed_registers(cx: Cx, abi: &Abi, arguments: &Arguments) -> Vec<(Operand, u32)> {
     let whole = [Type::I64.with_lanes(2), Type::F128].into_iter().find(|&ty| cx.handles(G_STORE, ty));
-    let floats = if cx.env.implicit_vectors { abi.float_arguments } else { &[] };
-    let banks =
-        [(abi.general_arguments, Type::I64, 0), (floats, whole.unwrap_or(Type::F64), abi.general_arguments.len())];
+    let banks = [
+        (abi.general_arguments, Type::I64, 0),
+        (abi.float_arguments, whole.unwrap_or(Type::F64), abi.general_arguments.len()),
+    ];
     let mut unnamed = Vec::new();
     for (bank, (registers, ty, before)) in banks.into_iter().enumerate() {
         for (index, &reg) in registers.iter().enumerate().skip(arguments.used[bank]) {
@@ -112,7 +117,7 @@ pub(super) fn send_results<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
     let cx = op.cx;
     let carriers = place::carriers(cx, abi, op.values().map(Val::ty), cx.func().signature.results);
     let (address, mut operands) = (cx.caller.result_address.get(), Operands::new());
-    match (place::place_results(abi, &carriers), address) {
+    match (place::place_results(cx, abi, &carriers), address) {
         (Some(places), _) => {
             let pieces: Values =
                 carriers.iter().zip(op.values()).flat_map(|(carrier, value)| carrier.split(abi, value)).collect();
@@ -124,13 +129,13 @@ pub(super) fn send_results<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
             }
         }
         (None, Some(address)) => {
-            for (value, offset) in op.values().zip(place::result_offsets(&carriers).0) {
+            for (value, offset) in op.values().zip(place::ResultArea::of(&carriers).offsets) {
                 cx.val(address).store(value, MemAccess::default(), offset);
             }
         }
         (None, None) => return op.refuse(),
     }
-    if let Some(address) = address.filter(|_| abi.struct_return == StructReturn::FirstArgument && operands.is_empty()) {
+    if let Some(address) = address.filter(|_| abi.returns_address() && operands.is_empty()) {
         operands.push(Operand::fixed(address, abi.general_results[0]));
     }
     insert(cx, RETURN, 0, &operands);

@@ -3,11 +3,10 @@
 use gisel_mir::op::*;
 use gisel_mir::*;
 
-use super::Abi;
 use super::callee::{Operands, incoming, insert};
 use super::pieces::Carrier;
-use super::place::{self, Arguments, Place};
-use super::tail;
+use super::place::{self, Arguments, Place, ResultArea};
+use super::{Abi, tail};
 use crate::legalize::{Cx, Op, Val, Values};
 
 pub(super) fn site_of(op: &Op) -> Option<CallSite> {
@@ -17,18 +16,21 @@ pub(super) fn site_of(op: &Op) -> Option<CallSite> {
 pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
     let (cx, signature) = (op.cx, site.signature);
     let results = place::carriers(cx, abi, op.types.iter().copied(), signature.results);
-    let result_places = place::place_results(abi, &results);
+    let result_places = place::place_results(cx, abi, &results);
     let mut values: Values = op.values().skip(1).collect();
     let mut carriers = place::carriers(cx, abi, values.iter().map(|value| value.ty()), signature.params);
     if result_places.is_none() {
         carriers.insert(0, place::hidden_pointer(cx, abi));
     }
-    let arguments = Arguments::place(abi, &carriers, signature.is_variadic);
-    let replaced_return = tail::replaced_return(op, abi, site, &arguments, result_places.as_deref());
-    let is_tail = replaced_return.is_some();
+    let arguments = Arguments::place(cx, abi, &carriers, signature.is_variadic);
+    let jump = tail::jump(
+        op,
+        &tail::Call { abi, site, carriers: &carriers, arguments: &arguments, results: result_places.as_deref() },
+    );
+    let is_tail = jump.is_some();
     if result_places.is_none() {
         let own = cx.caller.result_address.get().filter(|_| is_tail).map(|reg| cx.val(reg));
-        values.insert(0, own.unwrap_or_else(|| cx.temporary(place::result_offsets(&results).1)));
+        values.insert(0, own.unwrap_or_else(|| ResultArea::of(&results).allocate(cx)));
     }
 
     // Results come first among the operands, then the callee.
@@ -44,18 +46,20 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
         }
     }
     let def_count = operands.len();
-    operands.push(callee(op.arg(0), is_tail.then_some(abi.tail_callee)));
+    operands.push(callee(op.arg(0), jump.map(|jump| jump.callee_register)));
     pass_arguments(abi, &carriers, &values, &arguments, is_tail, &mut operands);
     if let Some(reg) = abi.float_count.filter(|_| signature.is_variadic) {
         operands.push(Operand::fixed(cx.int(Type::I32, arguments.used[Bank::Float as usize] as i64).reg, reg));
     }
-    if let Some(replaced) = replaced_return {
+    if let Some(jump) = jump {
         operands.extend(op.inputs.last().copied());
         insert(cx, TAIL_CALL, 0, &operands);
-        cx.func_mut().erase(replaced);
+        cx.func_mut().erase(jump.replaced_return);
         return op.undefined();
     }
-    operands.push(Operand::Clobbers(abi.clobbers));
+    // The unwinder restores no more than a C function preserves.
+    let unwound = cx.env.convention.abi(Convention::C).filter(|_| op.opcode == G_INVOKE).unwrap_or(abi);
+    operands.push(Operand::Clobbers(abi.clobbers | unwound.clobbers));
     // The landing pad and the call site.
     operands.extend_from_slice(&op.inputs[op.inputs.len() - if op.opcode == G_INVOKE { 2 } else { 1 }..]);
     cx.func_mut().frame.has_calls = true;
@@ -65,7 +69,7 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
     }
 
     let Some(places) = result_places else {
-        let offsets = place::result_offsets(&results).0;
+        let offsets = ResultArea::of(&results).offsets;
         return op
             .types
             .iter()
@@ -119,13 +123,14 @@ fn pass_arguments<'a>(
         for (piece, place) in carrier.split(abi, value).into_iter().zip(places.by_ref()) {
             match (*place, copied) {
                 (Place::Register(reg), _) => operands.push(Operand::fixed(piece.reg, reg)),
+                (Place::Stack(_), Some(0)) => {}
                 // A tail call overwrites the function's own arguments, which may be what it copies.
                 (Place::Stack(offset), Some(bytes)) if is_tail => {
                     let temporary = value.cx.temporary(bytes);
                     copy(temporary, piece, bytes, MemAccess::default());
                     on_stack.push((temporary, offset, copied));
                 }
-                (Place::Stack(offset), _) => on_stack.push((piece, offset, copied)),
+                (Place::Stack(offset), _) => on_stack.push((carrier.stored(piece), offset, copied)),
                 (Place::Pushed, _) => {}
             }
         }

@@ -11,10 +11,10 @@ mod pieces;
 mod place;
 mod tail;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use gisel_mir::op::*;
-use gisel_mir::{Convention, Reg, Slot};
+use gisel_mir::{Align, Convention, PhysReg, Reg, Slot};
 
 use crate::legalize::{Cx, Op, Values};
 pub use abi::*;
@@ -28,6 +28,10 @@ pub(crate) struct Caller {
     result_address: Cell<Option<Reg>>,
     save_area: Cell<Option<SaveArea>>,
     outgoing: Cell<Option<Slot>>,
+    /// The size and alignment of the function's own stack arguments, which a tail call may overwrite.
+    incoming: Cell<(u32, Align)>,
+    /// The parameters that came in registers which the function must preserve, with each of those registers.
+    preserved: OnceCell<Vec<(Reg, PhysReg)>>,
 }
 
 pub(crate) fn lower<'a>(op: &Op<'a>) -> Values<'a> {
@@ -46,10 +50,8 @@ pub(crate) fn lower<'a>(op: &Op<'a>) -> Values<'a> {
 
 fn abi_of(cx: Cx<'_>, convention: Convention) -> Option<&Abi> {
     let abi = cx.env.convention.abi(convention);
-    match (abi, convention) {
-        (Some(_), _) => {}
-        (None, Convention::Other(number)) => cx.fail(format_args!("the calling convention cc{number}")),
-        (None, _) => cx.fail(format_args!("the calling convention {convention:?}")),
+    if abi.is_none() {
+        cx.fail(format_args!("the calling convention {convention}"));
     }
     abi
 }

@@ -1,11 +1,14 @@
-//! Which calls become jumps: those marked `musttail`, and when optimizing the sibling calls, which need no stack.
+//! Which calls become jumps: those marked `musttail`, and sibling calls, which need no more stack than the function got.
 
 use gisel_mir::analysis::Cfg;
+use gisel_mir::module::Linkage;
 use gisel_mir::op::*;
 use gisel_mir::*;
 
+use super::pieces::Carrier;
 use super::place::{Arguments, Place};
-use super::{Abi, StructReturn, abi_of};
+use super::{Abi, abi_of};
+use crate::frame::STACK_ALIGN;
 use crate::legalize::Op;
 
 /// Whether `returned` is what `call` gives, as far as it is defined, or nothing at all.
@@ -16,51 +19,97 @@ fn returns_results(func: &Function, call: Inst, returned: impl Iterator<Item = R
     count == 0 || count == func.def_count(call) && returned.zip(func.defs(call)).all(is_result)
 }
 
-/// The return that the call at the anchor replaces, if it can be a jump.
-pub(super) fn replaced_return(
-    op: &Op,
-    abi: &Abi,
-    site: CallData,
-    arguments: &Arguments,
-    results: Option<&[Place]>,
-) -> Option<Inst> {
-    let cx = op.cx;
-    if site.tail == TailCall::No || site.tail == TailCall::Allowed && !cx.env.sibling_calls {
+/// The call at the anchor, with a place for each value.
+pub(super) struct Call<'a> {
+    pub abi: &'a Abi,
+    pub site: CallData,
+    pub carriers: &'a [Carrier],
+    pub arguments: &'a Arguments,
+    /// `None` if they go through memory.
+    pub results: Option<&'a [Place]>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Jump {
+    pub replaced_return: Inst,
+    pub callee_register: PhysReg,
+}
+
+/// How the call becomes a jump, if it can.
+pub(super) fn jump(op: &Op, call: &Call) -> Option<Jump> {
+    let (cx, tail) = (op.cx, call.site.tail);
+    if tail == TailCall::No || tail == TailCall::Allowed && !cx.env.sibling_calls {
         return None;
     }
-    let (func, call) = (cx.func(), cx.anchor.get());
-    let (own, next) = (func.signature, func.next(call));
-    let next = next.filter(|&next| func.opcode(next) == G_RETURN && returns_results(&func, call, func.uses(next)));
-    if site.tail == TailCall::Required {
-        if own.is_variadic {
-            cx.fail(format_args!("a musttail call that forwards variadic arguments"));
-        } else if next.is_none() {
-            cx.fail(format_args!("a musttail call that no return follows"));
-        }
-        return next;
+    let (func, inst) = (cx.func(), cx.anchor.get());
+    let own = abi_of(cx, func.signature.convention)?;
+    let is_return = |&next: &Inst| func.opcode(next) == G_RETURN && returns_results(&func, inst, func.uses(next));
+    let next = func.next(inst).filter(is_return);
+    let jump = next.map(|replaced_return| Jump { replaced_return, callee_register: own.tail_callee });
+    if tail == TailCall::Allowed {
+        return jump.filter(|_| is_sibling(op, call, own));
     }
-    let own_abi = abi_of(cx, own.convention)?;
-    let extension = |list, index| func.param(list, index).flags & (ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND);
-    let is_void = func.result_types.is_empty();
-    let passes_results = match results {
-        Some(places) if is_void => !places.contains(&Place::Pushed),
-        Some(_) => own_abi.general_results == abi.general_results && op.types.iter().eq(&func.result_types),
-        None => false,
+    if func.signature.is_variadic {
+        cx.fail(format_args!("a musttail call that forwards variadic arguments"));
+    } else if jump.is_none() {
+        cx.fail(format_args!("a musttail call that no return follows"));
+    } else if !arguments_outlive_epilogue(op, call, own) {
+        cx.fail(format_args!(
+            "a musttail call with a new value in a register that {} preserves",
+            func.signature.convention
+        ));
+    }
+    jump
+}
+
+fn is_sibling(op: &Op, call: &Call, own: &Abi) -> bool {
+    let (cx, func) = (op.cx, op.cx.func());
+    let (room, align) = cx.caller.incoming.get();
+    let is_weak = matches!(func.address_of(op.arg(0).reg),
+        Some((Anchor::Symbol(symbol), _)) if cx.env.module[symbol].linkage == Linkage::ExternalWeak);
+    call.arguments.stack_bytes() <= room
+        && call.arguments.stack_align <= align.max(STACK_ALIGN)
+        && (call.abi.scratch - own.scratch).is_empty()
+        && passes_results(op, call, own)
+        && arguments_outlive_epilogue(op, call, own)
+        && (!is_weak || cx.env.convention.may_jump_to_weak_symbols())
+        && !func.frame.calls_returns_twice
+}
+
+/// Whether the callee leaves behind what the function has to.
+fn passes_results(op: &Op, call: &Call, own: &Abi) -> bool {
+    let (func, signature) = (op.cx.func(), call.site.signature);
+    let Some(places) = call.results else { return false };
+    if !func.result_types.is_empty() {
+        let extension = |list, at| func.param(list, at).flags & (ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND);
+        let shape = |list, at| func.param(list, at).flags & ParamFlags::ONE_LANE;
+        let (theirs, ours) = (signature.results, func.signature.results);
+        return own.general_results == call.abi.general_results
+            && op.types.iter().eq(&func.result_types)
+            && (0..op.types.len())
+                .all(|at| extension(theirs, at).contains(extension(ours, at)) && shape(theirs, at) == shape(ours, at));
+    }
+    let is_returned = |address: Reg| {
+        let takes_address = |at| func.param(signature.params, at).flags.contains(ParamFlags::STRUCT_RETURN);
+        call.abi.returns_address() && (0..2).any(|at| takes_address(at) && op.arg(1 + at).reg == address)
     };
-    // The callee has to return the function's own `sret` pointer.
-    let passes_address = cx.caller.result_address.get().is_none_or(|address| {
-        let is_forwarded = func.param(site.signature.params, 0).flags.contains(ParamFlags::STRUCT_RETURN);
-        own_abi.struct_return != StructReturn::FirstArgument || is_forwarded && op.arg(1).reg == address
-    });
-    let is_sibling = arguments.stack_size == 0
-        && passes_results
-        && passes_address
-        && (0..func.result_types.len())
-            .all(|at| extension(site.signature.results, at).contains(extension(own.results, at)))
-        && (abi.clobbers - own_abi.clobbers).is_empty()
-        && own_abi.clobbers.contains(abi.tail_callee)
-        && !func.frame.calls_returns_twice;
-    next.filter(|_| is_sibling)
+    places.iter().all(|place| place.register().is_some_and(|reg| own.scratch.contains(reg)))
+        && (!own.returns_address() || op.cx.caller.result_address.get().is_none_or(is_returned))
+}
+
+/// The epilogue restores the registers that the function preserves, so those can pass on only what came in them.
+fn arguments_outlive_epilogue(op: &Op, call: &Call, own: &Abi) -> bool {
+    let hidden = usize::from(call.results.is_none());
+    let preserved = op.cx.caller.preserved.get().map_or(&[][..], Vec::as_slice);
+    // Between other signatures, a value may be cut or extended in another way.
+    let is_alike =
+        |carrier: &Carrier| carrier.count == 1 && carrier.piece == carrier.ty || call.site.tail == TailCall::Required;
+    let is_unchanged = |index: usize, reg| {
+        index < hidden || is_alike(&call.carriers[index]) && preserved.contains(&(op.arg(1 + index - hidden).reg, reg))
+    };
+    let count = call.abi.float_count.filter(|_| call.site.signature.is_variadic);
+    call.arguments.registers(call.carriers).all(|(index, reg)| own.scratch.contains(reg) || is_unchanged(index, reg))
+        && count.is_none_or(|reg| own.scratch.contains(reg) && reg != own.tail_callee)
 }
 
 /// Gives each tail call that jumps to a shared return a return of its own.

@@ -88,13 +88,20 @@ fn is_shareable(func: &Function, inst: Inst) -> bool {
     !matches!(func.opcode(inst), ARGUMENTS | LANDING_PAD | INLINE_ASM) && !func.is(inst, Props::TERMINATOR)
 }
 
-/// The operands, less what no longer affects the code.
+/// The operands, less what no longer affects the code. [`site`] stands for that of a call.
 fn essence(func: &Function, inst: Inst) -> impl Iterator<Item = Operand> {
-    func.operands(inst).iter().filter_map(|&operand| match operand {
+    let hints = MemFlags::INVARIANT | MemFlags::DEREFERENCEABLE;
+    func.operands(inst).iter().filter_map(move |&operand| match operand {
         Operand::Reg(reg, _) => Some(Operand::reg(reg)),
-        Operand::Mem(_) | Operand::Call(_) => None,
+        Operand::Mem(access) => Some(Operand::Mem(MemAccess { note: 0, flags: access.flags - hints, ..access })),
+        Operand::Call(_) => None,
         other => Some(other),
     })
+}
+
+/// What a call says of itself, less what lowering has turned into operands.
+fn site(func: &Function, inst: Inst) -> Option<CallData> {
+    func.call_data(inst).map(|&site| CallData { signature: Signature::default(), tail: TailCall::No, ..site })
 }
 
 fn hash_of(func: &Function, inst: Inst) -> u64 {
@@ -107,6 +114,8 @@ fn hash_of(func: &Function, inst: Inst) -> u64 {
 fn is_same(func: &Function, first: Inst, second: Inst) -> bool {
     func.opcode(first) == func.opcode(second)
         && func.def_count(first) == func.def_count(second)
+        && func.flags(first) == func.flags(second)
+        && site(func, first) == site(func, second)
         && essence(func, first).eq(essence(func, second))
 }
 

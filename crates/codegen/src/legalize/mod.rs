@@ -25,7 +25,8 @@ mod vector;
 mod verdict;
 
 use gisel_mir::analysis::Cfg;
-use gisel_mir::{Function, Inst, Legality, Unsupported};
+use gisel_mir::module::FunctionAttributes;
+use gisel_mir::{Function, Inst, Legality, Module, Unsupported};
 
 use crate::calls::{CallingConvention, duplicate_returns};
 pub(crate) use operation::{Op, Values};
@@ -38,6 +39,8 @@ use verdict::Verdict;
 /// Everything that legalizing one function depends on.
 #[derive(Clone, Copy)]
 pub struct Environment<'a> {
+    pub module: &'a Module,
+    pub attributes: &'a FunctionAttributes,
     pub legality: &'a Legality,
     pub lowering: &'a dyn Lowering,
     pub convention: &'a dyn CallingConvention,
@@ -62,7 +65,7 @@ impl Legalizer {
     /// Switches must have been lowered. Instructions whose results are unused may be left behind.
     pub fn run(&mut self, func: &mut Function, environment: Environment) -> Result<(), Unsupported> {
         func.forget_users();
-        if environment.sibling_calls {
+        if environment.sibling_calls && environment.optimize {
             duplicate_returns(func, &mut self.cfg);
         }
         self.parts.clear();

@@ -22,12 +22,14 @@ const ABI: Abi = Abi {
     general_results: &registers(Bank::General),
     float_results: &registers(Bank::Float),
     scalar_float_results: 32,
+    short_float_results: 32,
     pushed_results: 0,
     struct_return: StructReturn::FirstArgument,
     nest: PhysReg(31),
     float_count: None,
     groups: Groups::Pairs,
     short_vectors: ShortVectors::MoreLanes,
+    scratch: RegSet(u64::MAX),
     clobbers: RegSet(u64::MAX),
     tail_callee: PhysReg(30),
     exception: [PhysReg(0), PhysReg(1)],
@@ -44,6 +46,8 @@ impl Toy {
 
     pub fn legalize(&self, func: &mut Function) -> Result<(), Unsupported> {
         let environment = Environment {
+            module: &Module::default(),
+            attributes: &Default::default(),
             legality: &self.0,
             lowering: self,
             convention: self,

@@ -248,15 +248,17 @@ fn allows_jump_tables(cx: Context) -> bool {
     cx.attributes.string("no-jump-tables") != Some("true")
 }
 
-fn environment<'a>(job: &Job, cx: Context, legality: &'a Legality) -> Environment<'a> {
+fn environment<'a>(job: &Job, cx: Context<'a>, legality: &'a Legality) -> Environment<'a> {
     let optimize = cx.options.optimize;
     Environment {
+        module: cx.module,
+        attributes: cx.attributes,
         legality,
         lowering: job.target,
         convention: job.target,
         optimize,
         strict_floats: cx.attributes.strict_floats,
-        sibling_calls: optimize && cx.attributes.string("disable-tail-calls") != Some("true"),
+        sibling_calls: cx.attributes.string("disable-tail-calls") != Some("true"),
         implicit_vectors: !cx.attributes.no_implicit_float,
         probe_interval: cx.probe_interval(),
     }

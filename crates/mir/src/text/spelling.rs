@@ -18,7 +18,7 @@ pub(super) const CONVENTIONS: [(&str, Convention); 4] = [
 
 pub(super) const TAIL_CALLS: [(&str, TailCall); 2] = [("tail", TailCall::Allowed), ("musttail", TailCall::Required)];
 
-pub(super) const PARAM_FLAGS: [(&str, ParamFlags); 10] = [
+pub(super) const PARAM_FLAGS: [(&str, ParamFlags); 11] = [
     ("signext", ParamFlags::SIGN_EXTEND),
     ("zeroext", ParamFlags::ZERO_EXTEND),
     ("sret", ParamFlags::STRUCT_RETURN),
@@ -29,6 +29,7 @@ pub(super) const PARAM_FLAGS: [(&str, ParamFlags); 10] = [
     ("in-array", ParamFlags::IN_ARRAY),
     ("continues", ParamFlags::CONTINUES),
     ("one-lane", ParamFlags::ONE_LANE),
+    ("member", ParamFlags::MEMBER),
 ];
 
 pub(super) const MEM_FLAGS: [(&str, MemFlags); 4] = [

@@ -115,17 +115,12 @@ pub fn tls_model(word: &str) -> Option<TlsModel> {
 
 /// The number that bitcode gives to a calling convention.
 pub fn convention(word: &str) -> Option<u64> {
-    #[rustfmt::skip]
-    const NUMBERS: &[(&str, u64)] = &[
-        ("ccc", 0), ("fastcc", 8), ("coldcc", 9), ("ghccc", 10), ("anyregcc", 13), ("preserve_mostcc", 14),
-        ("preserve_allcc", 15), ("swiftcc", 16), ("cxx_fast_tlscc", 17), ("tailcc", 18), ("cfguard_checkcc", 19),
-        ("swifttailcc", 20), ("preserve_nonecc", 21), ("x86_stdcallcc", 64), ("x86_fastcallcc", 65),
-        ("x86_thiscallcc", 70), ("intel_ocl_bicc", 77), ("x86_64_sysvcc", 78), ("win64cc", 79),
-        ("x86_vectorcallcc", 80), ("x86_intrcc", 83), ("x86_regcallcc", 92), ("aarch64_vector_pcs", 97),
-        ("aarch64_sve_vector_pcs", 98), ("graalcc", 107),
-    ];
     let numbered = || super::lexer::decimal(word.strip_prefix("cc")?.as_bytes());
-    NUMBERS.iter().find(|(name, _)| *name == word).map(|&(_, number)| number).or_else(numbered)
+    gisel_mir::Convention::KEYWORDS
+        .iter()
+        .find(|(name, _)| *name == word)
+        .map(|&(_, number)| number.into())
+        .or_else(numbered)
 }
 
 /// Nothing marks the end of a list of attributes, so each must be known, even if it is only a hint.

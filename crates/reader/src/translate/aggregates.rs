@@ -23,7 +23,7 @@ impl Translator<'_> {
     pub(super) fn flatten(&mut self, ty: TypeId) -> Result<usize> {
         let count = self.leaf_count(ty)?;
         self.scratch.leaves.clear();
-        self.scratch.types.flatten(Leaf { ty, offset: 0, in_array: false }, &mut self.scratch.leaves);
+        self.scratch.types.flatten(Leaf { ty, offset: 0 }, &mut self.scratch.leaves);
         Ok(count)
     }
 

@@ -9,7 +9,7 @@ use crate::attributes::{AttributeList, Facts, ParamAttributes};
 use crate::constants::ConstKind;
 use crate::error::Result;
 use crate::requests::{BUNDLES, CALL_ATTRIBUTES, admit};
-use crate::types::{TypeId, TypeKind};
+use crate::types::{Leaf, TypeId, TypeKind};
 
 #[derive(Clone, Copy)]
 pub enum MetadataArgument<'a> {
@@ -202,6 +202,9 @@ impl Translator<'_> {
         }
         self.scratch.params.clear();
         self.describe_passing(0, ty, attributes, false)?;
+        for (param, leaf) in self.scratch.params.iter_mut().zip(&self.scratch.leaves) {
+            param.offset = leaf.offset as u32;
+        }
         Ok(self.func.new_params(&self.scratch.params))
     }
 
@@ -216,7 +219,7 @@ impl Translator<'_> {
         if let Some(name) = attributes.refused {
             bail!("unsupported: the attribute `{name}`");
         }
-        let mut whole = Param { flags: attributes.flags, stack_align: attributes.stack_align, size: 0 };
+        let mut whole = Param { flags: attributes.flags, stack_align: attributes.stack_align, ..Param::default() };
         whole.flags.set(ParamFlags::VARIADIC, is_variadic);
         if whole.flags.intersects(ParamFlags::BY_VALUE | ParamFlags::STRUCT_RETURN) {
             ensure!(self.mir(ty).is_pointer() && !self.mir(ty).is_vector(), "`byval` and `sret` need a pointer");
@@ -232,11 +235,20 @@ impl Translator<'_> {
         }
         self.flatten(ty)?;
         let scratch = &mut *self.scratch;
+        let types = &scratch.types;
+        let is_one_lane = |leaf: &Leaf| matches!(types[leaf.ty].kind, TypeKind::Vector { lanes: 1, .. });
+        // A pointer is passed as the integer of its size.
+        let kind = |leaf: &Leaf| {
+            let mir = types[leaf.ty].mir;
+            (if mir.is_pointer() { mir.as_int() } else { mir }, is_one_lane(leaf))
+        };
+        let is_array = matches!(types[ty].kind, TypeKind::Array { .. });
+        let is_uniform = scratch.leaves.windows(2).all(|pair| kind(&pair[0]) == kind(&pair[1]));
+        whole.flags.set(ParamFlags::IN_ARRAY, is_array && is_uniform);
+        whole.flags.set(ParamFlags::MEMBER, !types[ty].is_leaf());
         for (index, leaf) in scratch.leaves.iter().enumerate() {
             let mut param = whole;
-            let is_one_lane = matches!(scratch.types[leaf.ty].kind, TypeKind::Vector { lanes: 1, .. });
-            param.flags.set(ParamFlags::ONE_LANE, is_one_lane);
-            param.flags.set(ParamFlags::IN_ARRAY, leaf.in_array);
+            param.flags.set(ParamFlags::ONE_LANE, is_one_lane(leaf));
             param.flags.set(ParamFlags::CONTINUES, index > 0);
             if param != Param::default() {
                 scratch.params.resize(position + index, Param::default());

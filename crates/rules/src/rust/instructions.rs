@@ -9,7 +9,7 @@ use crate::target::{Instruction, OperandRef, flag, listed};
 /// Register numbers are below this.
 const REGISTER_COUNT: usize = 71;
 
-const PROPS: [(&str, &str); 10] = [
+const PROPS: [(&str, &str); 11] = [
     ("isCommutable", "COMMUTATIVE"),
     ("mayLoad", "LOADS"),
     ("mayStore", "STORES"),
@@ -18,6 +18,7 @@ const PROPS: [(&str, &str); 10] = [
     ("isTerminator", "TERMINATOR"),
     ("isBarrier", "BARRIER"),
     ("isCall", "CALL"),
+    ("needsFrame", "NEEDS_FRAME"),
     ("isReMaterializable", "REMATERIALIZABLE"),
     ("isPreISelOpcode", "GENERIC"),
 ];

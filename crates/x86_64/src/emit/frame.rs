@@ -12,6 +12,8 @@ use crate::reg::*;
 
 /// Addresses the slots of a frame that is both realigned and dynamic. No instruction has it as a fixed operand.
 pub const BASE_POINTER: PhysReg = R14;
+/// The prologue probes the stack with it. No convention passes anything in it.
+pub const SCRATCH: PhysReg = R11;
 /// The bytes below the stack pointer that signal handlers leave alone.
 const RED_ZONE: u32 = 128;
 
@@ -57,7 +59,8 @@ impl Frame {
         let (info, is_naked, is_realigned) = (func.frame, cx.attributes.naked, is_realigned(cx, func));
         let has_frame_pointer = is_realigned || cx.has_frame_pointer(func) && !is_naked;
         let has_base_pointer = is_realigned && info.has_dynamic_stack;
-        let mut saved = if is_naked { RegSet::EMPTY } else { info.written & convention::saved_by(func) };
+        let written = if cx.probe_interval().is_some() { info.written | RegSet::single(SCRATCH) } else { info.written };
+        let mut saved = if is_naked { RegSet::EMPTY } else { written & convention::saved_by(func) };
         if has_frame_pointer {
             saved.remove(RBP);
         }

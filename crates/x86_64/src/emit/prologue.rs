@@ -5,14 +5,11 @@ use gisel_mir::*;
 
 use super::Writer;
 use super::branches::ALWAYS;
-use super::frame::BASE_POINTER;
+use super::frame::{BASE_POINTER, SCRATCH};
 use crate::convention;
 use crate::machine::{Code, Condition, Memory};
 use crate::op::*;
 use crate::reg::*;
-
-/// No convention passes anything in it or preserves it.
-const SCRATCH: PhysReg = R11;
 
 pub fn dwarf_number(reg: PhysReg) -> u8 {
     [0, 2, 1, 3, 7, 6, 4, 5].get(reg.index()).copied().unwrap_or(reg.0)

@@ -250,6 +250,7 @@ fn param(text: &mut Cursor<'_>) -> Parsed<Param> {
         match text.eat_from(&spelling::PARAM_FLAGS) {
             Some(flag) => param.flags |= flag,
             None if text.eat_word("size") => param.size = text.number()?,
+            None if text.eat_word("offset") => param.offset = text.number()?,
             None if text.eat_word("align") => param.stack_align = Some(text.align()?),
             None if text.eat_word("_") => {}
             None => return Ok(param),

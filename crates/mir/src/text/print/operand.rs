@@ -222,6 +222,7 @@ fn param(param: Param) -> String {
     let set_flags = spelling::PARAM_FLAGS.iter().filter(|entry| param.flags.contains(entry.1));
     let mut words: Vec<String> = set_flags.map(|entry| entry.0.into()).collect();
     words.extend((param.size != 0).then(|| format!("size {}", param.size)));
+    words.extend((param.offset != 0).then(|| format!("offset {}", param.offset)));
     words.extend(param.stack_align.map(|align| format!("align {}", align.bytes())));
     if words.is_empty() { "_".into() } else { words.join(" ") }
 }
