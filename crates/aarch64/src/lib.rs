@@ -7,17 +7,18 @@
 
 #![expect(non_upper_case_globals, reason = "an opcode's name ends in its operands, in lower case")]
 
-mod attributes;
 mod condition;
 mod convention;
 mod costs;
 mod emit;
+mod features;
 mod inline_asm;
 mod legality;
 mod lower;
 pub mod machine;
 mod memory;
 mod peephole;
+mod protection;
 mod relocate;
 mod select;
 pub mod tables;
@@ -26,7 +27,7 @@ use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::inline_asm::Dialect;
 use gisel_codegen::regalloc::{InstructionForms, RegisterFile};
 use gisel_codegen::select::Selector;
-use gisel_codegen::{Context, Subtargets, Target};
+use gisel_codegen::{Context, OtherFeatures, Subtargets, Target};
 use gisel_emit::{Assembler, Code, Format};
 use gisel_mir::{Builder, Function, Inst, Isa, Legality, MemAccess, Reg, Unsupported};
 
@@ -60,12 +61,12 @@ impl Target for AArch64 {
         legality::legality(features)
     }
 
-    fn check_attributes(&self, cx: Context) -> Result<(), Unsupported> {
-        attributes::check(cx)
+    fn other_features(&self) -> &'static OtherFeatures {
+        &features::FEATURES
     }
 
-    fn load_stack_guard(&self, _cx: Context, b: &mut Builder) -> Reg {
-        attributes::load_stack_guard(b)
+    fn load_stack_guard(&self, cx: Context, b: &mut Builder) -> Result<Reg, Unsupported> {
+        protection::load_stack_guard(cx, b)
     }
 
     fn select(&self, selector: &mut Selector) -> Result<(), Unsupported> {

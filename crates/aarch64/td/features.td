@@ -23,6 +23,12 @@ def V8_5 : SubtargetFeature<"v8.5a", [V8_4]>;
 def V8_6 : SubtargetFeature<"v8.6a", [V8_5, I8MM]>;
 def V9_0 : SubtargetFeature<"v9a", [V8_5]>;
 
+def TPIDR_EL1 : SubtargetFeature<"tpidr-el1">;
+def TPIDR_EL2 : SubtargetFeature<"tpidr-el2">;
+def TPIDR_EL3 : SubtargetFeature<"tpidr-el3">;
+def TPIDRRO_EL0 : SubtargetFeature<"tpidrro-el0">;
+def FIX_835769 : SubtargetFeature<"fix-cortex-a53-835769">;
+def NO_BTI_AFTER_SETJMP : SubtargetFeature<"no-bti-at-return-twice">;
 
 // Their bits follow each other.
 foreach number = 1...28 in def RESERVE_X#number : SubtargetFeature<"reserve-x" # number>;
@@ -36,11 +42,39 @@ multiclass Processors<list<SubtargetFeature> features, list<string> names> {
 }
 
 def Generic : Processor<"generic", [NEON]>;
-defm ProcessorsA : Processors<[CRC, CRYPTO], ["cortex-a35", "cortex-a53", "cortex-a57", "cortex-a72", "cortex-a73"]>;
-defm ProcessorsB : Processors<[V8_2, CRYPTO, FP16, DOTPROD, RCPC],
-                              ["cortex-a55", "cortex-a75", "cortex-a76", "cortex-a77", "cortex-a78", "cortex-x1",
-                               "neoverse-n1", "neoverse-e1"]>;
-defm ProcessorsC : Processors<[V8_4, CRYPTO, FP16, SHA3], ["neoverse-v1", "apple-m1", "apple-m2", "apple-m3"]>;
-defm ProcessorsD : Processors<[V9_0, FP16, I8MM],
-                              ["cortex-a510", "cortex-a520", "cortex-a710", "cortex-a715", "cortex-a720", "cortex-x2",
-                               "cortex-x3", "cortex-x4", "neoverse-n2", "neoverse-n3", "neoverse-v2", "neoverse-v3"]>;
+defm ProcessorsA : Processors<[CRYPTO], [
+  "apple-a7", "apple-a8", "apple-a9", "cyclone"]>;
+defm ProcessorsB : Processors<[CRC, CRYPTO], [
+  "cortex-a34", "cortex-a35", "cortex-a53", "cortex-a57", "cortex-a72", "cortex-a73", "exynos-m3", "kryo", "thunderx",
+  "thunderxt81", "thunderxt83", "thunderxt88"]>;
+defm ProcessorsC : Processors<[CRC, CRYPTO, RDM], [
+  "apple-a10", "falkor"]>;
+defm ProcessorsD : Processors<[V8_1, CRYPTO], [
+  "thunderx2t99"]>;
+defm ProcessorsE : Processors<[V8_3, CRYPTO], [
+  "thunderx3t110"]>;
+defm ProcessorsF : Processors<[V8_4, CRYPTO], [
+  "saphira"]>;
+defm ProcessorsG : Processors<[V8_2, CRYPTO, FP16], [
+  "a64fx", "apple-a11", "carmel"]>;
+defm ProcessorsH : Processors<[V8_3, CRYPTO, FP16], [
+  "apple-a12", "apple-s4", "apple-s5"]>;
+defm ProcessorsI : Processors<[V8_2, CRYPTO, FP16, DOTPROD], [
+  "exynos-m4", "exynos-m5", "tsv110"]>;
+defm ProcessorsJ : Processors<[V8_2, CRYPTO, FP16, DOTPROD, RCPC], [
+  "cortex-a55", "cortex-a65", "cortex-a65ae", "cortex-a75", "cortex-a76", "cortex-a76ae", "cortex-a77", "cortex-a78",
+  "cortex-a78ae", "cortex-a78c", "cortex-x1", "neoverse-e1", "neoverse-n1"]>;
+defm ProcessorsK : Processors<[V8_2, CRYPTO, FP16, DOTPROD, RCPC, LSE2], [
+  "cortex-x1c"]>;
+defm ProcessorsL : Processors<[V8_3, FP16, DOTPROD], [
+  "cortex-r82", "cortex-r82ae"]>;
+defm ProcessorsM : Processors<[V8_4, CRYPTO, FP16, SHA3], [
+  "apple-a13", "apple-a14", "apple-m1", "apple-s6", "apple-s7", "apple-s8"]>;
+defm ProcessorsN : Processors<[V8_4, CRYPTO, FP16, SHA3, I8MM], [
+  "ampere1", "ampere1a", "ampere1b", "ampere1c", "apple-a15", "apple-a16", "apple-a17", "apple-a18", "apple-a19",
+  "apple-m2", "apple-m3", "apple-m4", "apple-m5", "apple-s9", "apple-s10", "fujitsu-monaka", "gb10", "grace",
+  "neoverse-512tvb", "neoverse-v1", "olympus", "oryon-1"]>;
+defm ProcessorsO : Processors<[V9_0, FP16, I8MM], [
+  "c1-nano", "c1-premium", "c1-pro", "c1-ultra", "cobalt-100", "cortex-a320", "cortex-a510", "cortex-a520",
+  "cortex-a520ae", "cortex-a710", "cortex-a715", "cortex-a720", "cortex-a720ae", "cortex-a725", "cortex-x2",
+  "cortex-x3", "cortex-x4", "cortex-x925", "neoverse-n2", "neoverse-n3", "neoverse-v2", "neoverse-v3", "neoverse-v3ae"]>;

@@ -1,7 +1,9 @@
 //! What the passes know besides the function: its module and the user's choices.
 
+use std::path::PathBuf;
+
 use gisel_mir::module::{FramePointer, FunctionAttributes, Linkage, TlsModel};
-use gisel_mir::{Function, Module, Symbol, Unsupported, unsupported};
+use gisel_mir::{Anchor, Function, Module, Symbol};
 
 /// Where the code may be loaded.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -14,12 +16,23 @@ pub enum Relocation {
     Library,
 }
 
+/// What the code runs on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum System {
+    Linux,
+    /// No system is named, so nothing is known of a thread's control block.
+    Bare,
+}
+
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
+    pub system: System,
     pub optimize: bool,
     pub relocation: Relocation,
     /// For functions that do not say themselves.
     pub frame_pointer: FramePointer,
+    /// A library finds thread-local variables through descriptors, where the target has another way too.
+    pub tls_descriptors: bool,
     /// Assembly text is wanted.
     pub listing: bool,
 }
@@ -30,6 +43,8 @@ pub struct Context<'a> {
     pub options: Options,
     /// Those of the function being compiled.
     pub attributes: &'a FunctionAttributes,
+    /// Where assembly text looks for the files that it names, after the working folder.
+    pub include_folders: &'a [PathBuf],
 }
 
 impl Context<'_> {
@@ -41,7 +56,29 @@ impl Context<'_> {
     #[inline]
     pub fn is_near(&self, symbol: Symbol) -> bool {
         let data = &self.module[symbol];
-        data.dso_local && data.linkage != Linkage::ExternalWeak
+        data.dso_local && data.linkage != Linkage::ExternalWeak && !data.is_far
+    }
+
+    /// What an instruction names for `anchor`.
+    #[inline]
+    pub fn referent(&self, anchor: Anchor) -> Anchor {
+        match anchor {
+            Anchor::Symbol(symbol) => self.module[symbol].local_alias.map_or(anchor, Anchor::Symbol),
+            _ => anchor,
+        }
+    }
+
+    /// Whether a call reads the callee's address from the table of addresses, and so needs no stub.
+    #[inline]
+    pub fn calls_through_table(&self, callee: Anchor) -> bool {
+        match callee {
+            Anchor::Symbol(symbol) => {
+                let data = &self.module[symbol];
+                !data.dso_local && data.attributes.as_ref().is_some_and(|attributes| attributes.binds_early)
+            }
+            Anchor::External(_) => self.module.is_set("RtLibUseGOT"),
+            _ => false,
+        }
     }
 
     /// The cheapest way that is right to reach a thread-local symbol.
@@ -76,49 +113,10 @@ impl Context<'_> {
         self.frame_pointer() != FramePointer::None || self.has_frame_pointer(func)
     }
 
-    /// Refuses the attributes that ask for what no target does, those that `is_refused` picks by name and value, and
-    /// the changes to `target-features` that start with one of `refused_features`.
-    pub fn check_attributes(
-        &self,
-        refused_features: &[&str],
-        is_refused: impl Fn(&str, &str) -> bool,
-    ) -> Result<(), Unsupported> {
-        let mut changes = self.attributes.string("target-features").unwrap_or("").split(',');
-        let starts = |change: &str, start: &str| change == start || change.starts_with(start) && start.starts_with('+');
-        if let Some(change) = changes.find(|change| refused_features.iter().any(|start| starts(change, start))) {
-            return Err(unsupported!("the target feature {change}"));
-        }
-        let mut attributes = self.attributes.strings.iter();
-        match attributes.find(|(name, value)| is_never_honoured(name, value) || is_refused(name, value)) {
-            Some((name, _)) => Err(unsupported!("the function attribute \"{name}\"")),
-            None => Ok(()),
-        }
-    }
-
-    /// How far apart a growing stack must be touched, if the function asks for that.
+    /// How far apart a growing stack must be touched, if the function or its module asks for that.
     pub fn probe_interval(&self) -> Option<u32> {
-        let size = self.attributes.string("stack-probe-size").and_then(|size| size.parse::<u32>().ok());
-        self.attributes.string("probe-stack").map(|_| size.unwrap_or(4096).max(16) & !15)
-    }
-}
-
-fn is_never_honoured(attribute: &str, value: &str) -> bool {
-    match attribute {
-        "safestack"
-        | "shadowcallstack"
-        | "speculative_load_hardening"
-        | "fn_ret_thunk_extern"
-        | "split-stack"
-        | "no_caller_saved_registers"
-        | "no_callee_saved_registers"
-        | "patchable-function"
-        | "instrument-function-entry-inlined"
-        | "instrument-function-exit-inlined"
-        | "xray-instruction-threshold" => true,
-        "function-instrument" => value != "xray-never",
-        "zero-call-used-regs" => value != "skip",
-        "patchable-function-entry" | "patchable-function-prefix" => value != "0",
-        "use-soft-float" | "fentry-call" => value == "true",
-        _ => false,
+        let asked = |name| self.attributes.string(name).or_else(|| self.module.flag_text(name));
+        asked("probe-stack")?;
+        Some(asked("stack-probe-size").and_then(|size| size.parse().ok()).unwrap_or(4096u32).max(16) & !15)
     }
 }

@@ -19,6 +19,6 @@ mod subtarget;
 pub mod switch;
 mod target;
 
-pub use context::{Context, Options, Relocation};
-pub use subtarget::{Feature, Subtargets};
+pub use context::{Context, Options, Relocation, System};
+pub use subtarget::{Change, Feature, OtherFeatures, Subtargets};
 pub use target::Target;

@@ -10,7 +10,7 @@ use crate::inline_asm::Dialect;
 use crate::legalize::Lowering;
 use crate::regalloc::{InstructionForms, RegisterFile};
 use crate::select::Selector;
-use crate::{Context, Subtargets};
+use crate::{Context, OtherFeatures, Subtargets};
 
 pub trait Target: Lowering + CallingConvention + InstructionForms + Sync {
     fn isa(&self) -> &'static Isa;
@@ -21,14 +21,13 @@ pub trait Target: Lowering + CallingConvention + InstructionForms + Sync {
 
     fn subtargets(&self) -> &'static Subtargets;
 
+    fn other_features(&self) -> &'static OtherFeatures;
+
     /// Built once for each set of features.
     fn legality(&self, features: u64) -> Legality;
 
-    /// Refuses a function whose attributes ask for something that the target does not do.
-    fn check_attributes(&self, cx: Context) -> Result<(), Unsupported>;
-
     /// Builds the load of the stack protector's guard value, as generic or target instructions.
-    fn load_stack_guard(&self, cx: Context, b: &mut gisel_mir::Builder) -> gisel_mir::Reg;
+    fn load_stack_guard(&self, cx: Context, b: &mut gisel_mir::Builder) -> Result<gisel_mir::Reg, Unsupported>;
 
     /// Calls [`Selector::run`] with the target's patterns.
     fn select(&self, selector: &mut Selector) -> Result<(), Unsupported>;

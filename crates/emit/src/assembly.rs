@@ -12,6 +12,8 @@ use crate::unwind::{INDIRECT_RELATIVE, RELATIVE};
 use crate::{Code, CodeLabel};
 
 const BYTES_IN_A_LINE: usize = 64;
+/// The upper half of LLVM's own section types, which the GNU assembler has no names for.
+const LLVM_TYPES: u32 = 0x6fff;
 
 pub fn write_assembly(object: &Object) -> Result<String, Unsupported> {
     let module = object.module;
@@ -37,6 +39,7 @@ impl Display for PlaceName<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.1 {
             Place::Symbol(symbol) => Quoted::symbol(&self.0.module[symbol]).fmt(f),
+            Place::Stub(symbol) => write!(f, "{}@PLT", Quoted::symbol(&self.0.module[symbol])),
             Place::External(index) => Quoted::new(self.0.externals[index as usize].as_bytes()).fmt(f),
             Place::Code(function, label) => LabelName(function, label).fmt(f),
             Place::Piece(piece) => write!(f, ".Ldata{}", piece.0),
@@ -68,7 +71,7 @@ impl<'a> Printer<'a> {
     fn module(&mut self) -> fmt::Result {
         let object = self.object;
         if !object.module.source_file.is_empty() {
-            writeln!(self.out, "\t.file {}", Literal(object.module.source_file.as_bytes()))?;
+            writeln!(self.out, "\t.file {}", Literal(object.file_name().as_bytes()))?;
         }
         if !object.module.assembly.is_empty() {
             writeln!(self.out, "\t.text\n{}", object.module.assembly)?;
@@ -92,8 +95,11 @@ impl<'a> Printer<'a> {
             (SHF_STRINGS, 'S'),
             (SHF_TLS, 'T'),
             (SHF_GNU_RETAIN, 'R'),
+            (SHF_LINK_ORDER, 'o'),
+            (SHF_EXCLUDE, 'e'),
         ];
-        let letters = letters.iter().filter(|(flag, _)| section.flags.contains(*flag)).map(|entry| entry.1);
+        let letters = letters.into_iter().chain(self.object.format.large_section.map(|large| (large, 'l')));
+        let letters = letters.filter(|(flag, _)| section.flags.contains(*flag)).map(|entry| entry.1);
         let letters: String = letters.chain(section.key.group.map(|_| 'G')).collect();
         let kind = match section.kind {
             SHT_NOBITS => "nobits",
@@ -101,16 +107,24 @@ impl<'a> Printer<'a> {
             SHT_INIT_ARRAY => "init_array",
             SHT_FINI_ARRAY => "fini_array",
             SHT_PREINIT_ARRAY => "preinit_array",
+            kind if kind.0 >> 16 == LLVM_TYPES => &format!("{:#x}", kind.0),
             _ => "progbits",
         };
         write!(self.out, "\n\t.section {},\"{letters}\",@{kind}", Quoted::new(&section.key.name))?;
         if section.flags.contains(SHF_MERGE) {
             write!(self.out, ",{}", section.entry_size)?;
         }
+        match section.key.associated {
+            Some(Some(symbol)) if self.object.definition(symbol).is_some() => {
+                write!(self.out, ",{}", self.name(Place::Symbol(symbol)))?
+            }
+            Some(_) => self.out.push_str(",0"),
+            None => {}
+        }
         if let Some(comdat) = section.key.group.map(|comdat| &self.object.module.comdats[comdat.index()]) {
             write!(self.out, ",{}{}", Quoted::new(&comdat.name), if comdat.deduplicate { ",comdat" } else { "" })?;
         }
-        if section.key.retained {
+        if section.key.retained || section.key.associated.is_some() {
             write!(self.out, ",unique,{index}")?;
         }
         writeln!(self.out)

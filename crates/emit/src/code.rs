@@ -31,7 +31,6 @@ pub(crate) enum Referent {
     BlockLabel(u32),
     Pool(u32),
     JumpTable(u32),
-    Own(CodeLabel),
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -60,6 +59,7 @@ pub struct Code {
     /// Call frame instructions, if the function gets an unwind table.
     pub(crate) unwind: Option<Vec<u8>>,
     pub(crate) personality: Option<Symbol>,
+    pub(crate) type_hash: Option<u64>,
     pub(crate) exceptions: Option<Box<ExceptionTable>>,
     pub(crate) debug: Option<Box<CodeDebug>>,
     /// The instructions as assembly text, if that was asked for.

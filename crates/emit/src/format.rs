@@ -1,6 +1,7 @@
 //! The numbers that a target's ELF and DWARF supplements assign.
 
-use object::elf::{Machine, RelocationType, SectionType};
+use gisel_mir::Module;
+use object::elf::{Machine, RelocationType, SectionFlags, SectionType};
 
 #[derive(Debug)]
 pub struct Format {
@@ -11,6 +12,14 @@ pub struct Format {
     pub relative: [Option<RelocationType>; 4],
     /// The relocation and the assembler's suffix for eight bytes that hold a variable's offset in thread-local storage.
     pub thread_offset: Option<(RelocationType, &'static str)>,
+    /// The relocation for four bytes that hold the distance to a function or its stub.
+    pub stub_distance: RelocationType,
+    /// The type and the bits of the GNU property that tells the linker which protection all of a module's code has.
+    pub protection: fn(&Module) -> (u32, u32),
+    /// Marks the sections of large variables, if the linker keeps those apart.
+    pub large_section: Option<SectionFlags>,
+    /// The names of the local symbols that mark where code starts and where data does, if the linker needs them.
+    pub mapping_symbols: Option<[&'static str; 2]>,
     /// Fills the gaps between functions.
     pub code_fill: u8,
     pub unwind_section_type: SectionType,

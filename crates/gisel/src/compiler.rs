@@ -3,16 +3,17 @@
 use std::ffi::c_char;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use gisel_codegen::inline_asm;
+use gisel_codegen::{Relocation, inline_asm};
 use gisel_emit::{Code, Object, SectionOptions};
 use gisel_mir::text::{self, MirFile, MirFunction, Types};
 use gisel_mir::{Function, Isa, Module};
 use gisel_reader::Input;
 
 use crate::jit::{self, Loaded, Symbols, thread_locals};
-use crate::pipeline::{Job, KnownSubtargets, Pass, Plan, Report, Worker};
-use crate::targets::{self, Backend};
-use crate::{Error, ErrorKind, Options, RelocationModel};
+use crate::pipeline::{Job, KnownSubtargets, Pass, Plan, Report, Worker, relocation};
+use crate::requests::Judge;
+use crate::targets::{Backend, Triple};
+use crate::{Error, ErrorKind, Options, RelocationModel, Warning, local_aliases};
 
 /// Another thread pays for itself only with this many IR instructions to compile.
 const INSTRUCTIONS_PER_THREAD: usize = 2000;
@@ -98,6 +99,11 @@ impl Compiler {
             .map_err(|error| Error::new(ErrorKind::Internal, error))
     }
 
+    /// What the last compilation had to say: the warnings that its input asked for, and the requests that it dropped.
+    pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
+        self.report.warnings.iter().map(|(_, warning)| warning)
+    }
+
     /// Compiles bitcode or textual IR into the memory of this process, and runs its constructors.
     ///
     /// ```
@@ -140,12 +146,12 @@ impl Compiler {
         symbols: &Symbols,
         arguments: &[*const c_char],
     ) -> Result<Loaded, Error> {
-        let mut input = Input::read(ir).map_err(Error::input)?;
-        let target = self.target_for(&input.module)?;
-        let relocator = targets::host_relocator(target)?;
+        let mut input = self.read(ir)?;
+        let triple = self.triple_for(&input.module)?;
+        let (target, relocator) = (triple.target, triple.host_relocator()?);
         jit::prepare(&mut input.module);
-        let mut functions = code_of(self.compile_functions(&Source::Ir(&input), target, Output::Memory)?);
-        inline_asm::link(target, &mut input.module, &mut functions, false).map_err(Error::unsupported)?;
+        let mut functions = code_of(self.compile_functions(&Source::Ir(&input), triple, Output::Memory)?);
+        inline_asm::link(target, &mut input.module, &mut functions, &[], false).map_err(Error::unsupported)?;
         thread_locals::describe(&mut input.module)?;
         let sections = SectionOptions { position_independent: true, ..SectionOptions::default() };
         let object = Object::new(&input.module, &functions, target.format(), sections).map_err(Error::unsupported)?;
@@ -154,9 +160,10 @@ impl Compiler {
     }
 
     pub(crate) fn compile_ir(&mut self, ir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
-        let mut input = self.report.time(Pass::ReadModule, || Input::read(ir)).map_err(Error::input)?;
-        let target = self.target_for(&input.module)?;
-        let products = self.compile_functions(&Source::Ir(&input), target, output)?;
+        let mut input = self.read(ir)?;
+        let triple @ Triple { target, .. } = self.triple_for(&input.module)?;
+        self.prepare(&mut input.module, target, output);
+        let products = self.compile_functions(&Source::Ir(&input), triple, output)?;
         let Output::Mir(types) = output else { return self.write(&mut input.module, target, products, output) };
         let functions = mir_of(products).map(|func| MirFunction { func, carried: Default::default() }).collect();
         // Only the IR can say what the variables hold.
@@ -165,33 +172,50 @@ impl Compiler {
     }
 
     pub(crate) fn compile_mir(&mut self, mir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
+        self.report.warnings.clear();
         let mir = str::from_utf8(mir).map_err(Error::input)?;
         let module = match text::embedded_ir(mir) {
-            Some(ir) => Input::read(ir.as_bytes()).map_err(Error::input)?.module,
+            Some(ir) => Input::read(ir.as_bytes()).map_err(Error::reading)?.module,
             None => Module::default(),
         };
-        let target = self.target_for(&module)?;
+        let triple @ Triple { target, .. } = self.triple_for(&module)?;
         // Where only generic passes run, another compiler's instructions may have the names of the target's.
         let isa = if self.plan.touches_target_instructions() { target.isa() } else { Isa::GENERIC };
         let mut file = MirFile::parse_with_module(mir, isa, module).map_err(Error::input)?;
-        let products = self.compile_functions(&Source::Mir(&file), target, output)?;
+        self.prepare(&mut file.module, target, output);
+        let products = self.compile_functions(&Source::Mir(&file), triple, output)?;
         let Output::Mir(types) = output else { return self.write(&mut file.module, target, products, output) };
         file.functions.iter_mut().zip(mir_of(products)).for_each(|(function, func)| function.func = func);
         Ok(file.print(types).into_bytes())
     }
 
-    fn target_for(&self, module: &Module) -> Result<&'static dyn Backend, Error> {
-        targets::choose([self.options.triple.as_deref().unwrap_or(""), &module.triple])
+    fn read<'a>(&mut self, ir: &'a [u8]) -> Result<Input<'a>, Error> {
+        self.report.warnings.clear();
+        self.report.time(Pass::ReadModule, || Input::read(ir)).map_err(Error::reading)
+    }
+
+    fn triple_for(&self, module: &Module) -> Result<Triple, Error> {
+        Triple::choose([self.options.triple.as_deref().unwrap_or(""), &module.triple])
+    }
+
+    /// Adds to the module what the options mean for its object.
+    fn prepare(&self, module: &mut Module, target: &dyn Backend, output: Output) {
+        if self.plan.runs(Pass::Emit) && relocation(module, &self.options, output) == Relocation::Library {
+            local_aliases::add(module);
+        }
+        let syntax = target.dialect().other_syntax().filter(|_| self.options.assembly.other_syntax);
+        if let Some((enter, leave)) = syntax.filter(|_| !module.assembly.is_empty()) {
+            module.assembly = format!("{enter}\n{}{leave}\n", module.assembly);
+        }
     }
 
     /// The largest functions are started first, so that no thread is left with one at the end.
-    fn compile_functions(
-        &mut self,
-        source: &Source,
-        target: &'static dyn Backend,
-        output: Output,
-    ) -> Result<Vec<Product>, Error> {
-        let job = Job::new(source.module(), target, &self.options, &self.plan, output, &mut self.subtargets)?;
+    fn compile_functions(&mut self, source: &Source, triple: Triple, output: Output) -> Result<Vec<Product>, Error> {
+        let (module, mut judge) = (source.module(), Judge::default());
+        let job = Job::new(module, triple, &self.options, &self.plan, output, &mut self.subtargets, &mut judge)?;
+        if self.plan.runs(Pass::Emit) {
+            self.report.warnings.extend(judge.warnings.into_iter().map(|warning| (None, warning)));
+        }
         let sizes = source.sizes();
         let threads = self.thread_count(sizes.iter().sum::<usize>() / INSTRUCTIONS_PER_THREAD).min(sizes.len()).max(1);
         let mut order: Vec<usize> = (0..sizes.len()).collect();
@@ -251,10 +275,17 @@ impl Compiler {
         let sections = SectionOptions {
             function_sections: self.options.function_sections,
             data_sections: self.options.data_sections,
+            zeros_in_data: self.options.zeros_in_data,
             position_independent: self.options.relocation_model == RelocationModel::Pic,
         };
         let write = || {
-            let declared_types = inline_asm::link(target, module, &mut functions, output == Output::Assembly)?;
+            let declared_types = inline_asm::link(
+                target,
+                module,
+                &mut functions,
+                &self.options.assembly.include_folders,
+                output == Output::Assembly,
+            )?;
             let mut object = Object::new(module, &functions, target.format(), sections)?;
             object.declared_types = declared_types;
             object.add_debug_info(output == Output::Assembly);

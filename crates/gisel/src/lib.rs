@@ -19,11 +19,13 @@ pub mod cli;
 mod compiler;
 mod error;
 mod jit;
+mod local_aliases;
 mod options;
 mod pipeline;
+mod requests;
 mod targets;
 
 pub use compiler::Compiler;
-pub use error::{Error, ErrorKind};
+pub use error::{Error, ErrorKind, Warning};
 pub use jit::{Loaded, Symbols};
 pub use options::{FramePointer, OptLevel, Options, RelocationModel};

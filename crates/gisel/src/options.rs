@@ -47,6 +47,20 @@ pub struct Options {
     pub(crate) threads: usize,
     pub(crate) verify: bool,
     pub(crate) combines: gisel_combine::Options,
+    pub(crate) tls_descriptors: bool,
+    pub(crate) zeros_in_data: bool,
+    pub(crate) assembly: AssemblyOptions,
+    /// The processor and features of functions that name none. Unlike `features`, they add nothing to the others.
+    pub(crate) fallback_cpu: String,
+    pub(crate) fallback_features: String,
+}
+
+/// How assembly text in the input is read.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct AssemblyOptions {
+    pub include_folders: Vec<std::path::PathBuf>,
+    /// The text at the top of the module is in the target's second syntax.
+    pub other_syntax: bool,
 }
 
 impl Options {

@@ -1,6 +1,6 @@
 //! The targets, by triple.
 
-use gisel_codegen::Target;
+use gisel_codegen::{System, Target};
 use gisel_combine::CombineTarget;
 use gisel_emit::Relocator;
 
@@ -10,48 +10,79 @@ pub trait Backend: Target + CombineTarget {}
 
 impl<T: Target + CombineTarget> Backend for T {}
 
-/// Parts of a triple that name a system whose objects or calling convention are not Linux's.
-const FOREIGN: [&str; 12] = [
-    "apple",
-    "darwin",
-    "macos",
-    "ios",
-    "windows",
-    "win32",
-    "mingw",
-    "cygwin",
-    "uefi",
-    "gnux32",
-    "muslx32",
-    "gnu_ilp32",
-];
-
-/// The target for the first of `triples` that is not empty, or else for the host.
-pub fn choose(triples: [&str; 2]) -> Result<&'static dyn Backend, Error> {
-    let triple = triples.into_iter().find(|triple| !triple.is_empty()).unwrap_or(std::env::consts::ARCH);
-    let mut parts = triple.split('-');
-    let architecture = parts.next().unwrap_or(triple);
-    let is_foreign = parts.any(|part| FOREIGN.iter().any(|system| part.starts_with(system)));
-    let target: Option<&'static dyn Backend> = match architecture {
-        _ if is_foreign => None,
-        "x86_64" | "amd64" => Some(&gisel_x86_64::X86_64),
-        "aarch64" | "arm64" => Some(&gisel_aarch64::AArch64),
-        _ => None,
-    };
-    let message = || {
-        format!("unsupported target triple '{}': gisel compiles for x86_64 and aarch64 Linux", triple.escape_debug())
-    };
-    target.ok_or_else(|| Error::new(ErrorKind::Options, message()))
+#[derive(Clone, Copy)]
+pub struct Triple {
+    pub target: &'static dyn Backend,
+    pub system: System,
 }
 
-/// How to link the target's code in memory, if this process can run it.
-pub fn host_relocator(target: &dyn Backend) -> Result<&'static Relocator, Error> {
-    let host = std::env::consts::ARCH;
-    match host {
-        _ if choose([host, ""])?.format().machine != target.format().machine => None,
-        "x86_64" => Some(&gisel_x86_64::RELOCATOR),
-        "aarch64" => Some(&gisel_aarch64::RELOCATOR),
-        _ => None,
+/// The words that name no system in particular, and ELF.
+const NEUTRAL: [&str; 7] = ["", "unknown", "none", "pc", "elf", "eabi", "gnu"];
+
+impl Triple {
+    /// The first of `triples` that is not empty, or else the host's.
+    pub fn choose(triples: [&str; 2]) -> Result<Triple, Error> {
+        let triple = triples.into_iter().find(|triple| !triple.is_empty()).unwrap_or(std::env::consts::ARCH);
+        Triple::parse(triple).ok_or_else(|| {
+            let known = "gisel compiles for x86_64 and aarch64, on Linux with glibc or musl, or on no system";
+            Error::new(ErrorKind::Options, format!("unsupported target triple '{}': {known}", triple.escape_debug()))
+        })
     }
-    .ok_or_else(|| Error::new(ErrorKind::Options, format!("only code for {host} can run in this process")))
+
+    /// After the architecture come a vendor, a system and an environment, any of which may be left out.
+    fn parse(triple: &str) -> Option<Triple> {
+        let parts: Vec<&str> = triple.split('-').collect();
+        let target: &'static dyn Backend = match parts[0] {
+            "x86_64" | "amd64" => &gisel_x86_64::X86_64,
+            "aarch64" | "arm64" => &gisel_aarch64::AArch64,
+            _ => return None,
+        };
+        let is_neutral = |part: &&str| NEUTRAL.contains(&without_version(part));
+        let system = match parts.iter().position(|part| without_version(part) == "linux") {
+            None if parts.len() == 1 => System::Linux,
+            None if parts[1..].iter().all(is_neutral) => System::Bare,
+            Some(linux) if parts[linux + 1..].iter().all(|part| is_neutral(part) || *part == "musl") => System::Linux,
+            _ => return None,
+        };
+        Some(Triple { target, system })
+    }
+
+    /// How to link the target's code in memory, if this process can run it.
+    pub fn host_relocator(self) -> Result<&'static Relocator, Error> {
+        let host = std::env::consts::ARCH;
+        match host {
+            _ if Triple::choose([host, ""])?.target.format().machine != self.target.format().machine => None,
+            "x86_64" => Some(&gisel_x86_64::RELOCATOR),
+            "aarch64" => Some(&gisel_aarch64::RELOCATOR),
+            _ => None,
+        }
+        .ok_or_else(|| Error::new(ErrorKind::Options, format!("only code for {host} can run in this process")))
+    }
+}
+
+fn without_version(part: &str) -> &str {
+    part.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_systems_with_a_known_abi_are_taken() {
+        let system = |triple| Triple::parse(triple).map(|triple| triple.system);
+        for linux in
+            ["x86_64", "x86_64-linux", "x86_64-redhat-linux", "aarch64-alpine-linux-musl", "arm64-linux-gnu2.28"]
+        {
+            assert_eq!(system(linux), Some(System::Linux), "{linux}");
+        }
+        for bare in ["x86_64--", "x86_64-unknown-none", "aarch64-none-elf", "x86_64-unknown-unknown-eabi-elf"] {
+            assert_eq!(system(bare), Some(System::Bare), "{bare}");
+        }
+        let foreign = "aarch64-linux-android30 aarch64-unknown-linux-ohos aarch64-linux-pauthtest aarch64-linux-gnu_ilp32 \
+            x86_64-linux-gnux32 x86_64-freebsd x86_64-unknown-openbsd x86_64-pc-windows-gnu arm64-apple-macos i686-linux";
+        for triple in foreign.split(' ') {
+            assert_eq!(system(triple), None, "{triple}");
+        }
+    }
 }

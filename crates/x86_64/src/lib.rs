@@ -9,10 +9,10 @@
 #![expect(non_upper_case_globals, reason = "an opcode's name ends in its operands, in lower case")]
 
 mod address;
-mod attributes;
 mod convention;
 mod costs;
 mod emit;
+mod features;
 mod flags;
 mod forms;
 mod inline_asm;
@@ -21,6 +21,7 @@ mod loads;
 mod lower;
 pub mod machine;
 mod peephole;
+mod protection;
 mod relocate;
 mod select;
 pub mod tables;
@@ -29,7 +30,7 @@ use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::inline_asm::Dialect;
 use gisel_codegen::regalloc::RegisterFile;
 use gisel_codegen::select::Selector;
-use gisel_codegen::{Context, Subtargets, Target};
+use gisel_codegen::{Context, OtherFeatures, Subtargets, Target};
 use gisel_emit::{Assembler, Code, Format};
 use gisel_mir::{Builder, Function, Inst, Isa, Legality, MemAccess, Reg, Unsupported};
 
@@ -61,12 +62,12 @@ impl Target for X86_64 {
         legality::legality(features)
     }
 
-    fn check_attributes(&self, cx: Context) -> Result<(), Unsupported> {
-        attributes::check(cx)
+    fn other_features(&self) -> &'static OtherFeatures {
+        &features::FEATURES
     }
 
-    fn load_stack_guard(&self, cx: Context, b: &mut Builder) -> Reg {
-        attributes::load_stack_guard(cx, b)
+    fn load_stack_guard(&self, cx: Context, b: &mut Builder) -> Result<Reg, Unsupported> {
+        protection::load_stack_guard(cx, b)
     }
 
     fn select(&self, selector: &mut Selector) -> Result<(), Unsupported> {

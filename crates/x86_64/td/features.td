@@ -37,27 +37,33 @@ defvar Level2 = [SSE42, POPCNT, CX16];
 defvar Level3 = [AVX2, FMA, F16C, POPCNT, CX16, LZCNT, BMI, BMI2];
 
 foreach group = [
-  Processors<[], ["generic", "x86-64", "k8", "opteron", "athlon64"]>,
-  Processors<[SSE3, CX16], ["nocona", "k8-sse3"]>,
+  Processors<[], ["generic", "x86-64", "k8", "opteron", "athlon64", "athlon-fx"]>,
+  Processors<[SSE3], ["k8-sse3", "opteron-sse3", "athlon64-sse3"]>,
+  Processors<[SSE3, CX16], ["nocona"]>,
   Processors<[SSE3, CX16, POPCNT, LZCNT], ["amdfam10", "barcelona"]>,
-  Processors<[SSSE3, CX16], ["core2", "atom", "bonnell"]>,
+  Processors<[SSSE3, CX16], ["core2", "core_2_duo_ssse3", "atom", "bonnell"]>,
   Processors<[SSSE3, CX16, POPCNT, LZCNT], ["btver1"]>,
-  Processors<[SSE41, CX16], ["penryn"]>,
+  Processors<[SSE41, CX16], ["penryn", "core_2_duo_sse4_1"]>,
   Processors<Level2, ["x86-64-v2", "nehalem", "corei7", "westmere", "silvermont", "slm", "goldmont", "goldmont-plus",
-                      "tremont"]>,
-  Processors<[AVX, POPCNT, CX16], ["sandybridge", "corei7-avx", "bdver1"]>,
-  Processors<[F16C, POPCNT, CX16], ["ivybridge", "core-avx-i"]>,
+                      "tremont", "goldmont_plus", "core_i7_sse4_2", "core_aes_pclmulqdq", "atom_sse4_2",
+                      "atom_sse4_2_movbe"]>,
+  Processors<[AVX, POPCNT, CX16], ["sandybridge", "corei7-avx", "core_2nd_gen_avx"]>,
+  Processors<[AVX, POPCNT, CX16, LZCNT], ["bdver1"]>,
+  Processors<[F16C, POPCNT, CX16], ["ivybridge", "core-avx-i", "core_3rd_gen_avx"]>,
   Processors<[F16C, POPCNT, CX16, LZCNT, BMI], ["btver2"]>,
   Processors<[F16C, FMA, POPCNT, CX16, LZCNT, BMI], ["bdver2", "bdver3"]>,
   Processors<Level3, ["x86-64-v3", "haswell", "core-avx2", "broadwell", "skylake", "alderlake", "raptorlake",
                       "meteorlake", "arrowlake", "arrowlake-s", "lunarlake", "pantherlake", "gracemont", "sierraforest",
-                      "grandridge", "clearwaterforest", "bdver4", "znver1", "znver2", "znver3"]>,
-  Processors<Level3 # [AVX512F], ["knl", "knm"]>,
+                      "grandridge", "clearwaterforest", "bdver4", "znver1", "znver2", "znver3", "wildcatlake",
+                      "arrowlake_s", "core_4th_gen_avx", "core_4th_gen_avx_tsx", "core_5th_gen_avx",
+                      "core_5th_gen_avx_tsx"]>,
+  Processors<Level3 # [AVX512F], ["knl", "knm", "mic_avx512"]>,
   Processors<Level3 # [AVX512VL, AVX512BW], ["znver4", "znver5"]>,
   Processors<Level3 # [AVX512VL, AVX512BW, PREFER_256],
              ["x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake", "cannonlake", "icelake-client",
               "icelake-server", "tigerlake", "rocketlake", "sapphirerapids", "emeraldrapids", "graniterapids",
-              "graniterapids-d", "diamondrapids"]>
+              "graniterapids-d", "diamondrapids", "novalake", "skylake_avx512", "icelake_client", "icelake_server",
+              "graniterapids_d"]>
 ] in
   foreach name = group.Names in
     def : Processor<name, group.Features>;

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use crate::convention::{self, ALLOCATABLE, HALF_PRESERVED};
 use crate::reg::*;
-use crate::{attributes, feature};
+use crate::{feature, protection};
 
 /// Addresses the slots while the stack pointer moves.
 pub const BASE_POINTER: PhysReg = X28;
@@ -79,7 +79,7 @@ impl Frame {
         Ok(Frame {
             has_frame_pointer: has_frame_pointer && !attributes.naked,
             has_base_pointer: info.has_dynamic_stack,
-            is_signed: !attributes.naked && attributes::signs_return_address(cx, !record.is_empty()),
+            is_signed: !attributes.naked && protection::signs_return_address(cx, !record.is_empty()),
             saved_bytes: (8 * saved.len()).next_multiple_of(16) as i64,
             saved,
             growth,

@@ -20,7 +20,7 @@ use smallvec::SmallVec;
 use crate::op::*;
 use crate::reg::X16;
 use crate::tables::{self, Description};
-use crate::{attributes, feature};
+use crate::{feature, protection};
 use frame::Frame;
 pub use frame::register_file;
 pub(crate) use prologue::dwarf_number;
@@ -30,6 +30,10 @@ pub static FORMAT: Format = Format {
     absolute: [None, Some(R_AARCH64_ABS16), Some(R_AARCH64_ABS32), Some(R_AARCH64_ABS64)],
     relative: [None, Some(R_AARCH64_PREL16), Some(R_AARCH64_PREL32), Some(R_AARCH64_PREL64)],
     thread_offset: None,
+    stub_distance: R_AARCH64_PLT32,
+    protection: protection::property,
+    large_section: None,
+    mapping_symbols: Some(["$x", "$d"]),
     code_fill: 0,
     unwind_section_type: SHT_PROGBITS,
     instruction_unit: 4,
@@ -37,6 +41,8 @@ pub static FORMAT: Format = Format {
     return_address: 30,
     return_address_size: 0,
 };
+
+const R_AARCH64_PLT32: RelocationType = RelocationType(314);
 
 /// The emitter's own register.
 const SCRATCH: i64 = X16.0 as i64;
@@ -85,7 +91,7 @@ pub fn function(
     }
     let inline = InlineAssembler::new(&crate::AArch64);
     let mut writer = Writer { cx, func, layout, frame, out, inline, paired: SmallVec::new(), jump_targets: Vec::new() };
-    if attributes::marks_branch_targets(cx) {
+    if protection::marks_branch_targets(cx) {
         writer.jump_targets = jump_targets(func);
         writer.put(HINT, &[CALL_TARGET]);
     }

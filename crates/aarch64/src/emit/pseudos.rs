@@ -35,7 +35,8 @@ impl Writer<'_> {
             (MOVi64, &[result, value]) => self.put_constant(number(result), number(value) as u64),
             (CALL | INVOKE, _) => {
                 self.leave_for(func.inputs(inst)[0], true);
-                if func.frame.calls_returns_twice && !self.jump_targets.is_empty() {
+                let is_exempt = func.features & crate::feature::NO_BTI_AFTER_SETJMP != 0;
+                if func.frame.calls_returns_twice && !self.jump_targets.is_empty() && !is_exempt {
                     self.put(HINT, &[JUMP_TARGET]);
                 }
             }
@@ -107,6 +108,10 @@ impl Writer<'_> {
         let Operand::Address { anchor, offset, .. } = target else {
             return self.put(if returns { BLR } else { BR }, &[number(target)]);
         };
+        if offset == 0 && self.cx.calls_through_table(anchor) {
+            self.load_table(SCRATCH, modifier::TABLE, anchor);
+            return self.leave_for(X16.reg().into(), returns);
+        }
         let (opcode, kind) = if returns { (BL, R_AARCH64_CALL26) } else { (B, R_AARCH64_JUMP26) };
         self.put_relocated(opcode, &[0], Reference { kind, prefix: "", anchor, offset });
     }

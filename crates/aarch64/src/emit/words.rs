@@ -56,8 +56,20 @@ impl Writer<'_> {
                 self.put(MOVX, &[SCRATCH, values[0]]);
                 self.put(opcode, &[values[0], SCRATCH, values[0], number(offset)]);
             }
-            _ => self.put(opcode, values),
+            _ => {
+                if self.func.features & crate::feature::FIX_835769 != 0 && self.meets_erratum(word(opcode, values)) {
+                    self.put(NOP, &[]);
+                }
+                self.put(opcode, values)
+            }
         }
+    }
+
+    /// A Cortex-A53 can get a 64-bit multiply-add wrong if it comes straight after a memory access.
+    fn meets_erratum(&self, next: u32) -> bool {
+        let accumulates = next >> 24 == 0x9B && matches!(next >> 21 & 7, 0 | 1 | 5) && next >> 10 & 31 != 31;
+        let is_access = |word: u32| word & 0x0A00_0000 == 0x0800_0000;
+        accumulates && self.out.bytes.last_chunk().is_some_and(|&last| is_access(u32::from_le_bytes(last)))
     }
 
     #[inline]
@@ -75,6 +87,7 @@ impl Writer<'_> {
     }
 
     pub fn put_relocated(&mut self, opcode: Opcode, values: &[i64], reference: Reference) {
+        let reference = Reference { anchor: self.cx.referent(reference.anchor), ..reference };
         self.out.relocate(reference.kind, reference.anchor, reference.offset);
         let symbol = if self.out.listing.is_some() { self.spelling(reference) } else { String::new() };
         self.put_with_symbol(opcode, values, &symbol);

@@ -9,6 +9,8 @@ mod operands;
 mod overflow;
 mod system;
 
+pub use system::THREAD_REGISTERS;
+
 use gisel_codegen::select::{Patterns, Selector};
 use gisel_mir::*;
 

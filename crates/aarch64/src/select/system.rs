@@ -4,6 +4,7 @@ use gisel_codegen::select::Selector;
 use gisel_mir::module::TlsModel;
 use gisel_mir::*;
 
+use crate::feature;
 use crate::memory::{at_offset, modifier};
 use crate::op::*;
 use crate::reg::X1;
@@ -11,6 +12,15 @@ use crate::reg::X1;
 /// The barriers for loads and for all accesses, in the inner shareable domain.
 const LOADS: i64 = 9;
 const ALL_ACCESSES: i64 = 11;
+
+/// Each register that can hold the thread pointer: the feature that picks it, its name and its number.
+pub const THREAD_REGISTERS: [(u64, &str, i64); 5] = [
+    (feature::TPIDR_EL3, "tpidr_el3", 0x7682),
+    (feature::TPIDR_EL2, "tpidr_el2", 0x6682),
+    (feature::TPIDR_EL1, "tpidr_el1", 0x4684),
+    (feature::TPIDRRO_EL0, "tpidrro_el0", 0x5E83),
+    (0, "tpidr_el0", 0x5E82),
+];
 
 pub fn fence(s: &mut Selector, root: Inst) {
     let access = s.func.mem(root).unwrap_or_default();
@@ -41,7 +51,7 @@ pub fn thread_local(s: &mut Selector, root: Inst) {
     let (result, cx) = (s.func.reg(root, 0), s.cx);
     let mut b = s.builder();
     let [Operand::Address { anchor: anchor @ Anchor::Symbol(variable), offset, .. }] = *b.func.inputs(root) else {
-        b.inst(THREAD_POINTER, &[result], &[]);
+        read_thread_pointer(&mut b, result);
         return;
     };
     let symbol = |modifier| Operand::Address { modifier, anchor, offset };
@@ -52,12 +62,21 @@ pub fn thread_local(s: &mut Selector, root: Inst) {
         }
         TlsModel::InitialExec => b.value(LOAD_TABLE, Type::I64, &[symbol(modifier::TABLE_THREAD_OFFSET)]),
         TlsModel::LocalExec => {
-            let thread = b.value(THREAD_POINTER, Type::PTR, &[]);
+            let thread = b.func.new_reg(Type::PTR);
+            read_thread_pointer(&mut b, thread);
             let page = b.value(ADDXrh, Type::PTR, operands![thread, symbol(modifier::THREAD_OFFSET_HIGH)]);
             b.inst(ADDXri, &[result], operands![page, symbol(modifier::THREAD_OFFSET_LOW)]);
             return;
         }
     };
-    let thread = b.value(THREAD_POINTER, Type::PTR, &[]);
+    let thread = b.func.new_reg(Type::PTR);
+    read_thread_pointer(&mut b, thread);
     b.inst(ADDXrr, &[result], operands![thread, distance]);
+}
+
+fn read_thread_pointer(b: &mut Builder, result: Reg) {
+    match THREAD_REGISTERS.iter().find(|register| b.func.features & register.0 != 0) {
+        Some(&(.., number)) => b.inst(MRS, &[result], operands![number]),
+        None => b.inst(THREAD_POINTER, &[result], &[]),
+    };
 }

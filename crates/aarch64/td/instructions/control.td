@@ -20,7 +20,9 @@ let isTerminator = true in {
 def barrier_domain : Named<8, ["oshld", "oshst", "osh", "nshld", "nshst", "nsh", "ishld", "ishst", "ish", "ld", "st",
                                "sy"], [1, 2, 3, 5, 6, 7, 9, 10, 11, 13, 14, 15]>;
 // A register's number is its fields op0 (without the top bit), op1, CRn, CRm and op2.
-def writable_register : Named<5, ["nzcv", "fpcr", "fpsr", "tpidr_el0"], [0x5A10, 0x5A20, 0x5A21, 0x5E82]>;
+def writable_register
+    : Named<5, ["nzcv", "fpcr", "fpsr", "sp_el0", "tpidr_el0", "tpidr_el1", "tpidr_el2", "tpidr_el3"],
+            [0x5A10, 0x5A20, 0x5A21, 0x4208, 0x5E82, 0x4684, 0x6682, 0x7682]>;
 def readable_register
     : Named<5, writable_register.Names # ["tpidrro_el0", "cntfrq_el0", "cntpct_el0", "cntvct_el0", "ctr_el0",
                                           "dczid_el0", "midr_el1", "mpidr_el1", "id_aa64pfr0_el1", "id_aa64pfr1_el1",

@@ -10,6 +10,8 @@ mod constraints;
 mod lower;
 mod template;
 
+use std::path::PathBuf;
+
 use gisel_emit::assembled::{self, DeclaredTypes};
 use gisel_emit::{Assembler, Code};
 use gisel_mir::{Function, Inst, Module, Operand, PhysReg, RegSet, Unsupported, unsupported};
@@ -70,7 +72,9 @@ impl InlineAssembler {
         }
         let program = match &mut self.program {
             Some(program) => program,
-            empty => empty.insert(Box::new(Program::for_function(self.dialect, &cx.module.assembly).map_err(refusal)?)),
+            empty => empty.insert(Box::new(
+                Program::for_function(self.dialect, &cx.module.assembly, cx.include_folders).map_err(refusal)?,
+            )),
         };
         self.statement_count += 1;
         let unique = u64::from(func.symbol.0) * 1_000_000 + u64::from(self.statement_count);
@@ -102,13 +106,14 @@ pub fn link(
     target: &dyn Target,
     module: &mut Module,
     functions: &mut Vec<Code>,
+    include_folders: &[PathBuf],
     is_listed: bool,
 ) -> Result<DeclaredTypes, Unsupported> {
     let dialect = target.dialect();
     let mut top_level = None;
     if !module.assembly.is_empty() {
         let refuse = |fault| unsupported!("module-level assembly: {fault}");
-        let program = Program::of_module(dialect, &module.assembly).map_err(refuse)?;
+        let program = Program::of_module(dialect, &module.assembly, include_folders).map_err(refuse)?;
         module.assembly += &program.closing_text();
         top_level = Some(program.finish(None).map_err(refuse)?).filter(|_| !is_listed);
     }

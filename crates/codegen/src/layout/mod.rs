@@ -29,7 +29,7 @@ impl Placement {
         if cx.options.optimize && func.next_block(func.entry()).is_some() {
             self.threading.run(func);
             self.flow.compute(func);
-            if self.merging.run(func, &self.flow) {
+            if !func.frame.has_unique_calls && self.merging.run(func, &self.flow) {
                 self.threading.run(func);
                 self.flow.compute(func);
             }
@@ -37,7 +37,9 @@ impl Placement {
             func.set_block_order(order);
             if !cx.attributes.optimize_size && !cx.attributes.cold {
                 align_loops(func, &self.flow);
-                duplication::duplicate_indirect_branches(func, &self.flow.cfg);
+                if !func.frame.has_unique_calls {
+                    duplication::duplicate_indirect_branches(func, &self.flow.cfg);
+                }
                 self.head.wrap(func, &mut self.flow.cfg, cx, target);
             }
         }

@@ -131,12 +131,6 @@ impl Assembler {
         self.relocations.push(CodeRelocation { offset: self.bytes.len() as u32, kind, target, addend });
     }
 
-    /// The same, for a position in this function.
-    pub fn relocate_label(&mut self, kind: RelocationType, label: CodeLabel, addend: i32) {
-        let (offset, target) = (self.bytes.len() as u32, Referent::Own(label));
-        self.relocations.push(CodeRelocation { offset, kind, target, addend });
-    }
-
     /// Says how the instruction just before has changed the frame.
     #[inline]
     pub fn cfi(&mut self, change: Cfi) {
@@ -191,7 +185,7 @@ impl Assembler {
             }
         }
         let changes = self.frame_changes.iter().map(|&(mark, change)| (mark.offset(&self.flexible), change));
-        let exceptions = (!self.invokes.is_empty()).then(|| Box::new(ExceptionTable::new(func, &self.invokes)));
+        let exceptions = func.personality.map(|_| Box::new(ExceptionTable::new(func, &self.invokes)));
         let mut labelled_blocks: Vec<_> =
             func.blocks().filter_map(|block| Some((func.info(block).label?, CodeLabel::of(block)))).collect();
         labelled_blocks.sort_unstable();
@@ -207,7 +201,8 @@ impl Assembler {
             pool: func.pool().to_vec(),
             jump_tables: jump_tables(func),
             unwind: self.unwinds.then(|| unwind::encode(changes, format)),
-            personality: func.personality.filter(|_| exceptions.is_some()),
+            personality: func.personality,
+            type_hash: func.type_hash,
             exceptions,
             debug: None,
             listing: self.listing.take().map_or_else(String::new, |listing| self.list_branches(&listing, branches)),
@@ -217,10 +212,8 @@ impl Assembler {
         let mut needs_labels = !code.labelled_blocks.is_empty() || !code.jump_tables.is_empty();
         needs_labels |= !self.invokes.is_empty() || !self.rows.is_empty();
         for relocation in &mut code.relocations {
-            match &mut relocation.target {
-                Referent::External(index) => *index = intern(&mut code.externals, func.name(Name(*index))),
-                Referent::Own(_) => needs_labels = true,
-                _ => {}
+            if let Referent::External(index) = &mut relocation.target {
+                *index = intern(&mut code.externals, func.name(Name(*index)));
             }
         }
         if needs_labels {

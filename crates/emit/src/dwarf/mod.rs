@@ -55,7 +55,7 @@ mod flag {
 struct Shared<'a> {
     /// An assembler will choose the size of each instruction, so distances in code are not known yet.
     is_for_assembler: bool,
-    strings: FxHashMap<&'a [u8], Place>,
+    strings: FxHashMap<std::borrow::Cow<'a, [u8]>, Place>,
     string_section: Option<SectionId>,
     /// The variable that each `GlobalVariableExpression` is attached to.
     described: FxHashMap<NodeId, Symbol>,

@@ -57,7 +57,10 @@ impl<'a, 'o> Unit<'a, 'o> {
         self.describe_pending();
 
         self.tree.begin_root();
-        self.string(DW_AT_producer, node.get(Field::Producer));
+        match [Field::Producer, Field::CommandLine].map(|field| node.get(field).text()) {
+            [producer, []] => self.text(DW_AT_producer, producer.into()),
+            both => self.text(DW_AT_producer, both.join(&b' ').into()),
+        }
         self.tree.attribute(DW_AT_language, DW_FORM_data2).fixed(node.number(Field::Language), 2);
         self.string(DW_AT_name, file.get(Field::Filename));
         self.string(DW_AT_comp_dir, file.get(Field::Directory));
@@ -216,17 +219,20 @@ impl<'a, 'o> Unit<'a, 'o> {
         }
     }
 
-    /// Each string is a piece of its own, because a linker that merges strings moves them apart.
     pub fn string(&mut self, name: DwAt, string: Node<'a>) {
-        let text = string.text();
+        self.text(name, string.text().into());
+    }
+
+    /// Each string is a piece of its own, because a linker that merges strings moves them apart.
+    fn text(&mut self, name: DwAt, text: std::borrow::Cow<'a, [u8]>) {
         if text.is_empty() {
             return;
         }
         let Shared { strings, string_section, .. } = self.shared;
-        let piece = *strings.entry(text).or_insert_with(|| {
+        let piece = *strings.entry(text).or_insert_with_key(|text| {
             let add_section = || self.object.string_section(".debug_str".into(), SectionFlags(0), 1);
             let section = *string_section.get_or_insert_with(add_section);
-            let content = Content::Data { bytes: text.into(), references: Vec::new() };
+            let content = Content::Data { bytes: text.clone(), references: Vec::new() };
             Place::Piece(self.object.add_piece(section, None, (text.len() as u64 + 1, Align::ONE), content))
         });
         self.tree.attribute(name, DW_FORM_strp).section_offset(piece);

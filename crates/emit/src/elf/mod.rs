@@ -109,6 +109,7 @@ impl Writer<'_> {
             // The name of the relocations ends in the section's.
             let prefix: &[u8] = if relocations.len() > first { RELOCATION_PREFIX } else { b"" };
             ranges.extend((relocations.len() > first).then_some((id, first..relocations.len())));
+            let associated = section.key.associated.flatten().and_then(|symbol| self.object.definition(symbol));
             let header = SectionHeader {
                 sh_name: self.strings.add(&[prefix, &section.key.name]) + prefix.len() as u32,
                 sh_type: section.kind,
@@ -117,6 +118,7 @@ impl Writer<'_> {
                 sh_size: section.size,
                 sh_addralign: section.align.bytes(),
                 sh_entsize: section.entry_size.into(),
+                sh_link: associated.map_or(0, |(piece, _)| self.groups.len() as u32 + 1 + piece.section.0),
                 ..SectionHeader::default()
             };
             self.add_header(header, section.key.group);

@@ -8,7 +8,7 @@ use object::write::elf::{Encoder, Sym};
 
 use super::Strings;
 use crate::names::private_prefix;
-use crate::object::{Object, Relocation, RelocationTarget};
+use crate::object::{Content, Object, Relocation, RelocationTarget};
 
 const BLANK: Sym = Sym {
     section: None,
@@ -58,9 +58,10 @@ impl Symbols {
         builder.add(&[], BLANK);
         if !module.source_file.is_empty() {
             let st_info = SymbolInfo::new(STB_LOCAL, STT_FILE);
-            builder.add(&[module.source_file.as_bytes()], Sym { st_info, st_shndx: SHN_ABS, ..BLANK });
+            builder.add(&[object.file_name().as_bytes()], Sym { st_info, st_shndx: SHN_ABS, ..BLANK });
         }
         builder.add_sections();
+        builder.add_mapping_symbols();
         builder.add_module_symbols(true);
         builder.add_signatures(groups);
         builder.table.local_count = builder.table.count;
@@ -115,6 +116,22 @@ impl Builder<'_> {
             if self.table.sections[index] != 0 {
                 let section = Some(self.first_section + index as u32);
                 self.table.sections[index] = self.add(&[], Sym { section, st_info, ..BLANK });
+            }
+        }
+    }
+
+    /// Linkers mend errata only in what these mark as code.
+    fn add_mapping_symbols(&mut self) {
+        let (object, st_info) = (self.object, SymbolInfo::new(STB_LOCAL, STT_NOTYPE));
+        let Some([code, data]) = object.format.mapping_symbols else { return };
+        for section in object.sections.iter().filter(|section| section.flags.contains(SHF_EXECINSTR)) {
+            let mut current = "";
+            for piece in section.pieces.iter().map(|piece| &object.pieces[piece.index()]) {
+                let name = if matches!(piece.content, Content::Code(..)) { code } else { data };
+                if std::mem::replace(&mut current, name) != name {
+                    let section = Some(self.first_section + piece.section.0);
+                    self.add(&[name.as_bytes()], Sym { section, st_info, st_value: piece.offset, ..BLANK });
+                }
             }
         }
     }

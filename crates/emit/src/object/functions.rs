@@ -5,7 +5,7 @@ use object::elf::SHF_ALLOC;
 use rustc_hash::FxHashMap;
 
 use super::sections::{EXCEPTION_TABLES, READ_ONLY, RELOCATED, SectionClass};
-use super::{Base, CodePlaces, Content, Object, PieceId, Place, Reference};
+use super::{Base, CodePlaces, Content, Object, PieceId, Place, Reference, SectionId};
 use crate::exceptions::{ExceptionTable, Field};
 use crate::{Code, CodeLabel, unwind};
 
@@ -29,6 +29,7 @@ impl<'a> Object<'a> {
             let places = self.add_belongings(code, &mut shared);
             self.add_unwind_entry(code, places.exceptions, &mut shared);
             let align = code.align.max(self.module[code.symbol].align.unwrap_or_default());
+            self.add_prefix(code, section, align);
             let shape = (code.bytes.len() as u64, align);
             self.add_piece(section, Some(code.symbol), shape, Content::Code(code, Box::new(places)));
         }
@@ -37,6 +38,26 @@ impl<'a> Object<'a> {
             self.add_data(section, Align::of(8), shared.unwind_bytes.into(), shared.unwind_references);
             self.unwind_section = Some(section);
         }
+    }
+
+    /// Adds the data that ends where the function starts. It is padded in front, so the function stays aligned.
+    fn add_prefix(&mut self, code: &Code, section: SectionId, align: Align) {
+        let (prefix, hash) = (self.module[code.symbol].prefix.as_deref(), code.type_hash.map(u64::to_le_bytes));
+        let hash = hash.as_ref().map_or(&[][..], |hash| hash);
+        let size = prefix.map_or(0, |prefix| prefix.size) + hash.len() as u64;
+        if size == 0 {
+            return;
+        }
+        let padding = align.round_up(size) - size;
+        let (mut bytes, mut references) = (vec![self.format.code_fill; padding as usize], Vec::new());
+        if let Some(prefix) = prefix {
+            bytes.extend(&prefix.bytes);
+            bytes.resize((padding + prefix.size) as usize, 0);
+            references = self.references_of(prefix);
+            references.iter_mut().for_each(|reference| reference.offset += padding);
+        }
+        bytes.extend(hash);
+        self.add_data(section, align, bytes.into(), references);
     }
 
     /// A library function that the module happens to declare or define is that symbol.

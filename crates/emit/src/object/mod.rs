@@ -4,6 +4,7 @@
 //! assembly text can print them and the other outputs can resolve them.
 
 mod functions;
+mod notes;
 mod resolve;
 mod sections;
 mod variables;
@@ -31,6 +32,8 @@ gisel_mir::index_types! {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Place {
     Symbol(Symbol),
+    /// A function, or the stub through which the linker lets it be called.
+    Stub(Symbol),
     /// An index into [`Object::externals`].
     External(u32),
     Code(Symbol, CodeLabel),
@@ -142,9 +145,14 @@ impl<'a> Object<'a> {
         }
         object.add_functions(functions);
         object.add_variables();
-        object.add_module_notes();
+        object.add_notes();
         object.check_aliases()?;
         Ok(object)
+    }
+
+    /// The source's name without its folders, which differ from one build to the next.
+    pub(crate) fn file_name(&self) -> &'a str {
+        self.module.source_file.rsplit('/').next().unwrap_or_default()
     }
 
     pub(crate) fn codes(&self) -> impl Iterator<Item = &'a Code> {

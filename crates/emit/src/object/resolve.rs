@@ -29,7 +29,7 @@ impl Object<'_> {
     pub(crate) fn locate(&self, place: Place) -> Option<(SectionId, i64)> {
         let (piece, within) = match place {
             Place::Symbol(symbol) => self.definition(symbol)?,
-            Place::External(_) => return None,
+            Place::External(_) | Place::Stub(_) => return None,
             Place::Code(function, label) => {
                 (self.definition(function)?.0, self.codes[function.index()]?.offset_of(label).into())
             }
@@ -42,6 +42,7 @@ impl Object<'_> {
     pub(crate) fn needs_symbol(&self, symbol: Symbol) -> bool {
         let data = &self.module[symbol];
         data.linkage != Linkage::Private
+            || data.is_far
             || matches!(data.kind, SymbolKind::Ifunc(_))
             || self
                 .definition(symbol)
@@ -51,6 +52,7 @@ impl Object<'_> {
     fn relocation(&self, offset: u64, kind: RelocationType, place: Place, addend: i64) -> Relocation {
         let (target, within) = match place {
             Place::External(index) => (RelocationTarget::External(index), 0),
+            Place::Stub(symbol) => (RelocationTarget::Symbol(symbol), 0),
             Place::Symbol(symbol) if self.needs_symbol(symbol) => (RelocationTarget::Symbol(symbol), 0),
             _ => {
                 let (section, within) = self.locate(place).expect("only symbols can be undefined");
@@ -98,7 +100,6 @@ impl Object<'_> {
                 Referent::BlockLabel(index) => places.block_labels[index as usize],
                 Referent::Pool(index) => places.pool[index as usize],
                 Referent::JumpTable(index) => places.jump_tables[index as usize],
-                Referent::Own(label) => Place::Code(code.symbol, label),
             };
             let offset = piece.offset + u64::from(relocation.offset);
             self.relocation(offset, relocation.kind, place, relocation.addend.into())
@@ -131,7 +132,11 @@ impl Object<'_> {
         }
         let kinds = if base == Base::Zero { &self.format.absolute } else { &self.format.relative };
         let kind = [1, 2, 4, 8].iter().position(|&known| known == size).and_then(|index| kinds[index]);
-        let kind = if base == Base::ThreadBlock { self.format.thread_offset.map(|(kind, _)| kind) } else { kind };
+        let kind = match (target, base) {
+            (Place::Stub(_), _) => Some(self.format.stub_distance),
+            (_, Base::ThreadBlock) => self.format.thread_offset.map(|(kind, _)| kind),
+            _ => kind,
+        };
         let kind = kind.ok_or_else(|| refuse("an address of a size that has no relocation"))?;
         Ok(Some(self.relocation(offset, kind, target, addend)))
     }

@@ -14,15 +14,29 @@ use crate::names::private_prefix;
 pub struct SectionOptions {
     pub function_sections: bool,
     pub data_sections: bool,
+    /// Variables that start as zero go with the others, and not in `.bss`.
+    pub zeros_in_data: bool,
     /// Addresses in constants are filled in at load time, so such constants cannot be read-only from the start.
     pub position_independent: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct SectionKey {
     pub name: Cow<'static, [u8]>,
     pub group: Option<Comdat>,
     pub retained: bool,
+    /// As in [`SymbolData::associated`].
+    pub associated: Option<Option<Symbol>>,
+}
+
+impl SectionKey {
+    pub fn named(name: impl Into<Cow<'static, [u8]>>) -> SectionKey {
+        SectionKey { name: name.into(), ..SectionKey::default() }
+    }
+
+    fn for_symbol(name: Vec<u8>, owner: &SymbolData) -> SectionKey {
+        SectionKey { name: name.into(), group: owner.comdat, retained: owner.retained, associated: owner.associated }
+    }
 }
 
 pub struct Section {
@@ -56,6 +70,14 @@ const ZEROED: SectionClass = SectionClass(".bss", SHT_NOBITS, WRITABLE);
 const THREAD_DATA: SectionClass = SectionClass(".tdata", SHT_PROGBITS, flags(WRITABLE, SHF_TLS));
 const THREAD_ZEROED: SectionClass = SectionClass(".tbss", SHT_NOBITS, flags(WRITABLE, SHF_TLS));
 
+/// For each class of variable, the attribute that names another section for it, and its name for large variables.
+const ALTERNATIVES: [(SectionClass, &str, &str); 4] = [
+    (DATA, "data-section", ".ldata"),
+    (ZEROED, "bss-section", ".lbss"),
+    (READ_ONLY, "rodata-section", ".lrodata"),
+    (RELOCATED, "relro-section", ".ldata.rel.ro"),
+];
+
 /// Names whose type the linker and loader rely on, also with a suffix.
 const SPECIAL: [SectionClass; 7] = [
     CONSTRUCTORS,
@@ -69,14 +91,18 @@ const SPECIAL: [SectionClass; 7] = [
 
 /// The linker drops or keeps whole sections, and padding to an alignment beyond any page's would fill the file.
 fn needs_own_section(data: &SymbolData) -> bool {
-    data.comdat.is_some() || data.retained || data.align.is_some_and(|align| align.bytes() > 1 << 16)
+    data.comdat.is_some()
+        || data.retained
+        || data.associated.is_some()
+        || data.align.is_some_and(|align| align.bytes() > 1 << 16)
 }
 
 impl Object<'_> {
     /// Finds or adds a section. Contents of different classes in one named section add up their flags.
     pub(crate) fn section(&mut self, key: SectionKey, SectionClass(_, kind, flags): SectionClass) -> SectionId {
         let id = *self.section_ids.entry(key).or_insert_with_key(|key| {
-            let flags = if key.retained { SHF_GNU_RETAIN } else { SectionFlags(0) };
+            let flag_if = |is_set, flag| if is_set { flag } else { SectionFlags(0) };
+            let flags = flag_if(key.retained, SHF_GNU_RETAIN) | flag_if(key.associated.is_some(), SHF_LINK_ORDER);
             let (key, pieces) = (key.clone(), Vec::new());
             self.sections.push(Section { key, kind, flags, entry_size: 0, align: Align::ONE, size: 0, pieces });
             SectionId::new(self.sections.len() - 1)
@@ -90,7 +116,7 @@ impl Object<'_> {
     }
 
     pub(crate) fn shared_section(&mut self, class: SectionClass) -> SectionId {
-        self.section(SectionKey { name: class.0.as_bytes().into(), group: None, retained: false }, class)
+        self.section(SectionKey::named(class.0.as_bytes()), class)
     }
 
     /// The section for something that belongs to `owner`, and is discarded with it where the linker can do that.
@@ -98,19 +124,18 @@ impl Object<'_> {
         if !is_separate && !needs_own_section(owner) {
             return self.shared_section(class);
         }
-        let name = [class.0.as_bytes(), b".", private_prefix(owner).as_bytes(), &owner.name].concat().into();
-        self.section(SectionKey { name, group: owner.comdat, retained: owner.retained }, class)
+        let name = [class.0.as_bytes(), b".", private_prefix(owner).as_bytes(), &owner.name].concat();
+        self.section(SectionKey::for_symbol(name, owner), class)
     }
 
     fn named_section(&mut self, name: &str, class: SectionClass, owner: &SymbolData) -> SectionId {
-        let name = name.as_bytes().to_vec().into();
-        self.section(SectionKey { name, group: owner.comdat, retained: owner.retained }, class)
+        self.section(SectionKey::for_symbol(name.into(), owner), class)
     }
 
     pub(super) fn code_section(&mut self, code: &Code) -> SectionId {
         let data = &self.module[code.symbol];
         let class = code.section_class.map_or(TEXT, |(kind, flags)| SectionClass("", kind, flags));
-        match &data.section {
+        match data.section.as_deref().or_else(|| data.attribute("implicit-section-name")) {
             Some(name) => self.named_section(name, class, data),
             None => self.function_section(class, code.symbol),
         }
@@ -123,8 +148,8 @@ impl Object<'_> {
     pub(super) fn variable_section(&mut self, data: &SymbolData, variable: &Variable, align: Align) -> SectionId {
         let is_zero = variable.references.is_empty() && variable.bytes.iter().all(|&byte| byte == 0);
         let has_addresses = variable.references.iter().any(|reference| reference.base.is_none());
-        let may_be_zeroed = is_zero && data.section.is_none();
-        let class = match (data.thread_local, variable.is_constant) {
+        let may_be_zeroed = is_zero && data.section.is_none() && !self.options.zeros_in_data;
+        let mut class = match (data.thread_local, variable.is_constant) {
             (Some(_), _) if may_be_zeroed => THREAD_ZEROED,
             (Some(_), _) => THREAD_DATA,
             (None, true) if has_addresses && self.options.position_independent => RELOCATED,
@@ -132,7 +157,14 @@ impl Object<'_> {
             (None, false) if may_be_zeroed => ZEROED,
             (None, false) => DATA,
         };
-        if let Some(name) = &data.section {
+        let alternative = ALTERNATIVES.iter().find(|alternative| alternative.0.0 == class.0);
+        if let (Some(&(.., name)), Some(large), true) = (alternative, self.format.large_section, data.is_large) {
+            class = SectionClass(name, class.1, class.2 | large);
+        }
+        if let Some(name) = data.section.as_deref().or_else(|| data.attribute(alternative?.1)) {
+            if data.is_excluded {
+                return self.named_section(name, SectionClass("", SHT_PROGBITS, SHF_EXCLUDE), data);
+            }
             let is_named = |class: &SectionClass| {
                 name.strip_prefix(class.0).is_some_and(|suffix| suffix.is_empty() || suffix.starts_with('.'))
             };
@@ -150,7 +182,7 @@ impl Object<'_> {
 
     /// A section of strings that the linker merges.
     pub(crate) fn string_section(&mut self, name: String, flags: SectionFlags, width: u8) -> SectionId {
-        let key = SectionKey { name: name.into_bytes().into(), group: None, retained: false };
+        let key = SectionKey::named(name.into_bytes());
         let id = self.section(key, SectionClass("", SHT_PROGBITS, flags | SHF_MERGE | SHF_STRINGS));
         self.sections[id.index()].entry_size = width;
         id

@@ -1,8 +1,7 @@
-//! Places a module's variables, constructors and notes.
+//! Places a module's variables and constructors.
 
-use gisel_mir::Align;
-use gisel_mir::module::{DataTarget, Linkage, Structor, SymbolData, SymbolKind, Variable};
-use object::elf::{SHT_PROGBITS, SectionFlags};
+use gisel_mir::module::{DataReference, DataTarget, Linkage, Structor, SymbolData, SymbolKind, Variable};
+use gisel_mir::{Align, Symbol};
 
 use super::sections::{CONSTRUCTORS, DESTRUCTORS, SectionClass};
 use super::{Base, Content, Object, Place, Reference, SectionKey};
@@ -22,24 +21,40 @@ impl Object<'_> {
             if data.linkage == Linkage::Common {
                 continue;
             }
-            let place = |target| match target {
-                DataTarget::Symbol(symbol) => Place::Symbol(symbol),
-                DataTarget::Label(label) => self.block_place(label),
-            };
-            let references = variable.references.iter().map(|reference| Reference {
-                offset: reference.offset,
-                size: reference.size,
-                target: place(reference.target),
-                base: reference.base.map_or(Base::Zero, |base| Base::Place(place(base))),
-                addend: reference.addend,
-            });
-            let content = Content::Data { bytes: variable.bytes[..].into(), references: references.collect() };
+            let content = Content::Data { bytes: variable.bytes[..].into(), references: self.references_of(variable) };
             let shape = Self::shape_of(data, variable);
             let section = self.variable_section(data, variable, shape.1);
             self.add_piece(section, Some(symbol), shape, content);
         }
         self.add_structors(CONSTRUCTORS, &self.module.constructors);
         self.add_structors(DESTRUCTORS, &self.module.destructors);
+    }
+
+    pub(super) fn references_of(&self, variable: &Variable) -> Vec<Reference> {
+        let place = |target| match target {
+            DataTarget::Symbol(symbol) => Place::Symbol(symbol),
+            DataTarget::Label(label) => self.block_place(label),
+        };
+        let convert = |reference: &DataReference| {
+            let target = match (reference.target, reference.base) {
+                (DataTarget::Symbol(symbol), Some(_)) => self.end_of_distance(symbol, reference),
+                (target, _) => place(target),
+            };
+            let base = reference.base.map_or(Base::Zero, |base| Base::Place(place(base)));
+            Reference { offset: reference.offset, size: reference.size, target, base, addend: reference.addend }
+        };
+        variable.references.iter().map(convert).collect()
+    }
+
+    /// The loader cannot fill in a distance, so it must lead to something that is not interposed.
+    fn end_of_distance(&self, symbol: Symbol, reference: &DataReference) -> Place {
+        let data = &self.module[symbol];
+        let allows_stub = reference.allows_stub || data.is_function() && data.unnamed_addr;
+        match data.local_alias {
+            Some(alias) => Place::Symbol(alias),
+            None if allows_stub && reference.size == 4 && !data.dso_local => Place::Stub(symbol),
+            None => Place::Symbol(symbol),
+        }
     }
 
     fn add_structors(&mut self, class: SectionClass, structors: &[Structor]) {
@@ -53,18 +68,9 @@ impl Object<'_> {
                 priority => format!("{}.{priority:05}", class.0),
             };
             let group = key.and_then(|key| key.comdat);
-            let section = self.section(SectionKey { name: name.into_bytes().into(), group, retained: false }, class);
+            let section = self.section(SectionKey { group, ..SectionKey::named(name.into_bytes()) }, class);
             let pointer = Reference::pointer(0, Place::Symbol(structor.function));
             self.add_data(section, Align::of(8), [0; 8][..].into(), vec![pointer]);
         }
-    }
-
-    pub(super) fn add_module_notes(&mut self) {
-        for producer in &self.module.producers {
-            let section = self.string_section(".comment".into(), SectionFlags(0), 1);
-            self.add_data(section, Align::ONE, [producer.as_bytes(), &[0]].concat().into(), Vec::new());
-        }
-        // Without this section, linkers make the stack executable.
-        self.shared_section(SectionClass(".note.GNU-stack", SHT_PROGBITS, SectionFlags(0)));
     }
 }

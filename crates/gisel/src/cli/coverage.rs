@@ -52,7 +52,9 @@ pub fn run(arguments: Arguments) -> Outcome {
         }
     }
 
-    let target = targets::choose([options.triple.as_deref().unwrap_or(""), ""]).map_err(|error| error.to_string())?;
+    let target = targets::Triple::choose([options.triple.as_deref().unwrap_or(""), ""])
+        .map_err(|error| error.to_string())?
+        .target;
     let count = |name: &str| firings.get(name).copied().unwrap_or(0);
     let mut rules: Vec<_> = options.combines.all_rules(target).collect();
     rules.sort_by_key(|rule| std::cmp::Reverse(count(rule.name)));

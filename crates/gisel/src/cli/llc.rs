@@ -46,6 +46,15 @@ pub struct Arguments {
     /// Put each variable in a section of its own
     #[arg(long, num_args = 0..=1, require_equals = true, default_value = "false", default_missing_value = "true", action = ArgAction::Set)]
     data_sections: bool,
+    /// Reach a library's thread-local variables through descriptors on x86-64, as AArch64 always does
+    #[arg(long)]
+    enable_tlsdesc: bool,
+    /// Put variables that start as zero in .data
+    #[arg(long)]
+    nozero_initialized_in_bss: bool,
+    /// A folder in which assembly text looks for files
+    #[arg(short = 'I', value_name = "FOLDER")]
+    include_folders: Vec<PathBuf>,
     /// Run only these passes (or none), and write MIR
     #[arg(long, value_name = "PASSES", value_delimiter = ',', value_parser = pass_or_none, conflicts_with_all = ["start_after", "stop_after"])]
     run_pass: Vec<Option<Pass>>,
@@ -156,7 +165,10 @@ impl CodeFlags {
 impl Arguments {
     fn compiler(&self) -> Compiler {
         let is_pic = self.relocation_model == Relocation::Pic;
-        let options = self.code.options().function_sections(self.function_sections).data_sections(self.data_sections);
+        let mut options =
+            self.code.options().function_sections(self.function_sections).data_sections(self.data_sections);
+        (options.tls_descriptors, options.zeros_in_data) = (self.enable_tlsdesc, self.nozero_initialized_in_bss);
+        options.assembly.include_folders.clone_from(&self.include_folders);
         let mut compiler = Compiler::new(options.relocation_model(if is_pic {
             RelocationModel::Pic
         } else {
@@ -214,6 +226,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     for (_, pass, mir) in &compiler.report.dumps {
         messages::print(format_args!("# After {}\n{mir}", pass.name()));
     }
+    messages::warnings(&arguments.input, &compiler);
     let bytes = result.map_err(|error| format!("{}: {error}", arguments.input.display()))?;
     if kind != Output::Nothing {
         files::write(&arguments.output_path(), &bytes)?;

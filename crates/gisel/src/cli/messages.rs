@@ -12,3 +12,7 @@ pub fn print(text: impl Display) {
 pub fn line(text: impl Display) {
     print(format_args!("{text}\n"));
 }
+
+pub fn warnings(input: &std::path::Path, compiler: &crate::Compiler) {
+    compiler.warnings().for_each(|warning| line(format_args!("gisel: warning: {}: {warning}", input.display())));
+}

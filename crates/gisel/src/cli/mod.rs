@@ -19,6 +19,8 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
 
+pub use cc::requests::{FLAGS as CLANG_FLAGS, LLVM_OPTIONS};
+
 /// What a subcommand gives back: its exit code, or a message for the user.
 type Outcome = Result<ExitCode, String>;
 

@@ -45,6 +45,7 @@ pub fn run(arguments: Arguments) -> Outcome {
             symbols.open_library(library).map_err(|error| error.to_string())?;
         }
         let loaded = compiler.load_with_arguments(&input, &symbols, &words);
+        super::messages::warnings(path, &compiler);
         let loaded = std::mem::ManuallyDrop::new(loaded.map_err(|error| format!("{}: {error}", path.display()))?);
         drop((input, compiler));
         let main = loaded.function("main").ok_or_else(|| format!("{}: there is no function 'main'", path.display()))?;

@@ -1,17 +1,18 @@
 //! What the workers share while they compile one module.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use gisel_codegen::{Context, Relocation};
+use gisel_codegen::{Change, Context, Relocation};
 use gisel_mir::module::{self, FunctionAttributes};
-use gisel_mir::{Function, Legality, Module, unsupported};
+use gisel_mir::{Function, Legality, Module, Unsupported};
+use rustc_hash::FxHashMap;
 
-use super::Plan;
+use super::{Pass, Plan, diagnose};
 use crate::compiler::Output;
-use crate::targets::Backend;
+use crate::requests::Judge;
+use crate::targets::{Backend, Triple};
 use crate::{Error, ErrorKind, FramePointer, OptLevel, Options, RelocationModel};
-
-const SMALL_CODE_MODEL: i64 = 1;
 
 pub struct Job<'a> {
     pub module: &'a Module,
@@ -19,10 +20,20 @@ pub struct Job<'a> {
     pub plan: &'a Plan,
     pub in_memory: bool,
     pub combines: gisel_combine::Options,
+    pub has_forbidden_callees: bool,
     options: gisel_codegen::Options,
-    /// By attribute set, and last for functions that have none. Sets with equal features share one.
-    subtargets: Vec<Arc<Subtarget>>,
+    include_folders: &'a [PathBuf],
+    /// By attribute set, and last for functions that have none.
+    settings: Vec<Setting>,
     no_attributes: FunctionAttributes,
+}
+
+/// What the functions with one set of attributes get.
+#[derive(Clone)]
+struct Setting {
+    /// Sets with equal features share one.
+    subtarget: Arc<Subtarget>,
+    refusal: Option<Unsupported>,
 }
 
 struct Subtarget {
@@ -48,22 +59,48 @@ impl KnownSubtargets {
     }
 }
 
+impl Setting {
+    fn new(
+        target: &'static dyn Backend,
+        [cpu, features]: [Option<&str>; 2],
+        options: &Options,
+        known: &mut KnownSubtargets,
+        judge: &mut Judge,
+    ) -> Setting {
+        let cpu = cpu.unwrap_or(if options.cpu.is_empty() { &options.fallback_cpu } else { &options.cpu });
+        let lists = [features.unwrap_or(&options.fallback_features), &options.features];
+        let changes: Vec<_> = lists.into_iter().flat_map(Change::list).collect();
+        let subtarget = known.get(target, target.subtargets().resolve(cpu, &changes, target.other_features()));
+        Setting { subtarget, refusal: judge.features(target, cpu, &changes).err() }
+    }
+}
+
+pub fn relocation(module: &Module, options: &Options, output: Output) -> Relocation {
+    match options.relocation_model {
+        _ if output == Output::Memory => Relocation::Executable,
+        RelocationModel::Static => Relocation::Static,
+        RelocationModel::Pic if module.is_set("PIE Level") => Relocation::Executable,
+        RelocationModel::Pic => Relocation::Library,
+    }
+}
+
 impl<'a> Job<'a> {
     pub fn new(
         module: &'a Module,
-        target: &'static dyn Backend,
-        options: &Options,
+        Triple { target, system }: Triple,
+        options: &'a Options,
         plan: &'a Plan,
         output: Output,
         known: &mut KnownSubtargets,
+        judge: &mut Judge,
     ) -> Result<Self, Error> {
         if !options.cpu.is_empty() && target.subtargets().processor(&options.cpu).is_none() {
             let known: Vec<_> = target.subtargets().processors.iter().map(|processor| processor.0).collect();
             let message = format!("unknown processor '{}': the processors are {}", options.cpu, known.join(", "));
             return Err(Error::new(ErrorKind::Options, message));
         }
-        if module.flag("Code Model").is_some_and(|model| model != SMALL_CODE_MODEL) {
-            return Err(Error::unsupported(unsupported!("a code model other than small")));
+        if plan.runs(Pass::Emit) {
+            judge.module(module).map_err(Error::unsupported)?;
         }
         if let Some(name) = options.combines.unknown_rule(target) {
             return Err(Error::new(ErrorKind::Options, format!("no combine rule is named '{name}'")));
@@ -71,20 +108,20 @@ impl<'a> Job<'a> {
         let combines = options.combines.clone();
         let no_attributes = FunctionAttributes::default();
         let in_memory = output == Output::Memory;
-        let mut subtargets = Vec::new();
+        let (mut by_features, mut settings) = (FxHashMap::default(), Vec::new());
+        // MIR text can hold functions that no IR describes.
         for attributes in module.attributes.iter().chain([&no_attributes]) {
-            let cpu = attributes.string("target-cpu").unwrap_or(&options.cpu);
-            let lists = [attributes.string("target-features").unwrap_or(""), &options.features];
-            subtargets.push(known.get(target, target.subtargets().resolve(cpu, lists)));
+            let own = ["target-cpu", "target-features"].map(|name| attributes.string(name));
+            let setting = by_features.entry(own).or_insert_with(|| Setting::new(target, own, options, known, judge));
+            let refusal = judge.attributes(attributes).err().or_else(|| setting.refusal.clone());
+            settings.push(Setting { subtarget: setting.subtarget.clone(), refusal });
         }
+        let include_folders = &options.assembly.include_folders;
         let options = gisel_codegen::Options {
+            system,
             optimize: options.opt_level != OptLevel::O0,
-            relocation: match options.relocation_model {
-                _ if in_memory => Relocation::Executable,
-                RelocationModel::Static => Relocation::Static,
-                RelocationModel::Pic if module.flag("PIE Level").unwrap_or(0) > 0 => Relocation::Executable,
-                RelocationModel::Pic => Relocation::Library,
-            },
+            relocation: relocation(module, options, output),
+            tls_descriptors: options.tls_descriptors,
             frame_pointer: match options.frame_pointer {
                 FramePointer::None => module::FramePointer::None,
                 FramePointer::NonLeaf => module::FramePointer::NonLeaf,
@@ -92,17 +129,38 @@ impl<'a> Job<'a> {
             },
             listing: output == Output::Assembly,
         };
-        Ok(Job { module, target, plan, in_memory, combines, options, subtargets, no_attributes })
+        let has_forbidden_callees = diagnose::has_forbidden_callees(module);
+        Ok(Job {
+            module,
+            target,
+            plan,
+            in_memory,
+            combines,
+            has_forbidden_callees,
+            options,
+            include_folders,
+            settings,
+            no_attributes,
+        })
     }
 
     pub fn context(&self, func: &Function) -> Context<'_> {
         let attributes = self.module.attributes.get(func.attributes.index()).unwrap_or(&self.no_attributes);
-        Context { module: self.module, options: self.options, attributes }
+        Context { module: self.module, options: self.options, attributes, include_folders: self.include_folders }
+    }
+
+    fn setting(&self, func: &Function) -> &Setting {
+        &self.settings[func.attributes.index().min(self.settings.len() - 1)]
+    }
+
+    /// What the function's attributes and features ask for that gisel does not do.
+    pub fn refusal(&self, func: &Function) -> Option<Unsupported> {
+        self.setting(func).refusal.clone()
     }
 
     /// The function's features, and what is legal with them.
     pub fn subtarget(&self, func: &Function) -> (u64, &Legality) {
-        let subtarget = &self.subtargets[func.attributes.index().min(self.subtargets.len() - 1)];
+        let subtarget = &self.setting(func).subtarget;
         (subtarget.features, subtarget.legality.get_or_init(|| self.target.legality(subtarget.features)))
     }
 }

@@ -1,5 +1,6 @@
 //! The passes that take one function from IR to machine code, in order.
 
+mod diagnose;
 mod history;
 mod job;
 mod plan;
@@ -17,16 +18,16 @@ use gisel_codegen::{Context, banks, layout, lifetimes, optimize, protector};
 use gisel_combine::Combiner;
 use gisel_combine::Stage::{AfterLegalization, BeforeLegalization};
 use gisel_emit::{Assembler, Code};
-use gisel_mir::debug::NodeId;
+use gisel_mir::debug::{Loc, NodeId};
 use gisel_mir::text::{Types, print_function};
 use gisel_mir::verify::{Stage, verify};
-use gisel_mir::{Function, Legality, Unsupported, op, unsupported};
+use gisel_mir::{Function, Legality, Module, Symbol, Unsupported, op, unsupported};
 use gisel_reader::{Body, BodyReader, Input};
 
 use crate::jit::thread_locals;
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, Warning};
 pub use history::{Firing, History, Stage as HistoryStage};
-pub use job::{Job, KnownSubtargets};
+pub use job::{Job, KnownSubtargets, relocation};
 pub use plan::{Explained, Pass, Plan};
 pub use report::Report;
 
@@ -35,6 +36,8 @@ pub use report::Report;
 pub struct Worker {
     pub func: Function,
     pub report: Report,
+    /// Those of the function being compiled.
+    warnings: Vec<Warning>,
     history: Option<History>,
     reader: BodyReader,
     slot_sharing: lifetimes::SlotSharing,
@@ -56,6 +59,8 @@ pub struct Worker {
 enum Failure {
     Unsupported(Unsupported),
     Internal(String),
+    /// One that the input asked for.
+    Requested(Error),
 }
 
 impl From<Unsupported> for Failure {
@@ -69,7 +74,7 @@ impl Worker {
     pub fn read(&mut self, job: &Job, input: &Input, body: &Body) -> Result<(), Error> {
         let start = job.plan.time_passes.then(Instant::now);
         self.func.isa = job.target.isa();
-        self.reader.read(input, body, &mut self.func).map_err(Error::input)?;
+        self.reader.read(input, body, &mut self.func).map_err(Error::reading)?;
         if job.in_memory {
             thread_locals::call_accessor(&mut self.func);
         }
@@ -107,6 +112,7 @@ impl Worker {
     /// Gives the code, unless the plan stops short of it.
     pub fn compile(&mut self, job: &Job) -> Result<Option<Code>, Error> {
         let outcome = self.run_passes(job).map_err(|failure| self.describe(job, failure));
+        self.report.warnings.extend(self.warnings.drain(..).map(|warning| (Some(self.func.symbol), warning)));
         if let Some(history) = self.history.take() {
             self.report.histories.push(history);
             self.selector.trace = None;
@@ -119,16 +125,19 @@ impl Worker {
         let (features, legality) = job.subtarget(&self.func);
         let optimize = cx.options.optimize;
         self.func.features = features;
-        if job.plan.runs(Pass::Emit) {
-            target.check_attributes(cx)?;
+        if let Some(construct) = job.refusal(&self.func).filter(|_| job.plan.runs(Pass::Emit)) {
+            return Err(construct.into());
         }
 
         self.pass(job, Pass::ShareSlots, |w| w.slot_sharing.run(&mut w.func))?;
-        self.pass(job, Pass::StackProtector, |w| protector::run(&mut w.func, cx, target))?;
+        self.try_pass(job, Pass::StackProtector, |w| Ok(protector::run(&mut w.func, cx, target)?))?;
         self.pass(job, Pass::QuickCombiner, |w| w.combine(job, legality, Pass::QuickCombiner))?;
         self.pass(job, Pass::PreLegalizerCombiner, |w| w.combine(job, legality, Pass::PreLegalizerCombiner))?;
         self.pass(job, Pass::ShapeCode, |w| w.optimizer.shape(&mut w.func, target))?;
         self.pass(job, Pass::LowerSwitches, |w| w.switches.run(&mut w.func, optimize, allows_jump_tables(cx)))?;
+        if job.has_forbidden_callees && job.plan.runs(Pass::Legalize) {
+            diagnose::forbidden_calls(job.module, &self.func, &mut self.warnings).map_err(Failure::Requested)?;
+        }
         self.pass(job, Pass::PromoteLocals, |w| {
             let file = target.register_file(cx, &w.func);
             w.pinning.promote_locals(&mut w.func, legality, &file);
@@ -147,8 +156,10 @@ impl Worker {
             let unwinds = cx.attributes.unwind_table || !cx.attributes.no_unwind || w.func.personality.is_some();
             // A debugger needs the table to walk the stack.
             let unwinds = unwinds || w.func.debug.subprogram != NodeId::NULL;
+            drop_idle_personality(&mut w.func, job.module);
             w.assembler.begin(&w.func, unwinds, cx.options.listing);
             code = Some(target.emit(cx, &mut w.func, &mut w.frame, &mut w.assembler)?);
+            w.warnings.extend(diagnose::frame_size(job.module, &w.func, w.frame.size));
             Ok(())
         })?;
         Ok(code)
@@ -236,11 +247,28 @@ impl Worker {
     }
 
     fn describe(&self, job: &Job, failure: Failure) -> Error {
-        let error = match failure {
-            Failure::Unsupported(construct) => Error::unsupported(construct),
-            Failure::Internal(fault) => Error::new(ErrorKind::Internal, fault),
+        let (loc, error) = match failure {
+            Failure::Unsupported(construct) => (construct.loc, Error::unsupported(construct)),
+            Failure::Internal(fault) => (Loc::NONE, Error::new(ErrorKind::Internal, fault)),
+            Failure::Requested(error) => return error,
         };
-        error.in_function(job.module[self.func.symbol].display_name())
+        let line = diagnose::source_line(job.module, &self.func, loc);
+        error.in_function(job.module[self.func.symbol].display_name()).at(line)
+    }
+}
+
+/// The routines of C, C++ and their kin do nothing for a function without landing pads. Any other may.
+fn drop_idle_personality(func: &mut Function, module: &Module) {
+    const IDLE: [&str; 5] = [
+        "__gxx_personality_v0",
+        "__gcc_personality_v0",
+        "__objc_personality_v0",
+        "__gnat_eh_personality",
+        "rust_eh_personality",
+    ];
+    let is_idle = |routine: &mut Symbol| IDLE.iter().any(|name| module[*routine].name.ends_with(name.as_bytes()));
+    if func.landing_pads.is_empty() {
+        func.personality.take_if(is_idle);
     }
 }
 

@@ -7,6 +7,7 @@ use gisel_combine::Event;
 use gisel_mir::Symbol;
 
 use super::{History, Pass};
+use crate::Warning;
 
 #[derive(Default)]
 pub struct Report {
@@ -16,6 +17,8 @@ pub struct Report {
     /// What each run of the combiner recorded, if its options asked for anything.
     pub combines: Vec<(Symbol, Pass, Vec<Event>)>,
     pub histories: Vec<History>,
+    /// Those about the whole module, and then those of each function.
+    pub warnings: Vec<(Option<Symbol>, Warning)>,
 }
 
 impl Report {
@@ -38,6 +41,8 @@ impl Report {
         self.combines.sort_by_key(|run| (run.0, run.1));
         self.histories.extend(other.histories);
         self.histories.sort_by_key(|history| history.symbol);
+        self.warnings.extend(other.warnings);
+        self.warnings.sort_by_key(|warning| warning.0);
         self.dumps.extend(other.dumps);
         self.dumps.sort_by_key(|dump| (dump.0, dump.1));
     }

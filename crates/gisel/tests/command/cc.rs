@@ -35,6 +35,24 @@ fn stages_stop_where_asked() {
     let through_assembly = "gisel cc -S -O1 -x c - -o twice.S <'twice é.c'; gisel cc first.o twice.S; ./a.out";
     assert_eq!(folder.succeeds(through_assembly), "14\n");
     assert_has(&folder.succeeds("gisel cc --version"), "clang version");
+    assert_has(&folder.succeeds("gisel cc --version"), "gisel 0.");
+}
+
+#[test]
+fn a_bad_source_stops_only_what_needs_it() {
+    let folder = Folder::with(&[("bad.c", "int x = ;"), ("bad.o", "stale"), ("good.c", "int main(void) {}")]);
+    folder.fails("gisel cc -c bad.c good.c");
+    assert_eq!(folder.names(), ["bad.c", "good.c", "good.o"]);
+    let said = folder.fails("gisel cc -c -femulated-tls good.c || gisel cc bad.c good.c");
+    assert!(!said.contains("ld"), "{said}");
+    assert_eq!(folder.names(), ["bad.c", "good.c"]);
+}
+
+#[test]
+fn the_compilation_database_is_clangs() {
+    let folder = Folder::with(&FILES);
+    let entry = |cc| folder.succeeds(&format!("{cc} -MJ entry.json -O1 -c 'twice é.c'; cat entry.json; rm entry.json"));
+    assert_eq!(entry("gisel cc"), entry("clang-22"));
 }
 
 #[test]

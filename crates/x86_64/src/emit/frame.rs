@@ -32,10 +32,16 @@ pub struct Frame {
     arguments: (u8, i32),
 }
 
+/// What the function must align its stack to, whatever its slots need.
+fn requested_alignment(cx: Context) -> Option<Align> {
+    let promised = cx.module.flag("override-stack-alignment").filter(|bytes| (1..=1 << 30).contains(bytes));
+    let promised = promised.map(|bytes| Align::of(bytes as u64)).filter(|&align| align != STACK_ALIGN);
+    let forced = cx.attributes.string("stackrealign").map(|_| STACK_ALIGN);
+    [cx.attributes.stack_align, promised, forced].into_iter().flatten().max().map(|align| align.max(STACK_ALIGN))
+}
+
 fn is_realigned(cx: Context, func: &Function) -> bool {
-    let attributes = cx.attributes;
-    !attributes.naked
-        && (needs_realignment(func) || attributes.stack_align.is_some() || attributes.string("stackrealign").is_some())
+    !cx.attributes.naked && (needs_realignment(func) || requested_alignment(cx).is_some())
 }
 
 pub fn register_file(cx: Context, func: &Function) -> RegisterFile {
@@ -60,6 +66,9 @@ impl Frame {
         let has_frame_pointer = is_realigned || cx.has_frame_pointer(func) && !is_naked;
         let has_base_pointer = is_realigned && info.has_dynamic_stack;
         let written = if cx.probe_interval().is_some() { info.written | RegSet::single(SCRATCH) } else { info.written };
+        if has_base_pointer && cx.module.flag("override-stack-alignment").is_some_and(|bytes| bytes > 16) {
+            return Err(unsupported!("a dynamic allocation on a stack that is aligned to more than 16 bytes"));
+        }
         let mut saved = if is_naked { RegSet::EMPTY } else { written & convention::saved_by(func) };
         if has_frame_pointer {
             saved.remove(RBP);
@@ -81,7 +90,7 @@ impl Frame {
             true => layout.size,
             false => (above + layout.size).next_multiple_of(16) - above,
         };
-        let realignment = is_realigned.then(|| layout.align.max(cx.attributes.stack_align.unwrap_or(STACK_ALIGN)));
+        let realignment = is_realigned.then(|| layout.align.max(requested_alignment(cx).unwrap_or(STACK_ALIGN)));
         let reach = u64::from(size) + realignment.map_or(0, Align::bytes);
         let probe_interval = cx.probe_interval().filter(|&interval| reach >= interval.into());
         let has_red_zone = is_leaf && !is_realigned && probe_interval.is_none() && !cx.attributes.no_red_zone;

@@ -1,6 +1,7 @@
 //! From allocated instructions to bytes and assembly text.
 
 pub(crate) mod branches;
+mod calls;
 mod frame;
 mod operands;
 mod prologue;
@@ -16,7 +17,7 @@ use gisel_mir::*;
 
 use crate::machine::Code;
 use crate::op::*;
-use crate::{attributes, feature, flags};
+use crate::{feature, flags, protection};
 use frame::Frame;
 pub use frame::register_file;
 pub(crate) use prologue::dwarf_number;
@@ -26,6 +27,10 @@ pub static FORMAT: Format = Format {
     absolute: [Some(R_X86_64_8), Some(R_X86_64_16), Some(R_X86_64_32), Some(R_X86_64_64)],
     relative: [Some(R_X86_64_PC8), Some(R_X86_64_PC16), Some(R_X86_64_PC32), Some(R_X86_64_PC64)],
     thread_offset: Some((R_X86_64_DTPOFF64, "@DTPOFF")),
+    stub_distance: R_X86_64_PLT32,
+    protection: protection::property,
+    large_section: Some(SHF_X86_64_LARGE),
+    mapping_symbols: None,
     code_fill: 0xCC,
     unwind_section_type: SHT_X86_64_UNWIND,
     instruction_unit: 1,
@@ -34,6 +39,7 @@ pub static FORMAT: Format = Format {
     return_address_size: 8,
 };
 
+const SHF_X86_64_LARGE: SectionFlags = SectionFlags(0x1000_0000);
 const FUNCTION_ALIGN: Align = Align::of(16);
 
 /// Writes one function.
@@ -55,10 +61,12 @@ pub fn function(
     out: &mut Assembler,
 ) -> Result<gisel_emit::Code, Unsupported> {
     let frame = Frame::new(cx, func, layout)?;
-    let (has_avx, tracks_branches) = (func.features & feature::AVX != 0, attributes::tracks_branches(cx));
+    let (has_avx, tracks_branches) = (func.features & feature::AVX != 0, protection::tracks_branches(cx.module));
     let inline = InlineAssembler::new(&crate::X86_64);
     let mut writer = Writer { cx, func, layout, frame, out, inline, has_avx, tracks_branches };
-    writer.mark_indirect_target();
+    if !cx.attributes.untracked {
+        writer.mark_indirect_target();
+    }
     emission::walk(func, &mut writer)?;
     let least = if cx.attributes.optimize_size { Align::ONE } else { FUNCTION_ALIGN };
     let align = cx.module[func.symbol].align.unwrap_or(least).max(least);

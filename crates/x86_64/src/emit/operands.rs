@@ -106,7 +106,7 @@ impl Writer<'_> {
 
     pub fn put_relocated(&mut self, code: &Code, reference: Reference) {
         let Reference { kind, suffix, anchor, offset } = reference;
-        let encoded = machine::encode(code);
+        let (encoded, anchor) = (machine::encode(code), self.cx.referent(anchor));
         let tail = if code.symbolic == Symbolic::Displacement { 4 + encoded.immediate_bytes } else { 4 };
         let (before, after) = encoded.bytes().split_at(encoded.len - tail);
         let is_absolute = matches!(kind, R_X86_64_32 | R_X86_64_32S | R_X86_64_TPOFF32);

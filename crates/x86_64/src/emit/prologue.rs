@@ -144,7 +144,7 @@ impl Writer<'_> {
     fn leave(&mut self, exit: Inst) {
         self.clear_upper_halves(exit);
         match self.func.opcode(exit) {
-            TAIL_CALL => self.leave_for(self.func.operand(exit, 0), JMP, JMP64r),
+            TAIL_CALL => self.call(exit, super::calls::JUMPS),
             _ => self.put(&Code::new(RET)),
         }
     }

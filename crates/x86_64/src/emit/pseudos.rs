@@ -1,24 +1,19 @@
 //! Expands the pseudo instructions that are left after allocation.
 
 use gisel_codegen::inline_asm::Surroundings;
-use gisel_emit::elf_constants::R_X86_64_PLT32;
 use gisel_mir::*;
 
 use super::Writer;
+use super::calls::{CALLS, JUMPS, NO_TRACKING};
 use super::frame::BASE_POINTER;
-use super::operands::{Reference, number};
-use crate::address::{Address, modifier};
-use crate::machine::{Code, Condition, Memory, Symbolic};
+use super::operands::number;
+use crate::machine::{Code, Condition, Memory};
 use crate::op::*;
-use crate::reg::{RAX, RBP, RDI, RDX};
+use crate::reg::{RAX, RBP, RDX};
 use crate::select::CLEARS_UPPER_HALVES;
 use crate::tables::vex_form;
 
-/// Exempts an indirect branch from having to land on `endbr64`.
-const NO_TRACKING: u8 = 0x3E;
-const OPERAND_SIZE: u8 = 0x66;
 const ADDRESS_SIZE: u8 = 0x67;
-const REX_W: u8 = 0x48;
 
 fn physical(operand: Operand) -> PhysReg {
     PhysReg(operand.as_reg().unwrap_or(Reg::NONE).0 as u8)
@@ -34,7 +29,7 @@ impl Writer<'_> {
             }
             (CALL | INVOKE, _) => {
                 self.clear_upper_halves(inst);
-                self.leave_for(func.inputs(inst)[0], CALL64, CALL64r);
+                self.call(inst, CALLS);
                 if func.frame.calls_returns_twice {
                     self.mark_indirect_target();
                 }
@@ -46,7 +41,7 @@ impl Writer<'_> {
                 if self.tracks_branches && opcode == G_BRJT {
                     self.put_bytes(&[NO_TRACKING]);
                 }
-                self.leave_for(target, JMP, JMP64r);
+                self.leave_for(target, JUMPS);
             }
             (G_UNREACHABLE, _)
                 if func.previous(inst).is_some_and(|last| matches!(func.opcode(last), CALL | G_TRAP)) => {}
@@ -67,14 +62,10 @@ impl Writer<'_> {
                 self.out.bind(after);
             }
             (DIV_SHORTCUT | IDIV_SHORTCUT, &[.., divisor]) => self.divide(number(divisor), opcode == IDIV_SHORTCUT),
-            (TLS_CALL, &[_, Operand::Address { anchor, .. }, resolver, _]) => {
-                // Linkers look for exactly these bytes, and replace them by a faster sequence of the same length.
-                self.put_bytes(&[OPERAND_SIZE]);
-                let description = Address::modified(modifier::THREAD_DESCRIPTION, anchor);
-                self.put_with_address(Code::registers(LEA64, RDI.number(), 0), description);
-                self.put_bytes(&[OPERAND_SIZE, OPERAND_SIZE, REX_W]);
-                self.leave_for(resolver, CALL64, CALL64r);
+            (TLS_CALL, &[_, Operand::Address { anchor, .. }, ..]) if self.cx.options.tls_descriptors => {
+                self.call_descriptor(anchor)
             }
+            (TLS_CALL, &[_, Operand::Address { anchor, .. }, resolver, _]) => self.call_resolver(anchor, resolver),
             _ => return Err(unsupported!("{} in allocated code", func.desc(opcode).name)),
         }
         Ok(())
@@ -122,16 +113,6 @@ impl Writer<'_> {
         if self.has_avx && self.func.flags(inst).contains(CLEARS_UPPER_HALVES) {
             self.put(&Code::new(VZEROUPPER));
         }
-    }
-
-    /// Calls or jumps to a symbol or to what a register holds.
-    pub fn leave_for(&mut self, target: Operand, direct: Opcode, indirect: Opcode) {
-        let Operand::Address { anchor, offset, .. } = target else {
-            return self.put(&Code::registers(indirect, 0, number(target)));
-        };
-        let is_near = matches!(anchor, Anchor::Symbol(symbol) if self.cx.is_near(symbol));
-        let reference = Reference { kind: R_X86_64_PLT32, suffix: if is_near { "" } else { "@PLT" }, anchor, offset };
-        self.put_relocated(&Code { symbolic: Symbolic::Immediate, ..Code::new(direct) }, reference);
     }
 
     pub fn copy(&mut self, to: PhysReg, from: PhysReg, bytes: i64) {

@@ -158,7 +158,8 @@ fn in_thread_segment(s: &Selector, address: Address) -> Option<Address> {
     };
     let offset = offset.checked_add(address.displacement).filter(|offset| offset.unsigned_abs() < SYMBOL_REACH)?;
     let origin = Operand::Address { modifier: modifier::THREAD_OFFSET, anchor, offset };
-    (s.cx.tls_model(symbol) == TlsModel::LocalExec).then_some(Address {
+    let is_allowed = s.cx.attributes.string("indirect-tls-seg-refs").is_none();
+    (is_allowed && s.cx.tls_model(symbol) == TlsModel::LocalExec).then_some(Address {
         origin,
         segment: Memory::FS,
         displacement: 0,

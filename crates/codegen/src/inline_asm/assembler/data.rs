@@ -1,5 +1,9 @@
 //! The directives that add numbers, strings and padding.
 
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::PathBuf;
+
 use gisel_emit::elf_constants::SHF_EXECINSTR;
 use gisel_mir::Align;
 
@@ -40,6 +44,7 @@ impl Program {
             }),
             (".zero" | ".skip" | ".space", [count] | [count, _]) => self.fill(count, "1", fill),
             (".fill", [count, ..]) => self.fill(count, optional(1).unwrap_or("1"), optional(2).unwrap_or("0")),
+            (".incbin", [file, ..]) => self.add_file(file, fill, optional(2)),
             (".org", [place] | [place, _]) => self.advance_to(place, fill),
             (".p2align" | ".balign", [amount, ..]) => self.align(name == ".p2align", amount, optional(1), optional(2)),
             _ => return None,
@@ -61,6 +66,24 @@ impl Program {
             }
             Ok(value.constant.unwrap_or(0).to_le_bytes()[..size.into()].into())
         })
+    }
+
+    fn add_file(&mut self, name: &str, skip: &str, count: Option<&str>) -> Outcome {
+        let name = String::from_utf8(text::string(name)?).map_err(|_| "the file's name is not UTF-8")?;
+        let skip = u64::try_from(self.constant(skip)?).map_err(|_| "the bytes to skip are negative")?;
+        let count = count.map(|count| self.constant(count)).transpose()?;
+        let count = count.map_or(Ok(u64::MAX), u64::try_from).map_err(|_| "the count is negative")?;
+        let included = self.include_folders.iter().map(|folder| folder.join(&name));
+        let Some(path) = [PathBuf::from(&name)].into_iter().chain(included).find(|path| path.is_file()) else {
+            return Err(format!("there is no file '{name}'"));
+        };
+        let mut bytes = Vec::new();
+        let read = File::open(&path).and_then(|mut file| {
+            file.seek(SeekFrom::Start(skip))?;
+            file.take(count.min(MOST_BYTES + 1)).read_to_end(&mut bytes)
+        });
+        read.map_err(|error| format!("cannot read '{name}': {error}"))?;
+        self.repeat(&bytes, 1)
     }
 
     fn fill(&mut self, count: &str, size: &str, value: &str) -> Outcome {

@@ -12,6 +12,8 @@ mod macros;
 mod sections;
 pub mod text;
 
+use std::path::PathBuf;
+
 use gisel_emit::assembled::{Declaration, NamedSection, Referred};
 use gisel_emit::elf_constants::{RelocationType, STT_TLS};
 use gisel_emit::{Branches, Cfi, CodeLabel, Format};
@@ -149,10 +151,11 @@ pub struct Program {
     frames: frames::State,
     statement: String,
     byte_count: u64,
+    include_folders: Vec<PathBuf>,
 }
 
 impl Program {
-    fn new(dialect: &'static dyn Dialect, first: Option<NamedSection>) -> Program {
+    fn new(dialect: &'static dyn Dialect, first: Option<NamedSection>, include_folders: &[PathBuf]) -> Program {
         Program {
             dialect,
             other_syntax: false,
@@ -167,20 +170,29 @@ impl Program {
             frames: frames::State::default(),
             statement: String::new(),
             byte_count: 0,
+            include_folders: include_folders.to_vec(),
         }
     }
 
-    pub(super) fn of_module(dialect: &'static dyn Dialect, text: &str) -> Outcome<Program> {
-        let mut program = Program::new(dialect, Some(sections::standard(".text")));
+    pub(super) fn of_module(
+        dialect: &'static dyn Dialect,
+        text: &str,
+        include_folders: &[PathBuf],
+    ) -> Outcome<Program> {
+        let mut program = Program::new(dialect, Some(sections::standard(".text")), include_folders);
         program.read(text)?;
         Ok(program)
     }
 
     /// It starts with the macros and constants of the module's own text.
-    pub(super) fn for_function(dialect: &'static dyn Dialect, module_text: &str) -> Outcome<Program> {
-        let mut program = Program::new(dialect, None);
+    pub(super) fn for_function(
+        dialect: &'static dyn Dialect,
+        module_text: &str,
+        include_folders: &[PathBuf],
+    ) -> Outcome<Program> {
+        let mut program = Program::new(dialect, None, include_folders);
         if [".macro", ".set", ".equ", "="].iter().any(|word| module_text.contains(word)) {
-            let outer = Program::of_module(dialect, module_text)?;
+            let outer = Program::of_module(dialect, module_text, include_folders)?;
             for (text, &id) in &outer.by_text {
                 if let Some(value) = outer.constant_of(&Node::Name(id)) {
                     let id = program.name(text);

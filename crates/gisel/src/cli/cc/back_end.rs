@@ -1,90 +1,120 @@
 //! The part of a clang job that gisel takes over: from bitcode to an object or assembly text.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use jobserver::{Acquired, Client, FromEnvErrorKind};
-
 use super::jobs::Job;
-use crate::cli::files;
+use super::jobserver::Jobserver;
+use super::requests;
+use crate::cli::{files, messages};
 use crate::compiler::Output;
-use crate::{Compiler, OptLevel, Options, RelocationModel};
-
-/// Flags that only LLVM's back end acts on, and that change what the user gets: as the front end has them, and as
-/// the user wrote them. All that the front end records in the IR is checked there.
-const REFUSED: [(&str, &str); 6] = [
-    ("-femulated-tls", "-femulated-tls"),
-    ("-split-dwarf-file", "-gsplit-dwarf"),
-    ("-fno-use-init-array", "-fno-use-init-array"),
-    ("-fstack-size-section", "-fstack-size-section"),
-    ("-stack-usage-file", "-fstack-usage"),
-    ("-fbasic-block-sections=", "-fbasic-block-sections"),
-];
+use crate::options::AssemblyOptions;
+use crate::requests::Judge;
+use crate::{Compiler, OptLevel, Options, RelocationModel, Warning};
 
 pub struct BackEnd {
     options: Options,
     kind: Output,
     output: PathBuf,
     source: PathBuf,
+    /// What was said of the flags.
+    warnings: Vec<Warning>,
+    /// `-w` and the flags that start with `-W`, in order.
+    warning_flags: Vec<String>,
+}
+
+#[derive(PartialEq)]
+enum Severity {
+    Silent,
+    Warning,
+    Error,
 }
 
 impl BackEnd {
     /// If the job generates code, this makes it stop at `bitcode`, and gives the rest of its work.
-    pub fn split_from(job: &mut Job, bitcode: &Path) -> Result<Option<BackEnd>, String> {
+    pub fn split_from(job: &mut Job, arguments: &[OsString], bitcode: &Path) -> Result<Option<BackEnd>, String> {
         let action = job.0.iter().position(|word| word == "-emit-obj" || word == "-S");
         let output = job.0.iter().rposition(|word| word == "-o").filter(|&flag| flag + 1 < job.0.len());
         let (Some(action), Some(output), true) = (action, output, job.has("-cc1")) else { return Ok(None) };
-        if let Some((_, flag)) = REFUSED.iter().find(|(flag, _)| job.words().any(|word| word.starts_with(flag))) {
-            return Err(format!("{flag} is not supported"));
+        let mut judge = Judge::default();
+        requests::judge(job, arguments, &mut judge).map_err(|flag| format!("{} is not supported", flag.construct))?;
+        let (kind, options) = (if job.0[action] == "-S" { Output::Assembly } else { Output::Object }, options_of(job));
+        // An assembler that runs next takes either syntax.
+        if options.assembly.other_syntax && arguments.iter().any(|word| word == "-S") {
+            return Err("-masm=intel with -S is not supported".into());
         }
-        let kind = if job.0[action] == "-S" { Output::Assembly } else { Output::Object };
         job.0[action] = "-emit-llvm-bc".into();
         let output = std::mem::replace(&mut job.0[output + 1], bitcode.into()).into();
         let source = job.0.last().cloned().unwrap_or_default().into();
-        Ok(Some(BackEnd { options: options_of(job), kind, output, source }))
+        let warning_flags =
+            job.words().filter(|word| *word == "-w" || word.starts_with("-W")).map(String::from).collect();
+        Ok(Some(BackEnd { options, kind, output, source, warnings: judge.warnings, warning_flags }))
     }
 
     pub fn run(self, bitcode: &Path, jobserver: &Jobserver) -> Result<(), String> {
         let (threads, _tokens) = jobserver.threads();
-        let bytes = Compiler::new(self.options.threads(threads)).compile_ir(&files::read(bitcode)?, self.kind);
-        files::write(&self.output, &bytes.map_err(|error| format!("{}: {error}", self.source.display()))?)
+        let (mut compiler, source) = (Compiler::new(self.options.clone().threads(threads)), self.source.display());
+        let bytes = compiler.compile_ir(&files::read(bitcode)?, self.kind);
+        for warning in self.warnings.iter().chain(compiler.warnings()) {
+            let flag = warning.group.map_or(String::new(), |group| format!(" [-W{group}]"));
+            match self.severity(warning) {
+                Severity::Silent => {}
+                Severity::Warning => messages::line(format_args!("gisel: warning: {source}: {warning}{flag}")),
+                Severity::Error => return Err(format!("{source}: {warning}{flag}")),
+            }
+        }
+        files::write(&self.output, &bytes.map_err(|error| format!("{source}: {error}"))?)
+    }
+
+    /// `-Werror` reaches only the warnings that clang has too, so that it stops no build that clang would finish.
+    fn severity(&self, warning: &Warning) -> Severity {
+        let flags = || self.warning_flags.iter().map(String::as_str);
+        if flags().any(|flag| flag == "-w") {
+            return Severity::Silent;
+        }
+        let Some(group) = warning.group else { return Severity::Warning };
+        let (mut is_on, mut all_fail, mut fails) = (true, false, None);
+        for flag in flags() {
+            match (flag, flag.trim_end_matches('=').strip_suffix(group)) {
+                ("-Werror", _) => all_fail = true,
+                ("-Wno-error", _) => all_fail = false,
+                ("-Wno-everything", _) | (_, Some("-Wno-")) => is_on = false,
+                (_, Some("-W")) => is_on = true,
+                (_, Some("-Werror=")) => (is_on, fails) = (true, Some(true)),
+                (_, Some("-Wno-error=")) => fails = Some(false),
+                _ => {}
+            }
+        }
+        match (is_on, fails.unwrap_or(all_fail)) {
+            (false, _) => Severity::Silent,
+            (true, false) => Severity::Warning,
+            (true, true) => Severity::Error,
+        }
     }
 }
 
 fn options_of(job: &Job) -> Options {
     let optimizes = job.words().rfind(|word| word.starts_with("-O")).is_some_and(|level| level != "-O0");
     let is_static = job.value("-mrelocation-model").is_some_and(|model| model == "static");
-    Options::new()
+    let text = |flag| job.value(flag).unwrap_or_default().to_string_lossy().into_owned();
+    let features: Vec<_> = job.values("-target-feature").map(|feature| feature.to_string_lossy()).collect();
+    let syntax = requests::llvm_options(job).filter(|(name, _)| *name == "x86-asm-syntax").last();
+    let include_folders = ["-iquote", "-I", "-isystem"].into_iter().flat_map(|flag| job.values(flag));
+    let options = Options {
+        fallback_cpu: text("-target-cpu"),
+        fallback_features: features.join(","),
+        tls_descriptors: job.has("-enable-tlsdesc"),
+        zeros_in_data: job.has("-fno-zero-initialized-in-bss"),
+        assembly: AssemblyOptions {
+            include_folders: include_folders.map(PathBuf::from).collect(),
+            other_syntax: syntax.is_some_and(|(_, syntax)| syntax == "intel"),
+        },
+        ..Options::new()
+    };
+    options
+        .triple(text("-triple"))
         .opt_level(if optimizes { OptLevel::O2 } else { OptLevel::O0 })
         .relocation_model(if is_static { RelocationModel::Static } else { RelocationModel::Pic })
         .function_sections(job.has("-ffunction-sections"))
         .data_sections(job.has("-fdata-sections"))
-}
-
-/// make's limit on how many things run at once.
-pub enum Jobserver {
-    Absent,
-    /// make has one, and did not pass it to this command.
-    Withheld,
-    Present(Client),
-}
-
-impl Jobserver {
-    pub fn from_environment() -> Jobserver {
-        // SAFETY: this process has opened no file yet, so the descriptors that the environment names are make's.
-        match unsafe { Client::from_env_ext(true) }.client {
-            Ok(client) => Jobserver::Present(client),
-            Err(error) if matches!(error.kind(), FromEnvErrorKind::NoEnvVar | FromEnvErrorKind::NoJobserver) => {
-                Jobserver::Absent
-            }
-            Err(_) => Jobserver::Withheld,
-        }
-    }
-
-    /// How many threads may run now, and the tokens to hold while they do.
-    fn threads(&self) -> (usize, Vec<Acquired>) {
-        let Jobserver::Present(client) = self else { return (matches!(self, Jobserver::Withheld).into(), Vec::new()) };
-        let spare_cores = std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1);
-        let tokens: Vec<_> = std::iter::from_fn(|| client.try_acquire().ok().flatten()).take(spare_cores).collect();
-        (1 + tokens.len(), tokens)
-    }
 }

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStringExt;
 
 /// A program and its arguments.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Job(pub Vec<OsString>);
 
 /// What `clang -###` prints.
@@ -52,8 +52,28 @@ impl Job {
     }
 
     /// The word after the last `flag`.
-    pub fn value(&self, flag: &str) -> Option<&OsStr> {
-        self.0.windows(2).rfind(|pair| pair[0] == flag).map(|pair| &*pair[1])
+    pub fn value(&self, flag: &'static str) -> Option<&OsStr> {
+        self.values(flag).last()
+    }
+
+    /// The word after each `flag`.
+    pub fn values(&self, flag: &'static str) -> impl Iterator<Item = &OsStr> {
+        self.0.windows(2).filter(move |pair| pair[0] == flag).map(|pair| &*pair[1])
+    }
+
+    pub fn replace(&mut self, old: &str, new: &str) {
+        self.0.iter_mut().filter(|word| *word == old).for_each(|word| *word = new.into());
+    }
+
+    /// Clang records its own command line on request. This takes out of that what the user did not write.
+    pub fn forget_flags(&mut self, added: &[&str]) {
+        for index in 1..self.0.len() {
+            if self.0[index - 1] == "-dwarf-debug-flags" || self.0[index - 1] == "-record-command-line" {
+                let line = self.0[index].to_string_lossy();
+                self.0[index] =
+                    line.split(' ').filter(|word| !added.contains(word)).collect::<Vec<_>>().join(" ").into();
+            }
+        }
     }
 
     pub fn words(&self) -> impl DoubleEndedIterator<Item = &str> {

@@ -2,15 +2,20 @@
 
 mod back_end;
 mod jobs;
+mod jobserver;
+pub mod requests;
+mod runner;
 
-use std::ffi::OsString;
-use std::io::Write;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
-use super::Outcome;
-use back_end::{BackEnd, Jobserver};
-use jobs::{Job, Listing};
+use super::{Outcome, files, messages};
+use jobs::Listing;
+use jobserver::Jobserver;
+use runner::Runner;
 
 pub const HELP: &str = "Takes clang's flags. clang makes the bitcode, gisel the objects, and the system's linker the program.
 
@@ -24,6 +29,10 @@ The environment variable GISEL_CLANG names clang. Without it, clang-22 to clang-
 
 const CLANG_VERSIONS: std::ops::RangeInclusive<u32> = 15..=22;
 
+const VERSION: &str = concat!("Back end: gisel ", env!("CARGO_PKG_VERSION"), "\n");
+/// These make clang list its jobs, and turn off link-time optimisation, which would leave code generation to LLVM.
+const ADDED_FLAGS: [&str; 2] = ["-###", "-fno-lto"];
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
     C,
@@ -32,45 +41,70 @@ pub enum Language {
 
 pub fn run(language: Language, arguments: &[OsString]) -> Outcome {
     if arguments == ["--help"] || arguments == ["-h"] {
-        return super::files::write("-".as_ref(), HELP.as_bytes()).map(|()| ExitCode::SUCCESS);
+        return files::print(HELP).map(|()| ExitCode::SUCCESS);
     }
     let jobserver = Jobserver::from_environment();
     let folder = tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
     let program = find_clang()?;
+    let cannot_run = |error| format!("cannot run {}: {error}", program.display());
     let clang = || {
         let mut command = Command::new(&program);
         command.args((language == Language::Cpp).then_some("--driver-mode=g++"));
         command
     };
-    // Link-time optimisation would leave code generation to LLVM, in the linker.
     let (flags, operands) =
         arguments.split_at(arguments.iter().position(|word| word == "--").unwrap_or(arguments.len()));
-    let mut ask = clang();
-    ask.arg("-###").args(flags).arg("-fno-lto").args(operands).env("TMPDIR", folder.path()).stdin(Stdio::null());
-    let answer = ask.output().map_err(|error| format!("cannot run {}: {error}", program.display()))?;
-    let listing = Listing::parse(&answer.stderr);
-    if listing.jobs.is_empty() || arguments.iter().any(|word| word == "-###") {
-        // It is a question, such as --version, or a mistake.
+    let ask = |first: &str, last: &[&str]| {
+        clang()
+            .arg(first)
+            .args(flags)
+            .args(last)
+            .args(operands)
+            .env("TMPDIR", folder.path())
+            .stdin(Stdio::null())
+            .output()
+    };
+    let has = |flag: &str| flags.iter().any(|word| word == flag);
+    if has("--version") {
+        // Build tools read clang's lines, so those come first.
+        let succeeded = clang().args(arguments).status().map_err(cannot_run)?.success();
+        return if succeeded { files::print(VERSION).map(|()| ExitCode::SUCCESS) } else { Ok(ExitCode::FAILURE) };
+    }
+    let answer = ask(ADDED_FLAGS[0], &ADDED_FLAGS[1..]).map_err(cannot_run)?;
+    let mut listing = Listing::parse(&answer.stderr);
+    if listing.jobs.is_empty() || has("-###") {
+        // It is a question, such as -dumpmachine, or a mistake.
         drop(folder);
-        return Err(format!("cannot run {}: {}", program.display(), clang().args(arguments).exec()));
+        return Err(cannot_run(clang().args(arguments).exec()));
     }
 
-    let is_verbose = flags.iter().any(|word| word == "-v" || word == "--verbose");
-    let says = |line: &[u8], word: &str| String::from_utf8_lossy(line).contains(word);
-    let shown = listing.remarks.iter().filter(|line| is_verbose || says(line, "warning: ") || says(line, "error: "));
-    shown.for_each(|line| drop(std::io::stderr().write_all(line)));
-    if !answer.status.success() || listing.remarks.iter().any(|line| says(line, "error: ")) {
+    let is_verbose = has("-v") || has("--verbose");
+    let remarks = listing.remarks.iter().map(|line| String::from_utf8_lossy(line));
+    let shown = remarks.clone().filter(|line| is_verbose || line.contains("warning: ") || line.contains("error: "));
+    shown.for_each(messages::print);
+    if !answer.status.success() || remarks.clone().any(|line| line.contains("error: ")) {
         return Ok(ExitCode::FAILURE);
     }
-    let bitcode = folder.path().join("module.bc");
-    for mut job in listing.jobs {
-        let back_end = BackEnd::split_from(&mut job, &bitcode)?;
-        if !execute(&job, is_verbose)? {
-            return Ok(ExitCode::FAILURE);
+    if let Some(database) = compilation_database(flags) {
+        // The driver writes the entries itself, and not when it only lists its jobs.
+        ask("-fdriver-only", &[]).map_err(cannot_run)?;
+        if database.is_file() {
+            let entries = String::from_utf8_lossy(&files::read(database)?).replace(", \"-fdriver-only\"", "");
+            files::write(database, entries.as_bytes())?;
         }
-        back_end.map(|back_end| back_end.run(&bitcode, &jobserver)).transpose()?;
     }
-    Ok(ExitCode::SUCCESS)
+    listing.jobs.iter_mut().for_each(|job| job.forget_flags(&ADDED_FLAGS));
+    let runner = Runner { arguments: flags, is_verbose, jobserver, bitcode: &folder.path().join("module.bc") };
+    Ok(if runner.run_all(listing.jobs) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The file that `-MJ` names.
+fn compilation_database(flags: &[OsString]) -> Option<&Path> {
+    let index = flags.iter().rposition(|word| word.as_bytes().starts_with(b"-MJ"))?;
+    match &flags[index].as_bytes()["-MJ".len()..] {
+        [] => flags.get(index + 1).map(Path::new),
+        joined => Some(Path::new(OsStr::from_bytes(joined))),
+    }
 }
 
 fn find_clang() -> Result<OsString, String> {
@@ -79,18 +113,4 @@ fn find_clang() -> Result<OsString, String> {
     let mut candidates = names.flat_map(|name| std::env::split_paths(&path).map(move |folder| folder.join(&name)));
     let found = std::env::var_os("GISEL_CLANG").or_else(|| candidates.find(|path| path.is_file()).map(Into::into));
     found.ok_or_else(|| "clang was not found on PATH: install it, or name it in the variable GISEL_CLANG".into())
-}
-
-/// Gives whether the job succeeded. One that fails has said why.
-fn execute(job: &Job, is_verbose: bool) -> Result<bool, String> {
-    if is_verbose {
-        // CMake reads the linker's command from this line, and wants only the program in quotes.
-        let arguments: Vec<_> = job.0[1..].iter().map(|word| word.to_string_lossy()).collect();
-        eprintln!(" \"{}\" {}", job.0[0].display(), arguments.join(" "));
-    }
-    let status = Command::new(&job.0[0]).args(&job.0[1..]).status();
-    match status.map_err(|error| format!("cannot run {}: {error}", job.0[0].display()))? {
-        status if status.code().is_none() => Err(format!("{} ended with {status}", job.0[0].display())),
-        status => Ok(status.success()),
-    }
 }

@@ -1,0 +1,111 @@
+//! The rows of the table of requests for the flags that clang gives only to its back end. All others act on the front
+//! end or the optimiser, or leave their mark in the IR.
+
+use std::ffi::OsString;
+
+use gisel_mir::Unsupported;
+use gisel_mir::request::{Table, hint, honoured, refused, warned};
+
+use super::jobs::Job;
+use crate::requests::Judge;
+
+/// As `clang -cc1` spells them. A flag's value follows `=` here, also where it is a word of its own there.
+#[rustfmt::skip]
+pub static FLAGS: Table = Table::new("flag of `clang -cc1`", &[
+    honoured("The target, for functions that name none", &[
+        "-triple", "-target-abi=aapcs", "-target-cpu", "-target-feature", "-mcmodel=small",
+    ]),
+    honoured("Addresses and thread-local storage", &[
+        "-mrelocation-model=pic", "-mrelocation-model=static", "-enable-tlsdesc", "-mtls-size=12", "-mtls-size=24",
+    ]),
+    honoured("Sections", &["-fdata-sections", "-ffunction-sections", "-fno-zero-initialized-in-bss", "-mnoexecstack"]),
+    honoured("Unwinding by tables", &["-exception-model=dwarf"]),
+    hint("It asks for nothing", &["-fbasic-block-sections=none", "--compress-debug-sections=none"]),
+    hint("It changes only how fast or how large the code is", &[
+        "-falign-loops", "-fpartition-static-data-sections", "-fsplit-machine-functions", "-mrelax-all", "-msse2avx",
+        "-tune-cpu",
+    ]),
+    hint("Without the table, the linker takes every address to be significant", &["-faddrsig"]),
+    hint("It allows less exact floats or no threads, and the code is right either way", &[
+        "-ffp-contract", "-fveclib", "-mlimit-float-precision", "-mthread-model",
+    ]),
+    hint("It changes only names and comments that no linker acts on", &[
+        "-fbinutils-version", "-fno-unique-section-names", "-fverbose-asm", "-mmapsyms", "-msave-temp-labels",
+    ]),
+    hint("It picks among forms of debug information that debuggers read alike", &[
+        "-debugger-tuning", "-fdebug-ranges-base-address", "-gkey-instructions", "-gstrict-dwarf",
+    ]),
+    warned("Debug information is plain DWARF 4", &[
+        "--compress-debug-sections", "-debug-info-macro", "-fdebug-info-for-profiling", "-fforce-dwarf-frame",
+        "-gembed-source", "-ggnu-pubnames", "-gpubnames", "--gsframe",
+    ]),
+    warned("Other forms of relocations and sections", &["--crel", "-fseparate-named-sections", "-mrelax-relocations"]),
+    refused("Other ABIs, code models and ways to reach variables or to unwind", &[
+        "-exception-model", "-femulated-tls", "-fno-use-init-array", "-mcmodel", "-mrelocation-model", "-mtls-size",
+        "-target-abi",
+    ]),
+    refused("Files, sections and hooks that gisel does not write", &[
+        "-fbasic-block-address-map", "-fbasic-block-sections", "-fexperimental-call-graph-section", "-fjmc",
+        "-fstack-size-section", "-split-dwarf-file", "-stack-usage-file",
+    ]),
+]);
+
+/// The options that follow `-mllvm`, without their dashes.
+#[rustfmt::skip]
+pub static LLVM_OPTIONS: Table = Table::new("`-mllvm` option", &[
+    honoured("The syntax of assembly in the source. Assembly output in Intel's syntax is refused", &["x86-asm-syntax"]),
+    hint("It changes only how fast the code is, or how LLVM makes it", &[
+        "aarch64-enable-global-merge", "enable-machine-outliner", "fast-isel*", "global-isel*", "verify-machineinstrs",
+        "x86-align-branch*", "x86-branches-within-32B-boundaries", "x86-pad-*",
+    ]),
+    hint("It steers LLVM's optimiser, which gets it", &[
+        "asan-*", "dfsan-*", "enable-matrix", "enable-value-profiling", "force-vector-*", "hwasan-*", "inline*",
+        "msan-*", "pgo-*", "polly*", "runtime-counter-relocation", "sanitizer-*", "treat-scalable-*", "tsan-*",
+        "unroll-*", "vectorize-*",
+    ]),
+    warned("Debug information is plain DWARF 4", &["generate-arange-section", "generate-type-units"]),
+    refused("Any other option of LLVM's targets", &["aarch64-*", "x86-*"]),
+]);
+
+/// The flags that users know by another name.
+const SPELLINGS: [(&str, &str); 8] = [
+    ("-split-dwarf-file", "-gsplit-dwarf"),
+    ("-stack-usage-file", "-fstack-usage"),
+    ("--compress-debug-sections", "-gz"),
+    ("-debug-info-macro", "-fdebug-macro"),
+    ("-mcmodel", "a code model other than small"),
+    ("-target-abi", "this -mabi"),
+    ("generate-arange-section", "-gdwarf-aranges"),
+    ("generate-type-units", "-fdebug-types-section"),
+];
+
+fn spelling(name: &str, otherwise: String) -> String {
+    SPELLINGS.iter().find(|spelling| spelling.0 == name).map_or(otherwise, |spelling| spelling.1.into())
+}
+
+/// The name and value of each option after `-mllvm`.
+pub fn llvm_options(job: &Job) -> impl Iterator<Item = (&str, &str)> {
+    let options = job.values("-mllvm").filter_map(|option| option.to_str()).filter(|option| option.starts_with('-'));
+    options.map(|option| option.trim_start_matches('-')).map(|option| option.split_once('=').unwrap_or((option, "")))
+}
+
+/// `arguments` are what the user wrote.
+pub fn judge(job: &Job, arguments: &[OsString], judge: &mut Judge) -> Result<(), Unsupported> {
+    for (word, next) in job.words().zip(job.words().skip(1)) {
+        let (name, value) = word.split_once('=').unwrap_or((word, next));
+        if let Some(row) = FLAGS.find(name, value) {
+            judge.act_on(Some(row), || spelling(name, word.into()))?;
+        }
+    }
+    for (name, value) in llvm_options(job) {
+        match LLVM_OPTIONS.find(name, value) {
+            Some(row) => judge.act_on(Some(row), || spelling(name, format!("-mllvm -{name}")))?,
+            None => judge.warn(format_args!("-mllvm -{name} reaches LLVM's optimiser, and the back end ignores it")),
+        }
+    }
+    // It is also clang's default, which asks for no version in particular.
+    if job.has("-dwarf-version=5") && arguments.iter().any(|word| word == "-gdwarf-5") {
+        judge.warn("-gdwarf-5 is not supported, and is ignored: the debug information is DWARF 4");
+    }
+    Ok(())
+}

@@ -1,0 +1,50 @@
+//! The errors and warnings that the input itself asks for, and the line of source that a message names.
+
+use gisel_mir::debug::{Field, Loc, Location};
+use gisel_mir::op::{G_CALL, G_INVOKE};
+use gisel_mir::{Anchor, Function, Module};
+
+use crate::{Error, ErrorKind, Warning};
+
+/// An instruction's line, or else its function's.
+pub fn source_line(module: &Module, func: &Function, loc: Loc) -> Option<String> {
+    let (metadata, scope) = (&module.debug.metadata, func.debug.subprogram);
+    let start = Location { line: metadata.node(scope).number(Field::Line) as u32, scope, ..Location::default() };
+    func.debug.location(loc).into_iter().chain([start]).find_map(|location| metadata.source_line(location))
+}
+
+pub fn has_forbidden_callees(module: &Module) -> bool {
+    let is_forbidden = |(name, _): &(String, String)| name.starts_with("dontcall-");
+    module.symbols.iter().filter_map(|data| data.attributes.as_ref()).any(|set| set.strings.iter().any(is_forbidden))
+}
+
+/// Reports each call of a function with C's `error` or `warning` attribute.
+pub fn forbidden_calls(module: &Module, func: &Function, warnings: &mut Vec<Warning>) -> Result<(), Error> {
+    let insts = func.blocks().flat_map(|block| func.insts(block));
+    for call in insts.filter(|&inst| matches!(func.opcode(inst), G_CALL | G_INVOKE)) {
+        let callee = func.inputs(call)[0].as_reg().and_then(|callee| func.address_of(callee));
+        let Some((Anchor::Symbol(callee), 0)) = callee else { continue };
+        let (name, line) = (module[func.symbol].display_name(), || source_line(module, func, func.loc(call)));
+        let message = |kind, text| {
+            let callee = module[callee].display_name();
+            format!("call to '{}' declared with '{kind}' attribute: {text}", callee.escape_debug())
+        };
+        if let Some(text) = module[callee].attribute("dontcall-error") {
+            return Err(Error::new(ErrorKind::Input, message("error", text)).in_function(name).at(line()));
+        }
+        if let Some(text) = module[callee].attribute("dontcall-warn") {
+            warnings
+                .push(Warning::new(message("warning", text)).in_group("attribute-warning").in_function(name, line()));
+        }
+    }
+    Ok(())
+}
+
+pub fn frame_size(module: &Module, func: &Function, size: u32) -> Option<Warning> {
+    let limit: u64 = module[func.symbol].attribute("warn-stack-size")?.parse().ok()?;
+    (u64::from(size) > limit).then(|| {
+        Warning::new(format_args!("stack frame size ({size}) exceeds limit ({limit})"))
+            .in_group("frame-larger-than")
+            .in_function(module[func.symbol].display_name(), source_line(module, func, Loc::NONE))
+    })
+}

@@ -1,0 +1,51 @@
+//! The rows of the table of requests for x86-64's features. Those that have a bit are in `td/features.td`.
+
+use gisel_codegen::OtherFeatures;
+use gisel_mir::request::{Table, hint, honoured, refused};
+
+use crate::feature::*;
+
+#[rustfmt::skip]
+pub static FEATURES: OtherFeatures = OtherFeatures {
+    table: Table::new("x86-64 feature", &[
+        honoured("Instructions that the code may use", &[
+            "avx", "avx2", "avx512f", "bmi", "bmi2", "cx16", "f16c", "fma", "lzcnt", "popcnt", "sse3", "sse4.1",
+            "sse4.2", "ssse3",
+        ]),
+        hint("Every x86-64 processor has it, and code that does without it behaves the same", &[
+            "64bit", "64bit-mode", "cmov", "cx8", "fxsr", "mmx", "nopl", "sse", "sse2", "x87",
+        ]),
+        hint("It allows instructions that only their intrinsics use, or that gisel refuses by name", &[
+            "amx-*", "avx10.*", "avx512*",
+            "adx", "aes", "avxifma", "avxneconvert", "avxvnni", "avxvnniint16", "avxvnniint8", "ccmp", "cf", "cldemote",
+            "clflushopt", "clwb", "clzero", "cmpccxadd", "crc32", "egpr", "enqcmd", "evex512", "fma4", "fsgsbase",
+            "gfni", "hreset", "inline-asm-use-gpr32", "invpcid", "kl", "lwp", "movbe", "movdir64b", "movdiri", "movrs",
+            "mwaitx", "ndd", "nf", "pclmul", "pconfig", "pku", "ppx", "prefetchi", "prfchw", "ptwrite", "push2pop2",
+            "raoint", "rdpid", "rdpru", "rdrnd", "rdseed", "rtm", "sahf", "serialize", "sgx", "sha", "sha512", "shstk",
+            "sm3", "sm4", "sse4a", "tbm", "tsxldtrk", "uintr", "usermsr", "vaes", "vpclmulqdq", "waitpkg", "wbnoinvd",
+            "widekl", "xop", "xsave", "xsavec", "xsaveopt", "xsaves", "zu",
+        ]),
+        hint("It changes only how fast the code is", &[
+            "allow-light-256-bit", "branch-hint", "branchfusion", "ermsb", "false-deps-*", "fast-*",
+            "faster-shift-than-shuffle", "fsrm", "idivl-to-divb", "idivq-to-divl", "lea-sp", "lea-uses-ag",
+            "macrofusion", "no-bypass-delay*", "pad-short-functions", "prefer-*", "sbb-dep-breaking", "slow-*",
+            "sse-unaligned-mem", "tuning-*", "use-glm-div-sqrt-costs", "use-slm-arith-costs", "vzeroupper",
+        ]),
+        refused("Other modes of the processor", &[
+            "+16bit-mode", "+32bit-mode", "+x32", "-64bit", "-64bit-mode",
+        ]),
+        refused("Code without vector registers", &[
+            "+soft-float", "-sse", "-sse2",
+        ]),
+        refused("Hardening that gisel lacks", &[
+            "+harden-sls-*", "+lvi-*", "+retpoline*", "+seses", "+tagged-globals",
+        ]),
+    ]),
+    // These decide the registers in which vectors are passed.
+    implied: &[
+        (SSE3, &["sse4a"]),
+        (AVX, &["fma4", "sm3", "vpclmulqdq", "xop"]),
+        (AVX2, &["avxifma", "avxneconvert", "avxvnni*", "sha512", "sm4", "vaes"]),
+        (AVX10_1, &["avx10.*"]),
+    ],
+};
