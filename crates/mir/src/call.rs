@@ -32,6 +32,14 @@ impl Convention {
         ("x86_vectorcallcc", 80), ("x86_intrcc", 83), ("x86_regcallcc", 92), ("aarch64_vector_pcs", 97),
         ("aarch64_sve_vector_pcs", 98), ("aarch64_sme_preservemost_from_x0", 102),
         ("aarch64_sme_preservemost_from_x2", 103), ("graalcc", 107), ("aarch64_sme_preservemost_from_x1", 111),
+        // Those of other targets.
+        ("arm_apcscc", 66), ("arm_aapcscc", 67), ("arm_aapcs_vfpcc", 68), ("msp430_intrcc", 69), ("ptx_kernel", 71),
+        ("ptx_device", 72), ("spir_func", 75), ("spir_kernel", 76), ("hhvmcc", 81), ("hhvm_ccc", 82),
+        ("avr_intrcc", 84), ("avr_signalcc", 85), ("amdgpu_vs", 87), ("amdgpu_gs", 88), ("amdgpu_ps", 89),
+        ("amdgpu_cs", 90), ("amdgpu_kernel", 91), ("amdgpu_hs", 93), ("amdgpu_ls", 95), ("amdgpu_es", 96),
+        ("amdgpu_gfx", 100), ("amdgpu_cs_chain", 104), ("amdgpu_cs_chain_preserve", 105), ("m68k_rtdcc", 106),
+        ("riscv_vector_cc", 110), ("riscv_vls_cc", 114), ("amdgpu_gfx_whole_wave", 124),
+        ("cheriot_compartmentcallcc", 125), ("cheriot_compartmentcalleecc", 126), ("cheriot_librarycallcc", 127),
     ];
 
     pub fn number(self) -> u16 {

@@ -187,7 +187,12 @@ impl Types {
     }
 
     pub fn vector(&mut self, element: TypeId, lanes: u64) -> Result<TypeId> {
-        let TypeKind::Scalar(scalar) = self[element].kind else { bail!("a vector cannot hold {}", self.show(element)) };
+        let scalar = match self[element].kind {
+            TypeKind::Scalar(scalar) => scalar,
+            // Only a value of such a type is refused, and not a declaration that mentions it.
+            TypeKind::Valueless("ppc_fp128" | "32-bit pointer" | "target(...)") => return Ok(element),
+            _ => bail!("a vector cannot hold {}", self.show(element)),
+        };
         ensure!(lanes != 0, "a vector type has no lanes");
         ensure!(lanes <= MAX_LANES.into(), "unsupported: a vector of {lanes} lanes; the most is {MAX_LANES}");
         let mir = scalar.with_lanes(lanes as u32);
@@ -238,7 +243,7 @@ impl Types {
     }
 
     fn within_limits(&self, id: TypeId) -> Result<TypeId> {
-        ensure!(self[id].size < MAX_SIZE, "a type is larger than the address space");
+        ensure!(self[id].size < MAX_SIZE, "unsupported: a type that is larger than the address space");
         ensure!(self[id].depth <= MAX_NESTING, "unsupported: types nested more than {MAX_NESTING} deep");
         Ok(id)
     }

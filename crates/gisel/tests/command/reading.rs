@@ -13,6 +13,7 @@ const ODD_TEXT: &[&str] = &[
     "define void @f() { br label %$a $a: br label %-1 -1: br label %.b .b: br label %i8 i8: ret void }",
     "@\"\" = global i8 1 @\"\" = global ptr @0 define i8 @\"\"(i8) { %\"\" = load i8, ptr @1 ret i8 %2 }",
     "@a = addrspace(\"G\") global i8 1 @b = alias i8, addrspacecast (ptr @a to ptr addrspace(3))",
+    "declare spir_func void @a() declare riscv_vls_cc(64) void @b() declare <2 x ppc_fp128> @c()",
     "!\\61b = !{!0} !0 = !{}",
     "define void @f(i1 %c) { br i1 %c, label %a, label %a a: ret void uselistorder label %a, {1, 0} }",
     "declare i32 @llvm.ctlz.i32(i32) define i32 @f(i32 %x) { %n = call i32 @llvm.ctlz.i32(i32 %x) ret i32 %n }",
@@ -42,6 +43,7 @@ const NOT_DOMINATED: &[&str] = &[
     "br i1 %c, label %one, label %two two:\nret i32 %a one: %a = add i32 %x, 1 br label %two",
     "br label %two dead: %a = add i32 %x, 1 br label %two two:\nret i32 %a",
     "e: br i1 %c, label %one, label %two one: %a = add i32 %x, 1 br label %two two:\n%p = phi i32 [%a, %e], [%a, %one] ret i32 %p",
+    "br i1 %c, label %one, label %two one: %a = call {i8, i8} @g() br label %two two:\ncall i32 @g({i8, i8} %a) ret i32 0",
     "%a = invoke i32 @g() to label %ok unwind label %pad ok: ret i32 %a pad: landingpad {ptr, i32} cleanup\nret i32 %a",
 ];
 
@@ -52,6 +54,17 @@ fn a_use_that_its_definition_does_not_dominate_is_an_error() {
         folder.succeeds("! llvm-as-22 in.ll 2>/dev/null && llvm-as-22 -disable-verify in.ll");
         assert_has(&folder.fails("gisel llc -O0 in.ll"), "2:1: an instruction uses a value that is not defined");
         assert_has(&folder.fails("gisel llc -O2 in.bc"), "is not defined on every path");
+    }
+}
+
+#[test]
+fn types_and_aliases_that_hold_themselves_are_errors() {
+    for (text, message) in [
+        ("%a = type {%b} %b = type [2 x %a]", "types nested"),
+        ("@a = alias i8, ptr @b @b = alias i8, getelementptr (i8, ptr @a, i64 1)", "aliases form a cycle"),
+        ("@a = ifunc void (), ptr @b @b = alias ptr (), ptr @a", "must be a defined function"),
+    ] {
+        assert_has(&Folder::with(&[("in.ll", text)]).fails("gisel llc in.ll"), message);
     }
 }
 

@@ -67,10 +67,15 @@ impl<'t, S: Scope> Parser<'_, 't, S> {
     }
 
     pub(super) fn convention(&mut self) -> Result<Convention> {
-        Ok(convention(match self.lexer.eat_word("cc") {
+        let takes_argument = self.lexer.token.word() == "riscv_vls_cc";
+        let number = match self.lexer.eat_word("cc") {
             true => self.lexer.unsigned()?,
             false => self.lexer.eat_with(keywords::convention).unwrap_or(0),
-        }))
+        };
+        if takes_argument && self.lexer.is(b'(') {
+            self.lexer.skip_brackets(b"()")?;
+        }
+        Ok(convention(number))
     }
 
     fn attributes(&mut self, into: &mut Attributes) -> Result<()> {

@@ -58,7 +58,10 @@ impl Translator<'_> {
     pub(super) fn parts(&mut self, value: Value) -> Result<Range<usize>> {
         let count = self.leaf_count(value.ty)?;
         let start = match self.placeholder(value)?.form() {
-            Form::Parts(start) => start,
+            Form::Parts(start) => {
+                (start..start + count).for_each(|part| self.note_use(self.scratch.parts[part]));
+                start
+            }
             Form::Constant(id) if !self.types()[value.ty].is_leaf() => {
                 let mut regs = Vec::new();
                 self.push_constant_members(&self.pool().get(id)?.clone(), 0, &mut regs)?;
