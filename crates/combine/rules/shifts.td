@@ -66,4 +66,5 @@ def negate_low_bit : Rule<(G_NEG (one_use (G_AND $x, 1))), (G_SEXT_INREG $x, 1),
 def scaled_field : Rule<
   (G_SHL (one_use (G_ZEXT (one_use (G_AND (one_use (G_LSHR $x, const:$a)), const:$m)))), const:$n),
   (G_ZEXT (G_AND (G_LSHR $x, (sub $a, (unsigned $n))), (shl (and $m, (lshr -1, $a)), $n))),
-  (when (ugt $n, 3), (ule $n, $a), (ult $a, (width $x)), (not (prefers "BitFieldExtract", $x)))>;
+  (when (ugt $n, 3), (ule $n, $a), (ult $a, (width $x)), (is_register_width (width $x)),
+        (not (prefers "BitFieldExtract", $x)))>;

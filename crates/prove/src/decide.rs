@@ -3,12 +3,13 @@
 //! The solver expands operations into circuits, and it is slow to see that two wide ones agree. Every step here keeps
 //! all the solutions of a formula, so if the easier one has none, neither has the original.
 
+use gisel_mir::interpret::Random;
 use gisel_mir::semantics::{BitOp, Bv, Domain, FloatOp};
 use gisel_mir::{FloatFormat, IntPredicate, low_mask};
 
-use crate::one_bit;
 use crate::solver::{Answer, Solver, Unanswered};
-use crate::term::{Bits, Model, Op, Term, quiet_nan};
+use crate::term::{Bits, Model, Op, Program, Term, quiet_nan};
+use crate::{diagram, one_bit};
 
 /// Up to this width, circuits are small.
 pub const NARROW: u32 = 8;
@@ -16,13 +17,28 @@ pub const NARROW: u32 = 8;
 /// Values that make `formula` true, if there are any.
 pub fn decide(solver: &mut Solver, formula: Bits) -> Answer<Option<Model>> {
     let (simpler, bindings) = propagate(formula);
-    let found = match cases(simpler) {
-        Some((variable, values)) => decide_cases(solver, simpler, variable, &values)?,
-        None => decide_whole(solver, simpler)?,
+    let found = match (lucky_guess(simpler), cases(simpler)) {
+        (Some(model), _) => Some(model),
+        (None, Some((variable, values))) => decide_cases(solver, simpler, variable, &values)?,
+        (None, None) => decide_whole(solver, simpler)?,
     };
     let Some(mut model) = found else { return Ok(None) };
     bindings.into_iter().for_each(|(variable, value)| model.set(variable, value.0.as_constant().unwrap_or(0)));
     if model.holds(formula) { Ok(Some(model)) } else { Err(Unanswered::Stalled) }
+}
+
+/// A formula that has a solution mostly has many.
+fn lucky_guess(formula: Bits) -> Option<Model> {
+    const GUESSES: u32 = 16;
+    let (variables, program) = (formula.0.variables(), Program::new(formula));
+    let (mut model, mut random) = (Model::default(), Random::new(0));
+    for _ in 0..GUESSES {
+        if program.run(&mut model)? == 1 {
+            return Some(model);
+        }
+        variables.iter().for_each(|&variable| model.set(variable, random.integer(variable.width())));
+    }
+    None
 }
 
 /// Sets the variables that the formula requires to be constants.
@@ -63,7 +79,7 @@ fn cases(formula: Bits) -> Option<(Bits, Vec<u128>)> {
     for variable in formula.0.variables().into_iter().filter(|variable| has_product && variable.width() > NARROW) {
         let own = formula.0.graph.all(conjuncts.iter().copied().filter(|part| part.0.variables() == [variable]));
         let admits = |bits: &u128| own.0.substitute(&[(variable, variable.number(*bits))]).0.as_constant() == Some(1);
-        if ![45, !45].iter().any(admits) {
+        if ![3, 45, !45].iter().any(admits) {
             let powers =
                 (0..variable.width()).flat_map(|log| [1 << log, u128::MAX << log & low_mask(variable.width())]);
             return Some((variable, powers.filter(admits).collect()));
@@ -101,9 +117,22 @@ fn decide_cases<'g>(
 }
 
 fn decide_whole(solver: &mut Solver, formula: Bits) -> Answer<Option<Model>> {
+    let mut may_be_vague = true;
+    if let Ok(found) = diagram::solve(without_arithmetic(formula)) {
+        let Some(mut model) = found else { return Ok(None) };
+        if model.holds(formula) {
+            return Ok(Some(model));
+        }
+        may_be_vague = false;
+    }
+    ask_solver(solver, formula, may_be_vague)
+}
+
+/// `may_be_vague` unless the formula is known to have a false solution once its arithmetic is gone.
+pub fn ask_solver(solver: &mut Solver, formula: Bits, may_be_vague: bool) -> Answer<Option<Model>> {
     let formula = one_bit::compare_one_bit(formula);
     let vaguer = without_arithmetic(formula);
-    if vaguer != formula {
+    if may_be_vague && vaguer != formula {
         let Some(mut model) = solver.solve(vaguer)? else { return Ok(None) };
         if model.holds(formula) {
             return Ok(Some(model));
@@ -144,11 +173,23 @@ fn without_arithmetic<'g>(formula: Bits<'g>) -> Bits<'g> {
     let vaguer = formula.0.rewrite(|part| {
         let (op, args) = (part.0.op(), part.0.args().collect::<Vec<_>>());
         let mut unknown = |args: Vec<Bits<'g>>| {
+            let op = match op {
+                Op::Float(FloatOp::FromInt { .. }, format) => Op::Float(FloatOp::FromInt { signed: false }, format),
+                other => other,
+            };
             let key = (op, part.width(), args.iter().map(|arg| arg.width()).collect::<Vec<_>>());
             applications.apply(key, args, || formula.0.graph.variable(part.width()))
         };
         match op {
+            // A number that is not negative converts the same with a sign as without.
+            Op::Float(FloatOp::FromInt { signed }, _) => {
+                unknown(vec![args[0], args[0].is_negative() & part.truth(signed)])
+            }
             Op::Float(op, format) => unknown_float(op, format, &args, unknown),
+            Op::Binary(BitOp::URem) if is_wide_product(part.0) && args[1].0.as_constant() > Some(0) => {
+                let (dividend, divisor, remainder) = (args[0], args[1], unknown(args));
+                dividend.below(divisor).select(dividend, remainder.below(divisor).select(remainder, part.number(0)))
+            }
             _ if is_wide_product(part.0) => unknown(args),
             _ => part,
         }

@@ -1,12 +1,13 @@
 //! Proves that a combine rule refines what it matches, or finds inputs on which it does not.
 //!
 //! For each choice of `widths`, a rule becomes a `claim` made of `term`s. The `search` for a counterexample asks
-//! questions without quantifiers, which `decide` makes easier and the `solver` answers. `docs/proving.md` says what a
-//! proof covers.
+//! questions without quantifiers, which `decide` makes easier and a `diagram` or the `solver` answers.
+//! `docs/proving.md` says what a proof covers.
 
 mod claim;
 mod counterexample;
 mod decide;
+mod diagram;
 mod one_bit;
 mod report;
 mod search;
@@ -21,7 +22,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::time::Duration;
 
-use gisel_rules::combine::Rule;
+use gisel_rules::combine::{Rule, coverage};
 
 use claim::Claim;
 pub use counterexample::Counterexample;
@@ -30,6 +31,7 @@ use search::Search;
 use solver::{Answer, Solver, Unanswered};
 pub use stalls::Stalls;
 use term::{Graph, Model};
+pub use widths::Combinations;
 use widths::Instance;
 
 /// The solver could not be run, or it answered nonsense.
@@ -52,11 +54,22 @@ pub struct Options {
     pub stalls: Stalls,
     /// Wider types are left out.
     pub max_width: u32,
+    /// The widths for a type that a rule leaves open. By default, all at which a rule can fire.
+    pub widths: Vec<u32>,
+    /// A rule with more combinations of widths is sampled, and not proved.
+    pub most_combinations: usize,
 }
 
 impl Default for Options {
     fn default() -> Options {
-        Options { solver: "z3".into(), timeout: Duration::from_secs(20), stalls: Stalls::default(), max_width: 128 }
+        Options {
+            solver: "z3".into(),
+            timeout: Duration::from_secs(20),
+            stalls: Stalls::default(),
+            max_width: 128,
+            widths: coverage::open_widths().collect(),
+            most_combinations: 10_000,
+        }
     }
 }
 
@@ -81,15 +94,15 @@ impl<'a> Prover<'a> {
     }
 
     pub fn prove(&mut self, rule: &Rule) -> Result<Report, Error> {
-        let mut instances = widths::instances(rule);
-        let is_partial = instances.iter().any(|instance| instance.key.bits() > self.options.max_width);
+        let (mut instances, combinations) = widths::instances(rule, self.options);
+        let is_partial = self.options.max_width < Options::default().max_width;
         instances.retain(|instance| instance.key.bits() <= self.options.max_width);
 
         // A counterexample reads best in bytes, so those come first.
         let mut groups: Vec<&[Instance]> = instances.chunk_by(|first, second| first.key == second.key).collect();
         groups.sort_by_key(|group| group[0].key.bits() != 8);
 
-        let (mut report, mut stalled_at) = (Report { is_partial, ..Report::default() }, u32::MAX);
+        let (mut report, mut stalled_at) = (Report { is_partial, combinations, ..Report::default() }, u32::MAX);
         for group in groups {
             let (key, mut status) = (group[0].key, Status::NeverApplies);
             for instance in group {
@@ -159,11 +172,13 @@ pub fn prove_all<'r, E: From<Error>>(
     std::thread::scope(|scope| {
         let (sender, reports) = mpsc::channel();
         for (mut prover, sender) in provers.into_iter().zip(std::iter::repeat(sender)) {
-            scope.spawn(move || {
+            let work = move || {
                 let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
                 let mut work = indices.map_while(|index| Some((index, rules.get(index)?)));
                 work.try_for_each(|(index, rule)| sender.send((index, prover.prove(rule))).ok())
-            });
+            };
+            let started = std::thread::Builder::new().spawn_scoped(scope, work);
+            started.map_err(|error| Error(format!("cannot start a thread: {error}")))?;
         }
         let (mut early, mut due) = (BTreeMap::new(), 0);
         for (index, report) in reports {

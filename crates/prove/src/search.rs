@@ -84,11 +84,13 @@ impl<'a, 'g> Search<'a, 'g> {
         Ok(None)
     }
 
+    /// With as many variables at zero as it can spare, flags and poison first.
     fn plainest(&mut self, mut model: Model) -> Answer<Model> {
-        for &switch in &self.claim.switches {
+        for &variable in self.claim.switches.iter().chain(&self.formula.0.variables()) {
             let mut plainer = model.clone();
-            plainer.set(switch, 0);
-            if model.get(switch) != 0 && plainer.holds(self.formula) && self.agreeing_choices(&mut plainer)?.is_none() {
+            plainer.set(variable, 0);
+            if model.get(variable) != 0 && plainer.holds(self.formula) && self.agreeing_choices(&mut plainer)?.is_none()
+            {
                 model = plainer;
             }
         }

@@ -35,10 +35,11 @@ impl Process {
         let arguments = ["-in", "rewriter.hi_fp_unspecified=true"];
         let mut child = Command::new(program).args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (output, (sender, lines)) = (child.stdout.take().expect("it is piped"), mpsc::channel());
-        std::thread::spawn(move || {
+        let process = Process { child, lines };
+        std::thread::Builder::new().spawn(move || {
             BufReader::new(output).lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
-        });
-        Ok(Process { child, lines })
+        })?;
+        Ok(process)
     }
 }
 

@@ -20,7 +20,7 @@ pub enum Failure {
     NotUndef(ValueId),
     Type(TypeCheck),
     Condition(usize),
-    Lanes,
+    Uncovered,
     Undef(ValueId),
     Illegal(usize),
     Disabled,
@@ -85,7 +85,7 @@ impl<'a, 'f> Attempt<'a, 'f> {
             let holds = self.holds(condition);
             self.require(holds, Failure::Condition(index))?;
         }
-        self.require(are_lanewise(&self.types), Failure::Lanes)?;
+        self.require(proof_covers(&rule.roles(), &self.types), Failure::Uncovered)?;
         for value in rule.duplicated_inputs() {
             self.require(!self.cx.has_undef(self.reg(value)), Failure::Undef(value))?;
         }
@@ -279,7 +279,10 @@ impl<'a, 'f> Attempt<'a, 'f> {
                     (0..self.values.len()).filter(is_mentioned).map(|value| format!(", {}", self.show(value)));
                 format!("{text} does not hold{}", mentioned.collect::<String>().replacen(", ", " for ", 1))
             }
-            Failure::Lanes => "the values differ in their number of lanes, or are wider than 128 bits".to_owned(),
+            Failure::Uncovered => {
+                let types: Vec<String> = self.types.iter().map(Type::to_string).collect();
+                format!("no proof covers its types, {}", types.join(", "))
+            }
             Failure::Undef(value) => format!("{} is undefined, and would be read more often", self.show(value)),
             Failure::Illegal(index) => format!("the new {} would not be legal", self.rule.built[index].opcode),
             Failure::Disabled => "the rule is turned off".to_owned(),

@@ -10,6 +10,8 @@ mod number;
 
 pub use gisel_mir::{Inst, Opcode, Type, op};
 use gisel_mir::{Operand, Reg, low_mask};
+pub use gisel_rules::combine::coverage::Role;
+use gisel_rules::combine::coverage::is_covered;
 pub use gisel_rules::combine::{BinaryOp, CountOp, TypeKind};
 
 pub use crate::Preference;
@@ -69,10 +71,10 @@ pub fn has_kind(ty: Type, kind: TypeKind) -> bool {
     }
 }
 
-/// Whether a proof about scalars covers values of these types.
+/// Whether the proof of a rule, which is about scalars of certain widths, covers values of these types.
 #[inline(never)]
-pub fn are_lanewise(types: &[Type]) -> bool {
-    types.iter().all(|ty| ty.lanes() == types[0].lanes() && ty.lane_bits() <= 128)
+pub fn proof_covers(roles: &[Role], types: &[Type]) -> bool {
+    types.iter().all(|ty| ty.lanes() == types[0].lanes()) && is_covered(roles, |id| types[id].lane_bits())
 }
 
 impl Rewriter<'_> {

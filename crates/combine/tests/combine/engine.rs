@@ -99,6 +99,24 @@ fn rules_that_undo_each_other_stop() {
 }
 
 #[test]
+fn a_rule_fires_only_at_widths_that_the_prover_takes() {
+    for (rule, text, fires) in [
+        ("sub_cancels_add", "return(sub(add(x.i24, y.i24), y))", true),
+        ("sub_cancels_add", "return(sub(add(x.i65, y.i65), y))", false),
+        ("sub_cancels_add", "return(sub(add(x.i128, y.i128), y))", true),
+        ("trunc_of_trunc", "return(trunc.i8(trunc.i24(x.i64)))", true),
+        ("trunc_of_trunc", "return(trunc.i7(trunc.i24(x.i64)))", false),
+        ("lshr_undoes_shl", "return(lshr(shl.nuw(x.i32, n.i64), n))", true),
+        ("lshr_undoes_shl", "return(lshr(shl.nuw(x.i32, n.i24), n))", false),
+    ] {
+        let input = function(text, &mut Random::new(0));
+        let output = combine(&input, &TestTarget::EARLY, &tracing());
+        assert_eq!(output.rules.iter().any(|fired| fired == rule), fires, "{text}");
+        assert_interpreter_agrees(&input, &output, &TestTarget::EARLY);
+    }
+}
+
+#[test]
 fn rewrites_grow_with_the_function_and_no_faster() {
     for step in [
         "x = add(add(x, 1), y);",

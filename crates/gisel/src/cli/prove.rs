@@ -19,7 +19,7 @@ const EXAMPLES: &str = "Examples:
   gisel prove mine.td                  your own, before gisel llc --rules mine.td
   gisel prove -I $(llvm-config --includedir) --max-width 8 llvm.td
 
-It fails if a rule is refuted, times out, or applies at no width.";
+It fails if a rule is refuted, times out, is only sampled, or applies at no width.";
 
 /// Prove combine rules with z3, or print a counterexample
 #[derive(Args)]
@@ -36,6 +36,9 @@ pub struct Arguments {
     /// Leave out types that are wider
     #[arg(long, value_name = "BITS", default_value_t = Options::default().max_width, value_parser = value_parser!(u32).range(1..))]
     max_width: u32,
+    /// Only sample a rule that has more combinations of widths
+    #[arg(long, value_name = "N", default_value_t = Options::default().most_combinations as u32, value_parser = value_parser!(u32).range(1..))]
+    max_combinations: u32,
     /// The time for one rule at one choice of types
     #[arg(long, value_name = "SECONDS", default_value_t = Options::default().timeout.as_secs() as u32)]
     timeout: u32,
@@ -79,7 +82,14 @@ impl Arguments {
             None => Stalls::default(),
         };
         let timeout = Duration::from_secs(self.timeout.into());
-        Ok(Options { solver: self.solver.clone(), timeout, stalls, max_width: self.max_width })
+        Ok(Options {
+            solver: self.solver.clone(),
+            timeout,
+            stalls,
+            max_width: self.max_width,
+            most_combinations: self.max_combinations as usize,
+            ..Options::default()
+        })
     }
 }
 

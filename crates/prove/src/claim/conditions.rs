@@ -110,8 +110,8 @@ impl<'g> Encoder<'g> {
     fn sign_bits(&mut self, value: ValueId) -> Bits<'g> {
         let bits = self.seen(value);
         let extra = self.fact(Fact::SignBits(value), bits.width().ilog2() + 1);
-        let shift = extra.zext(bits.width());
-        let holds = !extra.is_at_least(bits.width()) & (bits << shift).ashr(shift).equals(bits) & !self.is_undef(value);
+        let unsigned = bits ^ bits.is_negative().sext(bits.width());
+        let holds = extra.below(Bv(unsigned.0.count(Count::LeadingZeros)).zext(extra.width())) & !self.is_undef(value);
         holds.select(extra + extra.number(1), extra.number(1))
     }
 }

@@ -8,7 +8,8 @@ use gisel_mir::semantics::BitOp::*;
 use gisel_mir::semantics::{Domain, Rounding, Word};
 
 use super::*;
-use crate::decide::decide;
+use crate::decide::{ask_solver, decide};
+use crate::diagram;
 use crate::solver::Solver;
 
 const COUNTS: [Count; 3] = [Count::LeadingZeros, Count::TrailingZeros, Count::Ones];
@@ -111,6 +112,56 @@ fn easier_formulas_keep_a_solution() {
             formula = formula & (variable - variable.number(bits)).below(variable.number(1));
         }
         assert!(matches!(decide(&mut solver, formula), Ok(Some(_))), "seed {seed}");
+        assert!(matches!(ask_solver(&mut solver, formula, true), Ok(Some(_))), "seed {seed}");
+    }
+}
+
+/// Every value of the variables is tried, so a formula without a solution is told from one with a single one.
+#[test]
+fn diagrams_find_a_solution_exactly_if_there_is_one() {
+    let mut counts = [0, 0];
+    for seed in 0..4000 {
+        let graph = Graph::default();
+        let mut generator = Generator::new(&graph, seed, &UNSIGNED, &[1, 2, 3, 4]);
+        let truths = [(); 3].map(|()| Bv(generator.term(1, 5).0));
+        let formula = truths[0] & (truths[1] | !truths[2]) & Bv(generator.term(3, 3).0).equals(graph.constant(3, 5));
+        let (variables, program) = (formula.0.variables(), Program::new(formula));
+        let bits: u32 = variables.iter().map(|variable| variable.width()).sum();
+        if bits > 12 {
+            continue;
+        }
+        let has_solution = (0..1u128 << bits).any(|mut values| {
+            for &variable in &variables {
+                generator.model.set(variable, values & low_mask(variable.width()));
+                values >>= variable.width();
+            }
+            program.run(&mut generator.model) == Some(1)
+        });
+        let Ok(found) = diagram::solve(formula) else { panic!("seed {seed} is too large") };
+        assert_eq!(found.map(|mut model| model.holds(formula)), has_solution.then_some(true), "seed {seed}");
+        counts[usize::from(has_solution)] += 1;
+    }
+    assert!(counts[0] > 300 && counts[1] > 300, "{counts:?}");
+}
+
+/// The inputs are constants, but the operations on them are not folded.
+#[test]
+fn diagrams_compute_wide_operations_as_meant() {
+    let mut random = Random::new(0);
+    for width in [1, 5, 24, 33, 64, 128] {
+        let mut ops: Vec<_> = UNSIGNED.map(|op| (Op::Binary(op), width, 2)).into();
+        ops.extend([IntPredicate::Eq, IntPredicate::Ult, IntPredicate::Slt].map(|test| (Op::Compare(test), 1, 2)));
+        ops.extend(COUNTS.map(|count| (Op::Count(count), width, 1)));
+        ops.extend([true, false].map(|signed| (Op::Resize { signed }, 128, 1)));
+        ops.extend([1, 8].into_iter().filter(|group| width % group == 0).map(|group| (Op::Reverse(group), width, 1)));
+        for (op, result, arity) in ops.repeat(20) {
+            let (graph, words) = (Graph::default(), [(); 2].map(|()| Word::new(width, random.integer(width))));
+            let args = words.map(|word| graph.constant(width, word.bits()).0);
+            let value = graph.constant(result, model::compute(op, result, &words[..arity]).unwrap());
+            let same =
+                graph.intern(Op::Compare(IntPredicate::Eq), 1, &[graph.intern(op, result, &args[..arity]), value.0]);
+            assert!(matches!(diagram::solve(Bv(same)), Ok(Some(_))), "{op:?} of {words:?}");
+        }
     }
 }
 

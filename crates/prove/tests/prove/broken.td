@@ -52,3 +52,4 @@ def select_is_minimum : Rule<(G_SELECT (G_FCMP olt, $x, $y), $x, $y), (G_FMINIMU
 def negation_may_change_a_nan : Rule<(G_FNEG $x), (G_FSUB (float "-0"), $x)>;
 def fuses_without_permission : Rule<(G_FADD contract, (G_FMUL $x, $y), $z), (G_FMA $x, $y, $z)>;
 def truncation_is_exact : Rule<(G_FPEXT (G_FPTRUNC $x)), (use $x)>;
+def conversions_have_no_sign : Rule<(G_UITOFP $x), (G_SITOFP $x)>;

@@ -7,11 +7,17 @@ use std::time::Duration;
 
 use gisel_prove::{Error, Options, Stalls, prove_all};
 
+/// `gisel prove` takes every width, in minutes. The tests take these.
+fn sample() -> Options {
+    let widths = vec![1, 2, 3, 4, 5, 6, 7, 8, 16, 24, 32, 33, 64, 128];
+    // The limit is for a wrong list of stalls, so it leaves room for a busy machine.
+    Options { widths, timeout: Duration::from_secs(120), ..Options::default() }
+}
+
 #[test]
 fn every_built_in_rule_holds() {
     let rules = gisel_combine::builtin_rules().rules;
-    // The limit is for a wrong list of stalls, so it leaves room for a busy machine.
-    let options = Options { stalls: Stalls::builtin(), timeout: Duration::from_secs(120), ..Options::default() };
+    let options = Options { stalls: Stalls::builtin(), ..sample() };
     let threads = std::thread::available_parallelism().map_or(1, usize::from);
     let mut failures = String::new();
     let outcome = prove_all(&rules, &options, threads, |rule, report| {

@@ -68,9 +68,30 @@ fn a_rule_that_never_applies_fails() {
 #[test]
 fn only_widths_where_the_rule_applies_are_reported() {
     let report = prove("(G_SUB $x, 0), (use $x), (when (ugt (width $x), 5), (ult (width $x), 64))", patient());
-    assert_eq!(report.to_string(), "proved at 6-8 16 32 33");
+    assert_eq!(report.to_string(), "proved at 6-63");
     let report = prove("(G_SUB i32:$x, 0), (use $x)", Options { max_width: 8, ..patient() });
     assert_eq!(report.verdict(), Verdict::Skipped);
+}
+
+#[test]
+fn a_rule_that_is_wrong_at_one_width_is_refuted_there() {
+    for width in (1..=64).chain([128]) {
+        let rule = format!("(G_ADD $x, $y), (G_AND $x, $y), (when (eq (width $x), {width}))");
+        assert_eq!(prove(&rule, patient()).to_string(), format!("refuted at {width}"));
+    }
+    let pair = "(G_ZEXT $x), (G_SEXT $x), (when (eq (width $x), 23), (eq (width $root), 41))";
+    assert_eq!(prove(pair, patient()).to_string(), "refuted at 41");
+    let amount = "(G_SHL $x, $n), (use $x), (when (eq (width $x), 16), (eq (width $n), 32))";
+    assert_eq!(prove(amount, patient()).to_string(), "refuted at 16");
+}
+
+#[test]
+fn a_sample_of_the_combinations_is_called_one() {
+    const THREE_TYPES: &str = "(G_TRUNC (G_TRUNC $x)), (G_TRUNC $x)";
+    let report = prove(THREE_TYPES, patient());
+    assert_eq!(report.to_string(), "proved at 8-64 128; combinations of widths are sampled, and it fires at no other");
+    let report = prove(THREE_TYPES, Options { most_combinations: 500, ..patient() });
+    assert!(report.verdict().is_failure() && report.to_string().starts_with("only sampled"), "{report}");
 }
 
 const DISTRIBUTES: &str = "(G_MUL $x, (G_OR disjoint, $y, $z)), (G_ADD (G_MUL $x, $y), (G_MUL $x, $z))";
@@ -85,7 +106,9 @@ fn a_time_out_is_no_proof() {
 #[test]
 fn listed_widths_are_tested() {
     let listing = || Options { stalls: Stalls::parse("# slow\r\nrule 3").unwrap(), ..patient() };
-    assert_eq!(prove(DISTRIBUTES, listing()).to_string(), "proved at 1-2; tested at 3-8 16 32 33 64 128");
+    assert_eq!(prove(DISTRIBUTES, listing()).to_string(), "proved at 1-2; tested at 3-64 128");
+    let ranges = Options { stalls: Stalls::parse("rule 9-15 64").unwrap(), ..patient() };
+    assert_eq!(prove("(G_SUB $x, 0), (use $x)", ranges).to_string(), "proved at 1-8 16-63; tested at 9-15 64 128");
     let wrong = format!("{}, (when (ugt (width $x), 32))", DISTRIBUTES.replace("disjoint, ", ""));
     assert_eq!(prove(&wrong, listing()).to_string(), "refuted at 33");
 }

@@ -137,7 +137,9 @@ impl Emitter<'_> {
             });
         }
         rule.conditions.iter().for_each(|it| self.require(condition(it)));
-        self.require(format!("are_lanewise(&[{}])", list(0..rule.types.len(), ", ", |ty| format!("t{ty}"))));
+        let roles = list(rule.roles(), ", ", |role| format!("Role::{role:?}"));
+        let types = list(0..rule.types.len(), ", ", |ty| format!("t{ty}"));
+        self.require(format!("proof_covers(&[{roles}], &[{types}])"));
         rule.duplicated_inputs().for_each(|value| self.require(format!("!cx.has_undef(v{value})")));
         for inst in &rule.built {
             let types =

@@ -2,6 +2,7 @@
 //!
 //! The IR names opcodes by their text, so that build scripts need not compile the machine IR.
 
+pub mod coverage;
 mod emit;
 mod expr;
 mod llvm;

@@ -1,8 +1,8 @@
 //! A declarative rule, as the matchers and the prover read it.
 //!
 //! A rule works lane by lane: all its values have the same number of lanes and its constants are splats, so a proof
-//! for scalars covers vectors. It claims that for all widths that fit `types` and `narrower`, and all inputs for which
-//! the `conditions` hold, the `results` refine the results of the root.
+//! for scalars covers vectors. It claims that for all widths that fit `types` and `narrower` and that `coverage`
+//! admits, and all inputs for which the `conditions` hold, the `results` refine the results of the root.
 
 use super::{Condition, Number, Predicate, Signature, Slot};
 
