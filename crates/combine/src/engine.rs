@@ -24,7 +24,12 @@ impl Rewriter<'_> {
             self.state.cfg.compute(self.func);
             self.state.cfg.remove_unreachable(self.func);
         }
+        self.end();
+    }
+
+    pub(crate) fn end(&mut self) {
         self.func.forget_users();
+        self.state.settling.end_run(self.budget);
     }
 
     pub(crate) fn start(&mut self) {

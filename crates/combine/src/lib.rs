@@ -11,6 +11,7 @@ mod native;
 mod queries;
 mod quick;
 mod rewriter;
+mod settling;
 mod target;
 mod trace;
 mod worklist;
@@ -105,6 +106,11 @@ impl Combiner {
         options: &Options,
     ) {
         Rewriter::new(func, target, legality, Stage::BeforeLegalization, options, &mut self.state).run_quickly();
+    }
+
+    /// The loaded rules that were still firing when the last run had spent its budget.
+    pub fn unsettled<'a>(&self, options: &'a Options) -> impl Iterator<Item = &'a Rule> {
+        self.state.settling.unsettled().iter().map(|&index| &options.loaded.rules()[index])
     }
 
     /// What the options asked to record, since the last call.

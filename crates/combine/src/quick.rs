@@ -29,7 +29,7 @@ impl Rewriter<'_> {
                 _ => {}
             }
         }
-        self.func.forget_users();
+        self.end();
     }
 
     fn starts_with_constant(&self, inst: Inst) -> bool {

@@ -8,6 +8,7 @@ use gisel_mir::*;
 use crate::cse::Recent;
 use crate::known::Known;
 use crate::matcher::{CompiledRules, RuleInfo};
+use crate::settling::Settling;
 use crate::trace::Trace;
 use crate::worklist::Worklist;
 use crate::{CombineTarget, Options, Preference, Stage};
@@ -20,6 +21,7 @@ pub struct State {
     pub recent: Recent,
     pub cfg: Cfg,
     pub trace: Trace,
+    pub settling: Settling,
     /// Values that have lost a use.
     released: Vec<Reg>,
 }
@@ -55,6 +57,7 @@ impl<'a> Rewriter<'a> {
         state: &'a mut State,
     ) -> Self {
         let target_rules = target.rules();
+        state.settling.reset();
         Rewriter {
             has_extra_rules: target_rules.is_some() || options.watched.is_some() || !options.loaded.is_empty(),
             prefers_fall_through: target.prefers(func, Preference::FallThrough, Type::I1),

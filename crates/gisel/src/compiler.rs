@@ -171,6 +171,14 @@ impl Compiler {
         Ok(MirFile { embedded_ir, module: input.module, functions }.print(types).into_bytes())
     }
 
+    /// Takes the functions that the plan explains through its passes, and leaves their histories in the report.
+    pub(crate) fn explain(&mut self, ir: &[u8]) -> Result<(), Error> {
+        let mut input = self.read(ir)?;
+        let triple = self.triple_for(&input.module)?;
+        input.bodies.retain(|body| self.plan.explained.includes(&input.module[body.symbol].name));
+        self.compile_functions(&Source::Ir(&input), triple, Output::Nothing).map(drop)
+    }
+
     pub(crate) fn compile_mir(&mut self, mir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
         self.report.warnings.clear();
         let mir = str::from_utf8(mir).map_err(Error::input)?;

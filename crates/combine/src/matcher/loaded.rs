@@ -48,6 +48,7 @@ impl LoadedRules {
             for (_, candidate) in branch.candidates.iter().enumerate().filter(|(bit, _)| live >> bit & 1 != 0) {
                 let mut attempt = Attempt::new(cx, &self.rules[candidate.rule], root);
                 if attempt.check(candidate.swaps).is_ok() && attempt.apply().is_some() {
+                    cx.state.settling.note(candidate.rule, cx.budget);
                     return true;
                 }
             }

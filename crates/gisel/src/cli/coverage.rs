@@ -8,7 +8,7 @@ use clap::Args;
 use gisel_combine::Event;
 
 use super::llc::CodeFlags;
-use super::{Outcome, files};
+use super::{Outcome, files, messages};
 use crate::compiler::Output;
 use crate::pipeline::Pass;
 use crate::{Compiler, targets};
@@ -44,6 +44,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         } else {
             compiler.compile_ir(&input, Output::Mir(Default::default()))
         };
+        messages::warnings(path, &compiler);
         result.map_err(|error| format!("{}: {error}", path.display()))?;
         for event in compiler.report.combines.drain(..).flat_map(|run| run.2) {
             if let Event::Fired(firing) = event {

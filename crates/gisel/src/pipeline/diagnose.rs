@@ -1,5 +1,6 @@
 //! The errors and warnings that the input itself asks for, and the line of source that a message names.
 
+use gisel_combine::Rule;
 use gisel_mir::debug::{Field, Loc, Location};
 use gisel_mir::op::{G_CALL, G_INVOKE};
 use gisel_mir::{Anchor, Function, Module};
@@ -38,6 +39,12 @@ pub fn forbidden_calls(module: &Module, func: &Function, warnings: &mut Vec<Warn
         }
     }
     Ok(())
+}
+
+pub fn endless_rule(module: &Module, func: &Function, rule: &Rule) -> Warning {
+    let Rule { name, file, line, .. } = rule;
+    Warning::new(format_args!("the rule '{name}' at {file}:{line} never settles, and was stopped"))
+        .in_function(module[func.symbol].display_name(), None)
 }
 
 pub fn frame_size(module: &Module, func: &Function, size: u32) -> Option<Warning> {

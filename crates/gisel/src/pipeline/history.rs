@@ -53,6 +53,7 @@ impl History {
     pub fn begin(func: &mut Function, module: &Module) -> History {
         (0..func.inst_count()).for_each(|index| func.set_loc(Inst::new(index), Loc::new(index + 1)));
         func.current_loc = Loc::NONE;
+        func.debug.locations.clear();
         let name = module[func.symbol].display_name().into_owned();
         History { symbol: func.symbol, name, stages: Vec::new(), absorbed: BTreeMap::new() }
     }

@@ -168,10 +168,17 @@ impl Worker {
     fn combine(&mut self, job: &Job, legality: &Legality, pass: Pass) {
         let (func, stage) =
             (&mut self.func, if pass < Pass::Legalize { BeforeLegalization } else { AfterLegalization });
+        // A second run would let a rule that never settles multiply the code again.
+        let follows_run = pass == Pass::PostLegalizerCombiner && job.plan.runs(Pass::PreLegalizerCombiner);
+        if follows_run && self.combiner.unsettled(&job.combines).next().is_some() {
+            return;
+        }
         match pass {
             Pass::QuickCombiner => self.combiner.run_quickly(func, job.target, legality, &job.combines),
             _ => self.combiner.run(func, job.target, legality, stage, &job.combines),
         }
+        let unsettled = self.combiner.unsettled(&job.combines);
+        self.warnings.extend(unsettled.map(|rule| diagnose::endless_rule(job.module, func, rule)));
         let events = self.combiner.take_events();
         if !events.is_empty() {
             self.report.combines.push((self.func.symbol, pass, events));

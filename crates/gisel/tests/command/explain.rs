@@ -49,6 +49,27 @@ fn every_function_of_a_real_program_is_explained() {
 }
 
 #[test]
+fn a_loaded_rule_that_never_settles_is_named_and_stopped() {
+    let module = "define i32 @f(i32 %x, i32 %y) { %a = shl i32 %x, 3 %b = xor i32 %a, %y ret i32 %b }
+        define i32 @main() { %r = call i32 @f(i32 3, i32 24) ret i32 %r }";
+    let grows = "(G_XOR $x, $y), (G_XOR (G_NOT $x), (G_NOT $y))";
+    let undoes_a_built_in_rule = "(G_SHL $x, 3), (G_MUL $x, 8)";
+    let starts_late = "(G_XOR $x, $y), (G_XOR $y, $x), (when (not before_legalization))";
+    for rule in [grows, undoes_a_built_in_rule, starts_late] {
+        let rules = format!("include \"gisel/Combine.td\"\ndef endless : Rule<{rule}>;");
+        let folder = Folder::with(&[("in.ll", module), ("mine.td", &rules)]);
+        for command in ["llc -o in.s", "explain", "coverage", "run"] {
+            let said = folder.succeeds(&format!("gisel {command} --rules mine.td in.ll 2>&1 >/dev/null"));
+            assert_eq!(
+                said,
+                "gisel: warning: in.ll: in function 'f': the rule 'endless' at mine.td:2 never settles, and was stopped\n"
+            );
+        }
+        assert!(folder.read("in.s").len() < 200_000);
+    }
+}
+
+#[test]
 fn choosing_an_instruction_in_a_browser_shows_where_it_came_from() {
     let hostile = r#"@"</script><img src=x onerror=document.title='taken'>&amp;\22""#;
     let module = SCALED.replace("@scaled", hostile).replace("  ret", &format!("  store ptr {hostile}, ptr %p\n  ret"));

@@ -3,14 +3,13 @@
 mod page;
 
 use std::fmt::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Args;
 
 use super::llc::CodeFlags;
-use super::{Outcome, files};
-use crate::compiler::Output;
+use super::{Outcome, files, messages};
 use crate::pipeline::{Explained, Firing, History, Pass};
 use crate::{Compiler, Options, RelocationModel};
 
@@ -48,7 +47,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     compiler.plan.retain(|pass| pass < Pass::Emit);
     compiler.plan.explained = arguments.function.clone().map_or(Explained::All, Explained::Named);
     let input = files::read(&arguments.input)?;
-    compiler.compile_ir(&input, Output::Nothing).map_err(|error| format!("{}: {error}", arguments.input.display()))?;
+    let result = compiler.explain(&input);
+    messages::warnings(&arguments.input, &compiler);
+    result.map_err(|error| format!("{}: {error}", arguments.input.display()))?;
     let histories = &compiler.report.histories;
     if histories.is_empty() {
         let name = arguments.function.map(|name| format!(" named '{name}'")).unwrap_or_default();
@@ -58,7 +59,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         Some(path) => files::write(path, page::render(histories).as_bytes())?,
         None => {
             let text: String = histories.iter().map(|history| describe(history, arguments.rule.as_deref())).collect();
-            files::write(Path::new("-"), text.as_bytes())?;
+            files::print(&text)?;
         }
     }
     Ok(ExitCode::SUCCESS)
