@@ -184,7 +184,8 @@ impl Body<'_> {
 
     /// Takes the code that has been written, as a function.
     fn define(&mut self, prototype: &str, level: &Request) -> String {
-        let attributes: Vec<_> = FUNCTION_ATTRIBUTES.into_iter().filter(|_| self.rng.u32(..10) == 0).collect();
+        let attributes: Vec<_> =
+            FUNCTION_ATTRIBUTES.into_iter().filter(|_| !self.has_plain_frame && self.rng.u32(..10) == 0).collect();
         let code = std::mem::take(&mut self.code);
         format!("define {prototype} nounwind {} {} {{\n{code}}}\n", attributes.join(" "), level.attributes)
     }
@@ -199,7 +200,7 @@ pub fn make(target: &Target, level: &Request, seed: u64) -> Crossing {
     let [callee, last] = ["callee", "last"].map(|role| format!("{name}_{role}"));
     let signature = Signature::random(&mut rng, target);
     let preserves_more = target.preserving_conventions.contains(&signature.convention);
-    let mut body = Body { rng: &mut rng, buffers: &mut buffers, code: String::new() };
+    let mut body = Body { rng: &mut rng, buffers: &mut buffers, code: String::new(), has_plain_frame: false };
     let mut sides = [format!("{PRELUDE}{}", declaration(&signature, &callee)), PRELUDE.into()];
 
     // Values that live across the call show whether the callee preserves what the caller expects it to.
@@ -214,18 +215,25 @@ pub fn make(target: &Target, level: &Request, seed: u64) -> Crossing {
     let returned = body.call("", &callee, &signature, &arguments);
     let caller_so_far = std::mem::take(&mut body.code);
 
-    let result = if body.rng.u32(..3) == 0 {
-        // llc gives up on a required tail call whose results may go through memory.
+    // llc gives up on a variadic tail call in a convention that preserves more.
+    let may_hand_on = !preserves_more || signature.unnamed.is_none();
+    let result = if may_hand_on && body.rng.u32(..3) == 0 {
+        // llc gives up on a required tail call with results or arguments in memory.
         let has_plain_result = signature.result.iter().all(|(shape, _)| shape.bits() <= 128);
-        let is_required = has_plain_result && !preserves_more && signature.unnamed.is_none() && body.rng.u32(..3) == 0;
+        let is_direct = signature.parameters.iter().all(|passing| !matches!(passing, Passing::Memory { .. }));
+        let is_required =
+            has_plain_result && is_direct && !preserves_more && signature.unnamed.is_none() && body.rng.u32(..3) == 0;
         let next = if is_required { signature.clone() } else { signature.sibling(body.rng, target) };
         let received = body.enter(&signature, &arguments);
         let forwarded = body.forwarded(&signature, &received, &next);
         let handed_back = body.call(if is_required { "musttail" } else { "tail" }, &last, &next, &forwarded);
         body.leave(&signature, &handed_back);
         sides[1] += &(declaration(&next, &last) + &body.define(&signature.prototype(&callee), level));
+        // With other frames llc fails to preserve some registers, which only a jump to here would show.
+        body.has_plain_frame = target.preserving_conventions.contains(&next.convention);
         let result = body.answer(&next, &forwarded);
         sides[0] += &body.define(&next.prototype(&last), level);
+        body.has_plain_frame = false;
         result
     } else {
         let result = body.answer(&signature, &arguments);

@@ -21,6 +21,7 @@ pub struct Body<'a> {
     pub rng: &'a mut Rng,
     pub buffers: &'a mut Buffers,
     pub code: String,
+    pub has_plain_frame: bool,
 }
 
 pub fn input(offset: usize) -> String {
@@ -120,6 +121,7 @@ impl Body<'_> {
     /// Sometimes gives the function a frame that is large, realigned or dynamic.
     pub fn vary_frame(&mut self) {
         let allocation = match self.rng.u32(..24) {
+            _ if self.has_plain_frame => return,
             0 => "[9000 x i8]".into(),
             1 => "[40 x i8], align 64".into(),
             2 | 3 => {

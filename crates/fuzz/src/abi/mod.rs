@@ -21,7 +21,7 @@ use crate::tools::{Compiler, LEVELS, Printed, Tools};
 use buffers::Buffers;
 
 /// The signatures of a batch share a module on each side, and a feature level.
-const BATCH: u64 = 100;
+const BATCH: u64 = 200;
 const MILLISECONDS: u32 = 3000;
 const SIDES: [&str; 2] = ["caller", "callee"];
 
