@@ -26,8 +26,7 @@ pub const C: Abi = Abi {
     float_arguments: FLOAT_ARGUMENTS,
     general_results: GENERAL_ARGUMENTS,
     float_results: FLOAT_ARGUMENTS,
-    scalar_float_results: FLOAT_ARGUMENTS.len(),
-    short_float_results: FLOAT_ARGUMENTS.len(),
+    scalar_float_results: |_, _| FLOAT_ARGUMENTS.len(),
     pushed_results: 0,
     struct_return: StructReturn::Register(X8),
     nest: X15,
@@ -41,7 +40,9 @@ pub const C: Abi = Abi {
     list_bytes: 32,
 };
 
-const PRESERVE_MOST: Abi = Abi { scratch: NEVER_PRESERVED, clobbers: NEVER_PRESERVED, ..C };
+/// LLVM's prologue overwrites x9 when it realigns the stack, so a caller does not rely on that.
+const PRESERVE_MOST: Abi =
+    Abi { scratch: NEVER_PRESERVED, clobbers: RegSet(NEVER_PRESERVED.0 | RegSet::single(X9).0), ..C };
 
 /// The fields of a `va_list`: the next argument on the stack, and for each bank the end of its saved registers and
 /// how far before that the next one is.

@@ -28,8 +28,7 @@ pub const C: Abi = Abi {
     float_arguments: &[XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7],
     general_results: &[RAX, RDX, RCX],
     float_results: &[XMM0, XMM1, XMM2, XMM3],
-    scalar_float_results: 2,
-    short_float_results: 3,
+    scalar_float_results,
     pushed_results: 2,
     struct_return: StructReturn::FirstArgument,
     nest: R10,
@@ -42,6 +41,18 @@ pub const C: Abi = Abi {
     exception: [RAX, RDX],
     list_bytes: 24,
 };
+
+const FAST: Abi = Abi { scalar_float_results: |bits, _| scalar_float_results(bits, true), ..C };
+
+/// C needs two at most. The others are LLVM's choice.
+fn scalar_float_results(bits: u32, prefers_registers: bool) -> usize {
+    match bits {
+        16 => 3,
+        32 | 64 if prefers_registers => 3,
+        80 => 0,
+        _ => 2,
+    }
+}
 
 const fn preserving_all_but(scratch: RegSet) -> Abi {
     Abi { scratch, clobbers: scratch, ..C }
@@ -65,7 +76,8 @@ impl CallingConvention for crate::X86_64 {
         /// `x86_64_sysvcc`.
         const SYSTEM_V: u16 = 78;
         match convention {
-            Convention::C | Convention::Fast | Convention::Other(SYSTEM_V) => Some(&C),
+            Convention::C | Convention::Other(SYSTEM_V) => Some(&C),
+            Convention::Fast => Some(&FAST),
             Convention::Cold => Some(&COLD),
             Convention::PreserveMost => Some(&PRESERVE_MOST),
             Convention::PreserveAll => Some(&PRESERVE_ALL),

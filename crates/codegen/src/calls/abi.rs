@@ -14,10 +14,8 @@ pub struct Abi {
     pub float_arguments: &'static [PhysReg],
     pub general_results: &'static [PhysReg],
     pub float_results: &'static [PhysReg],
-    /// How many of `float_results` a `float` or `double` may take. Vectors take them all.
-    pub scalar_float_results: usize,
-    /// The same for 16-bit floats.
-    pub short_float_results: usize,
+    /// How many of `float_results` may hold a scalar of some width, with or without `inreg`. Vectors take them all.
+    pub scalar_float_results: fn(u32, bool) -> usize,
     /// How many further `float`, `double` or `x86_fp80` results go through [`CallingConvention::push_result`].
     pub pushed_results: usize,
     pub struct_return: StructReturn,

@@ -46,15 +46,15 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
         }
     }
     let def_count = operands.len();
-    operands.push(callee(op.arg(0), jump.map(|jump| jump.callee_register)));
+    operands.push(callee(op.arg(0), jump));
     pass_arguments(abi, &carriers, &values, &arguments, is_tail, &mut operands);
     if let Some(reg) = abi.float_count.filter(|_| signature.is_variadic) {
         operands.push(Operand::fixed(cx.int(Type::I32, arguments.used[Bank::Float as usize] as i64).reg, reg));
     }
-    if let Some(jump) = jump {
+    if is_tail {
         operands.extend(op.inputs.last().copied());
         insert(cx, TAIL_CALL, 0, &operands);
-        cx.func_mut().erase(jump.replaced_return);
+        erase_rest_of_block(cx);
         return op.undefined();
     }
     // The unwinder restores no more than a C function preserves.
@@ -95,6 +95,13 @@ fn callee(target: Val, register: Option<PhysReg>) -> Operand {
         (Some((anchor @ (Anchor::Symbol(_) | Anchor::External(_)), 0)), _) => Operand::address(anchor, 0),
         (_, Some(register)) => Operand::fixed(target.reg, register),
         (_, None) => target.into(),
+    }
+}
+
+fn erase_rest_of_block(cx: Cx) {
+    let (mut func, call) = (cx.func_mut(), cx.anchor.get());
+    while let Some(last) = func.last(func.block_of(call)).filter(|&last| last != call) {
+        func.erase(last);
     }
 }
 

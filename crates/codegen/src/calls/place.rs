@@ -168,9 +168,10 @@ pub(super) fn place_results(cx: Cx, abi: &Abi, carriers: &[Carrier]) -> Option<P
         let most = match piece {
             _ if piece.bank() == Bank::General => return general.next().copied().map(Place::Register),
             _ if piece.is_vector() => abi.float_results.len(),
-            _ if carrier.ty.lane_bits() == 16 => abi.short_float_results,
-            Type::F80 => 0,
-            _ => abi.scalar_float_results,
+            _ => (abi.scalar_float_results)(
+                carrier.stored_type().bits(),
+                carrier.param.flags.contains(ParamFlags::IN_REGISTER),
+            ),
         };
         if float < most {
             float += 1;

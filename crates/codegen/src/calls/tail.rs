@@ -5,18 +5,31 @@ use gisel_mir::module::Linkage;
 use gisel_mir::op::*;
 use gisel_mir::*;
 
+use super::callee::result_carriers;
 use super::pieces::Carrier;
-use super::place::{Arguments, Place};
+use super::place::{Arguments, Place, place_results};
 use super::{Abi, abi_of};
 use crate::frame::STACK_ALIGN;
 use crate::legalize::Op;
 
-/// Whether `returned` is what `call` gives, as far as it is defined, or nothing at all.
-fn returns_results(func: &Function, call: Inst, returned: impl Iterator<Item = Reg> + Clone) -> bool {
-    let is_result =
-        |(value, result): (Reg, Reg)| value == result || func.is_undef(value) && func.ty(value) == func.ty(result);
-    let count = returned.clone().count();
-    count == 0 || count == func.def_count(call) && returned.zip(func.defs(call)).all(is_result)
+/// Whether `returned` is the low bits of the first results of `call`, as far as it is defined.
+fn returns_results(func: &Function, call: Inst, returned: impl Iterator<Item = Reg>) -> bool {
+    let source = |&value: &Reg| {
+        let cast = func.def(value).filter(|&inst| matches!(func.opcode(inst), G_TRUNC | G_PTRTOINT | G_INTTOPTR))?;
+        Some(func.reg(cast, 1)).filter(|&source| func.ty(source).bits() >= func.ty(value).bits())
+    };
+    let mut results = func.defs(call);
+    returned.map(|value| (value, results.next())).all(|(value, result)| {
+        func.is_undef(value) || std::iter::successors(Some(value), source).any(|source| Some(source) == result)
+    })
+}
+
+/// The return after `call`, if nothing between them has an effect.
+fn following_return(func: &Function, call: Inst) -> Option<Inst> {
+    let effects = [Props::SIDE_EFFECTS, Props::STORES, Props::LOADS, Props::CALL, Props::TERMINATOR];
+    let mut rest = std::iter::successors(func.next(call), |&inst| func.next(inst));
+    let last = rest.find(|&inst| effects.iter().any(|&effect| func.is(inst, effect)))?;
+    (func.opcode(last) == G_RETURN && returns_results(func, call, func.uses(last))).then_some(last)
 }
 
 /// The call at the anchor, with a place for each value.
@@ -29,29 +42,21 @@ pub(super) struct Call<'a> {
     pub results: Option<&'a [Place]>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Jump {
-    pub replaced_return: Inst,
-    pub callee_register: PhysReg,
-}
-
-/// How the call becomes a jump, if it can.
-pub(super) fn jump(op: &Op, call: &Call) -> Option<Jump> {
+/// If the call can be a jump, the register for the address of its callee. The rest of the block is then not needed.
+pub(super) fn jump(op: &Op, call: &Call) -> Option<PhysReg> {
     let (cx, tail) = (op.cx, call.site.tail);
     if tail == TailCall::No || tail == TailCall::Allowed && !cx.env.sibling_calls {
         return None;
     }
     let (func, inst) = (cx.func(), cx.anchor.get());
     let own = abi_of(cx, func.signature.convention)?;
-    let is_return = |&next: &Inst| func.opcode(next) == G_RETURN && returns_results(&func, inst, func.uses(next));
-    let next = func.next(inst).filter(is_return);
-    let jump = next.map(|replaced_return| Jump { replaced_return, callee_register: own.tail_callee });
+    let exit = following_return(&func, inst);
     if tail == TailCall::Allowed {
-        return jump.filter(|_| is_sibling(op, call, own));
+        return is_sibling(op, call, own, exit?).then_some(own.tail_callee);
     }
     if func.signature.is_variadic {
         cx.fail(format_args!("a musttail call that forwards variadic arguments"));
-    } else if jump.is_none() {
+    } else if exit.is_none() {
         cx.fail(format_args!("a musttail call that no return follows"));
     } else if !arguments_outlive_epilogue(op, call, own) {
         cx.fail(format_args!(
@@ -59,10 +64,10 @@ pub(super) fn jump(op: &Op, call: &Call) -> Option<Jump> {
             func.signature.convention
         ));
     }
-    jump
+    exit.map(|_| own.tail_callee)
 }
 
-fn is_sibling(op: &Op, call: &Call, own: &Abi) -> bool {
+fn is_sibling(op: &Op, call: &Call, own: &Abi, exit: Inst) -> bool {
     let (cx, func) = (op.cx, op.cx.func());
     let (room, align) = cx.caller.incoming.get();
     let is_weak = matches!(func.address_of(op.arg(0).reg),
@@ -70,31 +75,44 @@ fn is_sibling(op: &Op, call: &Call, own: &Abi) -> bool {
     call.arguments.stack_bytes() <= room
         && call.arguments.stack_align <= align.max(STACK_ALIGN)
         && (call.abi.scratch - own.scratch).is_empty()
-        && passes_results(op, call, own)
+        && passes_results(op, call, own, exit)
+        && passes_address(op, call, own)
         && arguments_outlive_epilogue(op, call, own)
         && (!is_weak || cx.env.convention.may_jump_to_weak_symbols())
         && !func.frame.calls_returns_twice
 }
 
-/// Whether the callee leaves behind what the function has to.
-fn passes_results(op: &Op, call: &Call, own: &Abi) -> bool {
-    let (func, signature) = (op.cx.func(), call.site.signature);
-    let Some(places) = call.results else { return false };
-    if !func.result_types.is_empty() {
-        let extension = |list, at| func.param(list, at).flags & (ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND);
-        let shape = |list, at| func.param(list, at).flags & ParamFlags::ONE_LANE;
-        let (theirs, ours) = (signature.results, func.signature.results);
-        return own.general_results == call.abi.general_results
-            && op.types.iter().eq(&func.result_types)
-            && (0..op.types.len())
-                .all(|at| extension(theirs, at).contains(extension(ours, at)) && shape(theirs, at) == shape(ours, at));
+/// Whether the callee leaves each result where and as the function has to, and harms nothing with any others.
+fn passes_results(op: &Op, call: &Call, own: &Abi, exit: Inst) -> bool {
+    let (func, carriers) = (op.cx.func(), result_carriers(op.cx, own));
+    let (Some(theirs), Some(ours)) = (call.results, place_results(op.cx, own, &carriers)) else { return false };
+    let is_spare = |place: &Place| place.register().is_some_and(|reg| own.scratch.contains(reg));
+    if func.uses(exit).all(|value| func.is_undef(value)) && !ours.contains(&Place::Pushed) {
+        return theirs.iter().all(is_spare);
     }
-    let is_returned = |address: Reg| {
-        let takes_address = |at| func.param(signature.params, at).flags.contains(ParamFlags::STRUCT_RETURN);
-        call.abi.returns_address() && (0..2).any(|at| takes_address(at) && op.arg(1 + at).reg == address)
+    let is_alike = |(index, carrier): (usize, &Carrier)| {
+        let (Some(&ty), flags) = (op.types.get(index), func.param(call.site.signature.results, index).flags) else {
+            return false;
+        };
+        let extension = carrier.param.flags & (ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND);
+        let is_word = |ty: Type| !ty.is_vector() && !ty.is_float() && (2..=64).contains(&ty.bits());
+        (flags ^ carrier.param.flags) & ParamFlags::ONE_LANE == ParamFlags::empty()
+            && match ty == carrier.ty {
+                true => flags.contains(extension),
+                false => extension.is_empty() && is_word(ty) && is_word(carrier.ty),
+            }
     };
-    places.iter().all(|place| place.register().is_some_and(|reg| own.scratch.contains(reg)))
-        && (!own.returns_address() || op.cx.caller.result_address.get().is_none_or(is_returned))
+    carriers.iter().enumerate().all(is_alike)
+        && theirs.strip_prefix(&ours[..]).is_some_and(|rest| rest.iter().all(is_spare))
+}
+
+/// Whether the callee hands back the address of the function's result in memory, if that is needed.
+fn passes_address(op: &Op, call: &Call, own: &Abi) -> bool {
+    let Some(address) = op.cx.caller.result_address.get().filter(|_| own.returns_address()) else { return true };
+    let is_passed = |(index, carrier): (usize, &Carrier)| {
+        carrier.param.flags.contains(ParamFlags::STRUCT_RETURN) && op.arg(1 + index).reg == address
+    };
+    call.abi.returns_address() && call.carriers.iter().enumerate().any(is_passed)
 }
 
 /// The epilogue restores the registers that the function preserves, so those can pass on only what came in them.

@@ -1,0 +1,134 @@
+//! Calls that need a certain way of linking to go wrong, and those that are refused.
+
+mod support;
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use support::{TARGETS, link_and_run, llc, output_of};
+
+/// The assembly text of `module`, or the error.
+fn compile(target: &str, module: &str) -> Result<String, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let source = folder.path().join("module.ll");
+    fs::write(&source, module).unwrap();
+    output_of(llc(target, "-O2").arg(source).args(["-o", "-"]))
+}
+
+/// Compiles `module` as if for a library, and links it with `flag`.
+fn link(target: &str, module: &str, flag: &str, folder: &Path) -> Result<String, String> {
+    let [source, object] = ["module.ll", "module.o"].map(|name| folder.join(name));
+    fs::write(&source, module).unwrap();
+    output_of(llc(target, "-O2").args(["-filetype=obj", "-relocation-model=pic"]).arg(source).arg("-o").arg(&object))?;
+    if flag != "-shared" {
+        return link_and_run(target, "gcc", &[object.as_ref(), flag.as_ref()], folder);
+    }
+    let library = folder.join("library.so");
+    output_of(Command::new(format!("{target}-linux-gnu-gcc")).arg(flag).arg(object).arg("-o").arg(&library))?;
+    link_and_run(target, "gcc", &[library.as_ref()], folder)
+}
+
+#[test]
+fn thread_local_of_a_library_is_found_after_the_prologue() {
+    let module = "
+        @enabled = thread_local global i32 0
+        declare i32 @getpid()
+        define i32 @main() {
+          %enabled = load i32, ptr @enabled
+          %skips = icmp eq i32 %enabled, 0
+          br i1 %skips, label %early, label %late
+        early:
+          ret i32 0
+        late:
+          %id = call i32 @getpid()
+          %status = or i32 %id, 1
+          ret i32 %status
+        }";
+    for target in TARGETS {
+        link(target, module, "-shared", tempfile::tempdir().unwrap().path()).unwrap();
+    }
+}
+
+#[test]
+fn call_of_a_missing_weak_function_returns_on_aarch64() {
+    let module = "
+        declare extern_weak void @hook()
+        declare void @_exit(i32)
+        define void @run_hook() noinline {
+          tail call void @hook()
+          ret void
+        }
+        define void @next() {
+          call void @_exit(i32 1)
+          unreachable
+        }
+        define i32 @main() {
+          call void @run_hook()
+          ret i32 0
+        }";
+    link("aarch64", module, "-static", tempfile::tempdir().unwrap().path()).unwrap();
+}
+
+#[test]
+fn conventions_are_refused_by_name() {
+    for convention in ["tailcc", "swiftcc", "preserve_nonecc", "cc200"] {
+        let error = compile("x86_64", &format!("define {convention} void @f() {{ ret void }}")).unwrap_err();
+        assert!(error.contains("unsupported") && error.contains(convention), "{error}");
+    }
+}
+
+#[test]
+fn required_tail_call_passes_on_only_what_came_in_preserved_registers() {
+    let forwarding = |argument| {
+        let module = format!(
+            "define preserve_mostcc void @f(ptr %callee, i32 zeroext %x) {{
+               musttail call preserve_mostcc void %callee(ptr %callee, i32 zeroext {argument})
+               ret void
+             }}"
+        );
+        compile("x86_64", &module)
+    };
+    assert!(forwarding("%x").unwrap().contains("jmp"));
+    assert!(forwarding("1").unwrap_err().contains("preserve_mostcc preserves"));
+}
+
+#[test]
+fn vectors_are_refused_exactly_where_llc_passes_them_in_zmm() {
+    let processors = [
+        r#""target-cpu"="x86-64-v3""#,
+        r#""target-cpu"="x86-64-v4""#,
+        r#""target-cpu"="x86-64-v4" "min-legal-vector-width"="256""#,
+        r#""target-cpu"="x86-64-v4" "min-legal-vector-width"="512""#,
+        r#""target-cpu"="x86-64-v4" "min-legal-vector-width"="0" "prefer-vector-width"="512""#,
+        r#""target-cpu"="x86-64-v4" "min-legal-vector-width"="0" "tune-cpu"="generic""#,
+        r#""target-cpu"="znver4" "min-legal-vector-width"="0""#,
+        r#""target-cpu"="znver4" "min-legal-vector-width"="0" "prefer-vector-width"="256""#,
+        r#""target-features"="+avx512f" "min-legal-vector-width"="0" "prefer-vector-width"="256""#,
+    ];
+    let types = ["<8 x float>", "<16 x float>", "<12 x i32>", "<16 x i24>", "<32 x half>", "<32 x i1>", "<64 x i1>"];
+    let folder = tempfile::tempdir().unwrap();
+    let source = folder.path().join("module.ll");
+    for attributes in processors {
+        let mut functions = Vec::new();
+        for ty in types {
+            let body = format!("{attributes} {{ store {ty} %value, ptr %to\n ret void }}\n");
+            functions.push(format!("define void @f{}({ty} %value, ptr %to) {body}", functions.len()));
+            functions.push(format!("define void @f{}({ty} %value, ptr %to, ...) {body}", functions.len()));
+            let body = format!("{attributes} {{ ret {ty} zeroinitializer }}\n");
+            functions.push(format!("define {ty} @f{}() {body}", functions.len()));
+        }
+        fs::write(&source, functions.concat()).unwrap();
+        let mut reference = Command::new("llc-22");
+        reference.args(["-mtriple=x86_64-linux-gnu", "-stop-after=finalize-isel", "-o", "-"]);
+        let selected = output_of(reference.arg(&source)).unwrap();
+        let bodies: Vec<_> = selected.split("\nname:").skip(1).collect();
+        assert_eq!(bodies.len(), functions.len());
+        for (function, body) in functions.iter().zip(bodies) {
+            match compile("x86_64", function) {
+                Ok(_) => assert!(!body.contains("$zmm"), "accepted: {function}"),
+                Err(error) => assert!(body.contains("$zmm") && error.contains("unsupported"), "{function}{error}"),
+            }
+        }
+    }
+}
