@@ -52,9 +52,12 @@ pub fn guard_access() -> MemAccess {
 
 /// Where `block` leaves the function. The unwinder trusts the frame as a return does, so throwing counts.
 fn exit_of(func: &Function, block: Block) -> Option<Inst> {
+    let is_return = |inst: Inst| func.opcode(inst) == G_RETURN;
     let leaves = |&inst: &Inst| match func.call_data(inst) {
-        Some(call) => call.tail == TailCall::Required || call.no_return && !call.no_unwind,
-        None => func.opcode(inst) == G_RETURN,
+        Some(call) if call.no_return && !call.no_unwind => true,
+        Some(call) if call.tail == TailCall::Allowed => func.next(inst).is_some_and(is_return),
+        Some(call) => call.tail == TailCall::Required,
+        None => is_return(inst),
     };
     func.insts(block).find(leaves)
 }

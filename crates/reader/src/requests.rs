@@ -53,7 +53,7 @@ pub static ATTRIBUTES: Table = Table::new("attribute", &[
 #[rustfmt::skip]
 pub static STRING_ATTRIBUTES: Table = Table::new("attribute", &[
     honoured("The processor, and the width of vector arguments", &[
-        "target-cpu", "target-features", "min-legal-vector-width", "prefer-vector-width",
+        "target-cpu", "target-features", "min-legal-vector-width", "prefer-vector-width", "tune-cpu",
     ]),
     honoured("The shape of the frame", &["frame-pointer", "stackrealign"]),
     honoured("Stack probes, which are always inline", &[
@@ -81,7 +81,7 @@ pub static STRING_ATTRIBUTES: Table = Table::new("attribute", &[
         "no-nans-fp-math", "no-signed-zeros-fp-math", "no-trapping-math", "reciprocal-estimates", "unsafe-fp-math",
     ]),
     hint("It allows less alignment or fewer probes, and more do no harm", &["no-realign-stack", "no-stack-arg-probe"]),
-    hint("It changes only how fast the code is", &["nooutline", "tune-cpu"]),
+    hint("It changes only how fast the code is", &["nooutline"]),
     hint("gisel never replaces a call by what it knows of the callee", &["no-builtins", "no-builtin-*"]),
     hint("It steers a pass that has run already", &[
         "alloc-family", "alloc-variant-zeroed", "cfi-canonical-jump-table", "coro*", "fmv-features",

@@ -12,6 +12,7 @@ pub static FEATURES: OtherFeatures = OtherFeatures {
             "avx", "avx2", "avx512f", "bmi", "bmi2", "cx16", "f16c", "fma", "lzcnt", "popcnt", "sse3", "sse4.1",
             "sse4.2", "ssse3",
         ]),
+        honoured("They decide which vector arguments are refused", &["avx512bw", "avx512vl", "prefer-256-bit"]),
         hint("Every x86-64 processor has it, and code that does without it behaves the same", &[
             "64bit", "64bit-mode", "cmov", "cx8", "fxsr", "mmx", "nopl", "sse", "sse2", "x87",
         ]),

@@ -33,9 +33,9 @@ fn protection_is_noted_for_the_linker() {
 
 #[test]
 fn untracked_functions_and_calls_have_no_mark() {
-    let source = "typedef int (*loose)(void) __attribute__((nocf_check));
-        __attribute__((nocf_check)) int call(loose f) { return f() + 1; }
-        __attribute__((nocf_check)) int jump(loose f) { return f(); }";
+    let source = "#define LOOSE __attribute__((nocf_check))
+        LOOSE int call(int (*f)(void) LOOSE) { return f() + 1; }
+        LOOSE int jump(int (*f)(void) LOOSE) { return f(); }";
     assert_object(&format!("{X86} -fcf-protection"), source, &["notrack callq", "notrack jmpq"], &["endbr64"]);
 }
 
