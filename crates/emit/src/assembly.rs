@@ -78,12 +78,26 @@ impl<'a> Printer<'a> {
         }
         object.listed_lines.write_files(&mut self.out)?;
         for (index, section) in object.sections.iter().enumerate() {
-            if object.unwind_section.is_none_or(|unwind| unwind.index() != index) {
+            if let Some(comments) = self.comments_in(section) {
+                comments.into_iter().try_for_each(|comment| writeln!(self.out, "\t.ident {}", Literal(comment)))?;
+            } else if object.unwind_section.is_none_or(|unwind| unwind.index() != index) {
                 self.section_header(section, index)?;
                 section.pieces.iter().try_for_each(|&piece| self.piece(piece))?;
             }
         }
         object.module.symbols().try_for_each(|(symbol, data)| self.symbol_without_piece(symbol, data))
+    }
+
+    /// The GNU assembler warns if `.comment` is written like any other section.
+    fn comments_in(&self, section: &Section) -> Option<Vec<&'a [u8]>> {
+        if *section.key.name != *b".comment" {
+            return None;
+        }
+        let comment = |id: &PieceId| match &self.object.pieces[id.index()] {
+            Piece { symbol: None, content: Content::Data { bytes, .. }, .. } => bytes.strip_suffix(&[0]),
+            _ => None,
+        };
+        section.pieces.iter().map(comment).collect()
     }
 
     fn section_header(&mut self, section: &Section, index: usize) -> fmt::Result {

@@ -49,6 +49,7 @@ pub struct Options {
     pub(crate) combines: gisel_combine::Options,
     pub(crate) tls_descriptors: bool,
     pub(crate) zeros_in_data: bool,
+    pub(crate) anonymous: bool,
     pub(crate) assembly: AssemblyOptions,
     /// The processor and features of functions that name none. Unlike `features`, they add nothing to the others.
     pub(crate) fallback_cpu: String,

@@ -85,7 +85,8 @@ pub static STRING_ATTRIBUTES: Table = Table::new("attribute", &[
     hint("gisel never replaces a call by what it knows of the callee", &["no-builtins", "no-builtin-*"]),
     hint("It steers a pass that has run already", &[
         "alloc-family", "alloc-variant-zeroed", "cfi-canonical-jump-table", "coro*", "fmv-features",
-        "function-inline-*", "inline-max-stacksize", "instrument-function-entry", "instrument-function-exit",
+        "function-inline-*", "hwasan-abi",
+        "inline-max-stacksize", "instrument-function-entry", "instrument-function-exit",
         "llvm.assume", "modular-format", "no-inline-line-tables", "no_sanitize_thread", "objc_*", "omp_*",
         "profile-sample-accurate", "sample-profile-suffix-elision-policy", "sanitize_thread_no_checking_at_run_time",
         "thinlto-internalize", "thunk", "use-sample-profile", "vector-function-abi-variant", "_ZGV*",
@@ -217,7 +218,7 @@ pub static BUNDLES: Table = Table::new("operand bundle", &[
 
 /// What a variable's or function's own line of IR can ask for, apart from linkage and attributes.
 #[rustfmt::skip]
-pub static PROPERTIES: Table = Table::new("property of a symbol", &[
+pub static PROPERTIES: Table = Table::new("symbol property", &[
     honoured("Placement", &["align", "code_model", "comdat", "section"]),
     honoured("Data before a function, and its personality routine", &["personality", "prefix"]),
     hint("gisel never takes a variable's value from its initialiser", &["externally_initialized"]),

@@ -13,8 +13,8 @@ const PROPERTY_NOTE: u32 = 5;
 impl Object<'_> {
     pub(super) fn add_notes(&mut self) {
         let module = self.module;
-        let own_name = concat!("gisel ", env!("CARGO_PKG_VERSION"));
-        self.add_strings(".comment", SHT_PROGBITS, module.producers.iter().map(String::as_str).chain([own_name]));
+        let own_name = (!self.options.anonymous).then_some(concat!("gisel ", env!("CARGO_PKG_VERSION")));
+        self.add_strings(".comment", SHT_PROGBITS, module.producers.iter().map(String::as_str).chain(own_name));
         self.add_strings(".GCC.command.line", SHT_PROGBITS, module.command_lines.iter().map(String::as_str));
         self.add_strings(".deplibs", DEPENDENT_LIBRARIES, module.libraries.iter().map(String::as_str));
         for word in &module.linker_options {

@@ -16,6 +16,8 @@ pub struct SectionOptions {
     pub data_sections: bool,
     /// Variables that start as zero go with the others, and not in `.bss`.
     pub zeros_in_data: bool,
+    /// `.comment` does not name gisel.
+    pub anonymous: bool,
     /// Addresses in constants are filled in at load time, so such constants cannot be read-only from the start.
     pub position_independent: bool,
 }

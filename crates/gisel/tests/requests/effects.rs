@@ -94,6 +94,7 @@ fn calls_that_must_stay_apart_are_not_merged() {
 #[test]
 fn variables_and_notes_get_their_sections() {
     assert_object("-fno-zero-initialized-in-bss", "int zero = 0;", &[".data"], &[".bss"]);
+    assert_object("-fno-ident", "", &[], &["gisel 0."]);
     assert_object("-frecord-command-line", "", &[".GCC.command.line"], &[]);
     assert_object("", "#pragma comment(lib, \"helper\")", &[".deplibs LLVM_DEPENDENT_LIBRARIES"], &[]);
     let large = "static int far __attribute__((model(\"large\"))) = 1; int *f(void) { return &far; }";
@@ -235,7 +236,7 @@ fn refusals_name_the_line_of_source() {
 fn flags_for_the_back_end_are_refused_or_warned_of_in_the_users_words() {
     let folder = Folder::with(&[("a.c", CALL)]);
     for flag in
-        ["-gsplit-dwarf", "-fstack-usage", "-fbasic-block-address-map", "-mllvm -x86-speculative-load-hardening"]
+        ["-gsplit-dwarf", "-fstack-usage", "-mllvm -x86-speculative-load-hardening"]
     {
         assert_has(&folder.fails(&format!("gisel cc {X86} -g {flag} -c a.c")), &format!("{flag} is not supported"));
     }

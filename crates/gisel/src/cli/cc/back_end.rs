@@ -105,6 +105,7 @@ fn options_of(job: &Job) -> Options {
         fallback_features: features.join(","),
         tls_descriptors: job.has("-enable-tlsdesc"),
         zeros_in_data: job.has("-fno-zero-initialized-in-bss"),
+        anonymous: job.has("-Qn"),
         assembly: AssemblyOptions {
             include_folders: include_folders.map(PathBuf::from).collect(),
             other_syntax: syntax.is_some_and(|(_, syntax)| syntax == "intel"),

@@ -18,7 +18,9 @@ pub static FLAGS: Table = Table::new("flag of `clang -cc1`", &[
     honoured("Addresses and thread-local storage", &[
         "-mrelocation-model=pic", "-mrelocation-model=static", "-enable-tlsdesc", "-mtls-size=12", "-mtls-size=24",
     ]),
-    honoured("Sections", &["-fdata-sections", "-ffunction-sections", "-fno-zero-initialized-in-bss", "-mnoexecstack"]),
+    honoured("Sections", &[
+        "-fdata-sections", "-ffunction-sections", "-fno-zero-initialized-in-bss", "-mnoexecstack", "-Qn",
+    ]),
     honoured("Unwinding by tables", &["-exception-model=dwarf"]),
     hint("It asks for nothing", &["-fbasic-block-sections=none", "--compress-debug-sections=none"]),
     hint("It changes only how fast or how large the code is", &[
@@ -40,13 +42,15 @@ pub static FLAGS: Table = Table::new("flag of `clang -cc1`", &[
         "-gembed-source", "-ggnu-pubnames", "-gpubnames", "--gsframe",
     ]),
     warned("Other forms of relocations and sections", &["--crel", "-fseparate-named-sections", "-mrelax-relocations"]),
-    refused("Other ABIs, code models and ways to reach variables or to unwind", &[
-        "-exception-model", "-femulated-tls", "-fno-use-init-array", "-mcmodel", "-mrelocation-model", "-mtls-size",
-        "-target-abi",
+    warned("A block of thread-local variables above 16 MiB is an error of the linker's", &["-mtls-size"]),
+    warned("Tables and hooks for profilers and debuggers", &[
+        "-fbasic-block-address-map", "-fexperimental-call-graph-section", "-fjmc",
     ]),
-    refused("Files, sections and hooks that gisel does not write", &[
-        "-fbasic-block-address-map", "-fbasic-block-sections", "-fexperimental-call-graph-section", "-fjmc",
-        "-fstack-size-section", "-split-dwarf-file", "-stack-usage-file",
+    refused("Other ABIs, code models and ways to reach variables or to unwind", &[
+        "-exception-model", "-femulated-tls", "-fno-use-init-array", "-mcmodel", "-mrelocation-model", "-target-abi",
+    ]),
+    refused("Files and sections that gisel does not write", &[
+        "-fbasic-block-sections", "-fstack-size-section", "-split-dwarf-file", "-stack-usage-file",
     ]),
 ]);
 
@@ -64,7 +68,11 @@ pub static LLVM_OPTIONS: Table = Table::new("`-mllvm` option", &[
         "unroll-*", "vectorize-*",
     ]),
     warned("Debug information is plain DWARF 4", &["generate-arange-section", "generate-type-units"]),
-    refused("Any other option of LLVM's targets", &["aarch64-*", "x86-*"]),
+    refused("Hardening that gisel lacks, or takes only from the IR", &[
+        "aarch64-authenticated-lr-check-method", "aarch64-fix-*", "aarch64-mark-bti-property", "aarch64-ptrauth-*",
+        "aarch64-slh-*", "x86-experimental-lvi-*", "x86-indirect-branch-tracking", "x86-lvi-*", "x86-seses-*",
+        "x86-slh-*", "x86-speculative-load-hardening",
+    ]),
 ]);
 
 /// The flags that users know by another name.
