@@ -283,6 +283,7 @@ impl Compiler {
         let sections = SectionOptions {
             function_sections: self.options.function_sections,
             data_sections: self.options.data_sections,
+            anonymous: self.options.anonymous,
             zeros_in_data: self.options.zeros_in_data,
             position_independent: self.options.relocation_model == RelocationModel::Pic,
         };

@@ -235,9 +235,7 @@ fn refusals_name_the_line_of_source() {
 #[test]
 fn flags_for_the_back_end_are_refused_or_warned_of_in_the_users_words() {
     let folder = Folder::with(&[("a.c", CALL)]);
-    for flag in
-        ["-gsplit-dwarf", "-fstack-usage", "-mllvm -x86-speculative-load-hardening"]
-    {
+    for flag in ["-gsplit-dwarf", "-fstack-usage", "-mllvm -x86-speculative-load-hardening"] {
         assert_has(&folder.fails(&format!("gisel cc {X86} -g {flag} -c a.c")), &format!("{flag} is not supported"));
     }
     assert_has(&folder.fails(&format!("gisel cc {X86} -masm=intel -S a.c")), "-masm=intel");

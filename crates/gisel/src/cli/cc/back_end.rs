@@ -10,6 +10,7 @@ use crate::cli::{files, messages};
 use crate::compiler::Output;
 use crate::options::AssemblyOptions;
 use crate::requests::Judge;
+use crate::targets::Triple;
 use crate::{Compiler, OptLevel, Options, RelocationModel, Warning};
 
 pub struct BackEnd {
@@ -36,6 +37,9 @@ impl BackEnd {
         let action = job.0.iter().position(|word| word == "-emit-obj" || word == "-S");
         let output = job.0.iter().rposition(|word| word == "-o").filter(|&flag| flag + 1 < job.0.len());
         let (Some(action), Some(output), true) = (action, output, job.has("-cc1")) else { return Ok(None) };
+        // For another target, any word about a flag would only mislead.
+        let triple = job.value("-triple").unwrap_or_default().to_string_lossy();
+        Triple::choose([&triple, ""]).map_err(|error| error.to_string())?;
         let mut judge = Judge::default();
         requests::judge(job, arguments, &mut judge).map_err(|flag| format!("{} is not supported", flag.construct))?;
         let (kind, options) = (if job.0[action] == "-S" { Output::Assembly } else { Output::Object }, options_of(job));
