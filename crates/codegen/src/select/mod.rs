@@ -13,7 +13,7 @@ use gisel_mir::*;
 
 use crate::Context;
 pub use conditions::{repeatable_def, underlying};
-pub use rule::{Rule, Step};
+pub use rule::{Applied, Rule, Step};
 
 /// A target's ways of selecting. Its generated matchers and its own Rust code do the work.
 pub trait Patterns {
@@ -35,8 +35,8 @@ pub trait Patterns {
 pub struct Scratch {
     operands: Vec<Operand>,
     suspects: Vec<Inst>,
-    /// If set, it collects what each rule built.
-    pub trace: Option<Vec<(Inst, &'static Rule)>>,
+    /// If set, it collects what each rule did.
+    pub trace: Option<Vec<Applied>>,
 }
 
 pub struct Selector<'a> {

@@ -16,6 +16,14 @@ pub struct Rule {
     pub steps: &'static [Step],
 }
 
+/// One use of a rule, for `gisel explain`.
+pub struct Applied {
+    pub rule: &'static Rule,
+    /// The root first.
+    pub matched: Vec<Inst>,
+    pub built: Vec<Inst>,
+}
+
 /// Most steps push an operand. `inst` numbers the matched instructions, from the root.
 #[derive(Clone, Copy)]
 pub enum Step {
@@ -57,6 +65,9 @@ impl Selector<'_> {
     pub fn apply(&mut self, rule: &'static Rule, insts: &[Inst], complex: &[&[Operand]]) -> bool {
         let mut temporaries = [Reg::NONE; TEMPORARIES];
         self.scratch.operands.clear();
+        if let Some(trace) = &mut self.scratch.trace {
+            trace.push(Applied { rule, matched: insts.to_vec(), built: Vec::new() });
+        }
         for step in rule.steps {
             let operand = match *step {
                 Step::Operand { inst, index } => self.func.operand(insts[inst as usize], index.into()),
@@ -89,12 +100,12 @@ impl Selector<'_> {
                 Step::Build { opcode, defs } => {
                     let at = Position::Before(self.root);
                     let built = self.func.insert_operands(at, opcode, defs.into(), &self.scratch.operands);
-                    self.finish(built, rule);
+                    self.finish(built);
                     continue;
                 }
                 Step::Replace { opcode, defs } => {
                     self.func.rewrite(self.root, opcode, defs.into(), &self.scratch.operands);
-                    self.finish(self.root, rule);
+                    self.finish(self.root);
                     continue;
                 }
             };
@@ -114,10 +125,10 @@ impl Selector<'_> {
     }
 
     #[inline]
-    fn finish(&mut self, built: Inst, rule: &'static Rule) {
+    fn finish(&mut self, built: Inst) {
         self.scratch.operands.clear();
-        if let Some(trace) = &mut self.scratch.trace {
-            trace.push((built, rule));
+        if let Some([.., applied]) = self.scratch.trace.as_deref_mut() {
+            applied.built.push(built);
         }
     }
 }

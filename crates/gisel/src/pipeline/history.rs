@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gisel_codegen::select::Rule;
+use gisel_codegen::select::Applied;
 use gisel_combine::{Event, Miss};
 use gisel_mir::debug::Loc;
 use gisel_mir::text::{name_symbols, print_inst};
@@ -34,7 +34,8 @@ pub struct Stage {
 
 pub struct Line {
     pub text: String,
-    /// Absent for a block's label.
+    /// These two are absent for a block's label.
+    inst: Option<Inst>,
     pub origin: Option<Origin>,
     /// The origins of the values that it reads.
     sources: Vec<Origin>,
@@ -58,23 +59,16 @@ impl History {
         History { symbol: func.symbol, name, stages: Vec::new(), absorbed: BTreeMap::new() }
     }
 
-    pub fn record(
-        &mut self,
-        pass: Pass,
-        func: &Function,
-        module: &Module,
-        events: &[Event],
-        selected: &[(Inst, &Rule)],
-    ) {
+    pub fn record(&mut self, pass: Pass, func: &Function, module: &Module, events: &[Event], selected: &[Applied]) {
         let text = |inst| name_symbols(&print_inst(func, inst), module);
         let mut stage = Stage { pass, lines: Vec::new(), firings: Vec::new(), misses: Vec::new() };
         for block in func.blocks() {
-            stage.lines.push(Line { text: format!("bb.{}:", block.0), origin: None, sources: Vec::new() });
+            stage.lines.push(Line { text: format!("bb.{}:", block.0), inst: None, origin: None, sources: Vec::new() });
             stage.lines.extend(func.insts(block).map(|inst| {
                 // A physical register has no one definition.
                 let values = func.uses(inst).filter(|reg| !reg.is_physical());
                 let sources = values.filter_map(|reg| func.def(reg)).map(|def| func.loc(def).0).collect();
-                Line { text: text(inst), origin: Some(func.loc(inst).0), sources }
+                Line { text: text(inst), inst: Some(inst), origin: Some(func.loc(inst).0), sources }
             }));
         }
         let named = |texts: &[(Inst, String)]| texts.iter().map(|(_, text)| name_symbols(text, module)).collect();
@@ -101,20 +95,20 @@ impl History {
             }
         }
         self.note_absorbed(&stage);
-        let is_same = |a: &(Inst, &Rule), b: &(Inst, &Rule)| std::ptr::eq(a.1, b.1) && func.loc(a.0) == func.loc(b.0);
-        let earlier = self.stages.last().map_or(&[][..], |stage| &stage.lines);
-        let mut positions: BTreeMap<Option<Origin>, Vec<usize>> = BTreeMap::new();
         if !selected.is_empty() {
-            earlier.iter().enumerate().for_each(|(index, line)| positions.entry(line.origin).or_default().push(index));
-        }
-        for built in selected.chunk_by(is_same).rev() {
-            let ((rule, place), origin) =
-                (built[0].1.origin.rsplit_once(" at ").unwrap_or_default(), func.loc(built[0].0).0);
-            let matched = self.origins_of(origin).into_iter().filter_map(|origin| positions.get(&Some(origin)));
-            let before = matched.flatten().collect::<BTreeSet<_>>().into_iter().map(|&index| &earlier[index]);
-            let (before, after) =
-                (before.map(|line| line.text.clone()).collect(), built.iter().map(|step| text(step.0)).collect());
-            stage.firings.push(Firing { rule: rule.into(), place: place.into(), origin, before, after });
+            let earlier = self.stages.last().into_iter().flat_map(|stage| &stage.lines);
+            let earlier: BTreeMap<Inst, &String> = earlier.filter_map(|line| Some((line.inst?, &line.text))).collect();
+            // Selection goes from the last instruction to the first.
+            for Applied { rule, matched, built } in selected.iter().rev() {
+                let (rule, place) = rule.origin.rsplit_once(" at ").unwrap_or_default();
+                stage.firings.push(Firing {
+                    rule: rule.into(),
+                    place: place.into(),
+                    origin: built.last().map_or(0, |&inst| func.loc(inst).0),
+                    before: matched.iter().rev().filter_map(|inst| Some(earlier.get(inst)?.to_string())).collect(),
+                    after: built.iter().copied().map(text).collect(),
+                });
+            }
         }
         self.stages.push(stage);
     }

@@ -58,14 +58,14 @@ fn a_loaded_rule_that_never_settles_is_named_and_stopped() {
     for rule in [grows, undoes_a_built_in_rule, starts_late] {
         let rules = format!("include \"gisel/Combine.td\"\ndef endless : Rule<{rule}>;");
         let folder = Folder::with(&[("in.ll", module), ("mine.td", &rules)]);
-        for command in ["llc -o in.s", "explain", "coverage", "run"] {
-            let said = folder.succeeds(&format!("gisel {command} --rules mine.td in.ll 2>&1 >/dev/null"));
+        for command in ["llc -o in.s", "explain >text", "coverage", "run"] {
+            let said = folder.succeeds(&format!("(gisel {command} --rules mine.td in.ll) 2>&1 >/dev/null"));
             assert_eq!(
                 said,
                 "gisel: warning: in.ll: in function 'f': the rule 'endless' at mine.td:2 never settles, and was stopped\n"
             );
         }
-        assert!(folder.read("in.s").len() < 200_000);
+        assert!(folder.read("in.s").len() < 200_000 && folder.read("text").len() < 2_000_000);
     }
 }
 
