@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gisel_rules::rust::opcodes;
+use gisel_rules::rust::{intrinsics, opcodes};
 use gisel_rules::target::{Instruction, Target, text};
 use gisel_tablegen::{Record, Result};
 
@@ -10,7 +10,7 @@ pub fn all(target: &Target) -> Result<String> {
     let mut instructions = opcodes(target);
     let descriptions = descriptions(&instructions)?;
     instructions.sort_by_key(|instruction| instruction.record.id());
-    Ok(descriptions + &families(&instructions) + &accesses(&instructions)? + &intrinsics(&instructions))
+    Ok(descriptions + &families(&instructions) + &accesses(&instructions)? + &intrinsics(target)?)
 }
 
 /// The name and the class of each MIR operand.
@@ -103,15 +103,4 @@ fn accesses(instructions: &[&Instruction]) -> Result<String> {
     Ok(format!(
         "pub fn access(opcode: Opcode) -> Option<Access> {{ Some(match opcode {{\n{arms}    _ => return None }}) }}\n"
     ))
-}
-
-fn intrinsics(instructions: &[&Instruction]) -> String {
-    let mut rows = Vec::new();
-    for instruction in instructions {
-        let names = instruction.record.strings("Intrinsics").unwrap_or_default();
-        rows.extend(names.into_iter().map(|name| (name, instruction.name())));
-    }
-    rows.sort_unstable();
-    let rows: String = rows.iter().map(|(name, opcode)| format!("    ({name:?}, op::{opcode}),\n")).collect();
-    format!("static INTRINSICS: &[(&str, Opcode)] = &[\n{rows}];\n")
 }

@@ -28,7 +28,7 @@ impl CombineTarget for crate::AArch64 {
     }
 
     fn widest_copy(&self, func: &Function) -> Type {
-        if func.features & feature::NEON != 0 { Type::I64.with_lanes(2) } else { Type::I64 }
+        if func.features & feature::NEON != 0 && !func.no_implicit_float { Type::I64.with_lanes(2) } else { Type::I64 }
     }
 
     fn most_inline_stores(&self, _func: &Function) -> usize {

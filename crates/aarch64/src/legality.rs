@@ -23,7 +23,7 @@ pub fn legality(features: u64) -> Legality {
     system(&mut table, has);
     scalar_floats(&mut table, if has(feature::FP16) { &[F16, F32, F64] } else { &[F32, F64] });
     if has(feature::NEON) {
-        table.legal(&[G_CTPOP], LONG);
+        table.custom(&[G_CTPOP], LONG);
         lanes(&mut table, &vectors);
         integer_vectors(&mut table);
         float_vectors(&mut table, &[V2F32, V4F32, V2F64, V4F16, V8F16][..if has(feature::FP16) { 5 } else { 3 }]);
@@ -80,6 +80,7 @@ fn scalar_floats(table: &mut Legality, types: &[SimpleType]) {
     table
         .legal_pairs(&[G_SELECT], &[F16, F32, F64], &[I1])
         .legal_pairs(&[G_FCMP], types, &[I1])
+        .custom_pairs(&[G_STRICT_FCMPS], types, &[I1])
         .legal_pairs(&[G_SITOFP, G_UITOFP], types, LONG)
         .legal_pairs(&[G_FPTOSI, G_FPTOUI, G_FPTOSI_SAT, G_FPTOUI_SAT], LONG, types)
         .legal_pairs(&[G_LROUND, G_LLROUND, G_INTRINSIC_LRINT, G_INTRINSIC_LLRINT], LONG, types);

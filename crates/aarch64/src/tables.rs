@@ -1,6 +1,7 @@
 //! What `td/` says of each instruction: its word, its syntax, and the field that each operand goes in.
 
 use gisel_mir::Opcode;
+use gisel_mir::intrinsic::Intrinsic;
 
 use crate::op;
 
@@ -139,8 +140,13 @@ impl Access {
     }
 }
 
-/// The instructions that implement `llvm.aarch64.<name>` for some types.
-pub fn implementations(name: &str) -> impl Iterator<Item = Opcode> + Clone {
-    let start = INTRINSICS.partition_point(|entry| entry.0 < name);
-    INTRINSICS[start..].iter().take_while(move |entry| entry.0 == name).map(|entry| entry.1)
+/// What an intrinsic becomes.
+#[derive(Debug, Clone, Copy)]
+pub enum Action {
+    /// The instruction has the same arguments and results, in order. A result that it leaves short is zero-extended.
+    Plain(Opcode),
+    /// The same, but the result is sign-extended.
+    Signed(Opcode),
+    /// A generic reduction, and how its result is extended.
+    Reduce(Opcode, Opcode),
 }

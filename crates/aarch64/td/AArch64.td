@@ -17,6 +17,7 @@ include "instructions/vector_moves.td"
 include "instructions/crypto.td"
 include "instructions/pseudos.td"
 
+include "intrinsics.td"
 include "patterns/fragments.td"
 include "patterns/memory.td"
 include "patterns/arithmetic.td"

@@ -17,8 +17,6 @@ class Inst<int word, string assembly, dag results, dag inputs> : Instruction {
   let InOperandList = inputs;
   // Instructions of one family become an array in the generated `family` module, in order of definition.
   string Family = "";
-  // The `llvm.aarch64.*` intrinsics that it implements for the types of its operands, which it takes in order.
-  list<string> Intrinsics = [];
 }
 
 class Pseudo<dag results, dag inputs> : Inst<0, "", results, inputs> { let isPseudo = true; }
@@ -28,7 +26,7 @@ class Tied { string Constraints = "$Rd = $tied"; }
 class SetsFlags { list<Register> Defs = [NZCV]; }
 class ReadsFlags { list<Register> Uses = [NZCV]; }
 class Member<string family> { string Family = family; }
-class Implements<list<string> intrinsics> { list<string> Intrinsics = intrinsics; }
+class MayRaise { bit mayRaiseFPException = true; }
 
 // An immediate. `Kind` is a variant of `Kind` in src/tables.rs, which turns its value into the field.
 class Field<string kind, int position = 0, ValueType type = i64> : Operand<type> {

@@ -48,6 +48,7 @@ fn store_from_bank(func: &mut Function, legality: &Legality, store: Inst) {
 
 /// LLVM's MIR calls floats and integers alike `s32`. This casts such values where float opcodes meet them.
 pub fn give_floats_their_types(func: &mut Function) {
+    func.has_untyped_floats = true;
     for inst in (0..func.inst_count()).map(Inst::new) {
         if func.is_erased(inst) || func.opcode(inst).is_target() {
             continue;

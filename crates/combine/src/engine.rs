@@ -76,6 +76,9 @@ impl Rewriter<'_> {
             self.erase(inst);
             return self.erase_unused();
         }
+        if self.func.is_strict(inst) {
+            return;
+        }
         let has_fired = native::normalize(self, inst)
             || self.has_extra_rules && self.try_extra_rules(inst)
             || (builtin::RULES.combine)(self, inst)

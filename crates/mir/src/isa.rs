@@ -29,6 +29,8 @@ bitflags::bitflags! {
         const FLOAT_USES = 1 << 12;
         /// Its first result is a float.
         const FLOAT_RESULT = 1 << 13;
+        /// May read the rounding mode or raise a float exception. See [`crate::Function::is_strict`].
+        const FLOAT_ENVIRONMENT = 1 << 15;
         /// Is right only between the prologue and the epilogue, although no operand says so: it uses the stack pointer
         /// or overwrites the return address.
         const NEEDS_FRAME = 1 << 15;

@@ -12,6 +12,7 @@ mod constant;
 pub mod debug;
 mod function;
 pub mod interpret;
+pub mod intrinsic;
 mod isa;
 mod legality;
 mod memory;

@@ -117,9 +117,15 @@ impl MemAccess {
         self.ordering != Ordering::NotAtomic
     }
 
-    /// Neither volatile nor atomic, so it may be removed, merged or resized.
+    /// Whether its address is a multiple of its size.
+    #[inline]
+    pub fn is_aligned(self) -> bool {
+        self.align.bytes() >= self.bytes().into()
+    }
+
+    /// Not volatile, atomic or non-temporal, so it may be removed, merged or resized.
     #[inline]
     pub fn is_plain(self) -> bool {
-        !self.is_volatile() && !self.is_atomic()
+        !self.flags.intersects(MemFlags::VOLATILE.union(MemFlags::NON_TEMPORAL)) && !self.is_atomic()
     }
 }

@@ -261,6 +261,8 @@ pub struct FunctionAttributes {
     pub cold: bool,
     /// The function may change the rounding mode or read the exception flags.
     pub strict_floats: bool,
+    /// It returns an object whose size is the argument at this position, or the product of two.
+    pub allocation_size: Option<(u32, Option<u32>)>,
     pub optimize_size: bool,
     /// Calls to it go through the table of addresses, and not through a stub that binds it when first called.
     pub binds_early: bool,

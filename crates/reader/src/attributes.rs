@@ -88,6 +88,10 @@ impl Attributes {
             ("uwtable", _) => function.unwind_table = true,
             ("noredzone", _) => function.no_red_zone = true,
             ("noimplicitfloat", _) => function.no_implicit_float = true,
+            ("allocsize", Argument::Number(positions)) => {
+                let count = Some(positions as u32).filter(|&count| count != u32::MAX);
+                function.allocation_size = Some(((positions >> 32) as u32, count));
+            }
             ("naked", _) => function.naked = true,
             ("strictfp", _) => function.strict_floats = true,
             ("optsize" | "minsize", _) => function.optimize_size = true,

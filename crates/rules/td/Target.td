@@ -92,6 +92,8 @@ class Instruction {
   bit mayLoad = 0;
   bit mayStore = 0;
   bit mayTrap = 0;
+  // It also says that the result may depend on the rounding mode.
+  bit mayRaiseFPException = 0;
   bit hasSideEffects = 0;
   bit isCommutable = 0;
   bit isTerminator = 0;

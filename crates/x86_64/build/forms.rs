@@ -1,14 +1,11 @@
-//! Relates instructions to their other forms: with memory, under a VEX prefix, in 256 bits, and as intrinsics.
+//! Relates instructions to their other forms: with memory, under a VEX prefix, and in 256 bits.
 
 use std::collections::HashMap;
 use std::fmt::Write;
 
-use gisel_rules::target::Operand;
-use gisel_tablegen::{Records, Result};
-
 use crate::syntax::Described;
 
-pub fn tables(described: &[Described], records: &Records) -> Result<String> {
+pub fn tables(described: &[Described]) -> String {
     let by_name: HashMap<&str, usize> =
         described.iter().enumerate().map(|(index, entry)| (entry.instruction.name(), index)).collect();
     let mut by_mnemonic: HashMap<&str, Vec<usize>> = HashMap::new();
@@ -29,29 +26,7 @@ pub fn tables(described: &[Described], records: &Records) -> Result<String> {
         folds.resize(2, (u8::MAX.into(), index));
         _ = writeln!(text, "    Forms {{ vex: {vex}, wide: {wide}, folds: {folds:?} }},");
     }
-
-    let mut intrinsics = Vec::new();
-    for record in records.defs_of("X86Intrinsic") {
-        let instruction = record.def("Instruction")?;
-        let opcode = by_name.get(instruction.name()).ok_or_else(|| record.error("it names no instruction"))?;
-        intrinsics.push((record.string("Name")?, *opcode, record.string("Shape")?, operand_kinds(&described[*opcode])));
-    }
-    intrinsics.sort_unstable();
-    text += "];\nstatic INTRINSICS: &[(&str, u16, Shape, &str)] = &[\n";
-    for (name, opcode, shape, kinds) in intrinsics {
-        _ = writeln!(text, "    ({name:?}, {opcode}, Shape::{shape}, {kinds:?}),");
-    }
-    Ok(text + "];\n")
-}
-
-fn operand_kinds(entry: &Described) -> String {
-    let letter = |operand: &Operand| match operand.record {
-        class if class.is_a("Memory") => 'm',
-        class if class.is_a("RegisterClass") => 'r',
-        _ => 'i',
-    };
-    let (defs, uses) = (entry.instruction.defs().iter(), entry.instruction.uses().iter());
-    defs.map(letter).chain(['=']).chain(uses.map(letter)).collect()
+    text + "];\n"
 }
 
 fn is_foldable(entry: &Described) -> bool {

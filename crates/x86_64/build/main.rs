@@ -14,7 +14,10 @@ use syntax::Described;
 
 fn tables(target: &Target) -> Result<String> {
     let described = rust::opcodes(target).into_iter().map(Described::new).collect::<Result<Vec<_>>>()?;
-    Ok(encodings::table(&described)? + &syntax::table(&described) + &forms::tables(&described, target.records)?)
+    Ok(encodings::table(&described)?
+        + &syntax::table(&described)
+        + &forms::tables(&described)
+        + &rust::intrinsics(target)?)
 }
 
 fn main() -> ExitCode {

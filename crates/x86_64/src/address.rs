@@ -1,6 +1,18 @@
 //! Memory operands in MIR. Each is three operands: the origin, the index register, and the rest packed in a number.
 
-use gisel_mir::{Anchor, Operand, Reg};
+use gisel_mir::{Anchor, Function, Operand, Reg, Type};
+
+use crate::machine::Memory;
+
+/// The prefix of the segment that a pointer's address space stands for, or zero. Space 258 is `ss`, which starts at 0.
+#[inline]
+pub fn segment_of(pointer: Type) -> u8 {
+    match pointer.address_space() {
+        Some(256) => Memory::GS,
+        Some(257) => Memory::FS,
+        _ => 0,
+    }
+}
 
 /// How a symbol is relocated: the `modifier` of an [`Operand::Address`].
 pub mod modifier {
@@ -35,6 +47,11 @@ impl Address {
     #[inline]
     pub const fn at(base: Reg) -> Address {
         Address::from_origin(Operand::reg(base))
+    }
+
+    /// What a pointer of the input points at.
+    pub fn of_pointer(func: &Function, pointer: Reg) -> Address {
+        Address { segment: segment_of(func.ty(pointer)), ..Address::at(pointer) }
     }
 
     #[inline]

@@ -21,6 +21,9 @@ impl CombineTarget for crate::X86_64 {
     }
 
     fn widest_copy(&self, func: &Function) -> Type {
+        if func.no_implicit_float {
+            return Type::I64;
+        }
         Type::I64.with_lanes(if func.features & feature::AVX2 != 0 { 4 } else { 2 })
     }
 }

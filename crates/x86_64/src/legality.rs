@@ -95,10 +95,11 @@ fn scalar_floats(table: &mut Legality) {
     table
         .custom(&[G_LOAD, G_STORE, G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FSQRT, G_FNEG, G_FABS], &[F80])
         .custom_pairs(&[G_FCMP], &[F80], &[I1])
+        .custom_pairs(&[G_STRICT_FCMPS], &[F32, F64, F80], &[I1])
         .custom_pairs(&[G_FPEXT], &[F80], FLOATS)
         .custom_pairs(&[G_FPTRUNC], FLOATS, &[F80])
         .custom_pairs(&[G_SITOFP, G_UITOFP], &[F80], &[I64])
-        .custom_pairs(&[G_FPTOSI], &[I64], &[F80]);
+        .custom_pairs(&[G_FPTOSI], &[I16, I32, I64], &[F80]);
 }
 
 /// `types` are all the vectors of one size, the four of integers first.

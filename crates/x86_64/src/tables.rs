@@ -1,6 +1,10 @@
 //! What `td/` says about each instruction, as tables indexed by opcode. `td/formats.td` explains the fields.
 
-use gisel_mir::Opcode;
+use gisel_mir::intrinsic::Intrinsic;
+use gisel_mir::{FloatPredicate, Opcode};
+
+use crate::machine::Condition;
+use crate::op;
 
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 
@@ -191,20 +195,28 @@ pub fn memory_bytes(opcode: Opcode) -> Option<u32> {
     slots.find_map(|slot| if let Kind::Memory(bytes) = slot.kind { Some(bytes.into()) } else { None })
 }
 
-/// How an intrinsic's arguments and results map to its instruction's; see `td/intrinsics.td`.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Shape {
-    Plain,
-    Swapped,
-    Repeated,
-    Shift,
-    Halves,
-    Flag(crate::machine::Condition),
-}
-
-/// The instruction behind `llvm.x86.NAME`. The text has a letter for each result, `=`, and a letter for each input:
-/// `r` for a register, `m` for memory and `i` for an immediate.
-pub fn intrinsic(name: &str) -> Option<(Opcode, Shape, &'static str)> {
-    let (_, row, shape, kinds) = INTRINSICS[INTRINSICS.binary_search_by_key(&name, |entry| entry.0).ok()?];
-    Some((opcode_at(row), shape, kinds))
+/// What an intrinsic becomes.
+#[derive(Debug, Clone, Copy)]
+pub enum Action {
+    /// The instruction has the same arguments and results, in order.
+    Plain(Opcode),
+    /// The two arguments change places.
+    Swapped(Opcode),
+    /// The one argument is both inputs.
+    Repeated(Opcode),
+    /// The instructions for a count in a vector and for a constant one.
+    Shift(Opcode, Opcode),
+    /// The first result is `edx` and `eax` joined.
+    Halves(Opcode),
+    /// The last result is 1 if the condition holds afterwards.
+    Flag(Opcode, Condition),
+    /// The same, where the instruction also gives an index that is not wanted.
+    FlagForIndex(Opcode, Condition),
+    /// It overwrites every vector register.
+    ClearsVectors(Opcode),
+    /// A generic addition or subtraction with carry.
+    Carry(Opcode),
+    /// A generic comparison of the first lanes.
+    Compare(Opcode, FloatPredicate),
+    Gather,
 }

@@ -1,4 +1,5 @@
-//! Atomic updates: one instruction with the large system extension, and else a loop of exclusive accesses.
+//! Atomic updates, which are one instruction with the large system extension and else a loop of exclusive accesses,
+//! and atomic accesses of 128 bits.
 
 use gisel_mir::*;
 
@@ -62,4 +63,38 @@ pub fn compare_and_swap(b: &mut Builder, inst: Inst) -> Reg {
     }
     let expected = if ty.bits() < 32 { b.resize(G_ZEXT, Type::I32, expected) } else { expected };
     b.value(EXCLUSIVE_COMPARE, ty, operands![expected, new, address, access])
+}
+
+/// Whether an aligned `ldp` or `stp` is one access.
+pub fn has_whole_pairs(b: &Builder) -> bool {
+    b.func.features & feature::LSE2 != 0
+}
+
+fn fence(b: &mut Builder, ordering: Ordering) {
+    b.inst(G_FENCE, &[], operands![MemAccess { ordering, ..MemAccess::default() }]);
+}
+
+/// The barriers here and in [`store_pair`] are those of Arm's atomics ABI.
+pub fn load_pair(b: &mut Builder, address: Reg, access: MemAccess) -> Reg {
+    if access.ordering == Ordering::SeqCst {
+        // It waits for earlier releasing stores, as `ldp` does not.
+        b.value(LDARX, Type::I64, operands![address, access.part(0, 64)]);
+    }
+    let halves = b.values(LDPX, [Type::I64; 2], operands![address, 0, access]);
+    if access.ordering.acquires() {
+        fence(b, Ordering::Acquire);
+    }
+    b.value_of_regs(G_MERGE_VALUES, Type::I128, &halves)
+}
+
+pub fn store_pair(b: &mut Builder, value: Reg, address: Reg, access: MemAccess) -> Inst {
+    let [low, high] = b.values(G_UNMERGE_VALUES, [Type::I64; 2], operands![value]);
+    if access.ordering.releases() {
+        fence(b, Ordering::Release);
+    }
+    let store = b.inst(STPX, &[], operands![low, high, address, 0, access]);
+    if access.ordering == Ordering::SeqCst {
+        fence(b, Ordering::SeqCst);
+    }
+    store
 }

@@ -9,8 +9,10 @@ mod system;
 use gisel_codegen::legalize::{Custom, Lowering};
 use gisel_mir::*;
 
+use crate::condition::Condition;
 use crate::op::*;
 use crate::select::by_length;
+use crate::tables::family;
 
 impl Lowering for crate::AArch64 {
     fn custom(&self, b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
@@ -18,6 +20,10 @@ impl Lowering for crate::AArch64 {
             G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => return intrinsics::lower(b, inst),
             G_INLINE_ASM => return gisel_codegen::inline_asm::lower(self, b, inst),
             G_UNMERGE_VALUES => return Ok(lanes::unmerge(b, inst)),
+            // Only the vector unit counts bits.
+            G_CTPOP if !b.func.no_implicit_float => return Ok(Custom::Legal),
+            G_CTPOP => None,
+            G_STRICT_FCMPS => signalling_compare(b, inst),
             G_FSHL | G_FSHR => funnel_shift(b, inst),
             G_BUILD_VECTOR => Some(lanes::build(b, inst)),
             G_SHUFFLE_VECTOR => Some(shuffles::lower(b, inst)),
@@ -33,6 +39,14 @@ impl Lowering for crate::AArch64 {
             _ => Some(atomics::update(b, inst)),
         };
         Ok(value.map_or(Custom::Declined, Custom::Value))
+    }
+
+    fn load_pair_atomically(&self, b: &mut Builder, address: Reg, access: MemAccess) -> Option<Reg> {
+        atomics::has_whole_pairs(b).then(|| atomics::load_pair(b, address, access))
+    }
+
+    fn store_pair_atomically(&self, b: &mut Builder, value: Reg, address: Reg, access: MemAccess) -> Option<Inst> {
+        atomics::has_whole_pairs(b).then(|| atomics::store_pair(b, value, address, access))
     }
 
     fn convert_low_lanes(&self, b: &mut Builder, opcode: Opcode, to: Type, src: Reg) -> Option<Reg> {
@@ -51,6 +65,20 @@ impl Lowering for crate::AArch64 {
 /// The index of a vector type in a family that has all arrangements.
 fn arrangement(ty: Type) -> usize {
     (2 * (ty.lane_bits().ilog2() as usize - 3) + usize::from(ty.bits() == 128)).min(6)
+}
+
+fn signalling_compare(b: &mut Builder, inst: Inst) -> Option<Reg> {
+    let Operand::FloatPredicate(predicate) = b.func.operand(inst, 1) else { return None };
+    let (first, second) = match predicate {
+        FloatPredicate::One => (Condition::Mi, Some(Condition::Gt)),
+        FloatPredicate::Ueq => (Condition::Eq, Some(Condition::Vs)),
+        _ => (Condition::of_floats(predicate)?, None),
+    };
+    let (lhs, rhs) = (b.func.reg(inst, 2), b.func.reg(inst, 3));
+    b.inst(family::FCMPE[b.ty(lhs).bits().ilog2() as usize - 4], &[], operands![lhs, rhs]);
+    let mut set = |condition: Condition| b.value(CSETW, Type::I1, operands![condition]);
+    let (first, second) = (set(first), second.map(set));
+    Some(second.map_or(first, |second| b.or(first, second)))
 }
 
 /// `extr` shifts by a constant only.

@@ -41,24 +41,21 @@ let hasSideEffects = true in {
                  Row<"wfi", 0xD503207F>, Row<"sev", 0xD503209F>, Row<"sevl", 0xD50320BF>, Row<"csdb", 0xD503229F>,
                  Row<"isb", 0xD5033FDF>] in
     def row.Name : Inst<row.Word, row.Mnemonic, (outs), (ins)>;
-  def CLREX : Inst<0xD5033F5F, "clrex", (outs), (ins)>, Implements<["clrex"]>;
-  def HINT : Inst<0xD503201F, "hint #$imm", (outs), (ins Unsigned<5, 7>:$imm)>, Implements<["hint"]>;
-  def ISBi : Inst<0xD50330DF, "isb $domain", (outs), (ins Named<8, ["sy"], [15]>:$domain)>, Implements<["isb"]>;
+  def CLREX : Inst<0xD5033F5F, "clrex", (outs), (ins)>;
+  def HINT : Inst<0xD503201F, "hint #$imm", (outs), (ins Unsigned<5, 7>:$imm)>;
+  def ISBi : Inst<0xD50330DF, "isb $domain", (outs), (ins Named<8, ["sy"], [15]>:$domain)>;
   foreach row = [Row<"dmb", 0xD50330BF>, Row<"dsb", 0xD503309F>] in
-    def row.Name : Inst<row.Word, row.Mnemonic # " $domain", (outs), (ins barrier_domain:$domain)>,
-                   Implements<[row.Mnemonic]>;
+    def row.Name : Inst<row.Word, row.Mnemonic # " $domain", (outs), (ins barrier_domain:$domain)>;
 
-  def BRK : Inst<0xD4200000, "brk #$imm", (outs), (ins Unsigned<5, 16>:$imm)>, Implements<["break"]>;
+  def BRK : Inst<0xD4200000, "brk #$imm", (outs), (ins Unsigned<5, 16>:$imm)>;
   def SVC : Inst<0xD4000001, "svc #$imm", (outs), (ins Unsigned<5, 16>:$imm)>;
   def UDF : Inst<0, "udf #$imm", (outs), (ins Unsigned<0, 16>:$imm)>;
 
   def MRS : Inst<0xD5300000, "mrs $Rt, $register", (outs GPR64:$Rt), (ins readable_register:$register)>;
   def MSR : Inst<0xD5100000, "msr $register, $Rt", (outs), (ins writable_register:$register, GPR64:$Rt)>;
   foreach row = [Row<"fpcr", 0x1B4400>, Row<"fpsr", 0x1B4420>] in {
-    def GET_#row.Name : Inst<!or(0xD5200000, row.Word), "mrs $Rt, " # row.Mnemonic, (outs GPR64:$Rt), (ins)>,
-                        Implements<["get." # row.Mnemonic]>;
-    def SET_#row.Name : Inst<!or(0xD5000000, row.Word), "msr " # row.Mnemonic # ", $Rt", (outs), (ins GPR64:$Rt)>,
-                        Implements<["set." # row.Mnemonic]>;
+    def GET_#row.Name : Inst<!or(0xD5200000, row.Word), "mrs $Rt, " # row.Mnemonic, (outs GPR64:$Rt), (ins)>;
+    def SET_#row.Name : Inst<!or(0xD5000000, row.Word), "msr " # row.Mnemonic # ", $Rt", (outs), (ins GPR64:$Rt)>;
   }
 
   foreach row = [Row<"zva", 0xD50B7420>, Row<"cvac", 0xD50B7A20>, Row<"cvau", 0xD50B7B20>, Row<"civac", 0xD50B7E20>] in

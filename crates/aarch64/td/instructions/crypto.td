@@ -5,20 +5,18 @@ foreach row = [Row<"crc32", 0x1AC04000>, Row<"crc32c", 0x1AC05000>] in
     defvar name = row.Mnemonic # NthText<["b", "h", "w", "x"], log>.S;
     defvar w = !if(!eq(log, 3), Double, Word);
     def !toupper(name) : Inst<!or(row.Word, w.Sf, !shl(log, 10)), name # " $Rd, $Rn, $Rm", (outs GPR32:$Rd),
-                              (ins GPR32:$Rn, w.Reg:$Rm)>, Implements<[name]>;
+                              (ins GPR32:$Rn, w.Reg:$Rm)>;
   }
 
 class Crypto<string name, int word, RegisterClass result, list<RegisterClass> inputs, bit accumulates>
     : Neon<name, word, NthText<["", "$Rn", "$Rn, $Rm", "$Rn, $Rm, $Ra"], !size(inputs)>.S, result,
-           !dag(ins, inputs, !foreach(index, !range(inputs), NthText<["Rn", "Rm", "Ra"], index>.S)), accumulates> {
-  let Intrinsics = ["crypto." # !tolower(name)];
-}
+           !dag(ins, inputs, !foreach(index, !range(inputs), NthText<["Rn", "Rm", "Ra"], index>.S)), accumulates>;
 
 def AESE : Crypto<"AESE", 0x4E284800, V16B, [V16B], true>;
 def AESD : Crypto<"AESD", 0x4E285800, V16B, [V16B], true>;
 def AESMC : Crypto<"AESMC", 0x4E286800, V16B, [V16B], false>;
 def AESIMC : Crypto<"AESIMC", 0x4E287800, V16B, [V16B], false>;
-def PMULL_1D : Crypto<"PMULL", 0x0EE0E000, V1Q, [V1D, V1D], false>, Implements<["neon.pmull64"]>;
+def PMULL_1D : Crypto<"PMULL", 0x0EE0E000, V1Q, [V1D, V1D], false>;
 def PMULL_2D : Crypto<"PMULL2", 0x4EE0E000, V1Q, [V2D, V2D], false>;
 
 def SHA1C : Crypto<"SHA1C", 0x5E000000, FPR128, [FPR32, V4S], true>;
@@ -39,7 +37,6 @@ def SHA512SU0 : Crypto<"SHA512SU0", 0xCEC08000, V2D, [V2D], true>;
 def SHA512SU1 : Crypto<"SHA512SU1", 0xCE608800, V2D, [V2D, V2D], true>;
 
 def RAX1 : Crypto<"RAX1", 0xCE608C00, V2D, [V2D, V2D], false>;
-def EOR3 : Crypto<"EOR3", 0xCE000000, V16B, [V16B, V16B, V16B], false>, Implements<["crypto.eor3u", "crypto.eor3s"]>;
-def BCAX : Crypto<"BCAX", 0xCE200000, V16B, [V16B, V16B, V16B], false>, Implements<["crypto.bcaxu", "crypto.bcaxs"]>;
-def XAR : Neon<"XAR", 0xCE800000, "$Rn, $Rm, #$amount", V2D, (ins V2D:$Rn, V2D:$Rm, Unsigned<10, 6>:$amount)>,
-          Implements<["crypto.xar"]>;
+def EOR3 : Crypto<"EOR3", 0xCE000000, V16B, [V16B, V16B, V16B], false>;
+def BCAX : Crypto<"BCAX", 0xCE200000, V16B, [V16B, V16B, V16B], false>;
+def XAR : Neon<"XAR", 0xCE800000, "$Rn, $Rm, #$amount", V2D, (ins V2D:$Rn, V2D:$Rm, Unsigned<10, 6>:$amount)>;

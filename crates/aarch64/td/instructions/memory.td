@@ -151,10 +151,9 @@ foreach log = 0...3 in {
 
 let hasSideEffects = true in {
   foreach row = [Row<"ldxp", 0xC87F0000>, Row<"ldaxp", 0xC87F8000>] in
-    def row.Name : Inst<row.Word, row.Mnemonic # " $Rt, $Rt2, [$Rn]", (outs GPR64:$Rt, GPR64:$Rt2), (ins GPR64sp:$Rn)>,
-                   Implements<[row.Mnemonic]>;
+    def row.Name : Inst<row.Word, row.Mnemonic # " $Rt, $Rt2, [$Rn]", (outs GPR64:$Rt, GPR64:$Rt2), (ins GPR64sp:$Rn)>;
   foreach row = [Row<"stxp", 0xC8200000>, Row<"stlxp", 0xC8208000>] in
     let Constraints = "@earlyclobber $Rs" in
       def row.Name : Inst<row.Word, row.Mnemonic # " $Rs, $Rt, $Rt2, [$Rn]", (outs GPR32:$Rs),
-                          (ins GPR64:$Rt, GPR64:$Rt2, GPR64sp:$Rn)>, Implements<[row.Mnemonic]>;
+                          (ins GPR64:$Rt, GPR64:$Rt2, GPR64sp:$Rn)>;
 }

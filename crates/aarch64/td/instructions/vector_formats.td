@@ -62,13 +62,12 @@ class Wider<Arrangement a> {
 // The instruction `name` for an arrangement.
 class For<string name, string arrangement> { Instruction I = !cast<Instruction>(name # "_" # arrangement); }
 
-// An instruction that also reads its result if it `accumulates`. It implements the intrinsic named like it.
+// An instruction that also reads its result if it `accumulates`.
 class Neon<string name, int word, string operands, RegisterClass result, dag inputs, bit accumulates = false,
            string suffix = "">
     : Inst<word, !tolower(name) # suffix # " $Rd, " # operands, (outs result:$Rd),
            !if(accumulates, !con((ins result:$tied), inputs), inputs)> {
   let Constraints = !if(accumulates, "$Rd = $tied", "");
-  let Intrinsics = ["neon." # !tolower(name)];
 }
 
 multiclass Same<int word, list<Arrangement> shapes, bit accumulates = false> {
@@ -112,6 +111,4 @@ multiclass OneInputNarrow<int word, list<Arrangement> shapes> {
 class ByLane<string name, int word, Arrangement a, RegisterClass result, bit accumulates, string suffix = "">
     : Neon<name, word, "$Rn, $Rm." # a.Letter # "[$lane]", result,
            (ins a.Reg:$Rn, !if(!eq(a.Log, 1), VBareLow, VBare):$Rm, Field<"Factor { log: " # a.Log # " }">:$lane),
-           accumulates, suffix> {
-  let Intrinsics = [];
-}
+           accumulates, suffix>;

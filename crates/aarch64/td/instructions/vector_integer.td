@@ -81,8 +81,8 @@ multiclass ShiftNarrow<int word, list<Arrangement> shapes = Narrowing> {
 
 defm SHL : ShiftLeft<"SHL", 0x0F005400, WithDouble>;
 defm SQSHLU : ShiftLeft<"SQSHLU", 0x2F006400, WithScalars>;
-let Intrinsics = ["neon.vsli"] in defm SLI : ShiftLeft<"SLI", 0x2F005400, WithDouble, true>;
-let Intrinsics = ["neon.vsri"] in defm SRI : ShiftRight<0x2F004400, true>;
+defm SLI : ShiftLeft<"SLI", 0x2F005400, WithDouble, true>;
+defm SRI : ShiftRight<0x2F004400, true>;
 defm SHRN : ShiftNarrow<0x0F008400, NarrowVectors>;
 defm RSHRN : ShiftNarrow<0x0F008C00, NarrowVectors>;
 defm SQSHRUN : ShiftNarrow<0x2F008400>;
@@ -114,7 +114,7 @@ foreach sign = [Row<"s", 0>, Row<"u", 0x20000000>] in {
   defm s#"RSRA" : ShiftRight<!or(0x0F003400, u), true>;
   defm s#"QSHRN" : ShiftNarrow<!or(0x0F009400, u)>;
   defm s#"QRSHRN" : ShiftNarrow<!or(0x0F009C00, u)>;
-  let Intrinsics = []<string> in defm s#"QSHLi" : ShiftLeft<s # "QSHL", !or(0x0F007400, u), WithScalars>;
+  defm s#"QSHLi" : ShiftLeft<s # "QSHL", !or(0x0F007400, u), WithScalars>;
 
   foreach a = NarrowVectors in {
     defvar wide = Wider<a>.A;
@@ -124,9 +124,7 @@ foreach sign = [Row<"s", 0>, Row<"u", 0x20000000>] in {
                                false, a.Upper>, Member<s # "XTL">;
 
     defvar pairs = !cast<RegisterClass>("V" # !div(a.Count, 2) # !toupper(wide.Letter));
-    def s#"ADDLP_"#a.Name : Neon<s # "ADDLP", !or(0x0E202800, u, a.Word), "$Rn", pairs, (ins a.Reg:$Rn)>,
-                            Implements<!foreach(end, !if(!eq(a, A2S), ["p", "v"], ["p"]),
-                                                "neon." # sign.Mnemonic # "addl" # end)>;
+    def s#"ADDLP_"#a.Name : Neon<s # "ADDLP", !or(0x0E202800, u, a.Word), "$Rn", pairs, (ins a.Reg:$Rn)>;
     def s#"ADALP_"#a.Name : Neon<s # "ADALP", !or(0x0E206800, u, a.Word), "$Rn", pairs, (ins a.Reg:$Rn), true>;
     if !ne(a, A2S) then {
       def s#"ADDLV_"#a.Name : Neon<s # "ADDLV", !or(0x0E303800, u, a.Word), "$Rn", wide.Element, (ins a.Reg:$Rn)>;

@@ -93,8 +93,7 @@ foreach count = 1...4 in {
     defvar table = List<V16B, "Rn", count>;
     foreach row = [Row<"tbl", 0x0E000000>, Row<"tbx", 0x0E001000>] in
       def row.Name#count#_#a.Name : Neon<row.Name, !or(row.Word, a.Q, !shl(!sub(count, 1), 13)), table.Text # ", $Rm",
-                                         a.Reg, !con(table.Inputs, (ins a.Reg:$Rm)), !eq(row.Name, "TBX")>,
-                                    Implements<["neon." # row.Mnemonic # count]>;
+                                         a.Reg, !con(table.Inputs, (ins a.Reg:$Rm)), !eq(row.Name, "TBX")>;
   }
 
   // The bits that give the number of elements in the instructions that move one of each.
@@ -106,19 +105,15 @@ foreach count = 1...4 in {
     defvar interleaved = Row<!cast<string>(count), Nth<[0, 0, 0x8000, 0x4000, 0], count>.N>;
     foreach row = !if(!or(!eq(count, 1), !eq(a, A1D)), [whole], [whole, interleaved]) in {
       defvar operands = !substr(row.Mnemonic, 0, 1) # " " # regs.Text # ", [$Rn]";
-      // With one lane there is nothing to interleave.
-      defvar names = !if(!eq(a, A1D), [row.Mnemonic, interleaved.Mnemonic], [row.Mnemonic]);
       let mayLoad = true in
-        def LD#row.Name#_#a.Name : Inst<!or(size, row.Word, 0x400000), "ld" # operands, regs.Results, (ins GPR64sp:$Rn)>,
-                                   Implements<!foreach(name, names, "neon.ld" # name)>;
+        def LD#row.Name#_#a.Name : Inst<!or(size, row.Word, 0x400000), "ld" # operands, regs.Results, (ins GPR64sp:$Rn)>;
       let mayStore = true in
         def ST#row.Name#_#a.Name : Inst<!or(size, row.Word), "st" # operands, (outs),
-                                        !con(regs.Inputs, (ins GPR64sp:$Rn))>,
-                                   Implements<!foreach(name, names, "neon.st" # name)>;
+                                        !con(regs.Inputs, (ins GPR64sp:$Rn))>;
     }
     let mayLoad = true in
       def LD#count#R_#a.Name : Inst<!or(size, elements, 0x0140C000), "ld" # count # "r " # regs.Text # ", [$Rn]",
-                                    regs.Results, (ins GPR64sp:$Rn)>, Implements<["neon.ld" # count # "r"]>;
+                                    regs.Results, (ins GPR64sp:$Rn)>;
   }
 
   foreach a = [AB, AH, AS, AD] in {
@@ -127,10 +122,8 @@ foreach count = 1...4 in {
     defvar operands = count # " " # regs.Text # "[$lane], [$Rn]";
     defvar place = (ins Field<"StoredLane { log: " # a.Log # " }">:$lane, GPR64sp:$Rn);
     let mayLoad = true, Constraints = regs.Ties in
-      def LD#count#l_#a.Name : Inst<!or(word, 0x400000), "ld" # operands, regs.Results, !con(regs.Earlier, place)>,
-                               Implements<["neon.ld" # count # "lane"]>;
+      def LD#count#l_#a.Name : Inst<!or(word, 0x400000), "ld" # operands, regs.Results, !con(regs.Earlier, place)>;
     let mayStore = true in
-      def ST#count#l_#a.Name : Inst<word, "st" # operands, (outs), !con(regs.Inputs, place)>,
-                               Implements<["neon.st" # count # "lane"]>;
+      def ST#count#l_#a.Name : Inst<word, "st" # operands, (outs), !con(regs.Inputs, place)>;
   }
 }

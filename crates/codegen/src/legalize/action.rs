@@ -11,6 +11,7 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Values<'a> {
     let among = |first: gisel_mir::Opcode, last| (first..=last).contains(&op.opcode);
     match op.opcode {
         G_CALL | G_INVOKE | G_ARGUMENTS | G_RETURN | G_LANDING_PAD | G_VASTART | G_VACOPY | G_VAARG => calls::lower(op),
+        G_CONSTANT_FOLD_BARRIER if op.ty().is_float() => by_parts(op.arg(0), op.opcode).into(),
         COPY | G_CONSTANT_FOLD_BARRIER | G_ASSERT_ZEXT | G_ASSERT_SEXT | G_ASSERT_ALIGN => op.arg(0).into(),
         IMPLICIT_DEF => op.undefined(),
         G_FREEZE => freeze(op.arg(0)).into(),
@@ -75,13 +76,16 @@ fn select_whole<'a>(op: &Op<'a>) -> Val<'a> {
 }
 
 fn freeze(value: Val) -> Val {
-    let (cx, ty) = (value.cx, value.ty());
     match value.layout() {
         _ if value.is_constant() => value.settled(),
         // A poison lane may hold a mix of bits.
         Layout::Mask => value.part(0).unary(G_FREEZE).is_negative(),
-        _ => cx.assemble(ty, &value.parts().into_iter().map(|part| part.unary(G_FREEZE)).collect::<Values>()),
+        _ => by_parts(value, G_FREEZE),
     }
+}
+
+fn by_parts(value: Val, opcode: gisel_mir::Opcode) -> Val {
+    value.cx.assemble(value.ty(), &value.parts().into_iter().map(|part| part.unary(opcode)).collect::<Values>())
 }
 
 /// An intrinsic that the target did not lower is left to its patterns, which know only register types.

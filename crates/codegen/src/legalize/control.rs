@@ -30,6 +30,28 @@ impl<'a> Rewriter<'a> {
         next
     }
 
+    /// Runs `body` only if `condition` holds. Gives its values, or else `otherwise`.
+    pub(super) fn when<const N: usize>(
+        &'a self,
+        condition: Val<'a>,
+        otherwise: [Val<'a>; N],
+        body: impl FnOnce() -> [Val<'a>; N],
+    ) -> [Val<'a>; N] {
+        if let Some(bits) = condition.constant() {
+            return if bits == 0 { otherwise } else { body() };
+        }
+        let (before, first) = self.end_block();
+        let values = body();
+        let (last, after) = self.end_block();
+        self.terminate(before, |b| b.br_cond(condition.reg, (first, 0), (after, 0)));
+        self.jump(last, after);
+        std::array::from_fn(|index| {
+            let joined = self.fresh(values[index].ty());
+            self.join(after, joined, &[(otherwise[index], before), (values[index], last)]);
+            joined
+        })
+    }
+
     /// A select made of a branch.
     pub(super) fn choose(&'a self, condition: Val<'a>, if_true: Val<'a>, if_false: Val<'a>) -> Val<'a> {
         let (before, after) = self.end_block();

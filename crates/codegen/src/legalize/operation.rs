@@ -1,6 +1,6 @@
 //! An instruction that is not in the function: one that is being replaced, or one that a rewrite asks for.
 
-use gisel_mir::{Flags, FloatPredicate, IntPredicate, MemAccess, Opcode, Operand, Type};
+use gisel_mir::{Flags, FloatPredicate, IntPredicate, MemAccess, Opcode, Operand, Props, Type};
 use smallvec::SmallVec;
 
 use super::{Cx, Val};
@@ -67,6 +67,11 @@ impl<'a> Op<'a> {
 
     pub fn float_predicate(&self) -> FloatPredicate {
         if let Operand::FloatPredicate(predicate) = self.inputs[0] { predicate } else { self.lacks("predicate") }
+    }
+
+    /// See [`gisel_mir::Function::is_strict`]. A rewrite must then raise the exceptions that this does, and no others.
+    pub fn is_strict(&self) -> bool {
+        self.cx.func().strict_floats && self.opcode.desc().props.contains(Props::FLOAT_ENVIRONMENT)
     }
 
     fn lacks(&self, operand: &str) -> ! {

@@ -5,15 +5,15 @@
 //! - on `i32` and `i64`: add, subtract, multiply, the bitwise operations, shifts, `G_SDIV` and `G_UDIV` (or the
 //!   `DIVREM` forms), compare and select; `G_PTR_ADD`, `G_BRCOND`, and `G_ZEXT` and `G_SEXT` from narrower integers;
 //! - loads and stores of every register type but `i1`, at any alignment;
-//! - on `f32` and `f64`: the four arithmetic operations, compare, `G_FPEXT`, `G_FPTRUNC`, `G_SITOFP` and `G_FPTOSI`
-//!   with `i64`, and `G_BITCAST` to and from integers;
+//! - on `f32` and `f64`: the four arithmetic operations, both compares, `G_FPEXT`, `G_FPTRUNC`, `G_SITOFP` and
+//!   `G_FPTOSI` with `i64`, and `G_BITCAST` to and from integers;
 //! - `G_ATOMIC_CMPXCHG` on `i32` and `i64`, `G_FENCE`, `G_STACKSAVE` and `G_STACKRESTORE`;
 //! - with vector registers of two sizes, `G_CONCAT_VECTORS` and `G_UNMERGE_VALUES` between them, in halves.
 //!
 //! `f128` must be a register type. `f16` and `bf16` need not be. A legal `G_EXTRACT_VECTOR_ELT` or
 //! `G_INSERT_VECTOR_ELT` has a constant index within the vector, and a legal shuffle has sources of its own type.
 
-use gisel_mir::{Builder, Inst, Opcode, Reg, Type, Unsupported};
+use gisel_mir::{Builder, Inst, MemAccess, Opcode, Reg, Type, Unsupported};
 
 /// What a target did with an instruction that it lowers itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,6 +34,26 @@ pub trait Lowering {
     /// Lowers an instruction that the table calls custom, an intrinsic or inline assembly. The types of a custom pair
     /// need not be register types: `i128` can be one.
     fn custom(&self, b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported>;
+
+    /// Whether the pointer counts from a segment's base, so that no ordinary pointer can stand for it.
+    fn is_in_segment(&self, _pointer: Type) -> bool {
+        false
+    }
+
+    /// The type of the C functions whose names end in `l`.
+    fn long_double(&self) -> Type {
+        Type::F128
+    }
+
+    /// Loads an aligned `i128` atomically, if that takes no write.
+    fn load_pair_atomically(&self, _b: &mut Builder, _address: Reg, _access: MemAccess) -> Option<Reg> {
+        None
+    }
+
+    /// Stores an aligned `i128` atomically, if that takes no loop.
+    fn store_pair_atomically(&self, _b: &mut Builder, _value: Reg, _address: Reg, _access: MemAccess) -> Option<Inst> {
+        None
+    }
 
     /// Applies the conversion `opcode` to as many low lanes as both `src` and `to` have. Both are register types,
     /// with different numbers of lanes.

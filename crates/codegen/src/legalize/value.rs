@@ -277,11 +277,19 @@ impl<'a> Val<'a> {
         self.bitcast(self.ty().as_int())
     }
 
+    /// Whether this pointer counts from a segment's base, which no library function could add.
+    pub fn is_in_segment(self) -> bool {
+        self.cx.env.lowering.is_in_segment(self.ty())
+    }
+
     /// This address plus `bytes`.
     pub fn offset(self, bytes: u32) -> Val<'a> {
         let (anchored, cx) = (self.cx.func().address_of(self.reg), self.cx);
         match anchored.and_then(|(anchor, old)| Some(Constant::Address(anchor, old.checked_add_unsigned(bytes)?))) {
-            Some(address) => cx.val(cx.func_mut().intern(Type::PTR, address)),
+            Some(address) => {
+                let ty = self.ty();
+                cx.val(cx.func_mut().intern(ty, address))
+            }
             None => self.binary(G_PTR_ADD, cx.int(Type::I64, bytes.into())),
         }
     }

@@ -34,6 +34,12 @@ impl Verdict {
     ) -> Verdict {
         let last = operands.last();
         let (first, second) = opcode.legality_types(ty, count, last);
+        if let Some(Operand::Mem(access)) = last
+            && access.is_atomic()
+            && (!access.is_aligned() || first.bank() == Bank::Float && matches!(opcode, G_LOAD | G_STORE))
+        {
+            return Verdict::Illegal;
+        }
         let fits = |ty| legality.is_register_type(ty);
         let is_free = match opcode {
             COPY
@@ -48,7 +54,6 @@ impl Verdict {
             G_PTRTOINT | G_INTTOPTR | G_ADDRSPACE_CAST => fits(first) && first.simple() == second.simple(),
             G_BITCAST => fits(first) && fits(second) && first.bank() == second.bank(),
             G_INLINE_ASM | G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => return Verdict::Custom,
-            G_LOAD | G_STORE if first.bank() == Bank::Float && is_atomic(last) => return Verdict::Illegal,
             G_FCMP if has_constant_predicate(operands) => return Verdict::Illegal,
             G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT if !names_lane(func, first, last) => return Verdict::Illegal,
             _ => false,
@@ -61,10 +66,6 @@ impl Verdict {
             Verdict::Illegal
         }
     }
-}
-
-fn is_atomic(operand: Option<&Operand>) -> bool {
-    matches!(operand, Some(Operand::Mem(access)) if access.is_atomic())
 }
 
 fn has_constant_predicate(operands: &[Operand]) -> bool {

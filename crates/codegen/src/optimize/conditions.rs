@@ -76,7 +76,8 @@ fn is_condition(func: &Function, inst: Inst) -> bool {
 fn bring_along(func: &mut Function, from: Block, condition: Reg, to: Block) {
     let mut pending: SmallVec<[Reg; 8]> = [condition].into_iter().collect();
     while let Some(reg) = pending.pop() {
-        if let Some(def) = local_def(func, from, reg).filter(|&def| func.ty(reg) == Type::I1 && is_condition(func, def))
+        if let Some(def) = local_def(func, from, reg)
+            .filter(|&def| func.ty(reg) == Type::I1 && is_condition(func, def) && !func.is_strict(def))
         {
             func.move_to(def, func.start_of(to));
             pending.extend(func.uses(def));

@@ -90,6 +90,7 @@ fn is_test(func: &Function, inst: Inst) -> bool {
     func.def_count(inst) == 0
         && func.is(inst, Props::WRITES_FLAGS)
         && !func.is(inst, Props::READS_FLAGS | Props::LOADS | Props::STORES | Props::SIDE_EFFECTS)
+        && !func.is_strict(inst)
 }
 
 /// The instructions that read the flags that `inst` sets, unless they are too far to find.

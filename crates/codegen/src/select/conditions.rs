@@ -6,10 +6,12 @@ use gisel_mir::*;
 /// How many instructions a condition is followed through. C's `__builtin_expect(!!(a < b), 0)` takes four.
 const DEPTH: usize = 6;
 
-/// The instruction that defines `reg`, if a second copy of it must give the same value.
+/// The instruction that defines `reg`, if a second copy of it must give the same value and do nothing else.
 #[inline]
 pub fn repeatable_def(func: &Function, reg: Reg) -> Option<Inst> {
-    func.def(reg).filter(|&def| func.is(def, Props::GENERIC) && !func.uses(def).any(|used| func.is_undef(used)))
+    func.def(reg).filter(|&def| {
+        func.is(def, Props::GENERIC) && !func.is_strict(def) && !func.uses(def).any(|used| func.is_undef(used))
+    })
 }
 
 /// What an `i1` copies or negates, and whether it negates it.

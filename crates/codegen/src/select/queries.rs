@@ -48,12 +48,14 @@ impl Selector<'_> {
 
     /// The name of the intrinsic that `inst` calls, or nothing.
     pub fn intrinsic(&self, inst: Inst) -> &str {
-        if let Some(&Operand::Name(name)) = self.func.inputs(inst).first() { self.func.name(name) } else { "" }
+        intrinsic::name_of(self.func, inst)
     }
 
     /// Whether taking `inst` into the root makes it dead, and moves it out of no block.
     pub fn can_absorb(&self, inst: Inst) -> bool {
-        self.func.has_one_use(self.func.reg(inst, 0)) && self.func.block_of(inst) == self.func.block_of(self.root)
+        self.func.has_one_use(self.func.reg(inst, 0))
+            && self.func.block_of(inst) == self.func.block_of(self.root)
+            && !self.func.is_strict(inst)
     }
 
     /// Whether an access should add the constant of `sum` itself. That keeps the other operand live in its stead.

@@ -43,3 +43,50 @@ mark:
 done:
   ret void
 }
+
+; lacks:  q
+define void @copies_without_vectors(ptr %to, ptr %from, ptr %cleared) noimplicitfloat {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 32, i1 false)
+  call void @llvm.memset.p0.i64(ptr %cleared, i8 0, i64 32, i1 false)
+  ret void
+}
+
+; lacks: sp
+define double @strict_floats_stay_in_registers(double %x) strictfp {
+  %square = call double @llvm.experimental.constrained.fmul(double %x, double %x, metadata !"round.dynamic", metadata !"fpexcept.strict")
+  %sum = call double @llvm.experimental.constrained.fadd(double %square, double 1.0, metadata !"round.dynamic", metadata !"fpexcept.strict")
+  ret double %sum
+}
+
+; has: __atomic_load
+; has: __atomic_store
+; has: __atomic_exchange
+define void @underaligned_atomics(ptr %p) {
+  %value = load atomic i32, ptr %p seq_cst, align 2
+  store atomic i32 %value, ptr %p seq_cst, align 2
+  atomicrmw xchg ptr %p, i32 1 seq_cst, align 2
+  ret void
+}
+
+; has: floorl
+define fp128 @quadruple_floor(fp128 %x) {
+  %floor = call fp128 @llvm.floor.f128(fp128 %x)
+  ret fp128 %floor
+}
+
+; lacks: cnt
+define i64 @counts_bits_without_vectors(i64 %x) noimplicitfloat {
+  %count = call i64 @llvm.ctpop.i64(i64 %x)
+  ret i64 %count
+}
+
+; has: ldar
+; has: ldp
+; has: dmb ishld
+; has: stp
+; lacks: xp
+define void @atomic_pairs(ptr %p) "target-features"="+v8.4a" {
+  %pair = load atomic i128, ptr %p seq_cst, align 16
+  store atomic i128 %pair, ptr %p seq_cst, align 16
+  ret void
+}

@@ -109,3 +109,71 @@ dispatch:
 done:
   ret void
 }
+
+; lacks: xmm
+define void @copies_without_vectors(ptr %to, ptr %from, ptr %cleared) noimplicitfloat {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 32, i1 false)
+  call void @llvm.memset.p0.i64(ptr %cleared, i8 0, i64 32, i1 false)
+  ret void
+}
+
+; lacks: rsp
+define double @strict_floats_stay_in_registers(double %x) strictfp {
+  %square = call double @llvm.experimental.constrained.fmul(double %x, double %x, metadata !"round.dynamic", metadata !"fpexcept.strict")
+  %sum = call double @llvm.experimental.constrained.fadd(double %square, double 1.0, metadata !"round.dynamic", metadata !"fpexcept.strict")
+  ret double %sum
+}
+
+; has: __atomic_load
+; has: __atomic_store
+; has: __atomic_exchange
+define void @underaligned_atomics(ptr %p) {
+  %value = load atomic i32, ptr %p seq_cst, align 2
+  store atomic i32 %value, ptr %p seq_cst, align 2
+  atomicrmw xchg ptr %p, i32 1 seq_cst, align 2
+  ret void
+}
+
+; has: floorf128
+define fp128 @quadruple_floor(fp128 %x) {
+  %floor = call fp128 @llvm.floor.f128(fp128 %x)
+  ret fp128 %floor
+}
+
+; has: movntps
+; has: movntdq %
+; has: movntdqa
+; has: movntil
+; has: movntiq
+define void @streams(ptr %p, <4 x float> %floats, double %bits) "target-features"="+sse4.1" {
+  store <4 x float> %floats, ptr %p, align 16, !nontemporal !{i32 1}
+  %loaded = load <2 x i64>, ptr %p, align 16, !nontemporal !{i32 1}
+  %sum = add <2 x i64> %loaded, %loaded
+  store <2 x i64> %sum, ptr %p, align 16, !nontemporal !{i32 1}
+  store i32 0, ptr %p, !nontemporal !{i32 1}
+  %next = getelementptr i8, ptr %p, i64 4
+  store i32 1, ptr %next, !nontemporal !{i32 1}
+  %word = bitcast double %bits to i64
+  store i64 %word, ptr %p, !nontemporal !{i32 1}
+  ret void
+}
+
+; has: (%rsp)
+define <4 x float> @vector_outlives_zeroall(<4 x float> %kept) "target-features"="+avx" {
+  call void @llvm.x86.avx.vzeroall()
+  ret <4 x float> %kept
+}
+
+; lacks: xmm
+define i128 @atomic_pair_without_vectors(ptr %p) noimplicitfloat "target-features"="+avx,+cx16" {
+  %pair = load atomic i128, ptr %p acquire, align 16
+  ret i128 %pair
+}
+
+; lacks: fmadd
+define double @fence_prevents_fusion(double %x, double %y) "target-features"="+fma" {
+  %product = fmul fast double %x, 3.0
+  %fenced = call double @llvm.arithmetic.fence(double %product)
+  %sum = fadd fast double %fenced, %y
+  ret double %sum
+}

@@ -195,6 +195,14 @@ impl Function {
     pub fn has_effect(&self, inst: Inst) -> bool {
         self.is(inst, Props::SIDE_EFFECTS | Props::STORES | Props::TERMINATOR)
             || self.is(inst, Props::LOADS) && !self.mem(inst).is_some_and(MemAccess::is_plain)
+            || self.is_strict(inst)
+    }
+
+    /// Whether `inst` uses a float environment that the program can see. It then runs exactly where and as it is
+    /// written: it is not folded, shared, moved or removed.
+    #[inline]
+    pub fn is_strict(&self, inst: Inst) -> bool {
+        self.strict_floats && self.is(inst, Props::FLOAT_ENVIRONMENT)
     }
 
     /// Whether removing `inst` changes nothing. Instructions that write the condition flags are not judged.

@@ -47,6 +47,12 @@ pub struct Function {
     pub isa: &'static Isa,
     /// The subtarget features in force, as bits that the target numbers.
     pub features: u64,
+    /// The program can see the rounding mode and the exception flags. See [`Function::is_strict`].
+    pub strict_floats: bool,
+    /// Vector registers may be used only where the input has floats or vectors.
+    pub no_implicit_float: bool,
+    /// It came from MIR text, where a float may have the integer type of its size.
+    pub has_untyped_floats: bool,
     pub frame: FrameInfo,
     pub debug: FunctionDebug,
     /// Given to instructions added at the end of a block. Others take their neighbour's.
@@ -95,6 +101,9 @@ impl Default for Function {
             type_hash: None,
             isa: Isa::GENERIC,
             features: 0,
+            strict_floats: false,
+            no_implicit_float: false,
+            has_untyped_floats: false,
             frame: FrameInfo::default(),
             debug: FunctionDebug::default(),
             current_loc: Loc::NONE,
@@ -134,6 +143,7 @@ impl Function {
         self.result_types.clear();
         self.personality = None;
         self.type_hash = None;
+        (self.strict_floats, self.no_implicit_float, self.has_untyped_floats) = (false, false, false);
         self.frame = FrameInfo::default();
         self.debug.clear();
         self.current_loc = Loc::NONE;

@@ -50,10 +50,10 @@ impl Function {
         linked(self.values[reg.index()].def, Inst)
     }
 
-    /// The instruction that defines `reg`, if it has this opcode.
+    /// The instruction that defines `reg`, if it has this opcode and a pattern may look into it.
     #[inline]
     pub fn def_with(&self, reg: Reg, opcode: Opcode) -> Option<Inst> {
-        self.def(reg).filter(|&inst| self.opcode(inst) == opcode)
+        self.def(reg).filter(|&inst| self.opcode(inst) == opcode && !self.is_strict(inst))
     }
 
     #[inline]

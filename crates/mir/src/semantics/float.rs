@@ -204,7 +204,7 @@ pub(super) fn evaluate<D: Domain>(
     let mut evaluation = Evaluation { context, poison: a.truth(false) };
     let (opcode, result_type) = (operation.opcode, operation.results[0]);
     let result = match opcode {
-        G_FCMP => {
+        G_FCMP | G_STRICT_FCMPS => {
             let format = operation.inputs[1].float_format()?;
             let (lhs, rhs) = (evaluation.flagged(b, format), evaluation.flagged(c, format));
             let is_equal = lhs.equals(rhs) | lhs.are_zeros(rhs);

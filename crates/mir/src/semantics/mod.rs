@@ -124,7 +124,7 @@ pub fn evaluate<D: Domain>(
                 first.poison | condition.select(second.poison, last.poison) | chosen.poison,
             );
         }
-        opcode if opcode == G_FCMP || (G_FADD..=G_IS_FPCLASS).contains(&opcode) => {
+        opcode if matches!(opcode, G_FCMP | G_STRICT_FCMPS) || (G_FADD..=G_IS_FPCLASS).contains(&opcode) => {
             float::evaluate(operation, bits, context)?
         }
         _ => integer::evaluate(operation, bits, context)?,
@@ -152,7 +152,7 @@ pub fn meaningful_flags(opcode: Opcode) -> Flags {
         G_ZEXT | G_UITOFP => Flags::NNEG,
         G_ICMP => Flags::SAMESIGN,
         G_PTR_ADD => Flags::NUW | Flags::NUSW | Flags::INBOUNDS,
-        G_SELECT | G_FCMP => fast_math,
+        G_SELECT | G_FCMP | G_STRICT_FCMPS => fast_math,
         _ if (G_VECREDUCE_FADD..=G_FPTRUNC).contains(&opcode) => fast_math,
         _ => Flags::empty(),
     }

@@ -49,7 +49,7 @@ fn signature(opcode: Opcode) -> &'static str {
         G_SEXT_INREG | G_ASSERT_ZEXT | G_ASSERT_SEXT => "I=I#",
         G_ASSERT_ALIGN => "T=T#",
         G_ICMP => "I=cTT",
-        G_FCMP => "I=dFF",
+        G_FCMP | G_STRICT_FCMPS => "I=dFF",
         G_SELECT => "T=ITT",
         _ if within(opcode, G_ADD, G_UREM) => "I=II",
 
@@ -196,7 +196,7 @@ impl Checker<'_> {
         let (opcode, operands) = (func.opcode(inst), func.operands(inst));
         let ty = |index: usize| operands.get(index).and_then(Operand::as_reg).map_or(Type::NONE, |reg| func.ty(reg));
         let (result, source) = (ty(0), ty(1));
-        let is_lanewise = within(opcode, G_ADD, G_FCMP) && opcode != G_BITCAST
+        let is_lanewise = within(opcode, G_ADD, G_STRICT_FCMPS) && opcode != G_BITCAST
             || within(opcode, G_FADD, G_IS_FPCLASS) && opcode != G_FPOWI;
         if is_lanewise {
             let mut regs = operands.iter().filter_map(Operand::as_reg);

@@ -101,6 +101,12 @@ impl<'t, S: Scope> Parser<'_, 't, S> {
                 self.lexer.eat(b'=');
                 Argument::Number(self.lexer.unsigned()?)
             }
+            // Bitcode packs the two positions in one number.
+            ("allocsize", true) => self.in_parentheses(|parser| {
+                let size = parser.lexer.unsigned()?;
+                let count = if parser.lexer.eat(b',') { parser.lexer.unsigned()? } else { u32::MAX.into() };
+                Ok(Argument::Number(size << 32 | count))
+            })?,
             ("byval" | "elementtype", true) => Argument::Type(self.in_parentheses(Self::ty)?),
             (_, true) => {
                 let mut inside = self.lexer;

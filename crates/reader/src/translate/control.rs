@@ -5,7 +5,7 @@ use std::ops::Range;
 use gisel_mir::module::BlockLabel;
 use gisel_mir::op::*;
 use gisel_mir::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Translator, Value};
 use crate::constants::ConstKind;
@@ -177,13 +177,15 @@ impl Translator<'_> {
 
     pub fn switch(&mut self, value: Value, default: Block, cases: &[(Value, Block)]) -> Result<Value> {
         let ty = self.expect_class(value, |ty| ty.is_int() && !ty.is_vector(), "an integer")?;
+        if ty.bits() > 128 {
+            return self.wide_switch(value, default, cases);
+        }
         let head = operands![self.reg(value)?, self.edge(default, false)];
         self.scratch.operands.clear();
         self.scratch.operands.extend(head);
         self.scratch.flow.cases.clear();
         for &(case, target) in cases {
             self.types().expect(case.ty, value.ty)?;
-            ensure!(ty.bits() <= 128, "unsupported: a switch on {ty}");
             let case = self.reg(case)?;
             ensure!(self.func.bits_of(case).is_some(), "a switch's case must be an integer constant");
             self.edge(target, false);
@@ -194,6 +196,29 @@ impl Translator<'_> {
         cases.sort_unstable();
         ensure!(cases.windows(2).all(|pair| pair[0] != pair[1]), "a switch has the same case twice");
         self.terminate_with_operands(G_SWITCH)
+    }
+
+    /// MIR has no constants this wide, so comparisons find the number of the case, and the switch is on that.
+    fn wide_switch(&mut self, value: Value, default: Block, cases: &[(Value, Block)]) -> Result<Value> {
+        let subject = self.reg(value)?;
+        let subject = self.build().unary(G_FREEZE, subject);
+        let (mut chosen, mut numbered, mut seen) =
+            (self.func.const_int(Type::I32, 0), Vec::new(), FxHashSet::default());
+        for (number, &(case, target)) in (1..).zip(cases) {
+            self.types().expect(case.ty, value.ty)?;
+            let constant = case.as_constant().map(|id| self.pool().get(id)).transpose()?;
+            let words = match constant.map(|constant| &constant.kind) {
+                Some(ConstKind::Wide(words)) => Some(words.clone()).filter(|words| words.iter().any(|&word| word != 0)),
+                Some(ConstKind::Zero) => None,
+                _ => bail!("a switch's case must be an integer constant"),
+            };
+            ensure!(seen.insert(words), "a switch has the same case twice");
+            let (case, number) = (self.reg(case)?, self.func.const_int(Type::I32, number));
+            let is_equal = self.build().icmp(IntPredicate::Eq, subject, case);
+            chosen = self.build().select(is_equal, number, chosen);
+            numbered.push((Value::reg(TypeId::I32, number), target));
+        }
+        self.switch(Value::reg(TypeId::I32, chosen), default, &numbered)
     }
 
     pub fn indirect_branch(&mut self, address: Value, targets: &[Block]) -> Result<Value> {

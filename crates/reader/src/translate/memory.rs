@@ -60,6 +60,7 @@ impl Translator<'_> {
                 }
                 // Distinct objects have distinct addresses, even empty ones.
                 let slot = self.func.new_slot(bytes.max(1), align, kind);
+                self.empty_slots.extend((bytes == 0).then_some(slot));
                 return Ok(Value::reg(TypeId::PTR, self.func.const_address(Anchor::Slot(slot), 0)));
             }
             (None, Some(count)) => {

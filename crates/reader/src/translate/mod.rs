@@ -74,8 +74,8 @@ pub struct Translator<'a> {
     expansion_left: usize,
     /// A source variable that waits for the location of its declaration.
     unlocated_variable: Option<usize>,
-    /// The memory that strict float operations pass their values through, and its size.
-    strict_slot: Option<(Value, u64)>,
+    /// The slots of objects that have no bytes. Each takes one all the same.
+    empty_slots: Vec<Slot>,
 }
 
 impl<'a> Translator<'a> {
@@ -85,6 +85,8 @@ impl<'a> Translator<'a> {
         func.symbol = body.symbol;
         if let SymbolKind::Function(attributes) = input.module[body.symbol].kind {
             func.attributes = attributes;
+            let attributes = &input.module.attributes[attributes.index()];
+            (func.strict_floats, func.no_implicit_float) = (attributes.strict_floats, attributes.no_implicit_float);
         }
         scratch.constants.clear();
         for id in scratch.used_constants.drain(..) {
@@ -110,7 +112,7 @@ impl<'a> Translator<'a> {
             first_placeholder_use: 0,
             expansion_left: (1 << 21) + 16 * body.size,
             unlocated_variable: None,
-            strict_slot: None,
+            empty_slots: Vec::new(),
         }
     }
 

@@ -9,12 +9,13 @@ use crate::target::{Instruction, OperandRef, flag, listed};
 /// Register numbers are below this.
 const REGISTER_COUNT: usize = 71;
 
-const PROPS: [(&str, &str); 11] = [
+const PROPS: &[(&str, &str)] = &[
     ("isCommutable", "COMMUTATIVE"),
     ("mayLoad", "LOADS"),
     ("mayStore", "STORES"),
     ("hasSideEffects", "SIDE_EFFECTS"),
     ("mayTrap", "MAY_TRAP"),
+    ("mayRaiseFPException", "FLOAT_ENVIRONMENT"),
     ("isTerminator", "TERMINATOR"),
     ("isBarrier", "BARRIER"),
     ("isCall", "CALL"),

@@ -2,6 +2,7 @@
 
 mod checks;
 mod instructions;
+mod intrinsics;
 mod selector;
 mod steps;
 mod tree;
@@ -14,13 +15,15 @@ use gisel_tablegen::{Diagnostic, Loader, Result};
 use crate::Target;
 
 pub use instructions::{instructions, opcodes};
+pub use intrinsics::intrinsics;
 pub use selector::selector;
 
 /// The base files, by the names under which targets include them.
-const BASE_FILES: [(&str, &str); 4] = [
+const BASE_FILES: [(&str, &str); 5] = [
     ("gisel/Target.td", include_str!("../../td/Target.td")),
     ("gisel/ValueTypes.td", include_str!("../../td/ValueTypes.td")),
     ("gisel/Patterns.td", include_str!("../../td/Patterns.td")),
+    ("gisel/Intrinsics.td", include_str!("../../td/Intrinsics.td")),
     ("gisel/Nodes.td", include_str!("../../td/Nodes.td")),
 ];
 

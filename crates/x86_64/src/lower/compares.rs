@@ -1,10 +1,12 @@
-//! Vector comparisons, and what is done with their masks.
+//! Comparisons, and what is done with their masks.
 
 use gisel_codegen::legalize::Custom;
 use gisel_mir::*;
 
 use super::vector::{Vectors, picks, retype};
 use crate::feature;
+use crate::flags::FlagTest;
+use crate::machine::Condition;
 use crate::op::*;
 
 fn compare(v: &mut Vectors, predicate: IntPredicate, lhs: Reg, rhs: Reg) -> Reg {
@@ -87,6 +89,21 @@ fn for_floats(ty: Type, forms: [Opcode; 4]) -> Opcode {
 pub fn floats(v: &mut Vectors, inst: Inst) -> Option<Reg> {
     let Operand::FloatPredicate(predicate) = v.b.func.operand(inst, 1) else { return None };
     Some(float_mask(v, predicate, v.b.func.reg(inst, 2), v.b.func.reg(inst, 3)))
+}
+
+/// An `i1` from the flags that the instruction just before has left.
+pub fn truth_value(b: &mut Builder, test: FlagTest) -> Reg {
+    let mut set = |condition: Condition| b.value(SETCC, Type::I1, operands![condition]);
+    let (first, second) = (set(test.first), test.second.map(set));
+    second.map_or(first, |second| b.binary(if test.needs_both { G_AND } else { G_OR }, first, second))
+}
+
+pub fn signalling(b: &mut Builder, inst: Inst) -> Option<Reg> {
+    let Operand::FloatPredicate(predicate) = b.func.operand(inst, 1) else { return None };
+    let (test, swaps) = FlagTest::of_floats(predicate)?;
+    let [lhs, rhs] = if swaps { [3, 2] } else { [2, 3] }.map(|index| b.func.reg(inst, index));
+    b.inst(if b.ty(lhs) == Type::F32 { COMISS } else { COMISD }, &[], operands![lhs, rhs]);
+    Some(truth_value(b, test))
 }
 
 /// `minps` gives its second operand if either is not a number, so only a NaN in that one needs mending.

@@ -1,105 +1,93 @@
-//! The `llvm.x86` intrinsics: those that `td/intrinsics.td` lists, and those that generic instructions can do.
+//! The `llvm.x86` intrinsics, which `td/intrinsics.td` lists.
 
 use gisel_codegen::legalize::Custom;
+use gisel_mir::intrinsic::{self, Call};
 use gisel_mir::*;
 
 use super::vector::retype;
 use crate::address::Address;
+use crate::convention::VECTORS;
+use crate::feature;
+use crate::machine::Condition;
 use crate::op::*;
-use crate::tables::{self, Shape};
+use crate::tables::{Action, INTRINSICS};
 
 pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
-    let Some(&Operand::Name(name)) = b.func.inputs(inst).first() else { return Ok(Custom::Declined) };
-    let (name, results) = (b.func.name(name).to_owned(), b.func.defs(inst).collect::<Vec<_>>());
-    let arguments = b.func.inputs(inst)[1..].to_vec();
-    let stem = name.strip_prefix("llvm.x86.").unwrap_or("");
-    let values = one_instruction(b, stem, &results, &arguments).or_else(|| generic(b, stem, &results, &arguments));
-    let values = values.filter(|values| values.len() == results.len());
-    for (result, value) in results.into_iter().zip(values.ok_or_else(|| unsupported!("the intrinsic {name}"))?) {
+    let Call { action, results, arguments } = intrinsic::find(INTRINSICS, "llvm.x86.", b.func, inst)?;
+    let regs: Vec<Reg> = arguments.iter().filter_map(Operand::as_reg).collect();
+    let types: Vec<Type> = results.iter().map(|&result| b.ty(result)).collect();
+    let is_wide = results.iter().chain(&regs).any(|&reg| b.ty(reg).bits() == 256);
+    if is_wide && b.func.features & feature::AVX == 0 {
+        return Err(unsupported!("the intrinsic {} without AVX", intrinsic::name_of(b.func, inst)));
+    }
+    let values = match action {
+        Action::Plain(opcode) => instruction(b, opcode, &types, &arguments),
+        Action::Swapped(opcode) => instruction(b, opcode, &types, operands![regs[1], regs[0]]),
+        Action::Repeated(opcode) => instruction(b, opcode, &types, operands![regs[0], regs[0]]),
+        Action::Shift(by_vector, by_constant) => match b.func.bits_of(regs[1]) {
+            Some(count) => instruction(b, by_constant, &types, operands![regs[0], count.min(255) as i64]),
+            None => {
+                let count = b.value(MOVD, Type::I32.with_lanes(4), operands![regs[1]]);
+                instruction(b, by_vector, &types, operands![regs[0], count])
+            }
+        },
+        Action::Halves(opcode) => {
+            let mut values = instruction(b, opcode, &[&[Type::I64], &types[..]].concat(), &arguments);
+            let high = b.binary_imm(G_SHL, values.remove(1), 32);
+            values[0] = b.or(values[0], high);
+            values
+        }
+        Action::Flag(opcode, condition) => {
+            let mut values = instruction(b, opcode, &types[..types.len() - 1], &arguments);
+            values.push(flag(b, condition));
+            values
+        }
+        Action::FlagForIndex(opcode, condition) => {
+            instruction(b, opcode, &[Type::I32], &arguments);
+            vec![flag(b, condition)]
+        }
+        Action::ClearsVectors(opcode) => instruction(b, opcode, &[], &[Operand::Clobbers(VECTORS)]),
+        Action::Carry(opcode) => {
+            let carry = b.icmp_imm(IntPredicate::Ne, regs[0], 0);
+            let [value, carry] = b.values(opcode, [types[1], Type::I1], operands![regs[1], regs[2], carry]);
+            vec![b.cast(G_ZEXT, Type::I8, carry), value]
+        }
+        Action::Compare(opcode, predicate) => {
+            let (lhs, rhs) = (b.extract_lane(regs[0], 0), b.extract_lane(regs[1], 0));
+            let holds = b.value(opcode, Type::I1, operands![predicate, lhs, rhs]);
+            vec![b.cast(G_ZEXT, Type::I32, holds)]
+        }
+        Action::Gather if b.ty(regs[1]) != Type::PTR => {
+            return Err(unsupported!("the intrinsic {} in another address space", intrinsic::name_of(b.func, inst)));
+        }
+        Action::Gather => {
+            let scale = arguments[4].as_imm().expect("the signature asks for a constant");
+            vec![gather(b, types[0], [regs[0], regs[1], regs[2], regs[3]], scale)]
+        }
+    };
+    for (result, value) in results.into_iter().zip(values) {
         b.inst(COPY, &[result], operands![value]);
     }
     Ok(Custom::Replaced)
 }
 
-fn number(func: &Function, operand: Operand) -> Option<i64> {
-    operand.as_imm().or_else(|| Some(func.bits_of(operand.as_reg()?)? as i64))
-}
-
-fn one_instruction(b: &mut Builder, name: &str, results: &[Reg], arguments: &[Operand]) -> Option<Vec<Reg>> {
-    let (opcode, shape, kinds) = tables::intrinsic(name)?;
-    let mut types: Vec<Type> = results.iter().map(|&result| b.ty(result)).collect();
-    let arguments = match (shape, arguments) {
-        (Shape::Swapped, &[first, second]) => vec![second, first],
-        (Shape::Repeated, &[only]) => vec![only, only],
-        (Shape::Shift, &[vector, count]) => match number(b.func, count) {
-            Some(count) => vec![vector, count.min(255).into()],
-            None => {
-                let count = b.value(MOVD, Type::I32.with_lanes(4), &[count]);
-                return one_instruction(b, &name.replace("i.", "."), results, operands![vector, count]);
-            }
-        },
-        _ => arguments.to_vec(),
-    };
-    let (def_count, kinds) = kinds.split_once('=').map(|(defs, inputs)| (defs.len(), inputs))?;
+/// A pointer among the arguments becomes a memory operand.
+fn instruction(b: &mut Builder, opcode: Opcode, types: &[Type], arguments: &[Operand]) -> Vec<Reg> {
     let mut inputs = Vec::new();
-    for (kind, &argument) in kinds.chars().zip(&arguments).filter(|_| kinds.len() == arguments.len()) {
-        match kind {
-            'i' => inputs.push(number(b.func, argument)?.into()),
-            'm' => inputs.extend(Address::at(argument.as_reg()?).operands()),
-            _ => inputs.push(argument.as_reg().filter(|&reg| fits_register(b.func, reg))?.into()),
+    for &argument in arguments {
+        match argument.as_reg().filter(|&reg| b.ty(reg).is_pointer()) {
+            Some(pointer) => inputs.extend(Address::of_pointer(b.func, pointer).operands()),
+            None => inputs.push(argument),
         }
     }
-    Some(()).filter(|()| kinds.len() == arguments.len() && results.iter().all(|&reg| fits_register(b.func, reg)))?;
-    match shape {
-        Shape::Halves => types = vec![Type::I64; def_count],
-        Shape::Flag(_) => types.resize(def_count, Type::I32),
-        _ => Some(()).filter(|()| types.len() == def_count)?,
-    }
-    let mut values: Vec<Reg> = types.into_iter().map(|ty| b.func.new_reg(ty)).collect();
+    let values: Vec<Reg> = types.iter().map(|&ty| b.func.new_reg(ty)).collect();
     b.inst(opcode, &values, &inputs);
-    match shape {
-        Shape::Halves => {
-            let high = b.binary_imm(G_SHL, values.remove(1), 32);
-            values[0] = b.or(values[0], high);
-        }
-        Shape::Flag(condition) => {
-            let holds = b.value(SETCC, Type::I1, operands![condition]);
-            values.truncate(results.len().checked_sub(1)?);
-            values.push(b.cast(G_ZEXT, Type::I32, holds));
-        }
-        _ => {}
-    }
-    Some(values)
+    values
 }
 
-fn fits_register(func: &Function, reg: Reg) -> bool {
-    let ty = func.ty(reg);
-    !ty.is_vector() || ty.bits() == 128 || ty.bits() == 256 && func.features & crate::feature::AVX != 0
-}
-
-fn generic(b: &mut Builder, name: &str, results: &[Reg], arguments: &[Operand]) -> Option<Vec<Reg>> {
-    let regs: Vec<Reg> = arguments.iter().filter_map(Operand::as_reg).collect();
-    match (name.split('.').collect::<Vec<_>>().as_slice(), &regs[..]) {
-        ([kind @ ("addcarry" | "subborrow"), _], &[carry, lhs, rhs]) => {
-            let (carry, opcode) =
-                (b.icmp_imm(IntPredicate::Ne, carry, 0), if *kind == "addcarry" { G_UADDE } else { G_USUBE });
-            let [value, carry] = b.values(opcode, [b.ty(lhs), Type::I1], operands![lhs, rhs, carry]);
-            Some(vec![b.cast(G_ZEXT, Type::I8, carry), value])
-        }
-        (["sse" | "sse2", test, "ss" | "sd"], &[lhs, rhs]) => {
-            use FloatPredicate::*;
-            let predicates = [("eq", Oeq), ("neq", Une), ("lt", Olt), ("le", Ole), ("gt", Ogt), ("ge", Oge)];
-            let test = test.trim_start_matches('u').strip_prefix("comi")?;
-            let (lhs, rhs) = (b.extract_lane(lhs, 0), b.extract_lane(rhs, 0));
-            let holds = b.fcmp(predicates.iter().find(|entry| entry.0 == test)?.1, lhs, rhs);
-            Some(vec![b.cast(G_ZEXT, Type::I32, holds)])
-        }
-        (["avx2", "gather", ..], &[others, base, indices, mask, ..]) => {
-            let scale = number(b.func, *arguments.last()?)?;
-            Some(vec![gather(b, b.ty(*results.first()?), [others, base, indices, mask], scale)])
-        }
-        _ => None,
-    }
+fn flag(b: &mut Builder, condition: Condition) -> Reg {
+    let holds = b.value(SETCC, Type::I1, operands![condition]);
+    b.cast(G_ZEXT, Type::I32, holds)
 }
 
 /// Lanes that are masked off load from a local, so that no branch is needed.

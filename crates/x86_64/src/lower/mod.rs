@@ -1,5 +1,6 @@
 //! Rewrites the instructions that [`crate::legality`] calls custom, mostly straight into this target's own.
 
+mod atomics;
 mod compares;
 mod intrinsics;
 mod lanes;
@@ -43,7 +44,7 @@ impl Lowering for crate::X86_64 {
             G_ATOMICRMW_AND | G_ATOMICRMW_OR | G_ATOMICRMW_XOR => {
                 return Ok(keep_if(b.func.use_count(b.func.reg(inst, 0)) == 0));
             }
-            G_ATOMIC_CMPXCHG => Some(system::exchange_pair(b, inst)),
+            G_ATOMIC_CMPXCHG => Some(atomics::exchange_pair(b, inst)),
             G_FRAME_ADDRESS => Some(system::frame_address(b, b.func.imm(inst, 1))),
             G_RETURN_ADDRESS => Some(system::return_address(b, b.func.imm(inst, 1))),
             G_READCYCLECOUNTER => Some(system::joined_halves(b, crate::op::RDTSC, &[])),
@@ -55,7 +56,10 @@ impl Lowering for crate::X86_64 {
             G_UNMERGE_VALUES => return Ok(lanes::unmerge(b, inst)),
             G_ICMP => return Ok(compares::integers(&mut v, inst)),
             G_FCMP => compares::floats(&mut v, inst),
+            G_STRICT_FCMPS => compares::signalling(v.b, inst),
             G_SELECT => compares::select(&mut v, inst),
+            // `minss` raises the invalid exception for a quiet NaN.
+            G_FMINNUM | G_FMAXNUM if v.b.func.strict_floats => None,
             G_FMINNUM | G_FMAXNUM => Some(compares::min_max(&mut v, inst)),
             G_SHL | G_LSHR | G_ASHR => shifts::lower(&mut v, inst),
             G_MUL | G_UMULH | G_SMULH => Some(multiply::lower(&mut v, inst)),
@@ -69,6 +73,22 @@ impl Lowering for crate::X86_64 {
             let ty = b.ty(b.func.reg(inst, 0));
             Custom::Value(vector::retype(b, ty, value))
         }))
+    }
+
+    fn is_in_segment(&self, pointer: Type) -> bool {
+        crate::address::segment_of(pointer) != 0
+    }
+
+    fn long_double(&self) -> Type {
+        Type::F80
+    }
+
+    fn load_pair_atomically(&self, b: &mut Builder, address: Reg, access: MemAccess) -> Option<Reg> {
+        atomics::has_whole_pairs(b.func).then(|| atomics::load_pair(b, address, access))
+    }
+
+    fn store_pair_atomically(&self, b: &mut Builder, value: Reg, address: Reg, access: MemAccess) -> Option<Inst> {
+        atomics::has_whole_pairs(b.func).then(|| atomics::store_pair(b, value, address, access))
     }
 
     fn convert_low_lanes(&self, b: &mut Builder, opcode: Opcode, to: Type, src: Reg) -> Option<Reg> {

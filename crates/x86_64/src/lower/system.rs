@@ -1,8 +1,7 @@
-//! Frames, counters and the 128-bit exchange.
+//! Frames and counters.
 
 use gisel_mir::*;
 
-use crate::address::Address;
 use crate::op::*;
 use crate::reg::RBP;
 
@@ -37,14 +36,4 @@ pub fn joined_halves(b: &mut Builder, opcode: Opcode, inputs: &[Operand]) -> Reg
     let [low, high] = b.values(opcode, [Type::I64; 2], inputs);
     let high = b.binary_imm(G_SHL, high, 32);
     b.or(low, high)
-}
-
-pub fn exchange_pair(b: &mut Builder, inst: Inst) -> Reg {
-    let ([_, address, expected, new], access) = (b.func.regs(inst), b.func.operand(inst, 4));
-    let [[expected_low, expected_high], [new_low, new_high]] =
-        [expected, new].map(|value| b.values(G_UNMERGE_VALUES, [Type::I64; 2], operands![value]));
-    let [origin, index, layout] = Address::at(address).operands();
-    let inputs = operands![origin, index, layout, expected_low, expected_high, new_low, new_high, access];
-    let halves = b.values(LOCK_CMPXCHG16B, [Type::I64; 2], inputs);
-    b.value_of_regs(G_MERGE_VALUES, Type::I128, &halves)
 }

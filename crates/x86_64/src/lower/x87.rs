@@ -4,9 +4,9 @@
 use gisel_codegen::legalize::Custom;
 use gisel_mir::*;
 
+use super::compares::truth_value;
 use super::scratch::{Scratch, stored_by};
 use crate::flags::FlagTest;
-use crate::machine::Condition;
 use crate::op::*;
 
 /// The rounding control of the control word, set to truncate.
@@ -20,6 +20,8 @@ fn transfers(ty: Type) -> (Opcode, Opcode) {
         Type::F32 => (FLD32, FSTP32),
         Type::F64 => (FLD64, FSTP64),
         Type::F80 => (FLD80, FSTP80),
+        Type::I16 => (FILD16, FISTP16),
+        Type::I32 => (FILD32, FISTP32),
         _ => (FILD64, FISTP64),
     }
 }
@@ -40,7 +42,7 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Custom {
             store(b, b.func.regs(inst), access);
             return Custom::Replaced;
         }
-        (G_FCMP, _) => return compare(b, inst),
+        (G_FCMP | G_STRICT_FCMPS, _) => return compare(b, inst),
         _ => {}
     }
     let [dst, src] = b.func.regs(inst);
@@ -61,7 +63,7 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Custom {
             let correction = b.select(is_negative, excess, none);
             Scratch::holding(b, correction).run(b, FADD32);
         }
-        G_FPTOSI => return Custom::Value(truncate(b)),
+        G_FPTOSI => return Custom::Value(truncate(b, b.ty(dst))),
         _ => {}
     }
     Custom::Value(pop(b, b.ty(dst)))
@@ -82,14 +84,14 @@ fn store(b: &mut Builder, [value, address]: [Reg; 2], access: MemAccess) {
     b.store(exponent, upper, access.part(8, 16));
 }
 
-/// Pops an `i64`, rounded toward zero.
-fn truncate(b: &mut Builder) -> Reg {
+/// Pops an integer, rounded toward zero.
+fn truncate(b: &mut Builder, ty: Type) -> Reg {
     let saved = Scratch::new(b, Type::I16);
     saved.run(b, FNSTCW);
     let control = saved.read(b, Type::I16);
     let control = b.binary_imm(G_OR, control, TOWARD_ZERO);
     Scratch::holding(b, control).run(b, FLDCW);
-    let result = pop(b, Type::I64);
+    let result = pop(b, ty);
     saved.run(b, FLDCW);
     result
 }
@@ -102,10 +104,8 @@ fn compare(b: &mut Builder, inst: Inst) -> Custom {
     for index in if swaps { [2, 3] } else { [3, 2] } {
         push(b, b.func.reg(inst, index));
     }
-    b.inst(FUCOMIP, &[], operands![1, 0]);
-    let mut set = |condition: Condition| b.value(SETCC, Type::I1, operands![condition]);
-    let (first, second) = (set(test.first), test.second.map(set));
+    b.inst(if b.func.opcode(inst) == G_FCMP { FUCOMIP } else { FCOMIP }, &[], operands![1, 0]);
+    let holds = truth_value(b, test);
     b.inst(FSTPr, &[], operands![0]);
-    let combine = if test.needs_both { G_AND } else { G_OR };
-    Custom::Value(second.map_or(first, |second| b.binary(combine, first, second)))
+    Custom::Value(holds)
 }

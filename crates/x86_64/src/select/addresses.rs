@@ -4,7 +4,7 @@ use gisel_codegen::select::Selector;
 use gisel_mir::module::TlsModel;
 use gisel_mir::*;
 
-use crate::address::{Address, modifier};
+use crate::address::{Address, modifier, segment_of};
 use crate::machine::Memory;
 use crate::op::*;
 
@@ -15,10 +15,6 @@ const MOST_USERS: u32 = 4;
 /// The ABI keeps the last 16 MiB below 2 GiB free of symbols, and frames stay 1 MiB below that size.
 const SYMBOL_REACH: u32 = 1 << 24;
 const SLOT_REACH: u32 = 1 << 19;
-
-/// The address spaces that stand for segments.
-const GS_SPACE: u32 = 256;
-const FS_SPACE: u32 = 257;
 
 /// `base + (index << shift) + displacement`, where the registers may still be constant addresses.
 #[derive(Clone, Copy)]
@@ -168,11 +164,7 @@ fn in_thread_segment(s: &Selector, address: Address) -> Option<Address> {
 }
 
 pub fn memory_address(s: &mut Selector, pointer: Reg) -> Option<[Operand; 3]> {
-    let segment = match s.func.ty(pointer).address_space() {
-        Some(GS_SPACE) => Memory::GS,
-        Some(FS_SPACE) => Memory::FS,
-        _ => 0,
-    };
+    let segment = segment_of(s.func.ty(pointer));
     if let Some((anchor @ Anchor::Slot(_), offset)) = s.func.address_of(pointer)
         && is_direct(s, anchor, offset)
     {

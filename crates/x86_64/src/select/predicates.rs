@@ -19,6 +19,16 @@ pub fn is_plain_access(s: &Selector, inst: Inst) -> bool {
     is_whole_access(s, inst) && s.func.mem(inst).is_some_and(MemAccess::is_plain)
 }
 
+/// Whether an access asks to pass the caches by, and is aligned as the instructions for that need.
+pub fn is_streaming(s: &Selector, inst: Inst) -> bool {
+    let is_vector = s.func.ty(s.func.reg(inst, 0)).bits() >= 128;
+    is_whole_access(s, inst)
+        && s.func.mem(inst).is_some_and(|access| {
+            let is_aligned = !is_vector || access.is_aligned();
+            access.flags.contains(MemFlags::NON_TEMPORAL) && !access.is_atomic() && is_aligned
+        })
+}
+
 /// Whether an `i1` comes from `setcc`, which writes its whole byte.
 pub fn is_clean_bool(s: &Selector, reg: Reg) -> bool {
     s.func.def(reg).is_some_and(|def| {

@@ -12,7 +12,7 @@ use crate::{convention, reg};
 
 fn address_at(s: &mut Selector, root: Inst, index: usize) -> [Operand; 3] {
     let pointer = s.func.reg(root, index);
-    memory_address(s, pointer).unwrap_or(Address::at(pointer).operands())
+    memory_address(s, pointer).unwrap_or(Address::of_pointer(s.func, pointer).operands())
 }
 
 /// A read-modify-write whose old value is not wanted.

@@ -32,7 +32,6 @@ let Foldable = false, hasSideEffects = true in {
   let ModRM = 0xF8 in def XABORT : Inst<0xC6, "xabort $imm", (outs), (ins imm8:$imm)>;
   defm MOVLPD_STORE : VectorStore<0x660F13, "movlpd", mem64>;
   defm MOVHPD_STORE : VectorStore<0x660F17, "movhpd", mem64>;
-  defm MOVNTDQA_LOAD : WithVex<0x660F382A, "movntdqa $reg, $rm", (outs VR128:$reg), (ins mem128:$rm)>;
 }
 
 def XEND : Effect<0x0F01, "xend", 0xD5>;

@@ -52,10 +52,12 @@ let OperandBits = 64 in {
   defm VPSLLVQ : AvxPacked<0x660F3847, "vpsllvq">;
 }
 
-let VexBits = 128 in defm VCVTPH2PS : VectorUnary<0x660F3813, "vcvtph2ps", VR128, VR128, mem64>;
-let VexBits = 256 in defm VCVTPH2PSY : VectorUnary<0x660F3813, "vcvtph2ps", VR256, VR128, mem128>;
-defm VCVTPS2PH : AvxExtract<0x660F3A1D, "vcvtps2ph", 128, mem64>;
-defm VCVTPS2PHY : AvxExtract<0x660F3A1D, "vcvtps2ph", 256, mem128>;
+let mayRaiseFPException = true in {
+  let VexBits = 128 in defm VCVTPH2PS : VectorUnary<0x660F3813, "vcvtph2ps", VR128, VR128, mem64>;
+  let VexBits = 256 in defm VCVTPH2PSY : VectorUnary<0x660F3813, "vcvtph2ps", VR256, VR128, mem128>;
+  defm VCVTPS2PH : AvxExtract<0x660F3A1D, "vcvtps2ph", 128, mem64>;
+  defm VCVTPS2PHY : AvxExtract<0x660F3A1D, "vcvtps2ph", 256, mem128>;
+}
 
 class VectorLength<int size, string suffix> {
   int Bits = size;
@@ -85,7 +87,7 @@ foreach l = VectorLengths in let VexBits = l.Bits, Defs = [EFLAGS] in {
 }
 
 multiclass FusedForm<int opcode, string mnemonic, int size, RegisterClass regs, Memory memory> {
-  let VexBits = size in
+  let VexBits = size, mayRaiseFPException = true in
     defm "" : RegOrMem<opcode, mnemonic # " $reg, $vvvv, $rm", (outs regs:$reg), (ins regs:$tied, regs:$vvvv), regs,
                        memory>;
 }

@@ -16,6 +16,8 @@ let Foldable = false in {
 defm MOVNTPS : PackedStore<0x0F2B, "movntps">;
 defm MOVNTPD : PackedStore<0x660F2B, "movntpd">;
 defm MOVNTDQ : PackedStore<0x660FE7, "movntdq">;
+defm MOVNTDQA : WithVex<0x660F382A, "movntdqa $reg, $rm", (outs VR128:$reg), (ins mem128:$rm)>;
+let VexBits = 256 in def VMOVNTDQAY : Inst<0x660F382A, "vmovntdqa $reg, $rm", (outs VR256:$reg), (ins mem256:$rm)>;
 defm LDDQU : WithVex<0xF20FF0, "lddqu $reg, $rm", (outs VR128:$reg), (ins mem128:$rm)>;
 let VexBits = 256 in def VLDDQUY : Inst<0xF20FF0, "vlddqu $reg, $rm", (outs VR256:$reg), (ins mem256:$rm)>;
 
@@ -82,46 +84,51 @@ multiclass FloatScalar<int opcode, string mnemonic, bit imm = false> {
   defm NAME#SD : Scalar<!add(0xF20F00, opcode), mnemonic # "sd", mem64, imm>;
 }
 
+let mayRaiseFPException = true in {
+  let Commutes = true in {
+    defm ADD : FloatPacked<0x58, "add">, FloatScalar<0x58, "add">;
+    defm MUL : FloatPacked<0x59, "mul">, FloatScalar<0x59, "mul">;
+  }
+  defm SUB : FloatPacked<0x5C, "sub">, FloatScalar<0x5C, "sub">;
+  defm MIN : FloatPacked<0x5D, "min">, FloatScalar<0x5D, "min">;
+  defm DIV : FloatPacked<0x5E, "div">, FloatScalar<0x5E, "div">;
+  defm MAX : FloatPacked<0x5F, "max">, FloatScalar<0x5F, "max">;
+  defm CMP : FloatPacked<0xC2, "cmp", true>, FloatScalar<0xC2, "cmp", true>;
+  defm SQRT : FloatScalar<0x51, "sqrt">;
+  defm SQRTPS : PackedUnary<0x0F51, "sqrtps">;
+  defm SQRTPD : PackedUnary<0x660F51, "sqrtpd">;
+  defm ADDSUBPS : Packed<0xF20FD0, "addsubps">;
+  defm ADDSUBPD : Packed<0x660FD0, "addsubpd">;
+  defm HADDPS : Packed<0xF20F7C, "haddps">;
+  defm HADDPD : Packed<0x660F7C, "haddpd">;
+  defm HSUBPS : Packed<0xF20F7D, "hsubps">;
+  defm HSUBPD : Packed<0x660F7D, "hsubpd">;
+  defm ROUNDPS : PackedUnary<0x660F3A08, "roundps", true>;
+  defm ROUNDPD : PackedUnary<0x660F3A09, "roundpd", true>;
+  defm ROUNDSS : Scalar<0x660F3A0A, "roundss", mem32, true>;
+  defm ROUNDSD : Scalar<0x660F3A0B, "roundsd", mem64, true>;
+  defm DPPS : Packed<0x660F3A40, "dpps", true>;
+  defm DPPD : Scalar<0x660F3A41, "dppd", mem128, true>;
+}
+
 let Commutes = true in {
-  defm ADD : FloatPacked<0x58, "add">, FloatScalar<0x58, "add">;
-  defm MUL : FloatPacked<0x59, "mul">, FloatScalar<0x59, "mul">;
   defm AND : FloatPacked<0x54, "and">;
   defm OR : FloatPacked<0x56, "or">;
   defm XOR : FloatPacked<0x57, "xor">;
 }
-defm SUB : FloatPacked<0x5C, "sub">, FloatScalar<0x5C, "sub">;
-defm MIN : FloatPacked<0x5D, "min">, FloatScalar<0x5D, "min">;
-defm DIV : FloatPacked<0x5E, "div">, FloatScalar<0x5E, "div">;
-defm MAX : FloatPacked<0x5F, "max">, FloatScalar<0x5F, "max">;
-defm CMP : FloatPacked<0xC2, "cmp", true>, FloatScalar<0xC2, "cmp", true>;
 defm ANDN : FloatPacked<0x55, "andn">;
 defm UNPCKL : FloatPacked<0x14, "unpckl">;
 defm UNPCKH : FloatPacked<0x15, "unpckh">;
 defm SHUF : FloatPacked<0xC6, "shuf", true>;
-defm SQRT : FloatScalar<0x51, "sqrt">;
-defm SQRTPS : PackedUnary<0x0F51, "sqrtps">;
-defm SQRTPD : PackedUnary<0x660F51, "sqrtpd">;
 defm RSQRTPS : PackedUnary<0x0F52, "rsqrtps">;
 defm RCPPS : PackedUnary<0x0F53, "rcpps">;
 defm RSQRTSS : Scalar<0xF30F52, "rsqrtss", mem32>;
 defm RCPSS : Scalar<0xF30F53, "rcpss", mem32>;
-defm ADDSUBPS : Packed<0xF20FD0, "addsubps">;
-defm ADDSUBPD : Packed<0x660FD0, "addsubpd">;
-defm HADDPS : Packed<0xF20F7C, "haddps">;
-defm HADDPD : Packed<0x660F7C, "haddpd">;
-defm HSUBPS : Packed<0xF20F7D, "hsubps">;
-defm HSUBPD : Packed<0x660F7D, "hsubpd">;
 defm MOVSLDUP : PackedUnary<0xF30F12, "movsldup">;
 defm MOVSHDUP : PackedUnary<0xF30F16, "movshdup">;
 defm MOVDDUP : ScalarUnary<0xF20F12, "movddup", mem64>;
-defm ROUNDPS : PackedUnary<0x660F3A08, "roundps", true>;
-defm ROUNDPD : PackedUnary<0x660F3A09, "roundpd", true>;
-defm ROUNDSS : Scalar<0x660F3A0A, "roundss", mem32, true>;
-defm ROUNDSD : Scalar<0x660F3A0B, "roundsd", mem64, true>;
 defm BLENDPS : Packed<0x660F3A0C, "blendps", true>;
 defm BLENDPD : Packed<0x660F3A0D, "blendpd", true>;
-defm DPPS : Packed<0x660F3A40, "dpps", true>;
-defm DPPD : Scalar<0x660F3A41, "dppd", mem128, true>;
 let Foldable = false in defm INSERTPS : Scalar<0x660F3A21, "insertps", mem32, true>;
 
 multiclass FlagCompare<int opcode, string mnemonic, Memory memory> {
@@ -132,15 +139,17 @@ multiclass FlagCompare<int opcode, string mnemonic, Memory memory> {
   }
 }
 
-defm UCOMISS : FlagCompare<0x0F2E, "ucomiss", mem32>;
-defm UCOMISD : FlagCompare<0x660F2E, "ucomisd", mem64>;
-defm COMISS : FlagCompare<0x0F2F, "comiss", mem32>;
-defm COMISD : FlagCompare<0x660F2F, "comisd", mem64>;
+let mayRaiseFPException = true in {
+  defm UCOMISS : FlagCompare<0x0F2E, "ucomiss", mem32>;
+  defm UCOMISD : FlagCompare<0x660F2E, "ucomisd", mem64>;
+  defm COMISS : FlagCompare<0x0F2F, "comiss", mem32>;
+  defm COMISD : FlagCompare<0x660F2F, "comisd", mem64>;
+}
 defm PTEST : FlagCompare<0x660F3817, "ptest", mem128>;
 let VexBits = 256, Defs = [EFLAGS] in
   defm VPTESTY : RegOrMem<0x660F3817, "vptest $reg, $rm", (outs), (ins VR256:$reg), VR256, mem256>;
 
-foreach w = LongWidths in let OperandBits = w.Bits in {
+foreach w = LongWidths in let OperandBits = w.Bits, mayRaiseFPException = true in {
   defm CVTSI2SS#w.Bits : Scalar<0xF30F2A, "cvtsi2ss" # w.Suffix, w.Mem, false, w.Regs>;
   defm CVTSI2SD#w.Bits : Scalar<0xF20F2A, "cvtsi2sd" # w.Suffix, w.Mem, false, w.Regs>;
   defm CVTTSS2SI#w.Bits : ScalarUnary<0xF30F2C, "cvttss2si" # w.Suffix, mem32, w.Regs>;
@@ -148,16 +157,18 @@ foreach w = LongWidths in let OperandBits = w.Bits in {
   defm CVTSS2SI#w.Bits : ScalarUnary<0xF30F2D, "cvtss2si" # w.Suffix, mem32, w.Regs>;
   defm CVTSD2SI#w.Bits : ScalarUnary<0xF20F2D, "cvtsd2si" # w.Suffix, mem64, w.Regs>;
 }
-defm CVTSS2SD : Scalar<0xF30F5A, "cvtss2sd", mem32>;
-defm CVTSD2SS : Scalar<0xF20F5A, "cvtsd2ss", mem64>;
-defm CVTDQ2PS : PackedUnary<0x0F5B, "cvtdq2ps">;
-defm CVTPS2DQ : PackedUnary<0x660F5B, "cvtps2dq">;
-defm CVTTPS2DQ : PackedUnary<0xF30F5B, "cvttps2dq">;
-defm CVTPS2PD : Widening<0x0F5A, "cvtps2pd", 64>;
-defm CVTDQ2PD : Widening<0xF30FE6, "cvtdq2pd", 64>;
-defm CVTPD2PS : Narrowing<0x660F5A, "cvtpd2ps">;
-defm CVTPD2DQ : Narrowing<0xF20FE6, "cvtpd2dq">;
-defm CVTTPD2DQ : Narrowing<0x660FE6, "cvttpd2dq">;
+let mayRaiseFPException = true in {
+  defm CVTSS2SD : Scalar<0xF30F5A, "cvtss2sd", mem32>;
+  defm CVTSD2SS : Scalar<0xF20F5A, "cvtsd2ss", mem64>;
+  defm CVTDQ2PS : PackedUnary<0x0F5B, "cvtdq2ps">;
+  defm CVTPS2DQ : PackedUnary<0x660F5B, "cvtps2dq">;
+  defm CVTTPS2DQ : PackedUnary<0xF30F5B, "cvttps2dq">;
+  defm CVTPS2PD : Widening<0x0F5A, "cvtps2pd", 64>;
+  defm CVTDQ2PD : Widening<0xF30FE6, "cvtdq2pd", 64>;
+  defm CVTPD2PS : Narrowing<0x660F5A, "cvtpd2ps">;
+  defm CVTPD2DQ : Narrowing<0xF20FE6, "cvtpd2dq">;
+  defm CVTTPD2DQ : Narrowing<0x660FE6, "cvttpd2dq">;
+}
 
 // Takes each lane from $rm where the mask's lane has its top bit set.
 multiclass VariableBlend<int opcode, int vex_opcode, string mnemonic> {

@@ -55,3 +55,17 @@ foreach i = !range(Vectors128) in {
   defvar half = Vectors128[i];
   def : Pat<(Vectors256[i] (concat_vectors half:$low, half:$high)), (VINSERTF128 $low, $high, (i32 1))>;
 }
+
+// Accesses that pass the caches by.
+def streaming_load : PatFrag<(ops node:$from), (ld node:$from), "is_streaming(s, inst)">;
+def streaming_store : PatFrag<(ops node:$value, node:$to), (st node:$value, node:$to), "is_streaming(s, inst)">;
+
+let AddedComplexity = 100 in {
+  foreach t = Long in def : Pat<(streaming_store t:$x, addr:$p), (Exact<"MOVNTI", t>.I addr:$p, $x)>;
+  foreach t = Integers128 # Integers256 in
+    def : Pat<(streaming_store t:$x, addr:$p), (Lanes<"MOVNTDQ", t>.I addr:$p, $x)>;
+  foreach t = FloatVectors in def : Pat<(streaming_store t:$x, addr:$p), (Floats<"MOVNT", t>.I addr:$p, $x)>;
+  foreach t = Vectors128 # Vectors256 in
+    def : Pat<(t (streaming_load addr:$p)), (Lanes<"MOVNTDQA", t>.I addr:$p)>,
+          Requires<[!if(!eq(t.Size, 256), HasAVX2, HasSSE41)]>;
+}

@@ -54,7 +54,7 @@ pub(in crate::legalize) fn lower_with_signed<'a>(op: &Op<'a>) -> Option<Val<'a>>
     match op.opcode {
         G_FPTOUI if cx.handles_pair(G_FPTOSI, ty, x.ty()) => {
             let half = power_of_two(cx, x.ty(), width - 1, false);
-            if cx.env.strict_floats {
+            if op.is_strict() {
                 // This is slower, but an exact subtraction and a conversion in range raise no exception.
                 let is_large = x.fcmp(Oge, half);
                 let reduced = x.binary(G_FSUB, is_large.select(half, cx.bits(x.ty(), 0)));
@@ -62,6 +62,11 @@ pub(in crate::legalize) fn lower_with_signed<'a>(op: &Op<'a>) -> Option<Val<'a>>
             }
             let (small, large) = (x.cast(G_FPTOSI, ty), x.binary(G_FSUB, half).cast(G_FPTOSI, ty) ^ cx.sign_bit(ty));
             Some(x.fcmp(Oge, half).select(large, small))
+        }
+        G_UITOFP if cx.handles_pair(G_SITOFP, ty, x.ty()) && op.is_strict() && Fields::of(ty).fraction + 1 < width => {
+            // Only the conversion that counts may raise the inexact exception. Doubling is exact.
+            let converted = x.is_negative().select(x >> 1 | x & 1, x).cast(G_SITOFP, ty);
+            Some(x.is_negative().select(converted.binary(G_FADD, converted), converted))
         }
         G_UITOFP if cx.handles_pair(G_SITOFP, ty, x.ty()) => {
             let small = x.cast(G_SITOFP, ty);
@@ -87,8 +92,8 @@ pub(super) fn to_integer<'a>(op: &Op<'a>) -> Val<'a> {
         return to_wide_integer(x, bits);
     }
     lower_with_signed(op).unwrap_or_else(|| {
-        let (wide, unsigned) =
-            (Type::int(bits.next_power_of_two().max(64)), if op.opcode == G_FPTOUI { "uns" } else { "" });
+        let wide = Type::int(bits.next_power_of_two().max(if x.ty() == Type::F128 { 32 } else { 64 }));
+        let unsigned = if op.opcode == G_FPTOUI { "uns" } else { "" };
         cx.call(format!("__fix{unsigned}{}{}", mode(x.ty()), mode(wide)), Some(wide), &[x])[0].low(bits)
     })
 }
@@ -138,11 +143,12 @@ fn from_top_bits<'a>(op: &Op<'a>, ty: Type, kept: u32) -> Val<'a> {
     let dropped = excess.cmp(Slt, 0).select(excess.like(0), excess);
     let top = magnitude >> dropped.unsigned(width);
     let is_inexact = (top << dropped.unsigned(width)).cmp(Ne, magnitude);
-    let converted = (top.low(kept + 1) | is_inexact.unsigned(kept + 1)).cast(G_SITOFP, ty);
-    let exponent = (dropped + fields.bias()).binary(G_UMIN, fields.top_exponent());
-    let mut scale = exponent.unsigned(int.bits()) << fields.exponent_shift | cx.bits(int, fields.stored_one());
+    let mut rounded = top.low(kept + 1) | is_inexact.unsigned(kept + 1);
+    // The sign comes before rounding, which may go in one direction.
     if op.opcode == G_SITOFP {
-        scale = scale | x.is_negative().unsigned(int.bits()) << (int.bits() - 1);
+        rounded = x.is_negative().select(-rounded, rounded);
     }
-    converted.binary(G_FMUL, scale.bitcast(ty))
+    let exponent = (dropped + fields.bias()).binary(G_UMIN, fields.top_exponent() - 1);
+    let scale = exponent.unsigned(int.bits()) << fields.exponent_shift | cx.bits(int, fields.stored_one());
+    rounded.cast(G_SITOFP, ty).binary(G_FMUL, scale.bitcast(ty))
 }

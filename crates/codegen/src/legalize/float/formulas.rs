@@ -25,7 +25,10 @@ pub(in crate::legalize) fn lower<'a>(op: &Op<'a>) -> Option<Val<'a>> {
             };
             step(G_FADD, step(G_FMUL, a, op.arg(1)), op.arg(2))
         }
-        G_FCANONICALIZE => a.binary(G_FMUL, power_of_two(cx, ty, 0, false)),
+        // The barrier keeps the multiplication, which quiets a signalling NaN.
+        G_FCANONICALIZE => a.binary(G_FMUL, power_of_two(cx, ty, 0, false).unary(G_CONSTANT_FOLD_BARRIER)),
+        // The C library knows what these do with a signalling NaN.
+        G_FMINNUM | G_FMAXNUM if op.is_strict() => return None,
         G_FMINNUM | G_FMAXNUM | G_FMINIMUM | G_FMAXIMUM | G_FMINIMUMNUM | G_FMAXIMUMNUM => extreme(op),
         G_FCMP if matches!(op.float_predicate(), False | True) => cx.int(ty, -i64::from(op.float_predicate() == True)),
         G_FPTOSI_SAT | G_FPTOUI_SAT => saturate(op),
@@ -48,7 +51,9 @@ fn extreme<'a>(op: &Op<'a>) -> Val<'a> {
         _ if op.flags.contains(Flags::NNAN) => result,
         G_FMINNUM | G_FMAXNUM => b.fcmp(Uno, b).select(a, result),
         _ => {
-            let quiet = a.binary(G_FADD, b);
+            // A sum of numbers could raise an exception.
+            let nan_of = |x: Val<'a>| if op.is_strict() { x.fcmp(Uno, x).select(x, x.like(0)) } else { x };
+            let quiet = nan_of(a).binary(G_FADD, nan_of(b));
             if matches!(op.opcode, G_FMINIMUM | G_FMAXIMUM) {
                 return a.fcmp(Uno, b).select(quiet, result);
             }

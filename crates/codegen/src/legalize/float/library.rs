@@ -10,6 +10,8 @@ const MATH: &[(Opcode, &str)] = &[
     (G_FREM, "fmod"),
     (G_FPOW, "pow"),
     (G_FATAN2, "atan2"),
+    (G_FMINNUM, "fmin"),
+    (G_FMAXNUM, "fmax"),
     (G_FMA, "fma"),
     (G_FSQRT, "sqrt"),
     (G_FCEIL, "ceil"),
@@ -46,6 +48,7 @@ pub(super) fn mode(ty: Type) -> &'static str {
         Type::F64 => "df",
         Type::F80 => "xf",
         Type::F128 => "tf",
+        Type::I32 => "si",
         Type::I64 => "di",
         _ => "ti",
     }
@@ -56,9 +59,10 @@ pub(super) fn call<'a>(op: &Op<'a>) -> Values<'a> {
     let ty = x.ty();
     let suffix = match ty {
         Type::F32 => "f",
-        Type::F80 => "l",
+        Type::F64 => "",
+        _ if ty == cx.env.lowering.long_double() => "l",
         Type::F128 => "f128",
-        _ => "",
+        _ => return op.refuse(),
     };
     let math =
         |name: &str, result, arguments: &[Val<'a>]| cx.call(format!("{name}{suffix}"), Some(result), arguments)[0];
@@ -68,7 +72,14 @@ pub(super) fn call<'a>(op: &Op<'a>) -> Values<'a> {
     };
     let find = |table: &[(Opcode, &'static str)]| table.iter().find(|entry| entry.0 == op.opcode).map(|entry| entry.1);
     match op.opcode {
+        G_FCMP if ty == Type::F128 && op.is_strict() => compare_quietly(op.float_predicate(), x, op.arg(1)).into(),
         G_FCMP if ty == Type::F128 => compare(op.float_predicate(), x, op.arg(1)).into(),
+        G_STRICT_FCMPS if ty == Type::F128 => {
+            if !signals(op.float_predicate()) {
+                compare(FloatPredicate::Olt, x, op.arg(1));
+            }
+            compare(op.float_predicate(), x, op.arg(1)).into()
+        }
         G_LROUND | G_LLROUND => math("lround", Type::I64, &[x]).signed(op.ty().bits()).into(),
         G_INTRINSIC_LRINT | G_INTRINSIC_LLRINT => math("lrint", Type::I64, &[x]).signed(op.ty().bits()).into(),
         G_FPOWI => cx.call(format!("__powi{}2", mode(ty)), Some(ty), &[x, op.arg(1).signed(32)]),
@@ -89,6 +100,21 @@ pub(super) fn call<'a>(op: &Op<'a>) -> Values<'a> {
 
 fn clamp_to_int(value: Val) -> Val {
     if value.lane_bits() <= 32 { value } else { value.binary(G_SMAX, i32::MIN).binary(G_SMIN, i32::MAX) }.signed(32)
+}
+
+/// Whether the function for this comparison raises the invalid exception for a quiet NaN, as C's `<` does.
+fn signals(predicate: FloatPredicate) -> bool {
+    use FloatPredicate::*;
+    matches!(predicate, Ogt | Oge | Olt | Ole | Ugt | Uge | Ult | Ule)
+}
+
+fn compare_quietly<'a>(predicate: FloatPredicate, a: Val<'a>, b: Val<'a>) -> Val<'a> {
+    use FloatPredicate::*;
+    if !signals(predicate) {
+        return compare(predicate, a, b);
+    }
+    let if_unordered = a.cx.int(Type::I1, matches!(predicate, Ugt | Uge | Ult | Ule).into());
+    a.cx.when(compare(Ord, a, b), [if_unordered], || [compare(predicate, a, b)])[0]
 }
 
 /// Each function's result compares with zero as its ordered operands do with each other.

@@ -22,6 +22,11 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Values<'a> {
         G_FPEXT => convert::extend(op.arg(0), op.ty()).into(),
         G_FPTRUNC => convert::truncate(op.arg(0), op.ty()).into(),
         G_SITOFP | G_UITOFP => convert::from_integer(op).into(),
+        // Every half fits 32 bits, and the library's functions for wider integers raise exceptions of their own.
+        G_FPTOSI | G_FPTOUI if op.arg(0).ty() == Type::F16 && op.ty().bits() > 64 => {
+            let narrow = op.arg(0).cast(op.opcode, Type::I32);
+            narrow.resize(if op.opcode == G_FPTOSI { G_SEXT } else { G_ZEXT }, op.ty().bits()).into()
+        }
         _ if is_narrow(op.arg(0).ty()) && !reads_bits => {
             // A product and a sum need more room than one operation does to be rounded only once.
             let wide = if op.opcode == G_FMA { Type::F64 } else { Type::F32 };

@@ -4,6 +4,7 @@ use gisel_mir::IntPredicate::{Eq, Ne, Uge, Ugt};
 use gisel_mir::op::*;
 use gisel_mir::{MemAccess, Opcode, Ordering, Type, low_mask, operands};
 
+use super::atomic_calls::{self, needs_generic};
 use crate::legalize::{Op, Val, Values};
 
 /// The strongest ordering of a read that `access` allows.
@@ -29,10 +30,16 @@ pub(super) fn load<'a>(address: Val<'a>, ty: Type, access: MemAccess) -> Val<'a>
     if ty != int {
         return address.load(int, access, 0).bitcast(ty);
     }
-    if ty == Type::I128 && !has_exchange(address, ty) {
-        return call_library(address, "load", &[], access);
+    if needs_generic(access) || ty == Type::I128 && !has_exchange(address, ty) {
+        return atomic_calls::load(address, ty, access);
     }
-    let zero = address.cx.int(ty, 0);
+    let cx = address.cx;
+    if ty == Type::I128
+        && let Some(value) = cx.with_builder(|b| cx.env.lowering.load_pair_atomically(b, address.reg, access))
+    {
+        return cx.val(value);
+    }
+    let zero = cx.int(ty, 0);
     try_exchange(address, zero, zero, access).0
 }
 
@@ -41,36 +48,31 @@ pub(super) fn store<'a>(address: Val<'a>, value: Val<'a>, access: MemAccess) {
     if value.ty() != int {
         return address.store(value.bitcast(int), access, 0);
     }
-    address.cx.value(G_ATOMICRMW_XCHG, int, operands![address, value, access]);
+    if needs_generic(access) {
+        return atomic_calls::store(address, value, access);
+    }
+    let cx = address.cx;
+    let store_pair = || cx.with_builder(|b| cx.env.lowering.store_pair_atomically(b, value.reg, address.reg, access));
+    if int != Type::I128 || store_pair().is_none() {
+        cx.value(G_ATOMICRMW_XCHG, int, operands![address, value, access]);
+    }
 }
 
 fn has_exchange(address: Val, ty: Type) -> bool {
     [G_ATOMIC_CMPXCHG, G_ATOMIC_CMPXCHG_WITH_SUCCESS].into_iter().any(|opcode| address.cx.handles(opcode, ty))
 }
 
-/// Calls libatomic's 16-byte form of an operation.
-fn call_library<'a>(address: Val<'a>, name: &str, values: &[Val<'a>], access: MemAccess) -> Val<'a> {
-    let cx = address.cx;
-    let order = |ordering| cx.int(Type::I32, [0, 0, 0, 2, 3, 4, 5][ordering as usize]);
-    let is_exchange = values.len() == 2;
-    let orders = [access.ordering].into_iter().chain(is_exchange.then_some(access.failure_ordering)).map(order);
-    let arguments: Values = [address].into_iter().chain(values.iter().copied()).chain(orders).collect();
-    cx.call(format!("__atomic_{name}_16"), Some(if is_exchange { Type::I1 } else { Type::I128 }), &arguments)[0]
-}
-
 pub(super) fn compare_exchange<'a>(op: &Op<'a>) -> Values<'a> {
     let (cx, ty, [address, expected, new], access) = (op.cx, op.ty(), op.args(), op.access());
     let other = if op.opcode == G_ATOMIC_CMPXCHG { G_ATOMIC_CMPXCHG_WITH_SUCCESS } else { G_ATOMIC_CMPXCHG };
-    let old = if !cx.handles(op.opcode, ty) && cx.handles(other, ty) {
+    let expected = expected.settled();
+    let old = if needs_generic(access) || ty == Type::I128 && !has_exchange(address, ty) {
+        atomic_calls::compare_exchange(address, expected, new, access)
+    } else if !cx.handles(op.opcode, ty) && cx.handles(other, ty) {
         let types = &[ty, Type::I1][..3 - op.types.len()];
         Op::new(cx, other, types, &op.inputs).value()
     } else if matches!(ty, Type::I8 | Type::I16) {
-        exchange_within_word(address, expected.settled(), new, access)
-    } else if ty == Type::I128 {
-        let slot = cx.temporary(ty.bytes());
-        slot.store(expected, MemAccess::default(), 0);
-        call_library(address, "compare_exchange", &[slot, new], access);
-        slot.load(ty, MemAccess::default(), 0)
+        exchange_within_word(address, expected, new, access)
     } else {
         return op.refuse();
     };
@@ -98,11 +100,12 @@ pub(super) fn update<'a>(op: &Op<'a>) -> Val<'a> {
     let in_place = |opcode, operand: Val| cx.value(opcode, int, operands![address, operand, access]);
     match op.opcode {
         G_ATOMICRMW_XCHG if ty != int => return in_place(op.opcode, operand.bitcast(int)).bitcast(ty),
+        G_ATOMICRMW_XCHG if needs_generic(access) => return atomic_calls::exchange(address, operand, access),
         G_ATOMICRMW_SUB if cx.handles(G_ATOMICRMW_ADD, ty) => return in_place(G_ATOMICRMW_ADD, -operand),
         _ => {}
     }
     // A wrong first guess only costs a round, so it need not be read in one piece.
-    let ordering = if cx.is_register(int) { Ordering::Monotonic } else { Ordering::NotAtomic };
+    let ordering = if cx.is_register(int) && access.is_aligned() { Ordering::Monotonic } else { Ordering::NotAtomic };
     let guess = address.load(int, MemAccess { ordering, ..access }, 0);
     let [old] = cx.repeat([guess], |[old]| {
         let (seen, succeeded) =

@@ -1,6 +1,6 @@
 //! Copying and filling blocks of memory: a few wide accesses if the size is small and known, and otherwise a call.
 
-use gisel_mir::IntPredicate::Ult;
+use gisel_mir::IntPredicate::{Ne, Ult};
 use gisel_mir::op::*;
 use gisel_mir::{Align, MemAccess, Type};
 
@@ -31,12 +31,15 @@ pub(super) fn rewrite(op: &Op) {
         G_MEMSET => ("memset", MOST_STORES),
         _ => ("", MOST_FORCED_STORES),
     };
-    let widest = widest_type(cx);
+    let (widest, in_segment) = (widest_type(cx), to.is_in_segment() || from.is_in_segment());
     match size.constant() {
         Some(bytes) if bytes <= (limit * widest.bytes()).into() => {
             block.unroll(bytes as u32, widest, op.opcode == G_MEMMOVE)
         }
-        _ if name.is_empty() => block.run_loop(size.unsigned(64)),
+        _ if in_segment && op.opcode == G_MEMMOVE => {
+            cx.fail(format_args!("a memmove of a large or unknown size in a segment's address space"));
+        }
+        _ if in_segment || name.is_empty() => block.run_loop(size.unsigned(64)),
         _ => {
             let from = if block.is_fill() { from.unsigned(32) } else { from };
             cx.call(name.into(), None, &[to, from, size.unsigned(64)]);
@@ -79,22 +82,23 @@ impl<'a> Block<'a> {
         }
     }
 
-    /// One byte at a time. A size of zero goes once round the loop, on a stack slot.
+    /// One byte at a time.
     fn run_loop(&self, size: Val<'a>) {
         let cx = size.cx;
-        let (has_bytes, spare) = (size.like(0).cmp(Ult, size), cx.temporary(1));
-        let base = |address: Val<'a>| has_bytes.select(address.bitcast(Type::PTR), spare);
-        let (to, from) = (base(self.to), if self.is_fill() { self.from } else { base(self.from) });
         let unaligned = |access| MemAccess { align: Align::ONE, ..access };
-        cx.repeat([size.like(0)], |[index]| {
+        let step = |[index]: [Val<'a>; 1]| {
             let byte = if self.is_fill() {
-                from
+                self.from
             } else {
-                from.binary(G_PTR_ADD, index).load(Type::I8, unaligned(self.reading), 0)
+                self.from.binary(G_PTR_ADD, index).load(Type::I8, unaligned(self.reading), 0)
             };
-            to.binary(G_PTR_ADD, index).store(byte, unaligned(self.writing), 0);
+            self.to.binary(G_PTR_ADD, index).store(byte, unaligned(self.writing), 0);
             let next = index + 1;
             ([next], next.cmp(Ult, size))
+        };
+        cx.when(size.cmp(Ne, 0), [], || {
+            cx.repeat([size.like(0)], step);
+            []
         });
     }
 }

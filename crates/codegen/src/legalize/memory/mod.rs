@@ -2,6 +2,7 @@
 
 mod access;
 mod atomic;
+mod atomic_calls;
 mod blocks;
 mod masked;
 pub(super) mod stack;

@@ -32,7 +32,9 @@ pub(super) fn rearrange<'a>(op: &Op<'a>) -> Val<'a> {
 /// Operations that treat each lane alike.
 pub(super) fn compute<'a>(op: &Op<'a>) -> Values<'a> {
     let (cx, mut vectors) = (op.cx, op.all_types().filter(|ty| ty.is_vector()));
-    let rewritten = if vectors.clone().any(|ty| cx.layout(ty) == Layout::Mask) {
+    let rewritten = if op.is_strict() || op.opcode == G_STRICT_FCMPS {
+        in_whole_registers(op)
+    } else if vectors.clone().any(|ty| cx.layout(ty) == Layout::Mask) {
         mask::rewrite(op)
     } else if vectors.clone().any(|ty| cx.layout(ty) == Layout::Scalars) {
         None
@@ -44,6 +46,17 @@ pub(super) fn compute<'a>(op: &Op<'a>) -> Values<'a> {
         halve(op).or_else(|| formulas::lower(op))
     };
     rewritten.unwrap_or_else(|| scalarize(op))
+}
+
+/// Padding lanes and formulas could raise exceptions of their own, so a strict operation is only ever split.
+fn in_whole_registers<'a>(op: &Op<'a>) -> Option<Values<'a>> {
+    let (ty, mut types) = (op.ty(), op.all_types());
+    match op.cx.layout(ty) {
+        _ if types.any(|other| other.lane_bits() != ty.lane_bits() || !other.is_vector()) => None,
+        Layout::Vectors(part, count) if ty.lanes() % part.lanes() == 0 => split(op, part, count),
+        Layout::Register if op.opcode == G_FMULADD => formulas::lower(op),
+        _ => None,
+    }
 }
 
 /// One operation for each register.
@@ -79,7 +92,7 @@ fn halve<'a>(op: &Op<'a>) -> Option<Values<'a>> {
 }
 
 fn scalarize<'a>(op: &Op<'a>) -> Values<'a> {
-    let (cx, is_compare) = (op.cx, matches!(op.opcode, G_ICMP | G_FCMP));
+    let (cx, is_compare) = (op.cx, matches!(op.opcode, G_ICMP | G_FCMP | G_STRICT_FCMPS));
     let of_lane = |lane| {
         if lane >= op.live_lanes {
             return op.types.iter().map(|ty| cx.undef(ty.element())).collect();

@@ -34,7 +34,8 @@ impl<'a> Parser<'a, '_> {
                         table.expect("]")?;
                     }
                 }
-                "signature" | "returns" | "personality" | "typeHash" | "typeInfos" | "features" | "frame" => {
+                "signature" | "returns" | "personality" | "typeHash" | "typeInfos" | "features" | "floats"
+                | "frame" => {
                     self.is_extended = true;
                     let mut items = yaml::scalar(key.value)?;
                     items.items(|item| self.extension(key.name, item))?;
@@ -110,6 +111,8 @@ impl<'a> Parser<'a, '_> {
             "typeInfos" => self.func.type_infos.push(Some(self.scope.symbol(text)?)),
             "typeHash" => self.func.type_hash = Some(text.number()?),
             "features" => self.func.features = text.number()?,
+            "floats" if text.eat_word("strict") => self.func.strict_floats = true,
+            "floats" if text.eat_word("not-implicit") => self.func.no_implicit_float = true,
             _ if text.eat_switch(spelling::frame_flags(&mut self.func.frame)) => {}
             _ if text.eat_word("outgoing-size") => self.func.frame.outgoing_size = text.number()?,
             _ if text.eat_word("outgoing-align") => self.func.frame.outgoing_align = text.align()?,

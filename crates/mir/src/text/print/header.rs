@@ -43,7 +43,7 @@ impl Printer<'_> {
         text
     }
 
-    fn extensions(&self) -> [(&'static str, Vec<String>); 7] {
+    fn extensions(&self) -> [(&'static str, Vec<String>); 8] {
         let func = self.func;
         let mut frame = func.frame;
         let switches = spelling::frame_flags(&mut frame).into_iter().filter(|entry| *entry.1);
@@ -52,6 +52,7 @@ impl Printer<'_> {
         let outgoing_align = frame.outgoing_align.bytes();
         items.extend((outgoing_align != 1).then(|| format!("outgoing-align {outgoing_align}")));
         items.extend((!frame.written.is_empty()).then(|| format!("written({})", self.reg_set(frame.written))));
+        let floats = [("strict", func.strict_floats), ("not-implicit", func.no_implicit_float)];
         let type_info = |info: &Option<Symbol>| info.map_or("null".into(), |symbol| self.symbol(symbol));
         [
             ("signature", self.signature(func.signature)),
@@ -60,6 +61,7 @@ impl Printer<'_> {
             ("typeHash", func.type_hash.iter().map(|hash| format!("{hash:#x}")).collect()),
             ("typeInfos", func.type_infos.iter().map(type_info).collect()),
             ("features", (func.features != 0).then(|| format!("{:#x}", func.features)).into_iter().collect()),
+            ("floats", floats.into_iter().filter(|entry| entry.1).map(|entry| entry.0.into()).collect()),
             ("frame", items),
         ]
     }

@@ -36,12 +36,14 @@ fn uses_extensions(func: &Function) -> bool {
         }
         _ => false,
     };
-    all_insts(func).any(|inst| {
-        let opcode = func.opcode(inst);
-        spelling::is_extension(opcode)
-            || matches!(opcode, G_BRINDIRECT | G_BRJT)
-            || func.operands(inst).iter().any(is_extended)
-    })
+    func.strict_floats
+        || func.no_implicit_float
+        || all_insts(func).any(|inst| {
+            let opcode = func.opcode(inst);
+            spelling::is_extension(opcode)
+                || matches!(opcode, G_BRINDIRECT | G_BRJT)
+                || func.operands(inst).iter().any(is_extended)
+        })
 }
 
 /// Gives `func` the form in which its text would be read: vectors of constants are constants, and for LLVM, which

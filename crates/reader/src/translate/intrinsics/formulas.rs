@@ -25,10 +25,10 @@ impl Formula {
         Some(match name {
             "clmul" => Formula::CarrylessProduct,
             "get.active.lane.mask" => Formula::ActiveLanes,
-            "cttz.elts" => Formula::FirstActiveLane,
-            "vector.extract.last.active" => Formula::LastActiveLane,
+            "experimental.cttz.elts" => Formula::FirstActiveLane,
+            "experimental.vector.extract.last.active" => Formula::LastActiveLane,
             "vector.partial.reduce.add" | "vector.partial.reduce.fadd" => Formula::PartialSum,
-            "vector.compress" => Formula::Compress,
+            "experimental.vector.compress" => Formula::Compress,
             "eh.dwarf.cfa" => Formula::CallFrameAddress,
             _ => match name.split_once(".fix")? {
                 (operation @ ("smul" | "umul" | "sdiv" | "udiv"), rest @ ("" | ".sat")) => Formula::FixedPoint {
@@ -64,7 +64,9 @@ impl Translator<'_> {
                 ensure!(ty.lane_bits() <= 128, "unsupported: a carry-less product of {ty}");
                 carryless_product(&mut self.build(), regs[0], regs[1])
             }
-            (Formula::ActiveLanes, &[base, end]) if base == end && is_scalar(base) && base.bits() <= 128 => {
+            (Formula::ActiveLanes, &[base, end])
+                if base == end && is_scalar(base) && base.bits() <= 128 && ty.is_int() =>
+            {
                 let [bases, ends] = [regs[0], regs[1]].map(|reg| self.splat(reg, ty.lanes()));
                 let b = &mut self.build();
                 let steps = lane_numbers(b, base, ty.lanes(), 0);

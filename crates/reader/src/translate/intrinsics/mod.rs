@@ -1,17 +1,19 @@
 //! Calls of intrinsics become instructions. A declaration proves nothing, so each call's types are checked here.
 
+mod constrained;
 mod formulas;
 mod memory;
-mod strict;
+mod object_size;
 mod table;
 mod vectors;
 
 use gisel_mir::op::*;
 use gisel_mir::*;
 
+use super::values::Form;
 use super::{Call, MetadataArgument, Translator, Value};
 use crate::attributes::Facts;
-use crate::constants::{ConstKind, Predicate};
+use crate::constants::ConstKind;
 use crate::error::Result;
 use crate::header::utf8;
 use crate::types::TypeId;
@@ -23,17 +25,28 @@ fn wrong_arguments<T>() -> Result<T> {
 
 impl Translator<'_> {
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, name: &[u8], facts: Facts, call: &Call) -> Result<Value> {
-        let result = match intrinsic {
-            Intrinsic::Ignored if call.result_type == TypeId::VOID => return Ok(Value::VOID),
-            Intrinsic::Named if self.has_strict_floats() => {
-                self.in_place(call, Type::is_float, |this, call| this.named_intrinsic(name, facts, call))
-            }
-            Intrinsic::Named => self.named_intrinsic(name, facts, call),
-            _ if strict::exception_behaviour(call).is_some() => self.constrained(intrinsic, call),
-            _ => self.expand_intrinsic(intrinsic, call),
-        };
-        let checked = result.and_then(|result| self.types().expect(call.result_type, result.ty).map(|()| result));
+        if matches!(intrinsic, Intrinsic::Ignored) && call.result_type == TypeId::VOID {
+            return Ok(Value::VOID);
+        }
+        self.func.strict_floats |= constrained::is_constrained(call);
+        let checked = self.check_sizes(call).and_then(|()| {
+            let result = match intrinsic {
+                Intrinsic::Named => self.named_intrinsic(name, facts, call)?,
+                _ => self.expand_intrinsic(intrinsic, call)?,
+            };
+            self.types().expect(call.result_type, result.ty).map(|()| result)
+        });
         checked.map_err(|error| error!("{} in a call of @{}", error.message(), name.escape_ascii()))
+    }
+
+    /// Refuses the types that gisel has no values of, such as scalable vectors.
+    fn check_sizes(&self, call: &Call) -> Result<()> {
+        let result = (call.result_type != TypeId::VOID).then_some(call.result_type);
+        call.arguments
+            .iter()
+            .map(|argument| argument.ty)
+            .chain(result)
+            .try_for_each(|ty| self.types().sized(ty).map(drop))
     }
 
     fn named_intrinsic(&mut self, name: &[u8], facts: Facts, call: &Call) -> Result<Value> {
@@ -57,24 +70,28 @@ impl Translator<'_> {
                 self.parts(value).map(|parts| self.value_of_parts(value.ty, parts.start))
             }
             (Intrinsic::True, _) => self.number(TypeId::I1, 1),
-            (Intrinsic::Integer(opcode, count), &[first, ..]) => {
+            (Intrinsic::Absolute, &[value, _least_is_poison]) => {
+                self.expect_int(value)?;
+                self.uniform(G_ABS, &[value], flags)
+            }
+            (Intrinsic::Integer(opcode, count), &[first, ..]) if arguments.len() == count.into() => {
                 let bits = self.expect_int(first)?.lane_bits();
                 ensure!(opcode != G_BSWAP || bits.is_multiple_of(16), "an odd number of bytes");
-                self.uniform(opcode, arguments, count, flags)
+                self.uniform(opcode, arguments, flags)
             }
-            (Intrinsic::Float(opcode, count), &[first, ..]) => {
+            (Intrinsic::Float(opcode, count), &[first, ..]) if arguments.len() == count.into() => {
                 self.expect_float(first)?;
-                self.uniform(opcode, arguments, count, flags)
+                self.uniform(opcode, arguments, flags)
             }
             // LLVM still reads this form, which is older than the flag.
             (Intrinsic::CountZeros(defined, _), &[value]) => {
                 self.expect_int(value)?;
-                self.uniform(defined, arguments, 1, flags)
+                self.uniform(defined, &arguments[..1], flags)
             }
             (Intrinsic::CountZeros(defined, undefined), &[value, zero_is_poison]) => {
                 self.expect_int(value)?;
                 let opcode = if self.immediate(zero_is_poison)? == 0 { defined } else { undefined };
-                self.uniform(opcode, arguments, 1, flags)
+                self.uniform(opcode, &[value], flags)
             }
             (Intrinsic::WithOverflow(opcode), &[lhs, rhs]) => {
                 let sum = self.expect_int(lhs)?;
@@ -109,13 +126,7 @@ impl Translator<'_> {
                 let inputs = operands![self.reg(value)?, self.immediate(classes)? as i64 & 0x3ff];
                 Ok(self.emit(G_IS_FPCLASS, ty, inputs, Flags::empty()))
             }
-            (Intrinsic::ConstrainedCompare { .. }, &[lhs, rhs]) => {
-                let Some(MetadataArgument::Node(name)) = call.metadata.first() else { return wrong_arguments() };
-                let Some(predicate) = FloatPredicate::from_name(utf8(name.text(), "a predicate")?) else {
-                    return wrong_arguments();
-                };
-                self.compare(Predicate::Float(predicate), lhs, rhs, flags)
-            }
+            (Intrinsic::ConstrainedCompare(opcode), _) => self.constrained_compare(opcode, call),
             (Intrinsic::FromHalf | Intrinsic::ToHalf, &[source]) => {
                 let [first, second] = if matches!(intrinsic, Intrinsic::FromHalf) {
                     [G_BITCAST, G_FPEXT]
@@ -134,14 +145,17 @@ impl Translator<'_> {
             (Intrinsic::Lanes(operation), _) => self.move_lanes(operation, ty, arguments),
             (Intrinsic::TypeInfoId, &[type_info]) => self.type_id(type_info).and_then(|id| self.number(ty, id.into())),
             (Intrinsic::IsConstant, &[value]) => {
-                let constant = value.as_constant().map(|id| self.pool().get(id)).transpose()?;
-                let is_number = constant.is_some_and(|constant| {
-                    matches!(constant.kind, ConstKind::Zero | ConstKind::Bits(_) | ConstKind::Wide(_))
-                });
+                let is_number = match value.form() {
+                    Form::Constant(id) => matches!(
+                        self.pool().get(id)?.kind,
+                        ConstKind::Zero | ConstKind::Bits(_) | ConstKind::Wide(_) | ConstKind::Bytes(_)
+                    ),
+                    Form::Reg(reg) => self.func.bits_of(reg).is_some(),
+                    Form::Parts(_) | Form::Forward(_) => false,
+                };
                 self.number(ty, is_number.into())
             }
-            // The size is unknown, so the least is zero and the most is everything.
-            (Intrinsic::ObjectSize, &[_, wants_least, ..]) => self.number(ty, self.immediate(wants_least)? as i64 - 1),
+            (Intrinsic::ObjectSize, _) => self.object_size(call),
             (Intrinsic::Declare, _) => {
                 use MetadataArgument::{Node, Value as Address};
                 if let [Address(address), Node(variable), Node(expression)] = *call.metadata {
@@ -158,9 +172,8 @@ impl Translator<'_> {
         Ok(Value::reg(ty, self.integer(self.mir(ty), value)))
     }
 
-    /// An instruction on the first `count` arguments, which have the type of its result.
-    fn uniform(&mut self, opcode: Opcode, arguments: &[Value], count: u8, flags: Flags) -> Result<Value> {
-        let Some(arguments) = arguments.get(..count.into()) else { return wrong_arguments() };
+    /// An instruction on at most three arguments, which have the type of its result.
+    fn uniform(&mut self, opcode: Opcode, arguments: &[Value], flags: Flags) -> Result<Value> {
         let mut inputs = [Operand::Imm(0); 3];
         for (input, &argument) in inputs.iter_mut().zip(arguments) {
             self.types().expect(argument.ty, arguments[0].ty)?;

@@ -1,6 +1,7 @@
 //! What each target-independent intrinsic becomes. A name is looked up once, when its declaration is read.
 
 use gisel_mir::Opcode;
+use gisel_mir::intrinsic::without_type_suffixes;
 use gisel_mir::op::*;
 
 use super::formulas::Formula;
@@ -16,9 +17,10 @@ pub enum Intrinsic {
     /// Gives its first argument.
     Identity,
     True,
-    /// This many integers, or floats, of the result's type. Further arguments are hints.
+    /// This many integers, or floats, of the result's type.
     Integer(Opcode, u8),
     Float(Opcode, u8),
+    Absolute,
     /// The opcodes for when zero is a valid operand and for when it is not.
     CountZeros(Opcode, Opcode),
     WithOverflow(Opcode),
@@ -29,9 +31,7 @@ pub enum Intrinsic {
     /// One float to two results.
     Split(Opcode),
     IsClass,
-    ConstrainedCompare {
-        signals: bool,
-    },
+    ConstrainedCompare(Opcode),
     FromHalf,
     ToHalf,
     PointerMask,
@@ -72,21 +72,24 @@ pub enum LaneIntrinsic {
     Step,
 }
 
-/// Whether a part of a name spells a type that the intrinsic is overloaded on.
-fn is_type_suffix(part: &str) -> bool {
-    let starts_number = |rest: &str| rest.starts_with(|first: char| first.is_ascii_digit());
-    ["i", "f", "bf", "p", "v", "a", "nxv", "ppcf"].iter().any(|kind| part.strip_prefix(kind).is_some_and(starts_number))
-        || part.starts_with("sl_")
-}
+/// The intrinsics that had `experimental.` before their names in a release that gisel reads.
+const ONCE_EXPERIMENTAL: [&str; 8] = [
+    "stepvector",
+    "vector.deinterleave2",
+    "vector.extract",
+    "vector.insert",
+    "vector.interleave2",
+    "vector.partial.reduce.add",
+    "vector.reverse",
+    "vector.splice",
+];
 
 impl Intrinsic {
     pub fn named(name: &[u8]) -> Intrinsic {
-        let mut name = str::from_utf8(name).ok().and_then(|name| name.strip_prefix("llvm.")).unwrap_or("");
-        while let Some((stem, _)) = name.rsplit_once('.').filter(|(_, suffix)| is_type_suffix(suffix)) {
-            name = stem;
-        }
-        let name = name.strip_prefix("experimental.").unwrap_or(name);
-        match name.strip_prefix("constrained.") {
+        let name = str::from_utf8(name).ok().and_then(|name| name.strip_prefix("llvm.")).unwrap_or("");
+        let name = without_type_suffixes(name);
+        let name = name.strip_prefix("experimental.").filter(|name| ONCE_EXPERIMENTAL.contains(name)).unwrap_or(name);
+        match name.strip_prefix("experimental.constrained.") {
             Some(operation) => constrained(operation),
             None => arithmetic(name).or(vector(name)).or(other(name)).unwrap_or(Intrinsic::Named),
         }
@@ -108,15 +111,20 @@ fn constrained(name: &str) -> Intrinsic {
         "fptoui" => Convert(G_FPTOUI),
         "sitofp" => Convert(G_SITOFP),
         "uitofp" => Convert(G_UITOFP),
-        "fcmp" | "fcmps" => ConstrainedCompare { signals: name == "fcmps" },
-        _ => arithmetic(name).unwrap_or(Named),
+        "fcmp" => ConstrainedCompare(G_FCMP),
+        "fcmps" => ConstrainedCompare(G_STRICT_FCMPS),
+        "acos" | "asin" | "atan" | "atan2" | "ceil" | "cos" | "cosh" | "exp" | "exp2" | "floor" | "fma" | "fmuladd"
+        | "ldexp" | "llrint" | "llround" | "log" | "log10" | "log2" | "lrint" | "lround" | "maximum" | "maxnum"
+        | "minimum" | "minnum" | "nearbyint" | "pow" | "powi" | "rint" | "round" | "roundeven" | "sin" | "sinh"
+        | "sqrt" | "tan" | "tanh" | "trunc" => arithmetic(name).unwrap_or(Named),
+        _ => Named,
     }
 }
 
 fn arithmetic(name: &str) -> Option<Intrinsic> {
     use Intrinsic::*;
     Some(match name {
-        "abs" => Integer(G_ABS, 1),
+        "abs" => Absolute,
         "bswap" => Integer(G_BSWAP, 1),
         "bitreverse" => Integer(G_BITREVERSE, 1),
         "ctpop" => Integer(G_CTPOP, 1),
@@ -145,8 +153,7 @@ fn arithmetic(name: &str) -> Option<Intrinsic> {
         "fabs" => Float(G_FABS, 1),
         "sqrt" => Float(G_FSQRT, 1),
         "canonicalize" => Float(G_FCANONICALIZE, 1),
-        // No combine looks through a freeze to regroup floats.
-        "arithmetic.fence" => Float(G_FREEZE, 1),
+        "arithmetic.fence" => Float(G_CONSTANT_FOLD_BARRIER, 1),
         "ceil" => Float(G_FCEIL, 1),
         "floor" => Float(G_FFLOOR, 1),
         "rint" => Float(G_FRINT, 1),
@@ -241,8 +248,19 @@ fn other(name: &str) -> Option<Intrinsic> {
     Some(match name {
         "lifetime.start" => Lifetime { starts: true },
         "lifetime.end" => Lifetime { starts: false },
-        "invariant.start" | "invariant.end" | "assume" | "noalias.scope.decl" | "sideeffect" | "donothing"
-        | "va_end" | "var.annotation" | "pseudoprobe" | "fake.use" | "dbg.value" | "dbg.assign" | "dbg.label"
+        "invariant.start"
+        | "invariant.end"
+        | "assume"
+        | "experimental.noalias.scope.decl"
+        | "sideeffect"
+        | "donothing"
+        | "va_end"
+        | "var.annotation"
+        | "pseudoprobe"
+        | "fake.use"
+        | "dbg.value"
+        | "dbg.assign"
+        | "dbg.label"
         | "dbg.addr" => Ignored,
         "expect"
         | "expect.with.probability"
@@ -252,7 +270,7 @@ fn other(name: &str) -> Option<Intrinsic> {
         | "launder.invariant.group"
         | "strip.invariant.group"
         | "threadlocal.address" => Identity,
-        "allow.runtime.check" | "allow.ubsan.check" | "widenable.condition" => True,
+        "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" => True,
         "dbg.declare" => Declare,
         "memcpy" => Copy(G_MEMCPY),
         "memcpy.inline" => Copy(G_MEMCPY_INLINE),
