@@ -13,6 +13,7 @@ const ODD_TEXT: &[&str] = &[
     "define void @f() { br label %$a $a: br label %-1 -1: br label %.b .b: br label %i8 i8: ret void }",
     "@\"\" = global i8 1 @\"\" = global ptr @0 define i8 @\"\"(i8) { %\"\" = load i8, ptr @1 ret i8 %2 }",
     "@a = addrspace(\"G\") global i8 1 @b = alias i8, addrspacecast (ptr @a to ptr addrspace(3))",
+    "@a = global <2 x i32> bitcast (i64 -2 to <2 x i32>) @b = global i16 bitcast (<2 x i8> <i8 1, i8 2> to i16)",
     "declare spir_func void @a() declare riscv_vls_cc(64) void @b() declare <2 x ppc_fp128> @c()",
     "!\\61b = !{!0} !0 = !{}",
     "define void @f(i1 %c) { br i1 %c, label %a, label %a a: ret void uselistorder label %a, {1, 0} }",

@@ -139,8 +139,26 @@ impl<'a> Evaluator<'a> {
         Ok(())
     }
 
+    /// A value has the bytes of the one that it is cast from.
+    fn without_bitcasts<'c>(&mut self, mut constant: &'c Const) -> Result<&'c Const>
+    where
+        'a: 'c,
+    {
+        while let ConstKind::Expression(expression) = &constant.kind
+            && let (Operator::Cast(G_BITCAST), &[source]) = (expression.operator, &expression.operands[..])
+        {
+            self.step()?;
+            let source = self.pool.get(source)?;
+            let [from, to] = [source, constant].map(|constant| &self.types[constant.ty]);
+            ensure!(from.is_leaf() && to.is_leaf() && from.mir.bits() == to.mir.bits(), "a bitcast must keep the size");
+            constant = source;
+        }
+        Ok(constant)
+    }
+
     /// Offsets only ever grow. The depth is that of the type, which is bounded.
     fn write(&mut self, constant: &Const, offset: u64, module: &Module) -> Result<()> {
+        let constant = self.without_bitcasts(constant)?;
         let ty = &self.types[constant.ty];
         let lane_bits = ty.mir.lane_bits();
         match &constant.kind {
