@@ -35,10 +35,15 @@ mod builtin {
 
 /// The declarative rules that are built in, read again from their text.
 pub fn builtin_rules() -> Rules {
+    try_builtin_rules().expect("the build has read the same text")
+}
+
+/// It fails only if the system cannot start the thread that reads them.
+pub fn try_builtin_rules() -> Result<Rules, String> {
     const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
     let loader = SOURCES.iter().fold(combine::loader(), |loader, &(name, text)| loader.embed(name, text));
     let records = loader.load_text("rules", "include \"rules/all.td\"");
-    records.and_then(|records| combine::read(&records)).expect("the build has read the same text")
+    records.and_then(|records| combine::read(&records)).map_err(|fault| fault.to_string())
 }
 
 /// Reads a user's file of rules, for [`LoadedRules::new`]. It may include files that lie beside it.

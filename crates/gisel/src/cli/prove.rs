@@ -54,10 +54,11 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    fn rules(&self) -> gisel_tablegen::Result<Rules> {
-        let Some(path) = &self.input else { return Ok(gisel_combine::builtin_rules()) };
+    fn rules(&self) -> Result<Rules, String> {
+        let Some(path) = &self.input else { return gisel_combine::try_builtin_rules() };
         let folders = self.include_dirs.iter().map(PathBuf::as_path).chain(path.parent());
-        combine::read(&folders.fold(combine::loader(), Loader::include_dir).load_file(path)?)
+        let records = folders.fold(combine::loader(), Loader::include_dir).load_file(path);
+        records.and_then(|records| combine::read(&records)).map_err(|diagnostic| diagnostic.to_string())
     }
 
     /// Keeps the rules that `--rule` names. LLVM's rules with alternatives are named `rule[0]`, `rule[1]` and so on.

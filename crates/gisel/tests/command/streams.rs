@@ -67,5 +67,8 @@ fn running_out_of_memory_is_an_error() {
     for command in ["llc -o out", "explain", "run"] {
         assert_has(&folder.fails(&format!("ulimit -v 100000; gisel {command} /dev/zero")), "out of memory");
     }
+    for command in ["prove", "explain --rule add_zero f.ll", "tblgen a.td"] {
+        assert_has(&folder.fails(&format!("ulimit -v 100000; gisel {command}")), "cannot start a thread");
+    }
     assert_eq!(folder.names(), ["a.td", "f.ll"]);
 }

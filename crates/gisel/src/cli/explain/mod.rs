@@ -67,7 +67,7 @@ pub fn run(arguments: Arguments) -> Outcome {
 
 /// A rule in Rust has no checks that could be named, so only its firings show.
 fn watch(options: &mut Options, name: &str) -> Result<(), String> {
-    let declarative = options.combines.loaded.rules().iter().cloned().chain(gisel_combine::builtin_rules().rules);
+    let declarative = options.combines.loaded.rules().iter().cloned().chain(gisel_combine::try_builtin_rules()?.rules);
     options.combines.watched = { declarative }.find(|rule| rule.name == name);
     match options.combines.watched.is_some() || gisel_combine::rule_list().any(|rule| rule.name == name) {
         true => Ok(()),
