@@ -31,6 +31,9 @@ pub struct Tools {
     pub work: PathBuf,
     #[command(flatten)]
     pub linking: Linking,
+    /// IR text is verified and turned into bitcode first, which is quicker for a module that is read many times.
+    #[arg(skip)]
+    pub assembles: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -108,6 +111,10 @@ impl Tools {
             let translate =
                 |made: &Path| output_of(self.clang().args(flags).arg(&module).arg("-o").arg(made)).map(drop);
             module = self.cached(&text, translate)?;
+        } else if self.assembles && c_flags.is_none() {
+            let assemble =
+                |made: &Path| output_of(Command::new("llvm-as-22").arg(&module).arg("-o").arg(made)).map(drop);
+            module = self.cached(&text, assemble)?;
         }
         let mut command = Command::new("timeout");
         command.arg(COMPILE_SECONDS).env("LLVM_DISABLE_SYMBOLIZATION", "1").env("RUST_BACKTRACE", "0");

@@ -80,6 +80,7 @@ pub fn run(Arguments { language, campaign }: &Arguments) -> Result<bool> {
     let (mut tools, mut findings) = (campaign.tools.clone(), Findings::default());
     // Only a static program starts although a compiler has rejected one side of a case.
     tools.linking.image = Image::Static;
+    tools.assembles = true;
     for (batch, seeds) in campaign.batches(BATCH) {
         let level = perhaps_one_of(&mut Rng::with_seed(!batch), &tools.target.levels);
         let make = if *language == Language::Ir { ir::make } else { c::make };
@@ -155,6 +156,9 @@ impl<'a> Batch<'a> {
             if let Some(rejection) = rejection {
                 let verdict = if rejection.is_refusal { Verdict::Refused } else { Verdict::Crashed };
                 self.report(findings, verdict, crossing, language, &rejection.summary())?;
+            } else if failure.is_some() && self.crossings.len() > 1 {
+                // A neighbour on which the other compilers disagree may have overwritten anything.
+                Batch::new(self.tools, std::slice::from_ref(crossing))?.judge(language, findings)?;
             } else if let Some((trial, _, printed)) = failure {
                 let got = printed.get(name).and_then(|printed| printed.lines().next()).unwrap_or("nothing");
                 self.report(findings, Verdict::Wrong, crossing, language, &format!("{trial}: {got}"))?;
