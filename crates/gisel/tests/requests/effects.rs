@@ -36,7 +36,7 @@ fn untracked_functions_and_calls_have_no_mark() {
     let source = "#define LOOSE __attribute__((nocf_check))
         LOOSE int call(int (*f)(void) LOOSE) { return f() + 1; }
         LOOSE int jump(int (*f)(void) LOOSE) { return f(); }";
-    assert_object(&format!("{X86} -fcf-protection"), source, &["notrack callq", "notrack jmpq"], &["endbr64"]);
+    assert_object(&format!("{X86} -fcf-protection"), source, &["3e ff d7 callq", "3e 41 ff e3 jmpq"], &["endbr64"]);
 }
 
 #[test]
