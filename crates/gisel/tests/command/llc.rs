@@ -98,6 +98,17 @@ fn compilation_can_stop_after_any_pass_and_go_on_from_mir() {
 }
 
 #[test]
+fn floats_stay_strict_through_mir() {
+    let source = r#"define void @f() strictfp {
+      call float @llvm.experimental.constrained.fdiv(float 1.0, float 0.0, metadata !"round.dynamic", metadata !"fpexcept.strict")
+      ret void
+    }"#;
+    let folder = Folder::with(&[("f.ll", source)]);
+    folder.succeeds("gisel llc -stop-after=irtranslator f.ll -o f.mir");
+    assert_has(&folder.succeeds("gisel llc -O2 -start-after=irtranslator f.mir -o -"), "div");
+}
+
+#[test]
 fn reports_name_the_passes() {
     let folder = Folder::with(&[("primes.ll", EXAMPLE)]);
     assert_has(&folder.succeeds("gisel llc -filetype=null -time-passes primes.ll 2>&1"), "%  regalloc");

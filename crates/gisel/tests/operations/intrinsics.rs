@@ -1,0 +1,173 @@
+//! Every row of each target's table of intrinsics. `llc` also checks that the row's name and types are LLVM's.
+
+use std::fmt::Write;
+
+use fastrand::Rng;
+use gisel_mir::Type;
+use gisel_mir::intrinsic::{Intrinsic, Parameter};
+
+use crate::compare::{self, Case};
+use crate::values::{chosen_seed, spell};
+
+const ROWS: usize = 48;
+/// How many values of a constant argument are tried, without a seed and with one.
+const CONSTANTS: [usize; 2] = [4, 256];
+/// Pointers point this far into the memory, and results lie below.
+const POINTED_AT: usize = 128;
+/// An integer that need not be constant may take another instruction when it is.
+const COUNTS: [i64; 4] = [1, 15, 64, 256];
+
+const SSE: &str = "+sse4.2,+crc32,+aes,+pclmul,+sha,+bmi,+bmi2,+rdrnd,+rdseed,+xsave";
+const AVX: &str = "+avx2,+fma,+f16c,+vaes,+vpclmulqdq";
+const AARCH64: &str = "+v8.6a,+fullfp16,+aes,+sha2,+sha3,+bf16,+i8mm";
+
+fn type_of(parameter: Parameter) -> String {
+    spell(parameter.ty(), parameter.spelling.starts_with('v'))
+}
+
+/// The values to give the last argument, or the one that must be constant. `None` leaves it variable.
+fn constants<A: Copy>(row: &Intrinsic<A>, rng: &mut Rng) -> Vec<Option<i64>> {
+    let Some(ranges) = row.parameters().find_map(Parameter::constants) else {
+        let takes_count = row.parameters().last().is_some_and(|last| last.spelling == "i32");
+        return [None].into_iter().chain(COUNTS.map(Some).into_iter().filter(|_| takes_count)).collect();
+    };
+    let mut values: Vec<i64> = ranges.flatten().collect();
+    let wanted = CONSTANTS[usize::from(chosen_seed().is_some())];
+    // The first and the last stay.
+    while values.len() > wanted {
+        values.remove(rng.usize(1..values.len() - 1));
+    }
+    values.into_iter().map(Some).collect()
+}
+
+fn case<A: Copy>(prefix: &str, row: &Intrinsic<A>, constant: Option<i64>, features: &str) -> Case {
+    let parameters: Vec<Parameter> = row.parameters().collect();
+    let place = parameters.iter().position(|parameter| parameter.constants().is_some());
+    let place = place.or(parameters.len().checked_sub(1));
+    let mut case = Case {
+        title: format!("{} {} with {constant:?} and {features}", row.name, row.signature),
+        attributes: format!("\"target-features\"=\"{features}\""),
+        // Either factor may come first, and the first NaN is the one that is passed on.
+        any_nan: row.results().next().map(Parameter::ty).filter(|_| row.name.starts_with("fma.")),
+        ..Case::default()
+    };
+    let mut arguments = Vec::new();
+    for (index, &parameter) in parameters.iter().enumerate() {
+        let (ty, spelling) = (parameter.ty(), type_of(parameter));
+        arguments.push(match constant.filter(|_| Some(index) == place) {
+            Some(value) if ty.is_vector() => format!("{spelling} splat (i{} {value})", ty.lane_bits()),
+            Some(value) => format!("{spelling} {value}"),
+            None if ty == Type::PTR => {
+                case.bytes = POINTED_AT + 64;
+                _ = writeln!(case.body, "  %pointer = getelementptr i8, ptr %memory, i64 {POINTED_AT}");
+                "ptr %pointer".into()
+            }
+            None if row.name.contains("gather") && index == 2 => {
+                let indices = case.operand(ty, &spelling);
+                _ = writeln!(case.body, "  %near = srem {indices}, splat (i{} 8)", ty.lane_bits());
+                format!("{spelling} %near")
+            }
+            None => case.operand(ty, &spelling),
+        });
+    }
+
+    let results: Vec<String> = row.results().map(type_of).collect();
+    let result = match &results[..] {
+        [] => "void".into(),
+        [only] => only.clone(),
+        several => format!("{{ {} }}", several.join(", ")),
+    };
+    // `llc` corrects the suffixes of an overloaded name. They only have to tell the declarations apart.
+    let suffixes = row.results().chain(row.parameters()).map(|parameter| parameter.spelling.replace("ptr", "p0"));
+    let name = match is_overloaded(prefix, row.name) {
+        true => format!("{prefix}{}.{}", row.name, suffixes.collect::<Vec<_>>().join(".")),
+        false => format!("{prefix}{}", row.name),
+    };
+    let types: Vec<String> = parameters.into_iter().map(type_of).collect();
+    case.declaration = format!("declare {result} @{name}({})", types.join(", "));
+    let call = format!("call {result} @{name}({})", arguments.join(", "));
+    _ = match results.is_empty() {
+        true => writeln!(case.body, "  {call}"),
+        false => writeln!(case.body, "  %result = {call}\n  store {result} %result, ptr %memory"),
+    };
+    let result_bytes = row.results().map(|result| result.ty().bytes().max(8) as usize).sum();
+    case.bytes = case.bytes.max(result_bytes);
+    // `llc` leaves the bits above a signed reduction to chance, and front ends cut them off.
+    if ["neon.saddv", "neon.smaxv", "neon.sminv", "neon.saddlv"].contains(&row.name) {
+        case.bytes = (case.operands[0].element().bytes() as usize) << usize::from(row.name == "neon.saddlv");
+    }
+    // It does not extend this sign either.
+    if row.name == "neon.vcvtfp2fxs" && case.operands[0] == Type::F16 {
+        case.bytes = 2;
+    }
+    case
+}
+
+fn is_overloaded(prefix: &str, name: &str) -> bool {
+    const OF_ONE_TYPE: [&str; 4] = ["neon.pmull64", "neon.sqdmulls.scalar", "neon.vcvtfp2hf", "neon.vcvthf2fp"];
+    let groups = ["neon.", "sisd.", "crypto.eor3", "crypto.bcax"];
+    prefix == "llvm.aarch64." && groups.iter().any(|group| name.starts_with(group)) && !OF_ONE_TYPE.contains(&name)
+}
+
+/// `features` gives each list of features to try a row with.
+fn check<A: Copy>(
+    [target, prefix]: [&str; 2],
+    table: &[Intrinsic<A>],
+    features: impl Fn(&Intrinsic<A>) -> Vec<String>,
+    can_run: impl Fn(&str) -> bool,
+) {
+    let (mut to_run, mut to_read, mut rng) = (Vec::new(), Vec::new(), Rng::with_seed(chosen_seed().unwrap_or(0)));
+    for row in table {
+        let list = if can_run(row.name) { &mut to_run } else { &mut to_read };
+        for features in features(row) {
+            list.extend(constants(row, &mut rng).into_iter().map(|constant| case(prefix, row, constant, &features)));
+        }
+    }
+    println!("{target}: {} rows", table.len());
+    compare::by_running(target, &to_run, ROWS, 1);
+    compare::by_instructions(target, &to_read);
+}
+
+/// Whether the processor has the instruction. Those that x86-64-v3 has are taken for granted.
+fn x86_has(name: &str) -> bool {
+    let info = std::fs::read_to_string("/proc/cpuinfo").unwrap();
+    let flag = match name {
+        _ if name.starts_with("sha") => "sha_ni",
+        _ if name.starts_with("aesni.") && name.ends_with(".256") => "vaes",
+        "pclmulqdq.256" => "vpclmulqdq",
+        _ => return true,
+    };
+    info.split_whitespace().any(|word| word == flag)
+}
+
+#[test]
+fn x86_64_intrinsics_agree_with_llc() {
+    // What runs without showing anything is also among these.
+    const UNSEEN: [&str; 11] = [
+        "rdrand",
+        "rdseed",
+        "rdtsc",
+        "xgetbv",
+        "sse.ldmxcsr",
+        "sse.sfence",
+        "sse2.lfence",
+        "sse2.mfence",
+        "sse2.pause",
+        "sse2.clflush",
+        "avx.vzero",
+    ];
+    let features = |row: &Intrinsic<_>| {
+        let needs_avx =
+            ["avx", "fma", "vcvt"].iter().any(|start| row.name.starts_with(start)) || row.name.ends_with(".256");
+        [format!("{SSE},{AVX}")].into_iter().chain((!needs_avx).then(|| SSE.into())).collect()
+    };
+    let can_run = |name: &str| !UNSEEN.iter().any(|start| name.starts_with(start)) && x86_has(name);
+    check(["x86_64", "llvm.x86."], gisel_x86_64::tables::INTRINSICS, features, can_run);
+}
+
+#[test]
+fn aarch64_intrinsics_agree_with_llc() {
+    const UNSEEN: [&str; 10] = ["break", "clrex", "dmb", "dsb", "hint", "isb", "set.", "stxp", "stlxp", "get."];
+    let can_run = |name: &str| !UNSEEN.iter().any(|start| name.starts_with(start));
+    check(["aarch64", "llvm.aarch64."], gisel_aarch64::tables::INTRINSICS, |_| vec![AARCH64.into()], can_run);
+}
