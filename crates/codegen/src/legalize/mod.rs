@@ -45,8 +45,6 @@ pub struct Environment<'a> {
     pub lowering: &'a dyn Lowering,
     pub convention: &'a dyn CallingConvention,
     pub optimize: bool,
-    /// Whether the program can see the exceptions that float operations raise.
-    pub strict_floats: bool,
     /// Calls marked `tail` may become jumps.
     pub sibling_calls: bool,
     /// Vector registers may be used where the input has no floats or vectors.

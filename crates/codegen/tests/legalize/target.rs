@@ -51,7 +51,6 @@ impl Toy {
             lowering: self,
             convention: self,
             optimize: true,
-            strict_floats: false,
             sibling_calls: false,
             implicit_vectors: true,
             probe_interval: None,

@@ -292,7 +292,6 @@ fn environment<'a>(job: &Job, cx: Context<'a>, legality: &'a Legality) -> Enviro
         lowering: job.target,
         convention: job.target,
         optimize,
-        strict_floats: cx.attributes.strict_floats,
         sibling_calls: cx.attributes.string("disable-tail-calls") != Some("true"),
         implicit_vectors: !cx.attributes.no_implicit_float,
         probe_interval: cx.probe_interval(),
