@@ -1,7 +1,7 @@
 //! What the combiner may know about costs.
 
 use gisel_combine::{CombineTarget, Preference};
-use gisel_mir::{Function, MemAccess, Type};
+use gisel_mir::{Function, MemAccess, MemFlags, Type};
 
 use crate::{feature, memory};
 
@@ -24,7 +24,7 @@ impl CombineTarget for crate::AArch64 {
     }
 
     fn is_legal_index(&self, access: MemAccess, offset: i64, _applies_first: bool) -> bool {
-        memory::is_unscaled_offset(offset) && !access.is_atomic()
+        memory::is_unscaled_offset(offset) && !access.is_atomic() && !access.flags.contains(MemFlags::NON_TEMPORAL)
     }
 
     fn widest_copy(&self, func: &Function) -> Type {

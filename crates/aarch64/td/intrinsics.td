@@ -113,7 +113,8 @@ foreach s = ["s", "u"] in {
     foreach integer = !if(!eq(a, AH), ["i32", "i64"], ["I"]) in {
       defvar point = " i32:1-" # a.Bits;
       def : InShape<"vcvtfx" # s # "2fp", "F = " # integer # point, a, !toupper(s) # "CVTFi">;
-      def : InShape<"vcvtfp2fx" # s, integer # " = F" # point, a, "FCVTZ" # !toupper(s) # "i">;
+      def : InShape<"vcvtfp2fx" # s, integer # " = F" # point, a, "FCVTZ" # !toupper(s) # "i",
+                    !if(!eq(s, "s"), "Signed", "Plain")>;
     }
 }
 

@@ -139,9 +139,10 @@ fn direct_test(s: &Selector, condition: Reg) -> Option<(Direct, bool)> {
     let Some((predicate, lhs, rhs)) =
         def.filter(|&def| func.opcode(def) == G_ICMP).and_then(|def| integer_operands(func, def))
     else {
-        // The peephole pass takes an overflow straight from the flags.
-        let is_in_flags =
-            comes_from_flags(s, condition) || def.is_some_and(|def| (G_UADDO..=G_SSUBE).contains(&func.opcode(def)));
+        // The peephole pass takes an overflow or a strict comparison straight from the flags.
+        let is_in_flags = comes_from_flags(s, condition)
+            || def.is_some_and(|def| (G_UADDO..=G_SSUBE).contains(&func.opcode(def)))
+            || func.def(condition).is_some_and(|def| func.is_strict(def) || func.opcode(def) == CSETW);
         return (!is_in_flags).then_some((Direct::Bit(condition, 0), false));
     };
     let sign = match func.def_with(lhs, G_SEXT).map(|extension| func.reg(extension, 1)) {

@@ -99,7 +99,11 @@ multiclass Pair<string mnemonic, int word, int log, dag results, dag inputs> {
 
 multiclass Pairs<string suffix, int word, int log, RegisterClass reg> {
   let mayLoad = true in defm LDP#suffix#NAME : Pair<"ldp", !or(word, 0x400000), log, (outs reg:$Rt, reg:$Rt2), (ins)>;
-  let mayStore = true in defm STP#suffix#NAME : Pair<"stp", word, log, (outs), (ins reg:$Rt, reg:$Rt2)>;
+  let mayStore = true in {
+    defm STP#suffix#NAME : Pair<"stp", word, log, (outs), (ins reg:$Rt, reg:$Rt2)>;
+    def STNP#suffix#NAME : Inst<word, "stnp $Rt, $Rt2, [$Rn(, #$offset)]", (outs),
+                                (ins reg:$Rt, reg:$Rt2, GPR64sp:$Rn, Signed<15, 7, log>:$offset)>;
+  }
 }
 
 defm "" : Pairs<"W", 0x28000000, 2, GPR32>;

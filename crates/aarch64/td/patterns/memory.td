@@ -47,3 +47,12 @@ foreach narrow = Sized in {
     def : Pat<(!cast<PatFrag>("truncstore" # narrow) t:$x, at:$p), (!cast<Instruction>("STR" # letter) $x, at:$p)>;
   }
 }
+
+// Only pairs can pass the caches by, so a value is stored as its halves.
+def streaming_store : StoreFrag<st, "s.is_streaming_access(inst)">;
+
+let AddedComplexity = 100 in {
+  def : Pat<(streaming_store i64:$x, i64:$p), (STNPW $x, (i64 (EXTRX $x, $x, 32)), $p, 0)>;
+  foreach t = ShortVectors in def : Pat<(streaming_store t:$x, i64:$p), (STNPS $x, (f32 (DUPl_S $x, 1)), $p, 0)>;
+  foreach t = LongVectors in def : Pat<(streaming_store t:$x, i64:$p), (STNPD $x, (f64 (DUPl_D $x, 1)), $p, 0)>;
+}

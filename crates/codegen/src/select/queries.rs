@@ -86,6 +86,12 @@ impl Selector<'_> {
         })
     }
 
+    /// Whether `inst` accesses its whole value, and asks to pass the caches by.
+    pub fn is_streaming_access(&self, inst: Inst) -> bool {
+        let streams = |access: MemAccess| access.flags.contains(MemFlags::NON_TEMPORAL) && !access.is_atomic();
+        self.func.mem(inst).is_some_and(streams) && self.is_relaxed_access(inst, None)
+    }
+
     pub fn is_ordered_access(&self, inst: Inst) -> bool {
         self.func.mem(inst).is_some_and(|access| access.ordering.acquires() || access.ordering.releases())
     }

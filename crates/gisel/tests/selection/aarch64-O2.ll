@@ -90,3 +90,24 @@ define void @atomic_pairs(ptr %p) "target-features"="+v8.4a" {
   store atomic i128 %pair, ptr %p seq_cst, align 16
   ret void
 }
+
+; has: stnp w
+; has: stnp d
+define ptr @streams(ptr %p, i64 %word, <4 x float> %floats) {
+  store i64 %word, ptr %p, !nontemporal !{i32 1}
+  store <4 x float> %floats, ptr %p, !nontemporal !{i32 1}
+  %next = getelementptr i8, ptr %p, i64 16
+  ret ptr %next
+}
+
+; has: fcmpe
+; lacks: cset
+define void @branches_on_a_strict_comparison(ptr %p, double %x, double %y) strictfp {
+  %less = call i1 @llvm.experimental.constrained.fcmps(double %x, double %y, metadata !"olt", metadata !"fpexcept.strict")
+  br i1 %less, label %then, label %end
+then:
+  store i8 0, ptr %p
+  br label %end
+end:
+  ret void
+}

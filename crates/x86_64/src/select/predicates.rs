@@ -22,11 +22,7 @@ pub fn is_plain_access(s: &Selector, inst: Inst) -> bool {
 /// Whether an access asks to pass the caches by, and is aligned as the instructions for that need.
 pub fn is_streaming(s: &Selector, inst: Inst) -> bool {
     let is_vector = s.func.ty(s.func.reg(inst, 0)).bits() >= 128;
-    is_whole_access(s, inst)
-        && s.func.mem(inst).is_some_and(|access| {
-            let is_aligned = !is_vector || access.is_aligned();
-            access.flags.contains(MemFlags::NON_TEMPORAL) && !access.is_atomic() && is_aligned
-        })
+    s.is_streaming_access(inst) && (!is_vector || s.func.mem(inst).is_some_and(MemAccess::is_aligned))
 }
 
 /// Whether an `i1` comes from `setcc`, which writes its whole byte.
