@@ -128,42 +128,38 @@ impl<'a> Batch<'a> {
         let (peer, baselines) = match language {
             Language::Ir => {
                 let baseline = self.run(&llvm[0], &llvm[1])?;
-                (llvm, [baseline.clone(), baseline])
+                (llvm, vec![baseline])
             }
+            // Where they disagree, a stray copy of a value often lets one of the two directions pass.
             Language::C => {
                 let gcc = self.build(Compiler::Gcc)?;
-                let baselines = [self.run(&llvm[0], &gcc[1])?, self.run(&gcc[0], &llvm[1])?];
+                let baselines = vec![self.run(&llvm[0], &gcc[1])?, self.run(&gcc[0], &llvm[1])?];
                 (gcc, baselines)
             }
         };
         let own = [self.build(Compiler::Gisel(LEVELS[0]))?, self.build(Compiler::Gisel(LEVELS[1]))?];
-        let mut trials = vec![("on both sides".to_owned(), None, self.run(&own[1][0], &own[0][1])?)];
+        let mut trials = vec![("on both sides".to_owned(), self.run(&own[1][0], &own[0][1])?)];
         for (level, own) in LEVELS.iter().zip(&own) {
             for (side, role) in SIDES.iter().enumerate() {
-                trials.push((
-                    format!("{level} as {role}"),
-                    Some(&baselines[side]),
-                    self.run(&own[side], &peer[1 - side])?,
-                ));
+                trials.push((format!("{level} as {role}"), self.run(&own[side], &peer[1 - side])?));
             }
         }
         for crossing in self.crossings {
             let name = &crossing.sides[0].name;
             let rejection = own.iter().flatten().find_map(|build| build.rejections.get(name));
-            let failure = trials.iter().find(|(_, baseline, printed)| {
-                baseline.is_none_or(|baseline| is_intact(baseline, name)) && !is_intact(printed, name)
-            });
+            let has_reference = baselines.iter().all(|baseline| is_intact(baseline, name));
+            let binding = if has_reference { &trials[..] } else { &trials[..1] };
+            let failure = binding.iter().find(|(_, printed)| !is_intact(printed, name));
             if let Some(rejection) = rejection {
                 let verdict = if rejection.is_refusal { Verdict::Refused } else { Verdict::Crashed };
                 self.report(findings, verdict, crossing, language, &rejection.summary())?;
             } else if failure.is_some() && self.crossings.len() > 1 {
                 // A neighbour on which the other compilers disagree may have overwritten anything.
                 Batch::new(self.tools, std::slice::from_ref(crossing))?.judge(language, findings)?;
-            } else if let Some((trial, _, printed)) = failure {
+            } else if let Some((trial, printed)) = failure {
                 let got = printed.get(name).and_then(|printed| printed.lines().next()).unwrap_or("nothing");
                 self.report(findings, Verdict::Wrong, crossing, language, &format!("{trial}: {got}"))?;
             } else {
-                let has_reference = baselines.iter().all(|baseline| is_intact(baseline, name));
                 findings.count(if has_reference { Verdict::Passed } else { Verdict::Skipped });
             }
         }
