@@ -1,7 +1,7 @@
 //! AAPCS64, the procedure call standard.
 
-use gisel_codegen::calls::{Abi, CallingConvention, Groups, SaveArea, ShortVectors, StructReturn};
-use gisel_codegen::calls::{load_field, stack_argument, store_field};
+use gisel_legalize::calls::{Abi, CallingConvention, Groups, SaveArea, ShortVectors, StructReturn};
+use gisel_legalize::calls::{load_field, stack_argument, store_field};
 use gisel_mir::op::*;
 use gisel_mir::*;
 

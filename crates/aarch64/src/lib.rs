@@ -23,13 +23,13 @@ mod relocate;
 mod select;
 pub mod tables;
 
+use gisel_asm::Dialect;
 use gisel_codegen::frame::FrameLayout;
-use gisel_codegen::inline_asm::Dialect;
-use gisel_codegen::regalloc::{InstructionForms, RegisterFile};
 use gisel_codegen::select::Selector;
 use gisel_codegen::{Context, OtherFeatures, Subtargets, Target};
 use gisel_emit::{Assembler, Code, Format};
 use gisel_mir::{Builder, Function, Inst, Isa, Legality, MemAccess, Reg, Unsupported};
+use gisel_regalloc::{InstructionForms, RegisterFile};
 
 pub use relocate::RELOCATOR;
 
@@ -39,6 +39,12 @@ include!(concat!(env!("OUT_DIR"), "/instructions.rs"));
 pub struct AArch64;
 
 impl InstructionForms for AArch64 {}
+
+impl gisel_optimize::AddressingModes for AArch64 {
+    fn is_legal_indexed(&self, access: MemAccess, shift: u32, offset: i64) -> bool {
+        offset == 0 && (shift == 0 || Some(access.bytes()) == 1u32.checked_shl(shift))
+    }
+}
 
 impl Target for AArch64 {
     fn isa(&self) -> &'static Isa {
@@ -73,12 +79,8 @@ impl Target for AArch64 {
         select::run(selector)
     }
 
-    fn is_legal_indexed(&self, access: MemAccess, shift: u32, offset: i64) -> bool {
-        offset == 0 && (shift == 0 || Some(access.bytes()) == 1u32.checked_shl(shift))
-    }
-
     fn peephole(&self, func: &mut Function) {
-        gisel_codegen::optimize::peephole::run::<AArch64>(func);
+        gisel_codegen::peephole::run::<AArch64>(func);
     }
 
     fn register_file(&self, _cx: Context, func: &Function) -> RegisterFile {

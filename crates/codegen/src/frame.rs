@@ -3,10 +3,8 @@
 //! From the stack pointer up, a frame holds the outgoing arguments, the slots, and then whatever the target's
 //! prologue saves. The target adds that last part, and picks the register to address a slot from.
 
+use gisel_legalize::calls::STACK_ALIGN;
 use gisel_mir::{Align, Function, Slot, SlotData, SlotKind, Unsupported, unsupported};
-
-/// The stack pointer's alignment at calls.
-pub const STACK_ALIGN: Align = Align::of(16);
 
 /// Offsets must stay well within 32 bits.
 const MOST_BYTES: u64 = (1 << 31) - (1 << 20);

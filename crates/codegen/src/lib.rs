@@ -1,22 +1,17 @@
-//! The target-independent passes between generic MIR and machine code.
+//! Instruction selection, and the target-independent passes on selected code: code motion, frames and layout.
 
 pub mod banks;
-pub mod calls;
 mod context;
 pub mod emission;
 pub mod frame;
 pub mod inline_asm;
 pub mod layout;
-pub mod legalize;
-pub mod lifetimes;
-pub mod optimize;
-pub mod pinning;
+pub mod motion;
+pub mod peephole;
 pub mod protector;
-pub mod regalloc;
 pub mod select;
-mod shrink_wrap;
+pub mod shrink_wrap;
 mod subtarget;
-pub mod switch;
 mod target;
 
 pub use context::{Context, Options, Relocation, System};

@@ -7,6 +7,7 @@
 use gisel_mir::analysis::{Cfg, refill};
 use gisel_mir::op::*;
 use gisel_mir::*;
+use gisel_regalloc::Frameless;
 use smallvec::SmallVec;
 
 use crate::{Context, Target};
@@ -35,6 +36,31 @@ pub struct Head {
     blocks: Vec<Block>,
     /// The framed blocks that the head leads to.
     borders: Vec<Block>,
+}
+
+/// Tells the allocator which blocks should keep clear of callee-saved registers.
+#[derive(Default)]
+pub struct FramePlanner {
+    head: Head,
+    cfg: Cfg,
+    frameless: Frameless,
+}
+
+impl FramePlanner {
+    /// Looks at the function while its registers are virtual.
+    pub fn plan(&mut self, func: &Function) -> &Frameless {
+        let FramePlanner { head, cfg, frameless } = self;
+        frameless.blocks.clear();
+        frameless.borders.clear();
+        if is_promising(func, RegSet::EMPTY) {
+            cfg.compute(func);
+            if head.find(func, cfg, RegSet::EMPTY) && head.is_separate(cfg) {
+                frameless.blocks.extend(head.blocks(cfg));
+                frameless.borders.extend(head.borders());
+            }
+        }
+        frameless
+    }
 }
 
 /// Whether the function might have a head, if that may use the `volatile` registers. It looks at one block.

@@ -2,17 +2,18 @@
 //! instructions; the loops over every instruction are compiled into the target.
 
 use gisel_emit::{Assembler, Code, Format};
-use gisel_mir::{Function, Inst, Isa, Legality, MemAccess, Unsupported};
+use gisel_mir::{Function, Inst, Isa, Legality, Unsupported};
+use gisel_optimize::AddressingModes;
 
-use crate::calls::CallingConvention;
 use crate::frame::FrameLayout;
-use crate::inline_asm::Dialect;
-use crate::legalize::Lowering;
-use crate::regalloc::{InstructionForms, RegisterFile};
 use crate::select::Selector;
 use crate::{Context, OtherFeatures, Subtargets};
+use gisel_asm::Dialect;
+use gisel_legalize::Lowering;
+use gisel_legalize::calls::CallingConvention;
+use gisel_regalloc::{InstructionForms, RegisterFile};
 
-pub trait Target: Lowering + CallingConvention + InstructionForms + Sync {
+pub trait Target: AddressingModes + Lowering + CallingConvention + InstructionForms + Sync {
     fn isa(&self) -> &'static Isa;
 
     fn format(&self) -> &'static Format;
@@ -31,9 +32,6 @@ pub trait Target: Lowering + CallingConvention + InstructionForms + Sync {
 
     /// Calls [`Selector::run`] with the target's patterns.
     fn select(&self, selector: &mut Selector) -> Result<(), Unsupported>;
-
-    /// Whether an access can add an index shifted left by `shift` to its base, and then `offset`, at no cost.
-    fn is_legal_indexed(&self, access: MemAccess, shift: u32, offset: i64) -> bool;
 
     /// Improves selected code that is still in SSA form. It runs only when optimising.
     fn peephole(&self, func: &mut Function);

@@ -10,19 +10,20 @@ pub mod matcher;
 mod native;
 mod queries;
 mod quick;
+#[cfg(feature = "read")]
+mod read;
 mod rewriter;
 mod settling;
 mod target;
 mod trace;
 mod worklist;
 
-use std::path::Path;
-
 use gisel_mir::{Function, Legality};
 pub use gisel_rules::combine::Rule;
-use gisel_rules::combine::{self, Rules};
 
 pub use matcher::{LoadedRules, RuleInfo};
+#[cfg(feature = "read")]
+pub use read::{builtin_rules, read_rules, try_builtin_rules};
 use rewriter::{Rewriter, State};
 pub use target::*;
 pub use trace::{Event, Firing, Miss};
@@ -31,25 +32,6 @@ pub use trace::{Event, Firing, Miss};
 mod builtin {
     use crate::matcher::*;
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
-}
-
-/// The declarative rules that are built in, read again from their text.
-pub fn builtin_rules() -> Rules {
-    try_builtin_rules().expect("the build has read the same text")
-}
-
-/// It fails only if the system cannot start the thread that reads them.
-pub fn try_builtin_rules() -> Result<Rules, String> {
-    const SOURCES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/sources.rs"));
-    let loader = SOURCES.iter().fold(combine::loader(), |loader, &(name, text)| loader.embed(name, text));
-    let records = loader.load_text("rules", "include \"rules/all.td\"");
-    records.and_then(|records| combine::read(&records)).map_err(|fault| fault.to_string())
-}
-
-/// Reads a user's file of rules, for [`LoadedRules::new`]. It may include files that lie beside it.
-pub fn read_rules(path: &Path) -> Result<Vec<Rule>, String> {
-    let loader = combine::loader().include_dir(path.parent().unwrap_or(path));
-    loader.load_file(path).and_then(|records| combine::read_runnable(&records)).map_err(|fault| fault.to_string())
 }
 
 /// Every built-in rule: the declarative ones, and then those in Rust.

@@ -1,6 +1,5 @@
 //! Compiles a module: its functions in parallel, and then the object around them.
 
-use std::ffi::c_char;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gisel_codegen::{Relocation, inline_asm};
@@ -9,7 +8,6 @@ use gisel_mir::text::{self, MirFile, MirFunction, Types};
 use gisel_mir::{Function, Isa, Module};
 use gisel_reader::Input;
 
-use crate::jit::{self, Loaded, Symbols, thread_locals};
 use crate::pipeline::{Job, KnownSubtargets, Pass, Plan, Report, Worker, relocation};
 use crate::requests::Judge;
 use crate::targets::{Backend, Triple};
@@ -41,13 +39,13 @@ pub(crate) enum Output {
 
 /// What became of one function.
 #[expect(clippy::large_enum_variant, reason = "code is the usual product, and a box would cost an allocation")]
-enum Product {
+pub(crate) enum Product {
     Code(Code),
     Mir(Box<Function>),
 }
 
 /// The functions of a module, in whichever form they came.
-enum Source<'a> {
+pub(crate) enum Source<'a> {
     Ir(&'a Input<'a>),
     Mir(&'a MirFile),
 }
@@ -104,61 +102,6 @@ impl Compiler {
         self.report.warnings.iter().map(|(_, warning)| warning)
     }
 
-    /// Compiles bitcode or textual IR into the memory of this process, and runs its constructors.
-    ///
-    /// ```
-    /// use gisel::{Compiler, Options, Symbols};
-    ///
-    /// extern "C" fn square(x: i64) -> i64 {
-    ///     x * x
-    /// }
-    ///
-    /// let ir = b"declare i64 @square(i64)
-    ///     define i64 @square_plus_one(i64 %x) {
-    ///       %square = call i64 @square(i64 %x)
-    ///       %sum = add i64 %square, 1
-    ///       ret i64 %sum
-    ///     }";
-    /// let mut symbols = Symbols::new();
-    /// symbols.define("square", square as *const _);
-    /// // SAFETY: the module has no constructors, and the function has this type.
-    /// unsafe {
-    ///     let loaded = Compiler::new(Options::new()).load(ir, &symbols)?;
-    ///     let function: extern "C" fn(i64) -> i64 = loaded.function("square_plus_one").unwrap();
-    ///     assert_eq!(function(7), 50);
-    /// }
-    /// # Ok::<(), gisel::Error>(())
-    /// ```
-    ///
-    /// # Safety
-    /// The module's constructors and ifunc resolvers run now, and its destructors when the result is dropped. They can
-    /// do anything that C can.
-    pub unsafe fn load(&mut self, ir: &[u8], symbols: &Symbols) -> Result<Loaded, Error> {
-        // SAFETY: passed on to the caller.
-        unsafe { self.load_with_arguments(ir, symbols, &[std::ptr::null()]) }
-    }
-
-    /// # Safety
-    /// As for [`Self::load`]. `arguments` are for the constructors, and end in a null pointer.
-    pub(crate) unsafe fn load_with_arguments(
-        &mut self,
-        ir: &[u8],
-        symbols: &Symbols,
-        arguments: &[*const c_char],
-    ) -> Result<Loaded, Error> {
-        let mut input = self.read(ir)?;
-        let triple = self.triple_for(&input.module)?;
-        let (target, relocator) = (triple.target, triple.host_relocator()?);
-        jit::prepare(&mut input.module);
-        let mut functions = code_of(self.compile_functions(&Source::Ir(&input), triple, Output::Memory)?);
-        inline_asm::link(target, &mut input.module, &mut functions, &[], false).map_err(Error::unsupported)?;
-        thread_locals::describe(&mut input.module)?;
-        let sections = SectionOptions { position_independent: true, ..SectionOptions::default() };
-        let object = Object::new(&input.module, &functions, target.format(), sections).map_err(Error::unsupported)?;
-        // SAFETY: passed on to the caller.
-        unsafe { Loaded::new(&input.module, &object, relocator, symbols, arguments) }
-    }
-
     pub(crate) fn compile_ir(&mut self, ir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
         let mut input = self.read(ir)?;
         let triple @ Triple { target, .. } = self.triple_for(&input.module)?;
@@ -197,12 +140,12 @@ impl Compiler {
         Ok(file.print(types).into_bytes())
     }
 
-    fn read<'a>(&mut self, ir: &'a [u8]) -> Result<Input<'a>, Error> {
+    pub(crate) fn read<'a>(&mut self, ir: &'a [u8]) -> Result<Input<'a>, Error> {
         self.report.warnings.clear();
         self.report.time(Pass::ReadModule, || Input::read(ir)).map_err(Error::reading)
     }
 
-    fn triple_for(&self, module: &Module) -> Result<Triple, Error> {
+    pub(crate) fn triple_for(&self, module: &Module) -> Result<Triple, Error> {
         Triple::choose([self.options.triple.as_deref().unwrap_or(""), &module.triple])
     }
 
@@ -218,7 +161,12 @@ impl Compiler {
     }
 
     /// The largest functions are started first, so that no thread is left with one at the end.
-    fn compile_functions(&mut self, source: &Source, triple: Triple, output: Output) -> Result<Vec<Product>, Error> {
+    pub(crate) fn compile_functions(
+        &mut self,
+        source: &Source,
+        triple: Triple,
+        output: Output,
+    ) -> Result<Vec<Product>, Error> {
         let (module, mut judge) = (source.module(), Judge::default());
         let job = Job::new(module, triple, &self.options, &self.plan, output, &mut self.subtargets, &mut judge)?;
         if self.plan.runs(Pass::Emit) {
@@ -308,7 +256,7 @@ impl Compiler {
     }
 }
 
-fn code_of(products: Vec<Product>) -> Vec<Code> {
+pub(crate) fn code_of(products: Vec<Product>) -> Vec<Code> {
     products
         .into_iter()
         .filter_map(|product| if let Product::Code(code) = product { Some(code) } else { None })

@@ -14,10 +14,14 @@
 //!
 //! [`Compiler::load`] compiles into memory instead, and gives functions to call.
 
+#![cfg_attr(not(feature = "cli"), allow(dead_code, reason = "the command looks inside the pipeline"))]
+
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod compiler;
 mod error;
+#[cfg(feature = "jit")]
 mod jit;
 mod local_aliases;
 mod options;
@@ -27,5 +31,6 @@ mod targets;
 
 pub use compiler::Compiler;
 pub use error::{Error, ErrorKind, Warning};
+#[cfg(feature = "jit")]
 pub use jit::{Loaded, Symbols};
 pub use options::{FramePointer, OptLevel, Options, RelocationModel};

@@ -111,6 +111,15 @@ impl Options {
         Options { threads, ..self }
     }
 
+    /// Loads combine rules from a TableGen file, to be tried before the built-in ones.
+    #[cfg(feature = "runtime-rules")]
+    pub fn rules(mut self, path: impl AsRef<std::path::Path>) -> Result<Options, crate::Error> {
+        let added = gisel_combine::read_rules(path.as_ref())
+            .map_err(|fault| crate::Error::new(crate::ErrorKind::Options, fault))?;
+        self.combines.loaded = gisel_combine::LoadedRules::new([self.combines.loaded.rules(), &added].concat());
+        Ok(self)
+    }
+
     /// Runs the verifier after each pass and checks each register allocation, at some cost in time.
     pub fn verify(self, verify: bool) -> Options {
         Options { verify, ..self }

@@ -16,6 +16,13 @@ pub struct Triple {
     pub system: System,
 }
 
+const ARCHITECTURES: &[&str] = &[
+    #[cfg(feature = "x86_64")]
+    "x86_64",
+    #[cfg(feature = "aarch64")]
+    "aarch64",
+];
+
 /// The words that name no system in particular, and ELF.
 const NEUTRAL: [&str; 7] = ["", "unknown", "none", "pc", "elf", "eabi", "gnu"];
 
@@ -24,7 +31,10 @@ impl Triple {
     pub fn choose(triples: [&str; 2]) -> Result<Triple, Error> {
         let triple = triples.into_iter().find(|triple| !triple.is_empty()).unwrap_or(std::env::consts::ARCH);
         Triple::parse(triple).ok_or_else(|| {
-            let known = "gisel compiles for x86_64 and aarch64, on Linux with glibc or musl, or on no system";
+            let known = format!(
+                "gisel is built for [{}], on Linux with glibc or musl, or on no system",
+                ARCHITECTURES.join(", ")
+            );
             Error::new(ErrorKind::Options, format!("unsupported target triple '{}': {known}", triple.escape_debug()))
         })
     }
@@ -32,10 +42,12 @@ impl Triple {
     /// After the architecture come a vendor, a system and an environment, any of which may be left out.
     fn parse(triple: &str) -> Option<Triple> {
         let parts: Vec<&str> = triple.split('-').collect();
-        let target: &'static dyn Backend = match parts[0] {
-            "x86_64" | "amd64" => &gisel_x86_64::X86_64,
-            "aarch64" | "arm64" => &gisel_aarch64::AArch64,
-            _ => return None,
+        let target: Option<&'static dyn Backend> = match parts[0] {
+            #[cfg(feature = "x86_64")]
+            "x86_64" | "amd64" => Some(&gisel_x86_64::X86_64),
+            #[cfg(feature = "aarch64")]
+            "aarch64" | "arm64" => Some(&gisel_aarch64::AArch64),
+            _ => None,
         };
         let is_neutral = |part: &&str| NEUTRAL.contains(&without_version(part));
         let system = match parts.iter().position(|part| without_version(part) == "linux") {
@@ -44,7 +56,7 @@ impl Triple {
             Some(linux) if parts[linux + 1..].iter().all(|part| is_neutral(part) || *part == "musl") => System::Linux,
             _ => return None,
         };
-        Some(Triple { target, system })
+        Some(Triple { target: target?, system })
     }
 
     /// How to link the target's code in memory, if this process can run it.
@@ -52,7 +64,9 @@ impl Triple {
         let host = std::env::consts::ARCH;
         match host {
             _ if Triple::choose([host, ""])?.target.format().machine != self.target.format().machine => None,
+            #[cfg(feature = "x86_64")]
             "x86_64" => Some(&gisel_x86_64::RELOCATOR),
+            #[cfg(feature = "aarch64")]
             "aarch64" => Some(&gisel_aarch64::RELOCATOR),
             _ => None,
         }

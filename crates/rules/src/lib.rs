@@ -12,14 +12,24 @@
 //! ```
 
 pub mod combine;
+#[cfg(feature = "read")]
 mod import;
+#[cfg(feature = "read")]
 pub mod parallel;
+#[cfg(feature = "read")]
 pub mod pattern;
+#[cfg(feature = "read")]
 mod record_map;
+#[cfg(feature = "read")]
 pub mod rust;
+#[cfg(feature = "read")]
 pub mod target;
 
+#[cfg(feature = "read")]
 pub use import::import;
+#[cfg(feature = "read")]
 pub use pattern::{Node, Op, Pattern, Patterns};
+#[cfg(feature = "read")]
 pub use record_map::RecordMap;
+#[cfg(feature = "read")]
 pub use target::Target;

@@ -1,7 +1,7 @@
 //! The System V calling convention, and which registers a function may use.
 
-use gisel_codegen::calls::{Abi, CallingConvention, Groups, SaveArea, ShortVectors, StructReturn, WideVectors};
-use gisel_codegen::calls::{load_field, stack_argument, store_field};
+use gisel_legalize::calls::{Abi, CallingConvention, Groups, SaveArea, ShortVectors, StructReturn, WideVectors};
+use gisel_legalize::calls::{load_field, stack_argument, store_field};
 use gisel_mir::module::FunctionAttributes;
 use gisel_mir::op::*;
 use gisel_mir::*;

@@ -1,7 +1,7 @@
 //! The other forms of instructions that the register allocator may choose.
 
-use gisel_codegen::regalloc::InstructionForms;
 use gisel_mir::*;
+use gisel_regalloc::InstructionForms;
 use smallvec::SmallVec;
 
 use crate::address::Address;

@@ -26,13 +26,13 @@ mod relocate;
 mod select;
 pub mod tables;
 
+use gisel_asm::Dialect;
 use gisel_codegen::frame::FrameLayout;
-use gisel_codegen::inline_asm::Dialect;
-use gisel_codegen::regalloc::RegisterFile;
 use gisel_codegen::select::Selector;
 use gisel_codegen::{Context, OtherFeatures, Subtargets, Target};
 use gisel_emit::{Assembler, Code, Format};
 use gisel_mir::{Builder, Function, Inst, Isa, Legality, MemAccess, Reg, Unsupported};
+use gisel_regalloc::RegisterFile;
 
 pub use relocate::RELOCATOR;
 
@@ -40,6 +40,12 @@ include!(concat!(env!("OUT_DIR"), "/instructions.rs"));
 
 /// x86-64 under the System V ABI.
 pub struct X86_64;
+
+impl gisel_optimize::AddressingModes for X86_64 {
+    fn is_legal_indexed(&self, _access: MemAccess, shift: u32, offset: i64) -> bool {
+        shift <= 3 && i32::try_from(offset).is_ok()
+    }
+}
 
 impl Target for X86_64 {
     fn isa(&self) -> &'static Isa {
@@ -74,12 +80,8 @@ impl Target for X86_64 {
         select::run(selector)
     }
 
-    fn is_legal_indexed(&self, _access: MemAccess, shift: u32, offset: i64) -> bool {
-        shift <= 3 && i32::try_from(offset).is_ok()
-    }
-
     fn peephole(&self, func: &mut Function) {
-        gisel_codegen::optimize::peephole::run::<X86_64>(func);
+        gisel_codegen::peephole::run::<X86_64>(func);
     }
 
     fn fold_loads(&self, func: &mut Function) {

@@ -1,6 +1,6 @@
 //! What the shared peephole pass needs to know about these instructions.
 
-use gisel_codegen::optimize::peephole::Peepholes;
+use gisel_codegen::peephole::Peepholes;
 use gisel_mir::*;
 
 use crate::machine::Condition;

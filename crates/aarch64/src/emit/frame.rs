@@ -2,9 +2,10 @@
 //! slots and outgoing arguments that the shared layout places.
 
 use gisel_codegen::Context;
-use gisel_codegen::frame::{FrameLayout, NearEnd, STACK_ALIGN, SlotPlace, needs_realignment};
-use gisel_codegen::regalloc::RegisterFile;
+use gisel_codegen::frame::{FrameLayout, NearEnd, SlotPlace, needs_realignment};
+use gisel_legalize::calls::STACK_ALIGN;
 use gisel_mir::*;
+use gisel_regalloc::RegisterFile;
 use smallvec::SmallVec;
 
 use crate::convention::{self, ALLOCATABLE, HALF_PRESERVED};

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use gisel_codegen::inline_asm::assembler::{Expression, Field, Outcome, Program, text};
+use gisel_asm::{Expression, Field, Outcome, Program, text};
 use gisel_emit::elf_constants::RelocationType;
 use gisel_mir::Opcode;
 use rustc_hash::FxHashMap;

@@ -4,8 +4,8 @@ mod constraints;
 mod matching;
 mod spellings;
 
-use gisel_codegen::inline_asm::assembler::{Outcome, Program, text};
-use gisel_codegen::inline_asm::{Argument, Dialect};
+use gisel_asm::{Argument, Dialect};
+use gisel_asm::{Outcome, Program, text};
 use gisel_emit::elf_constants::RelocationType;
 use gisel_emit::{Branches, Format};
 use gisel_mir::{Align, Bank, PhysReg};

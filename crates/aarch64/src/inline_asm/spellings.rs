@@ -1,6 +1,6 @@
 //! The names of registers and relocations, and other ways to write the instructions in the tables.
 
-use gisel_codegen::inline_asm::assembler::{Program, text};
+use gisel_asm::{Program, text};
 use gisel_emit::elf_constants::*;
 use gisel_mir::{Bank, PhysReg};
 

@@ -1,6 +1,6 @@
 //! The `llvm.aarch64` intrinsics, which `td/intrinsics.td` lists.
 
-use gisel_codegen::legalize::Custom;
+use gisel_legalize::Custom;
 use gisel_mir::intrinsic::{self, Call};
 use gisel_mir::*;
 

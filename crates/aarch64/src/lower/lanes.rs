@@ -1,6 +1,6 @@
 //! Vectors from lanes, halves from vectors, and conversions between vectors of different lengths.
 
-use gisel_codegen::legalize::Custom;
+use gisel_legalize::Custom;
 use gisel_mir::*;
 
 use super::arrangement;

@@ -6,7 +6,7 @@ mod lanes;
 mod shuffles;
 mod system;
 
-use gisel_codegen::legalize::{Custom, Lowering};
+use gisel_legalize::{Custom, Lowering};
 use gisel_mir::*;
 
 use crate::condition::Condition;

@@ -44,7 +44,7 @@ fn chain(s: &Selector, inst: Inst, depth: u32) -> Option<(Reg, Inst, bool)> {
     if depth == 0 || !matches!(func.opcode(inst), G_AND | G_OR | G_SELECT) || !func.has_one_use(func.reg(inst, 0)) {
         return None;
     }
-    let (first, second, is_and) = gisel_codegen::optimize::logical_parts(func, inst)?;
+    let (first, second, is_and) = gisel_optimize::logical_parts(func, inst)?;
     let comparison = |reg| repeatable_def(func, reg).filter(|&def| func.opcode(def) == G_ICMP && s.can_absorb(def));
     let either = comparison(second).map(|second| (first, second)).or_else(|| Some((second, comparison(first)?)));
     either.map(|(first, second)| (first, second, is_and))

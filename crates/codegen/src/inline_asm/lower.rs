@@ -7,7 +7,7 @@ use super::binding::Binding;
 use super::constraints::{self, Code, Entry, Role};
 use super::{Constraints, IntegerConstant, Meaning, refusal};
 use crate::Context;
-use crate::legalize::Custom;
+use gisel_legalize::Custom;
 
 /// Keeps the index of every operand within what [`Constraint::Tied`] holds.
 const MOST_OPERANDS: usize = 60;

@@ -2,9 +2,8 @@
 //!
 //! [`lower`] reads a statement's constraints and gives each operand a register, memory or a constant. After allocation
 //! [`InlineAssembler`] fills the operands into the template and assembles it, straight into the function's code. The
-//! [`assembler`] knows labels, expressions, macros and directives; a target's [`Dialect`] knows its instructions.
+//! [`gisel_asm`] crate knows labels, expressions, macros and directives; a target's [`Dialect`] knows its instructions.
 
-pub mod assembler;
 mod binding;
 mod constraints;
 mod lower;
@@ -12,17 +11,15 @@ mod template;
 
 use std::path::PathBuf;
 
+use gisel_asm::{Argument, Dialect, Program};
 use gisel_emit::assembled::{self, DeclaredTypes};
 use gisel_emit::{Assembler, Code};
 use gisel_mir::{Function, Inst, Module, Operand, PhysReg, RegSet, Unsupported, unsupported};
 
 use crate::frame::{FrameLayout, SlotPlace};
 use crate::{Context, Target};
-pub use assembler::Dialect;
-use assembler::Program;
 pub use constraints::{Constraints, IntegerConstant, Meaning};
 pub use lower::{address_symbols_directly, lower};
-pub use template::Argument;
 use template::Expansion;
 
 /// The frame of the function that holds a statement.

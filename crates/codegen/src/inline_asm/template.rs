@@ -6,31 +6,11 @@ use gisel_emit::assembled::Referred;
 use gisel_emit::names::AnchorName;
 use gisel_mir::{Anchor, Function, InlineAsmData, Inst, Module, Operand, PhysReg};
 
-use super::assembler::Program;
+use super::Surroundings;
 use super::binding::Binding;
-use super::{Dialect, Surroundings};
+use gisel_asm::{Argument, Dialect, Program};
 
 const MALFORMED: &str = "its operands are malformed";
-
-/// An operand, for a [`Dialect`] to print.
-#[derive(Debug, Clone, Copy)]
-pub enum Argument<'a> {
-    Register {
-        reg: PhysReg,
-        bits: u32,
-    },
-    Memory {
-        base: PhysReg,
-        offset: i32,
-    },
-    /// The memory at a name with any offset.
-    Global(&'a str),
-    Immediate(i64),
-    /// A name with any offset.
-    Symbol(&'a str),
-    Label(&'a str),
-    Stack(usize),
-}
 
 pub(super) struct Expansion<'a> {
     pub dialect: &'a dyn Dialect,

@@ -1,5 +1,6 @@
 //! Compiling into the memory of this process.
 
+mod load;
 mod memory;
 mod symbols;
 pub(crate) mod thread_locals;
@@ -41,7 +42,7 @@ pub struct Loaded {
 }
 
 /// Makes the module's code reach the host's symbols at any distance.
-pub(crate) fn prepare(module: &mut Module) {
+fn prepare(module: &mut Module) {
     for data in &mut module.symbols {
         // A thread-local symbol will be a descriptor in the module.
         data.dso_local = data.is_defined() || data.thread_local.is_some();

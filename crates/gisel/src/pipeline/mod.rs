@@ -9,26 +9,32 @@ mod report;
 use std::time::Instant;
 
 use gisel_codegen::frame::FrameLayout;
-use gisel_codegen::legalize::{Environment, Legalizer};
-use gisel_codegen::pinning::Pinning;
-use gisel_codegen::regalloc::{Checker, FastAllocator, OptimizingAllocator};
+use gisel_codegen::motion::CodeMotion;
 use gisel_codegen::select::{self, Selector};
-use gisel_codegen::switch::SwitchLowering;
-use gisel_codegen::{Context, banks, layout, lifetimes, optimize, protector};
+use gisel_codegen::shrink_wrap::FramePlanner;
+use gisel_codegen::{Context, banks, layout, protector};
 use gisel_combine::Combiner;
 use gisel_combine::Stage::{AfterLegalization, BeforeLegalization};
 use gisel_emit::{Assembler, Code};
+use gisel_legalize::switch::SwitchLowering;
+use gisel_legalize::{Environment, Legalizer};
 use gisel_mir::debug::{Loc, NodeId};
 use gisel_mir::text::{Types, print_function};
 use gisel_mir::verify::{Stage, verify};
 use gisel_mir::{Function, Legality, Module, Symbol, Unsupported, op, unsupported};
+use gisel_optimize::{Shaper, SlotSharing};
 use gisel_reader::{Body, BodyReader, Input};
+use gisel_regalloc::pinning::Pinning;
+use gisel_regalloc::{Checker, FastAllocator, OptimizingAllocator};
 
-use crate::jit::thread_locals;
 use crate::{Error, ErrorKind, Warning};
-pub use history::{Firing, History, Stage as HistoryStage};
+pub use history::History;
+#[cfg(feature = "cli")]
+pub use history::{Firing, Stage as HistoryStage};
 pub use job::{Job, KnownSubtargets, relocation};
-pub use plan::{Explained, Pass, Plan};
+#[cfg(feature = "cli")]
+pub use plan::Explained;
+pub use plan::{Pass, Plan};
 pub use report::Report;
 
 /// One thread's function and the memory of each pass.
@@ -40,9 +46,11 @@ pub struct Worker {
     warnings: Vec<Warning>,
     history: Option<History>,
     reader: BodyReader,
-    slot_sharing: lifetimes::SlotSharing,
+    slot_sharing: SlotSharing,
     combiner: Combiner,
-    optimizer: optimize::Optimizer,
+    shaper: Shaper,
+    motion: CodeMotion,
+    frame_planner: FramePlanner,
     switches: SwitchLowering,
     legalizer: Legalizer,
     selector: select::Scratch,
@@ -75,8 +83,9 @@ impl Worker {
         let start = job.plan.time_passes.then(Instant::now);
         self.func.isa = job.target.isa();
         self.reader.read(input, body, &mut self.func).map_err(Error::reading)?;
+        #[cfg(feature = "jit")]
         if job.in_memory {
-            thread_locals::call_accessor(&mut self.func);
+            crate::jit::thread_locals::call_accessor(&mut self.func);
         }
         if job.plan.explained.includes(&job.module[self.func.symbol].name) {
             self.history = Some(History::begin(&mut self.func, job.module));
@@ -133,7 +142,7 @@ impl Worker {
         self.try_pass(job, Pass::StackProtector, |w| Ok(protector::run(&mut w.func, cx, target)?))?;
         self.pass(job, Pass::QuickCombiner, |w| w.combine(job, legality, Pass::QuickCombiner))?;
         self.pass(job, Pass::PreLegalizerCombiner, |w| w.combine(job, legality, Pass::PreLegalizerCombiner))?;
-        self.pass(job, Pass::ShapeCode, |w| w.optimizer.shape(&mut w.func, target))?;
+        self.pass(job, Pass::ShapeCode, |w| w.shaper.run(&mut w.func, target))?;
         self.pass(job, Pass::LowerSwitches, |w| w.switches.run(&mut w.func, optimize, allows_jump_tables(cx)))?;
         if job.has_forbidden_callees && job.plan.runs(Pass::Legalize) {
             diagnose::forbidden_calls(job.module, &self.func, &mut self.warnings).map_err(Failure::Requested)?;
@@ -148,7 +157,7 @@ impl Worker {
         self.try_pass(job, Pass::Select, |w| {
             Ok(target.select(&mut Selector::new(&mut w.func, cx, &mut w.selector))?)
         })?;
-        self.pass(job, Pass::MoveCode, |w| w.optimizer.move_code(&mut w.func, target))?;
+        self.pass(job, Pass::MoveCode, |w| w.motion.run(&mut w.func, target))?;
         self.try_pass(job, Pass::Allocate, |w| w.allocate(job, cx))?;
         self.pass(job, Pass::PlaceBlocks, |w| w.placement.run(&mut w.func, cx, target))?;
         let mut code = None;
@@ -191,7 +200,10 @@ impl Worker {
             self.checker.snapshot(&self.func);
         }
         match cx.options.optimize {
-            true => self.allocator.run(&mut self.func, &file, job.target)?,
+            true => {
+                let frameless = self.frame_planner.plan(&self.func);
+                self.allocator.run(&mut self.func, &file, job.target, frameless)?
+            }
             false => self.fast_allocator.run(&mut self.func, &file)?,
         }
         if job.plan.verify {

@@ -279,3 +279,11 @@ impl Function {
         middle
     }
 }
+
+impl Function {
+    /// The conditional branch and the jump that end a block of generic code.
+    pub fn two_way_branch(&self, block: Block) -> Option<(Inst, Inst)> {
+        let jump = self.last(block).filter(|&inst| self.opcode(inst) == op::G_BR)?;
+        Some((self.previous(jump).filter(|&inst| self.opcode(inst) == op::G_BRCOND)?, jump))
+    }
+}

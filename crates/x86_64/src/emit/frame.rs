@@ -2,9 +2,10 @@
 //! registers, and then the slots and outgoing arguments that the shared layout places.
 
 use gisel_codegen::Context;
-use gisel_codegen::frame::{FrameLayout, NearEnd, STACK_ALIGN, SlotPlace, needs_realignment};
-use gisel_codegen::regalloc::RegisterFile;
+use gisel_codegen::frame::{FrameLayout, NearEnd, SlotPlace, needs_realignment};
+use gisel_legalize::calls::STACK_ALIGN;
 use gisel_mir::*;
+use gisel_regalloc::RegisterFile;
 
 use crate::convention::{self, ALL_REGISTERS, GENERAL_REGISTERS, VECTOR_REGISTERS, VECTORS};
 use crate::feature;

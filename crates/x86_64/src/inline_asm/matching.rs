@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use gisel_codegen::inline_asm::assembler::{self, Expression, Outcome, Program, fits, text};
+use gisel_asm::{Expression, Outcome, Program, fits, text};
 use gisel_emit::elf_constants::*;
 use gisel_mir::Opcode;
 use rustc_hash::FxHashMap;
@@ -46,7 +46,7 @@ pub fn assemble(program: &mut Program, mnemonic: &str, operands: &str) -> Outcom
     }
     if let Some(bytes) = short_branch(mnemonic) {
         let target = program.expression(operands)?;
-        program.add_fixup(bytes.len() - 1, assembler::Field::Relocated(R_X86_64_PC8), &target, -1);
+        program.add_fixup(bytes.len() - 1, gisel_asm::Field::Relocated(R_X86_64_PC8), &target, -1);
         program.add_bytes(bytes);
         return Ok(());
     }
@@ -190,7 +190,7 @@ impl Match {
                     program.add_jump(kind, encoded.bytes(), R_X86_64_PLT32, value);
                     return Ok(());
                 }
-                (true, None | Some("plt")) => (assembler::Field::Relocated(R_X86_64_PLT32), -4),
+                (true, None | Some("plt")) => (gisel_asm::Field::Relocated(R_X86_64_PLT32), -4),
                 (false, _) => (absolute(value, bytes as u8, extends(opcode))?, 0),
                 (true, Some(modifier)) => return Err(unsupported_modifier(modifier)),
             };
@@ -218,15 +218,15 @@ fn relocate_displacement(program: &mut Program, place: &Place, encoded: &mut Enc
         Some("tlsld") => R_X86_64_TLSLD,
         Some(modifier) => return Err(unsupported_modifier(modifier)),
     };
-    program.add_fixup(at, assembler::Field::Relocated(kind), value, -(tail as i64));
+    program.add_fixup(at, gisel_asm::Field::Relocated(kind), value, -(tail as i64));
     Ok(())
 }
 
-fn absolute(value: &Expression, bytes: u8, is_extended: bool) -> Outcome<assembler::Field> {
+fn absolute(value: &Expression, bytes: u8, is_extended: bool) -> Outcome<gisel_asm::Field> {
     Ok(match (value.modifier.as_deref(), bytes) {
-        (None, _) => assembler::Field::Number(bytes, (bytes == 4 && is_extended).then_some(R_X86_64_32S)),
-        (Some("tpoff"), 4) => assembler::Field::Relocated(R_X86_64_TPOFF32),
-        (Some("dtpoff"), 4) => assembler::Field::Relocated(R_X86_64_DTPOFF32),
+        (None, _) => gisel_asm::Field::Number(bytes, (bytes == 4 && is_extended).then_some(R_X86_64_32S)),
+        (Some("tpoff"), 4) => gisel_asm::Field::Relocated(R_X86_64_TPOFF32),
+        (Some("dtpoff"), 4) => gisel_asm::Field::Relocated(R_X86_64_DTPOFF32),
         (Some(modifier), _) => return Err(unsupported_modifier(modifier)),
     })
 }

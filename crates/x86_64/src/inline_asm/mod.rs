@@ -5,8 +5,8 @@ mod matching;
 mod operands;
 mod spellings;
 
-use gisel_codegen::inline_asm::assembler::{Outcome, Program, text};
-use gisel_codegen::inline_asm::{Argument, Dialect};
+use gisel_asm::{Argument, Dialect};
+use gisel_asm::{Outcome, Program, text};
 use gisel_emit::elf_constants::*;
 use gisel_emit::{Branches, Format};
 use gisel_mir::{Bank, PhysReg};

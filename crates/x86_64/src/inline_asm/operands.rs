@@ -1,6 +1,6 @@
 //! Reads an instruction's operands, in either syntax.
 
-use gisel_codegen::inline_asm::assembler::{Expression, Outcome, Program, text};
+use gisel_asm::{Expression, Outcome, Program, text};
 
 use crate::machine::{Code, Memory};
 use crate::reg::RSP;

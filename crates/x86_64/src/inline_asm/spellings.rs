@@ -1,6 +1,6 @@
 //! Other ways to write an instruction than the one in its description.
 
-use gisel_codegen::inline_asm::assembler::Expression;
+use gisel_asm::Expression;
 
 use super::operands::{self, Operand};
 use crate::machine::Condition;

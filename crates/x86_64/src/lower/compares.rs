@@ -1,6 +1,6 @@
 //! Comparisons, and what is done with their masks.
 
-use gisel_codegen::legalize::Custom;
+use gisel_legalize::Custom;
 use gisel_mir::*;
 
 use super::vector::{Vectors, picks, retype};

@@ -1,6 +1,6 @@
 //! Moves values into and out of vector lanes, and converts the low lanes of a vector.
 
-use gisel_codegen::legalize::Custom;
+use gisel_legalize::Custom;
 use gisel_mir::*;
 
 use super::vector::{Vectors, picks, retype};

@@ -14,7 +14,7 @@ mod vector;
 mod wide_shuffles;
 pub mod x87;
 
-use gisel_codegen::legalize::{Custom, Lowering};
+use gisel_legalize::{Custom, Lowering};
 use gisel_mir::op::*;
 use gisel_mir::*;
 

@@ -1,7 +1,7 @@
 //! `x86_fp80`. A value rests in the low ten bytes of a vector register, where the allocator handles it like any other.
 //! Each operation passes its operands through memory to the x87 stack, and leaves that stack empty.
 
-use gisel_codegen::legalize::Custom;
+use gisel_legalize::Custom;
 use gisel_mir::*;
 
 use super::compares::truth_value;

@@ -1,0 +1,56 @@
+//! Moves selected code that is still in SSA form: out of loops, and onto the edges that need it.
+
+mod constants;
+mod hoist;
+
+use gisel_mir::analysis::ControlFlow;
+use gisel_mir::op::*;
+use gisel_mir::*;
+
+use crate::Target;
+
+#[derive(Default)]
+pub struct CodeMotion {
+    flow: ControlFlow,
+    head: crate::shrink_wrap::Head,
+    hoisting: hoist::Hoisting,
+    sharing: constants::Sharing,
+}
+
+impl CodeMotion {
+    pub fn run(&mut self, func: &mut Function, target: &dyn Target) {
+        target.peephole(func);
+        // The addresses of outgoing arguments are constants only while the stack pointer stays.
+        if func.frame.has_dynamic_stack {
+            return;
+        }
+        self.flow.compute(func);
+        self.flow.cfg.remove_unreachable(func);
+        if self.head.find(func, &self.flow.cfg, RegSet::EMPTY) && !self.head.is_separate(&self.flow.cfg) {
+            self.head.separate(func, &self.flow.cfg);
+            self.flow.compute(func);
+        }
+        self.hoisting.run(func, &self.flow);
+        self.sharing.run(func, &self.flow);
+        constants::sink_onto_edges(func, &self.flow);
+        target.fold_loads(func);
+    }
+}
+
+/// Whether a selected instruction makes a constant from nothing.
+fn is_constant_maker(func: &Function, inst: Inst) -> bool {
+    func.is(inst, Props::REMATERIALIZABLE) && func.def_count(inst) == 1 && func.uses(inst).all(Reg::is_physical)
+}
+
+/// Whether the one use of `reg` would cost a copy if the value had to outlive it.
+fn is_consumed(func: &Function, reg: Reg) -> bool {
+    func.users(reg).any(|(user, index)| {
+        let is_tied =
+            |def: &Operand| matches!(def, Operand::Reg(_, Constraint::Tied(tied)) if usize::from(*tied) == index);
+        let overwrites_other = func.is(user, Props::COMMUTATIVE)
+            && func.operand(user, 2).as_reg().is_some_and(|other| other != reg && func.has_one_use(other));
+        matches!(func.opcode(user), G_PHI | COPY)
+            || matches!(func.operand(user, index), Operand::Reg(_, Constraint::Fixed(_)))
+            || func.operands(user)[..func.def_count(user)].iter().any(is_tied) && !overwrites_other
+    })
+}

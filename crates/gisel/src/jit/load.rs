@@ -1,0 +1,67 @@
+//! Compiles a module into the memory of this process.
+
+use std::ffi::c_char;
+
+use gisel_codegen::inline_asm;
+use gisel_emit::{Object, SectionOptions};
+
+use super::{Loaded, Symbols, thread_locals};
+use crate::compiler::{Output, Source, code_of};
+use crate::{Compiler, Error};
+
+impl Compiler {
+    /// Compiles bitcode or textual IR into the memory of this process, and runs its constructors.
+    ///
+    /// ```
+    /// use gisel::{Compiler, Options, Symbols};
+    ///
+    /// extern "C" fn square(x: i64) -> i64 {
+    ///     x * x
+    /// }
+    ///
+    /// let ir = b"declare i64 @square(i64)
+    ///     define i64 @square_plus_one(i64 %x) {
+    ///       %square = call i64 @square(i64 %x)
+    ///       %sum = add i64 %square, 1
+    ///       ret i64 %sum
+    ///     }";
+    /// let mut symbols = Symbols::new();
+    /// symbols.define("square", square as *const _);
+    /// // SAFETY: the module has no constructors, and the function has this type.
+    /// unsafe {
+    ///     let loaded = Compiler::new(Options::new()).load(ir, &symbols)?;
+    ///     let function: extern "C" fn(i64) -> i64 = loaded.function("square_plus_one").unwrap();
+    ///     assert_eq!(function(7), 50);
+    /// }
+    /// # Ok::<(), gisel::Error>(())
+    /// ```
+    ///
+    /// # Safety
+    /// The module's constructors and ifunc resolvers run now, and its destructors when the result is dropped. They can
+    /// do anything that C can.
+    pub unsafe fn load(&mut self, ir: &[u8], symbols: &Symbols) -> Result<Loaded, Error> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.load_with_arguments(ir, symbols, &[std::ptr::null()]) }
+    }
+
+    /// # Safety
+    /// As for [`Self::load`]. `arguments` are for the constructors, and end in a null pointer.
+    pub(crate) unsafe fn load_with_arguments(
+        &mut self,
+        ir: &[u8],
+        symbols: &Symbols,
+        arguments: &[*const c_char],
+    ) -> Result<Loaded, Error> {
+        let mut input = self.read(ir)?;
+        let triple = self.triple_for(&input.module)?;
+        let (target, relocator) = (triple.target, triple.host_relocator()?);
+        super::prepare(&mut input.module);
+        let mut functions = code_of(self.compile_functions(&Source::Ir(&input), triple, Output::Memory)?);
+        inline_asm::link(target, &mut input.module, &mut functions, &[], false).map_err(Error::unsupported)?;
+        thread_locals::describe(&mut input.module)?;
+        let sections = SectionOptions { position_independent: true, ..SectionOptions::default() };
+        let object = Object::new(&input.module, &functions, target.format(), sections).map_err(Error::unsupported)?;
+        // SAFETY: passed on to the caller.
+        unsafe { Loaded::new(&input.module, &object, relocator, symbols, arguments) }
+    }
+}

@@ -1,0 +1,100 @@
+//! Rewrites generic instructions until the target can select each one.
+//!
+//! IR has integers of any width and vectors of any length, and a target has a few register types and operations. The
+//! target only lists what it has. An instruction that is not on the list is replaced by simpler ones, each of which
+//! is legalized as it is written, so nothing is visited twice. A value that fits no register is never built: a map
+//! gives the legal parts that carry it, which leaves no merges or extensions to clean up.
+//!
+//! [`verdict`] says whether an instruction is legal, [`action`] chooses what to do if not, and [`layout`] says how
+//! each type is carried. The folders hold the rewrites, written as expressions on [`Val`].
+
+mod action;
+mod bitcast;
+pub mod calls;
+mod control;
+mod float;
+mod integer;
+mod layout;
+mod memory;
+mod operation;
+mod parts;
+mod rewriter;
+mod simplify;
+pub mod switch;
+mod target;
+mod value;
+mod vector;
+mod verdict;
+
+use gisel_mir::analysis::Cfg;
+use gisel_mir::module::FunctionAttributes;
+use gisel_mir::{Function, Inst, Legality, Module, Unsupported};
+
+use crate::calls::{CallingConvention, duplicate_returns};
+pub(crate) use operation::{Op, Values};
+pub(crate) use rewriter::Cx;
+use rewriter::Rewriter;
+pub use target::{Custom, Lowering};
+pub(crate) use value::Val;
+use verdict::Verdict;
+
+/// Everything that legalizing one function depends on.
+#[derive(Clone, Copy)]
+pub struct Environment<'a> {
+    pub module: &'a Module,
+    pub attributes: &'a FunctionAttributes,
+    pub legality: &'a Legality,
+    pub lowering: &'a dyn Lowering,
+    pub convention: &'a dyn CallingConvention,
+    pub optimize: bool,
+    /// Calls marked `tail` may become jumps.
+    pub sibling_calls: bool,
+    /// Vector registers may be used where the input has no floats or vectors.
+    pub implicit_vectors: bool,
+    /// A dynamic allocation touches the stack at least once in this many bytes.
+    pub probe_interval: Option<u32>,
+}
+
+#[derive(Default)]
+pub struct Legalizer {
+    parts: parts::PartMap,
+    cfg: Cfg,
+}
+
+impl Legalizer {
+    /// Switches must have been lowered. Instructions whose results are unused may be left behind.
+    pub fn run(&mut self, func: &mut Function, environment: Environment) -> Result<(), Unsupported> {
+        func.forget_users();
+        if environment.sibling_calls && environment.optimize {
+            duplicate_returns(func, &mut self.cfg);
+        }
+        self.parts.clear();
+        let mut block = func.entry();
+        let mut cursor = func.first(block);
+        let rewriter = Rewriter::new(func, &mut self.parts, environment);
+        loop {
+            let found = first_illegal(&rewriter.func(), environment.legality, cursor);
+            if let Some((inst, verdict)) = found {
+                block = rewriter.replace(inst, verdict);
+                cursor = rewriter.func().next(inst);
+                continue;
+            }
+            let func = rewriter.func();
+            let Some(next) = func.next_block(block) else { break };
+            (block, cursor) = (next, func.first(next));
+        }
+        rewriter.finish()
+    }
+}
+
+/// Searches the rest of a block.
+#[inline]
+fn first_illegal(func: &Function, legality: &Legality, mut cursor: Option<Inst>) -> Option<(Inst, Verdict)> {
+    while let Some(inst) = cursor {
+        match Verdict::of_inst(func, legality, inst) {
+            Verdict::Legal => cursor = func.next(inst),
+            verdict => return Some((inst, verdict)),
+        }
+    }
+    None
+}

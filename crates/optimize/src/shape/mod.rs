@@ -1,0 +1,68 @@
+//! LLVM's optimiser leaves code in a form that suits analysis. These steps give it the form that suits a processor.
+
+mod conditions;
+mod guesses;
+mod returns;
+mod sink;
+mod steps;
+mod strides;
+
+use gisel_mir::analysis::ControlFlow;
+use gisel_mir::*;
+
+pub use conditions::logical_parts;
+
+/// What a target's loads and stores can compute for themselves.
+pub trait AddressingModes {
+    /// Whether an access can add an index shifted left by `shift` to its base, and then `offset`, at no cost.
+    fn is_legal_indexed(&self, access: MemAccess, shift: u32, offset: i64) -> bool;
+}
+
+#[derive(Default)]
+pub struct Shaper {
+    flow: ControlFlow,
+    blocks: Vec<Block>,
+    strides: strides::StrengthReduction,
+}
+
+impl Shaper {
+    pub fn run(&mut self, func: &mut Function, target: &dyn AddressingModes) {
+        self.blocks.clear();
+        self.blocks.extend(func.blocks());
+        for &block in &self.blocks {
+            returns::return_after_tail_call(func, block);
+        }
+        while let Some(block) = self.blocks.pop() {
+            match conditions::split_condition(func, block) {
+                Some(second) => self.blocks.extend([block, second]),
+                None => guesses::guess_weights(func, block),
+            }
+        }
+        if func.next_block(func.entry()).is_none() {
+            return;
+        }
+        self.flow.compute(func);
+        self.flow.cfg.remove_unreachable(func);
+        if separate_adjacent_loops(func, &self.flow) {
+            self.flow.compute(func);
+        }
+        func.track_users();
+        self.strides.run(func, &self.flow, target);
+        sink::run(func, &self.flow);
+        steps::delay(func);
+    }
+}
+
+/// Puts a block before each loop that another leads straight into, so that code can be moved out of the second.
+fn separate_adjacent_loops(func: &mut Function, flow: &ControlFlow) -> bool {
+    let block_count = func.block_count();
+    for id in flow.loops.all() {
+        let is_in_other_loop = |&before: &Block| flow.loops.innermost(before) != flow.loops.parent(id);
+        if let Some(before) = flow.preheader(func, id).filter(is_in_other_loop)
+            && func.two_way_branch(before).is_some()
+        {
+            func.split_edge(before, flow.loops.header(id));
+        }
+    }
+    func.block_count() > block_count
+}

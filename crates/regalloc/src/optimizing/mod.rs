@@ -1,0 +1,114 @@
+//! The allocator of `-O2`: priorities, eviction and splitting over live ranges.
+//!
+//! Values that phis and two-address instructions connect are coalesced into webs. Each web starts as one range, and
+//! is split only when it finds no register: first into regions of blocks, then into runs of uses within a block. The
+//! function is not touched until every range has its place, so a decision that is taken back costs little.
+
+mod assign;
+mod coalesce;
+mod collect;
+mod head;
+mod liveness;
+mod local;
+mod occupancy;
+mod program;
+mod ranges;
+mod regions;
+mod rewrite;
+mod slots;
+mod transfers;
+
+use gisel_mir::analysis::ControlFlow;
+use gisel_mir::op::*;
+use gisel_mir::*;
+use smallvec::SmallVec;
+
+use super::{FormChange, InstructionForms, RegisterFile, moves};
+use assign::Assigner;
+pub use head::Frameless;
+
+/// Allocates for the speed of the code.
+#[derive(Default)]
+pub struct OptimizingAllocator {
+    flow: ControlFlow,
+    program: program::Program,
+    collector: collect::Collector,
+    head: head::HeadSplitter,
+    liveness: liveness::Liveness,
+    coalescer: coalesce::Coalescer,
+    ranges: ranges::Ranges,
+    occupancy: occupancy::Occupancy,
+    queues: assign::Queues,
+    regions: regions::Regions,
+    rewriter: rewrite::Rewriter,
+    /// The instructions that stand in for the results of invokes.
+    receivers: Vec<Inst>,
+}
+
+impl OptimizingAllocator {
+    pub fn run(
+        &mut self,
+        func: &mut Function,
+        file: &RegisterFile,
+        forms: &dyn InstructionForms,
+        frameless: &Frameless,
+    ) -> Result<(), Unsupported> {
+        self.prepare(func);
+        let (flow, program) = (&self.flow, &mut self.program);
+        self.collector.run(func, flow, forms, program)?;
+        self.liveness.run(flow, program);
+        self.coalescer.run(func, &flow.cfg, forms, program);
+        self.ranges.build(program, &self.coalescer);
+        if !frameless.blocks.is_empty() {
+            self.head.split(frameless, program, &mut self.ranges);
+        }
+        self.occupancy.reset(program.steps.len() * program::STEP as usize, &self.collector.reservations);
+        self.regions.start_function(&flow.cfg, program);
+
+        let paid_for = file.allocatable - (file.callee_saved - func.frame.written);
+        let (ranges, occupancy, queues) = (&mut self.ranges, &mut self.occupancy, &mut self.queues);
+        let mut assigner = Assigner { func, file, forms, program, ranges, occupancy, queues, paid_for };
+        assigner.run(&mut self.regions)?;
+
+        self.collector.phis.iter().for_each(|&phi| assigner.func.erase(phi));
+        self.rewriter.run(&mut assigner, flow, &self.coalescer);
+        self.receivers.iter().for_each(|&receiver| func.erase(receiver));
+        self.collector.copies.iter().for_each(|&(copy, bytes)| moves::finish_copy(func, copy, bytes));
+        Ok(())
+    }
+
+    /// The changes of form that the last run made.
+    pub fn changes(&self) -> &[(Inst, FormChange)] {
+        &self.rewriter.changes
+    }
+
+    /// Analyses the control flow, once no block is unreachable and no terminator has a result.
+    fn prepare(&mut self, func: &mut Function) {
+        self.flow.compute(func);
+        if self.flow.cfg.reverse_postorder().len() < func.blocks().count() {
+            self.flow.cfg.remove_unreachable(func);
+        }
+        self.receivers.clear();
+        let block_count = func.block_count();
+        for &block in self.flow.cfg.reverse_postorder() {
+            let Some(invoke) = func.last(block).and_then(|jump| func.previous(jump)) else { continue };
+            let Some(mut next) = super::return_block(func, invoke).filter(|_| func.def_count(invoke) > 0) else {
+                continue;
+            };
+            if self.flow.cfg.predecessors(next).len() > 1 || func.phis(next).next().is_some() {
+                next = func.split_edge(block, next);
+            }
+            // Nothing can go after a terminator, so the results arrive in the next block as arguments do.
+            let results: SmallVec<[Operand; 4]> = func.operands(invoke)[..func.def_count(invoke)].into();
+            self.receivers.push(func.insert_operands(super::top_of(func, next), ARGUMENTS, results.len(), &results));
+            for (index, result) in results.into_iter().enumerate() {
+                if let Operand::Reg(_, Constraint::Fixed(reg)) = result {
+                    super::assign_operand(func, invoke, index, reg);
+                }
+            }
+        }
+        if func.block_count() > block_count {
+            self.flow.compute(func);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Makes the ranges for a chosen region and for the rest.
+//!
+//! In a block on the border, the region reaches inward as far as the uses that its register is free for. Each
+//! connected part on either side becomes a range of its own.
+
+use super::bundles::DisjointSets;
+use super::{Goal, Stretch};
+use crate::optimizing::assign::Assigner;
+use crate::optimizing::program::*;
+use crate::optimizing::ranges::{Range, Stage};
+use gisel_mir::RegSet;
+
+/// The first place for a move after a use.
+#[inline]
+pub(super) fn boundary_after(used: &Use) -> Point {
+    if used.needs_register() { gap_of(used.point) + STEP } else { used.point + 1 }
+}
+
+/// The last place for a move before a use.
+#[inline]
+pub(super) fn boundary_before(used: &Use) -> Point {
+    gap_of(used.point) + if used.needs_register() { READ } else { GAP }
+}
+
+#[derive(Clone, Copy)]
+struct Fragment {
+    /// A node that it touches, and later the connected part that it is in. With no node it is a part of its own.
+    part: u32,
+    points: Span,
+    uses: Span,
+    is_inside: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Carver {
+    fragments: Vec<Fragment>,
+    parts: DisjointSets,
+}
+
+impl Carver {
+    pub fn carve(
+        &mut self,
+        assigner: &mut Assigner,
+        range: &Range,
+        stretches: &[Stretch],
+        region: &[bool],
+        goal: Goal,
+        generation: u8,
+    ) {
+        self.fragments.clear();
+        self.parts.reset(region.len());
+        let is_inside = |node: u32| region.get(node as usize).copied().unwrap_or(false);
+        for stretch in stretches {
+            let Span { start, end } = stretch.points;
+            let reach = Reach { assigner, range, goal, stretch };
+            let (enters, leaves) = (is_inside(stretch.entry), is_inside(stretch.exit));
+            let is_whole = enters
+                && leaves
+                && if stretch.is_used { reach.allows(stretch.points) } else { stretch.head.allows(goal) };
+            let head_end = match (is_whole, enters) {
+                (true, _) => end,
+                (_, true) => reach.inward_from_entry(),
+                _ => start,
+            };
+            let tail_start = if leaves && !is_whole { reach.inward_from_exit(head_end) } else { end };
+            let mut rest = stretch.uses;
+            for (from, to, is_inside) in
+                [(start, head_end, true), (head_end, tail_start, false), (tail_start, end, true)]
+            {
+                if from < to {
+                    let entry = if from == start { stretch.entry } else { NONE };
+                    let exit = if to == end { stretch.exit } else { NONE };
+                    if entry != NONE && exit != NONE {
+                        self.parts.join(entry, exit);
+                    }
+                    let uses = assigner.ranges.take_before(assigner.program, &mut rest, to);
+                    self.fragments.push(Fragment {
+                        part: entry.min(exit),
+                        points: Span::new(from, to),
+                        uses,
+                        is_inside,
+                    });
+                }
+            }
+        }
+        for fragment in self.fragments.iter_mut().filter(|fragment| fragment.part != NONE) {
+            fragment.part = self.parts.find(fragment.part);
+        }
+        self.fragments.sort_by_key(|fragment| fragment.part);
+        for part in self.fragments.chunk_by(|left, right| left.part == right.part && left.part != NONE) {
+            add_part(assigner, range, part, goal, generation);
+        }
+    }
+}
+
+fn add_part(assigner: &mut Assigner, range: &Range, part: &[Fragment], goal: Goal, generation: u8) {
+    if part.iter().all(|fragment| fragment.uses.is_empty()) {
+        return;
+    }
+    let ranges = &mut *assigner.ranges;
+    let (first_segment, first_use) = (ranges.segments.len(), ranges.uses.len());
+    for fragment in part {
+        push_segment(&mut ranges.segments, first_segment, fragment.points);
+        ranges.uses.extend_from_within(fragment.uses.range());
+    }
+    let (segments, uses) = (Span::since(first_segment, &ranges.segments), Span::since(first_use, &ranges.uses));
+    // What was left outside has had its chance at a core.
+    let stage = Stage::Region(if part[0].is_inside { generation } else { generation.max(2) });
+    let id = ranges.add(assigner.program, range.web, segments, uses, stage);
+    match goal {
+        Goal::Register(reg) if part[0].is_inside => assigner.assign(id, reg),
+        _ if part[0].is_inside => assigner.queues.next.push(id),
+        _ => assigner.postpone(id),
+    }
+}
+
+/// How far the region gets into one stretch.
+struct Reach<'a, 'b> {
+    assigner: &'a Assigner<'b>,
+    range: &'a Range,
+    goal: Goal,
+    stretch: &'a Stretch,
+}
+
+impl Reach<'_, '_> {
+    fn allows(&self, span: Span) -> bool {
+        let assigner = self.assigner;
+        match self.goal {
+            Goal::Register(reg) => {
+                !assigner.free_in(&assigner.occupancy.taken, self.range, RegSet::single(reg), span).is_empty()
+            }
+            Goal::Core { avoids_calls } => !avoids_calls || assigner.program.calls_in(span).is_empty(),
+        }
+    }
+
+    fn uses(&self) -> impl DoubleEndedIterator<Item = &Use> {
+        self.assigner.ranges.uses_in(self.assigner.program, self.stretch.uses)
+    }
+
+    /// Where the part that starts at the entry ends. The terminators' inputs belong with the exit.
+    fn inward_from_entry(&self) -> Point {
+        let Span { start, end } = self.stretch.points;
+        let limit = if self.stretch.exit == NONE { end } else { end - 2 };
+        let mut reached = start + 1;
+        for used in self.uses() {
+            let next = boundary_after(used).min(end);
+            if next > limit || next > reached && !self.allows(Span::new(reached - 1, next)) {
+                break;
+            }
+            reached = reached.max(next);
+        }
+        reached
+    }
+
+    /// Where the part that ends at the exit starts, which is not before `limit`.
+    fn inward_from_exit(&self, limit: Point) -> Point {
+        let Span { start, end } = self.stretch.points;
+        let limit = if self.stretch.entry == NONE { limit } else { limit.max(start + 1) };
+        let mut reached = end - 2;
+        for used in self.uses().rev() {
+            let next = boundary_before(used).max(start);
+            if next < limit || next < reached && !self.allows(Span::new(next, reached + 1)) {
+                break;
+            }
+            reached = reached.min(next);
+        }
+        reached
+    }
+}
