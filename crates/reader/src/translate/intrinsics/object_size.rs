@@ -28,15 +28,16 @@ struct Question {
 
 impl Translator<'_> {
     pub(super) fn object_size(&mut self, call: &Call) -> Result<Value> {
-        let (&[pointer, wants_least, null_is_unknown, is_dynamic], ty) = (call.arguments, self.mir(call.result_type))
-        else {
-            return wrong_arguments();
-        };
+        // Old text leaves out the last arguments.
+        let (&[pointer, _, ..], ..=4) = (call.arguments, call.arguments.len()) else { return wrong_arguments() };
+        let ty = self.mir(call.result_type);
         ensure!(ty.is_int() && !ty.is_vector(), "wrong result type");
+        let is_set =
+            |index: usize| call.arguments.get(index).map_or(Ok(false), |&it| self.immediate(it).map(|bit| bit != 0));
         let mut question = Question {
-            wants_least: self.immediate(wants_least)? != 0,
-            null_is_unknown: self.immediate(null_is_unknown)? != 0,
-            is_dynamic: self.immediate(is_dynamic)? != 0,
+            wants_least: is_set(1)?,
+            null_is_unknown: is_set(2)?,
+            is_dynamic: is_set(3)?,
             steps_left: MOST_STEPS,
         };
         let (pointer, zero) = (self.address(pointer)?, self.func.const_int(Type::I64, 0));
