@@ -6,7 +6,7 @@ use fastrand::Rng;
 use gisel_mir::Type;
 use gisel_mir::intrinsic::{Intrinsic, Parameter};
 
-use crate::compare::{self, Case};
+use crate::compare::{self, ALL_EXCEPTIONS, Case};
 use crate::values::{chosen_seed, spell};
 
 const ROWS: usize = 48;
@@ -49,6 +49,7 @@ fn case<A: Copy>(prefix: &str, row: &Intrinsic<A>, constant: Option<i64>, featur
         attributes: format!("\"target-features\"=\"{features}\""),
         // Either factor may come first, and the first NaN is the one that is passed on.
         any_nan: row.results().next().map(Parameter::ty).filter(|_| row.name.starts_with("fma.")),
+        exceptions: ALL_EXCEPTIONS,
         ..Case::default()
     };
     let mut arguments = Vec::new();
