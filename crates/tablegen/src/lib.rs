@@ -11,6 +11,7 @@
 
 mod diagnostic;
 mod eval;
+#[cfg(feature = "json")]
 mod json;
 mod lex;
 mod limits;

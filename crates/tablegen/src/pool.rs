@@ -10,8 +10,9 @@ use crate::limits::{self, Limit};
 use crate::op::Op;
 use crate::record::RecordId;
 use crate::symbol::{Symbol, Symbols};
-use crate::table::{HandleMap, Index, mix};
+use crate::table::{Index, hash};
 use crate::types::Type;
+use rustc_hash::FxHashMap;
 use std::ops::Range;
 
 /// A tag in the top three bits, and a payload.
@@ -187,7 +188,7 @@ pub(crate) struct Pool {
     operands: Vec<Val>,
     index: Index,
     large_ints: Vec<i64>,
-    large_int_index: HandleMap<i64, Val>,
+    large_int_index: FxHashMap<i64, Val>,
 }
 
 impl Pool {
@@ -297,11 +298,8 @@ impl Pool {
 
     /// The node with these parts. `mask` is what the node itself adds to its operands' masks.
     pub fn intern(&mut self, op: Op, ty: Type, operands: &[Val], mask: u64, symbols: &Symbols) -> Result<Val, Limit> {
-        let (pairs, odd) = operands.as_chunks();
-        let seed = mix(op as u64 | (ty.index() as u64) << 8, odd.first().map_or(0, |val| u64::from(val.0) << 32));
-        let hash = pairs.iter().fold(seed, |hash, [a, b]| mix(hash, u64::from(a.0) | u64::from(b.0) << 32));
-        let hash = mix(hash, operands.len() as u64);
-        let place = (hash >> 40) as usize % RECENT;
+        let hash = hash((op as u32, ty.index(), operands));
+        let place = hash as usize % RECENT;
         let (recent_hash, recent) = self.recent.0[place];
         if recent_hash == (hash >> 16) as u32 && self.has_parts(recent, op, ty, operands) {
             return Ok(recent);

@@ -1,6 +1,6 @@
 //! Names and strings are interned, so that comparing two is comparing two numbers.
 
-use crate::table::{Index, mix};
+use crate::table::{Index, hash};
 
 /// An interned name. Get one from [`Records::symbol`](crate::Records::symbol) to skip hashing in a hot loop.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
@@ -27,18 +27,6 @@ impl Default for Symbols {
         symbols.intern("NAME");
         symbols
     }
-}
-
-#[inline]
-fn hash(bytes: &[u8]) -> u64 {
-    let mut hash = bytes.len() as u64;
-    let Some(last) = bytes.last_chunk() else {
-        return mix(hash, bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte)));
-    };
-    for chunk in bytes.as_chunks().0 {
-        hash = mix(hash, u64::from_le_bytes(*chunk));
-    }
-    mix(hash, u64::from_le_bytes(*last))
 }
 
 impl Symbols {

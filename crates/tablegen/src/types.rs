@@ -6,7 +6,7 @@ use crate::pool::{Val, View};
 use crate::record::RecordId;
 use crate::store::Store;
 use crate::symbol::Symbol;
-use crate::table::HandleMap;
+use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Debug)]
 pub(crate) struct Type(u32);
@@ -51,7 +51,7 @@ pub(crate) enum TypeKind {
 
 pub(crate) struct Types {
     kinds: Vec<TypeKind>,
-    index: HandleMap<TypeKind, Type>,
+    index: FxHashMap<TypeKind, Type>,
     /// By element type and by width: the two kinds that are asked for constantly. `Type::NONE` if not yet made.
     lists: Vec<Type>,
     bits: Vec<Type>,
@@ -60,7 +60,7 @@ pub(crate) struct Types {
 impl Default for Types {
     fn default() -> Self {
         use TypeKind::*;
-        let mut types = Types { kinds: Vec::new(), index: HandleMap::default(), lists: Vec::new(), bits: Vec::new() };
+        let mut types = Types { kinds: Vec::new(), index: FxHashMap::default(), lists: Vec::new(), bits: Vec::new() };
         for kind in [None, Bit, Int, String, Dag, Record(Box::new([]))] {
             types.intern(kind);
         }

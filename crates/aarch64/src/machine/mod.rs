@@ -27,7 +27,7 @@ pub fn encode(opcode: Opcode, values: &[i64]) -> Option<u32> {
 #[inline]
 pub fn bits_of(kind: Kind, value: i64, previous: i64) -> Option<u32> {
     let general =
-        |last: u8| if value == last.into() { Some(31) } else { (0..31).contains(&value).then_some(value as u32) };
+        |last: u8| if value == i64::from(last) { Some(31) } else { (0..31).contains(&value).then_some(value as u32) };
     let vector = |count: u8| u32::try_from(value - i64::from(V0.0)).ok().filter(|&number| number < count.into());
     match kind {
         Kind::W | Kind::X => general(XZR.0),
@@ -58,7 +58,7 @@ fn unusual_bits(kind: Kind, value: i64, previous: i64) -> Option<u32> {
         Kind::Logical { bits } => immediates::logical_field(value, bits),
         Kind::Width { bits } => below(bits.checked_sub(previous as u32)? + 1)?.checked_sub(1),
         Kind::LeftShift { bits } => below(bits).map(|amount| ((bits - amount) % bits) << 6 | (bits - 1 - amount)),
-        Kind::Scaled { log } => (value == 0 || value == log.into()).then_some(u32::from(value != 0)),
+        Kind::Scaled { log } => (value == 0 || value == i64::from(log)).then_some(u32::from(value != 0)),
         Kind::Float { is_split: false } => below(256),
         Kind::Float { is_split: true } | Kind::SplitByte => below(256).map(split),
         Kind::ByteMask => immediates::byte_mask(value as u64).map(split),

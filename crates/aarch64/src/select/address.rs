@@ -25,7 +25,7 @@ pub fn matching<const LOG: u8>(s: &mut Selector, pointer: Reg) -> Option<[Operan
     if !is_near || s.func.is_constant(added) && !s.func.has_one_use(pointer) {
         return Some(at_offset(pointer.into(), 0));
     }
-    let scaled = left_shift(s.func, added).filter(|&(_, amount)| amount == LOG.into());
+    let scaled = left_shift(s.func, added).filter(|&(_, amount)| amount == i64::from(LOG));
     let reg = scaled.map_or(added, |(shifted, _)| shifted);
     let (reg, extension) = word_extension(s, reg).map_or((reg, None), |(word, extension)| (word, Some(extension)));
     Some(Index { reg, extension, is_scaled: scaled.is_some() }.after(base))

@@ -89,7 +89,7 @@ pub fn merge_stores(cx: &mut Rewriter, store: Inst) -> Option<()> {
     let ty = Type::int(16 * place.bytes);
     let merge_with = |other: Inst| {
         let other_place = Location::of(func, other).filter(|other| other.bytes == place.bytes)?;
-        let distance = place.distance_from(other_place).filter(|distance| distance.abs() == place.bytes.into())?;
+        let distance = place.distance_from(other_place).filter(|distance| distance.abs() == i64::from(place.bytes))?;
         let (low, low_place, merged) = match Stored::of(func, other)? {
             stored if distance > 0 => (other, other_place, stored.followed_by(own, 8 * place.bytes)?),
             stored => (store, place, own.followed_by(stored, 8 * place.bytes)?),

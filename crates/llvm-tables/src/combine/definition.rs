@@ -1,9 +1,10 @@
 //! A `GICombineRule`, read and checked.
 
 use gisel_rules::Target;
+use gisel_rules::combine::dialect;
 use gisel_tablegen::{Record, Result, Value};
 
-use super::syntax::{Kind, OperandType, Parser, Pattern, Patterns, operator_name};
+use super::syntax::{Kind, OperandType, Pattern, Patterns, Resolver};
 use super::types;
 
 pub struct Definition<'t, 'a> {
@@ -19,28 +20,9 @@ pub struct Definition<'t, 'a> {
 
 impl<'t, 'a> Definition<'t, 'a> {
     pub fn new(target: &'t Target<'a>, record: Record<'a>) -> Result<Self> {
-        let (mut roots, mut match_data) = (Vec::new(), Vec::new());
-        for arg in record.dag("Defs")?.args() {
-            match arg.value.as_def().zip(arg.name) {
-                Some((kind, name)) if kind.name() == "root" => roots.push(name),
-                Some((kind, name)) if kind.is_a("GIDefMatchData") => match_data.push((name, kind.string("Type")?)),
-                _ => {
-                    return Err(record.error(format!("{} in 'defs' must be a named root or GIDefMatchData", arg.value)));
-                }
-            }
-        }
-        let [root_name] = roots[..] else { return Err(record.error("a combine rule needs exactly one root")) };
-
-        let parser = Parser { target, owner: record };
-        let (first, second) = (record.dag("Action0")?, record.dag("Action1")?);
-        let (mut matched, mut applied) = match (operator_name(first), operator_name(second)) {
-            ("match", "apply") => (parser.patterns(first)?, parser.patterns(second)?),
-            ("combine", "empty_action") => {
-                let (code, others) = parser.patterns(first)?.0.into_iter().partition(is_code);
-                (Patterns(others), Patterns(code))
-            }
-            _ => return Err(record.error("a combine rule needs 'match' and 'apply', or else 'combine'")),
-        };
+        let dialect::Definition { root: root_name, match_data, matched, applied } = dialect::Definition::parse(record)?;
+        let resolver = Resolver { target, owner: record };
+        let (mut matched, mut applied) = (resolver.patterns(&matched)?, resolver.patterns(&applied)?);
         types::infer(record, &mut matched, &mut applied)?;
         let root = matched.named(root_name).or_else(|| matched.defining(root_name));
         let root =

@@ -1,8 +1,9 @@
-//! The patterns of a `GICombineRule`, as LLVM's MIR pattern language writes them.
+//! The patterns of a `GICombineRule`, with the meaning that a target's instructions and types give them.
 
 use gisel_rules::Target;
-use gisel_rules::target::{Instruction, Intrinsic, flag, text};
-use gisel_tablegen::{Dag, DagArg, Record, Result, Value, ValueKind};
+use gisel_rules::combine::dialect::{self, Operator};
+use gisel_rules::target::{Instruction, Intrinsic, flag};
+use gisel_tablegen::{Dag, Record, Result, Value};
 
 use crate::rule::Llt;
 
@@ -103,29 +104,22 @@ impl<'a> Patterns<'_, 'a> {
     }
 }
 
-pub fn operator_name(dag: Dag<'_>) -> &str {
-    dag.operator().as_def().map_or("", Record::name)
-}
-
-/// Reads the patterns of one rule or fragment, which errors point at.
+/// Resolves the patterns of one rule or fragment, which errors point at.
 #[derive(Clone, Copy)]
-pub struct Parser<'t, 'a> {
+pub struct Resolver<'t, 'a> {
     pub target: &'t Target<'a>,
     pub owner: Record<'a>,
 }
 
-impl<'t, 'a> Parser<'t, 'a> {
+impl<'t, 'a> Resolver<'t, 'a> {
     fn fail<T>(self, message: impl Into<String>) -> Result<T> {
         Err(self.owner.error(message))
     }
 
-    pub fn patterns(self, list: Dag<'a>) -> Result<Patterns<'t, 'a>> {
-        if list.is_empty() {
-            return self.fail(format!("the '{}' list is empty", operator_name(list)));
-        }
+    pub fn patterns(self, written: &[dialect::Pattern<'a>]) -> Result<Patterns<'t, 'a>> {
         let mut all = Patterns::default();
-        for arg in list.args() {
-            let pattern = self.pattern(arg)?;
+        for pattern in written {
+            let pattern = self.pattern(pattern)?;
             if let Some(name) = pattern.name.filter(|name| all.named(name).is_some()) {
                 return self.fail(format!("two patterns are named ${name}"));
             }
@@ -139,24 +133,20 @@ impl<'t, 'a> Parser<'t, 'a> {
         Ok(all)
     }
 
-    fn pattern(self, DagArg { value, name }: DagArg<'a>) -> Result<Pattern<'t, 'a>> {
+    fn pattern(self, written: &dialect::Pattern<'a>) -> Result<Pattern<'t, 'a>> {
+        let name = written.name;
         let bare = |kind| Ok(Pattern { name, kind, operands: Vec::new(), def_count: 0 });
-        if let Some(code) = value.as_str() {
-            return bare(Kind::Code(code.trim()));
-        }
-        let Some((dag, operator)) = value.as_dag().and_then(|dag| Some((dag, dag.operator().as_def()?))) else {
-            return self.fail(format!("{value} is not a pattern"));
+        let operator = match written.operator {
+            Operator::Code(code) => return bare(Kind::Code(code)),
+            Operator::AnyOpcode(ref opcodes) => {
+                let Some(all) = opcodes.iter().map(|&opcode| self.target.instruction(opcode)).collect() else {
+                    return self.fail("wip_match_opcode must list instructions");
+                };
+                return bare(Kind::AnyOpcode(all));
+            }
+            Operator::Named(operator) => operator,
         };
-        if operator.name() == "wip_match_opcode" {
-            let opcodes =
-                dag.args().map(|arg| self.target.instruction(arg.value.as_def()?)).collect::<Option<Vec<_>>>();
-            let opcodes = opcodes.filter(|opcodes| !opcodes.is_empty());
-            return opcodes
-                .map_or_else(|| self.fail(format!("{dag} must list instructions")), |all| bare(Kind::AnyOpcode(all)));
-        }
-        let flags_of = |arg: &DagArg<'a>| arg.value.as_dag().filter(|&dag| operator_name(dag) == "MIFlags");
-        let operands = dag.args().filter(|arg| flags_of(arg).is_none()).map(|arg| self.operand(arg));
-        let operands = operands.collect::<Result<Vec<_>>>()?;
+        let operands = written.operands.iter().map(|&operand| self.operand(operand)).collect::<Result<Vec<_>>>()?;
         let (mut kind, def_count, count) = self.signature(operator, operands.len())?;
         if operands.len() != count {
             return self.fail(format!("'{operator}' takes {count} operands, but has {}", operands.len()));
@@ -167,11 +157,13 @@ impl<'t, 'a> Parser<'t, 'a> {
         {
             return self.fail(format!("the outputs of '{operator}' must be single, named registers"));
         }
-        for flags in dag.args().filter_map(|arg| flags_of(&arg)) {
+        if let Some(flags) = &written.flags {
             let Kind::Instruction(operation) = &mut kind else {
                 return self.fail(format!("'{operator}' has no flags"));
             };
-            self.flags(flags, operation)?;
+            let names = |flags: &[Record<'a>]| flags.iter().map(|flag| flag.string("EnumName")).collect::<Result<_>>();
+            (operation.set_flags, operation.clear_flags) = (names(&flags.set)?, names(&flags.clear)?);
+            operation.copy_flags.clone_from(&flags.copied);
         }
         Ok(Pattern { name, kind, operands, def_count })
     }
@@ -206,7 +198,7 @@ impl<'t, 'a> Parser<'t, 'a> {
             _ if !operator.is_a("GICombinePatFrag") => self.fail(format!("'{operator}' cannot start a pattern")),
             _ if self.owner.is_a("GICombinePatFrag") => self.fail("a fragment cannot use another"),
             _ => {
-                let fragment = Parser { owner: operator, ..self }.fragment()?;
+                let fragment = Resolver { owner: operator, ..self }.fragment()?;
                 let count = fragment.parameters.len();
                 Ok((Kind::Fragment(fragment), operator.dag("OutOperands")?.len(), count))
             }
@@ -214,87 +206,40 @@ impl<'t, 'a> Parser<'t, 'a> {
     }
 
     fn fragment(self) -> Result<Fragment<'t, 'a>> {
-        let (record, outputs) = (self.owner, self.owner.dag("OutOperands")?);
-        let parameters =
-            outputs.args().chain(record.dag("InOperands")?.args()).map(|arg| arg.name).collect::<Option<Vec<_>>>();
-        let parameters = parameters.ok_or_else(|| record.error("every parameter of a fragment needs a name"))?;
-        let is_root = |arg: &DagArg| arg.value.as_def().is_some_and(|kind| kind.name() == "root");
-        if outputs.args().filter(is_root).count() != usize::from(!outputs.is_empty()) {
-            return self.fail("exactly one output of a fragment must be its root");
-        }
+        let record = self.owner;
+        let dialect::Fragment { parameters, output_count, root, alternatives: written } =
+            dialect::Fragment::parse(record)?;
         let mut alternatives = Vec::new();
-        for value in record.list("Alternatives")?.iter() {
-            let list = value.as_dag().filter(|&dag| operator_name(dag) == "pattern");
-            let mut patterns =
-                self.patterns(list.ok_or_else(|| record.error(format!("{value} is not '(pattern ...)'")))?)?;
+        for patterns in &written {
+            let mut patterns = self.patterns(patterns)?;
             if let Some(other) =
                 patterns.0.iter().find(|pattern| !matches!(pattern.kind, Kind::Code(_) | Kind::Instruction(_)))
             {
                 return self.fail(format!("a fragment cannot use {}", other.describe()));
             }
             for (index, name) in parameters.iter().enumerate() {
-                if patterns.defining(name).is_some() != (index < outputs.len()) {
+                if patterns.defining(name).is_some() != (index < output_count) {
                     return self.fail(format!("${name}: each alternative must define every output, and no input"));
                 }
             }
             super::types::propagate(record, &mut [&mut patterns])?;
             alternatives.push(patterns);
         }
-        Ok(Fragment { record, parameters, root: outputs.args().position(|arg| is_root(&arg)), alternatives })
+        Ok(Fragment { record, parameters, root, alternatives })
     }
 
-    fn operand(self, DagArg { value, name }: DagArg<'a>) -> Result<Operand<'a>> {
-        let typed_number =
-            |dag: Dag<'a>| dag.operator().as_def().zip(dag.arg(0).filter(|_| dag.len() == 1)?.value.as_int());
-        let (value, ty) = match value.kind() {
-            ValueKind::Int(number) => (Some(number), None),
-            ValueKind::Unset if name.is_some() => (None, None),
-            ValueKind::Def(ty) if name.is_some() => (None, Some(ty)),
-            _ => match value.as_dag().and_then(typed_number) {
-                Some((ty, number)) => (Some(number), Some(ty)),
-                None => return self.fail(format!("{value} is not an operand: write $name, type:$name, 1 or (type 1)")),
+    fn operand(self, dialect::Operand { name, value, ty }: dialect::Operand<'a>) -> Result<Operand<'a>> {
+        let types = &self.target.types;
+        let ty = match ty {
+            None => None,
+            Some(dialect::OperandType::Of(name)) => Some(OperandType::Of(name)),
+            Some(dialect::OperandType::Rest { least, most }) => Some(OperandType::Rest { least, most }),
+            Some(dialect::OperandType::Named(record)) => match types.get(record).and_then(|ty| Llt::of(ty, types)) {
+                Some(known) => Some(OperandType::Known(known)),
+                None => return self.fail(format!("'{record}' is not a type of operand")),
             },
         };
-        Ok(Operand { name, value, ty: ty.map(|ty| self.operand_type(ty)).transpose()? })
-    }
-
-    fn operand_type(self, record: Record<'a>) -> Result<OperandType<'a>> {
-        let types = &self.target.types;
-        if record.is_a("GITypeOf") {
-            let name = text(record, "OpName").strip_prefix('$');
-            name.map_or_else(|| self.fail("the name in GITypeOf must start with '$'"), |name| Ok(OperandType::Of(name)))
-        } else if record.is_a("GIVariadic") {
-            match (u16::try_from(record.int("MinArgs")?), u16::try_from(record.int("MaxArgs")?)) {
-                (Ok(least @ 1..), Ok(most)) if most == 0 || most > least => {
-                    Ok(OperandType::Rest { least: least.into(), most: (most > 0).then_some(most.into()) })
-                }
-                _ => self.fail("GIVariadic needs a minimum above 0, and a maximum that is 0 or above the minimum"),
-            }
-        } else {
-            let known = types.get(record).and_then(|ty| Llt::of(ty, types));
-            known.map_or_else(
-                || self.fail(format!("'{record}' is not a type of operand")),
-                |ty| Ok(OperandType::Known(ty)),
-            )
-        }
-    }
-
-    /// `(MIFlags flag, (not flag), $instruction)`
-    fn flags(self, list: Dag<'a>, operation: &mut Operation<'t, 'a>) -> Result<()> {
-        let name_of = |value: Value<'a>| match value.as_def().filter(|flag| flag.is_a("MIFlagEnum")) {
-            Some(flag) => flag.string("EnumName"),
-            None => self.fail(format!("{value} is not a MIFlagEnum")),
-        };
-        for arg in list.args() {
-            match (arg.value.kind(), arg.name) {
-                (ValueKind::Unset, Some(instruction)) => operation.copy_flags.push(instruction),
-                (ValueKind::Dag(not), _) if operator_name(not) == "not" => {
-                    operation.clear_flags.extend(not.args().map(|arg| name_of(arg.value)).collect::<Result<Vec<_>>>()?);
-                }
-                _ => operation.set_flags.push(name_of(arg.value)?),
-            }
-        }
-        Ok(())
+        Ok(Operand { name, value, ty })
     }
 }
 

@@ -4,6 +4,8 @@
 
 pub mod coverage;
 #[cfg(feature = "read")]
+pub mod dialect;
+#[cfg(feature = "read")]
 mod emit;
 mod expr;
 #[cfg(feature = "read")]

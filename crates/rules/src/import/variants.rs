@@ -3,6 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 use gisel_tablegen::Result;
+use rustc_hash::FxHasher;
 use smallvec::{SmallVec, smallvec};
 
 use super::facts::Role;
@@ -20,7 +21,7 @@ pub struct Shape<'a> {
 
 impl<'a> Shape<'a> {
     pub fn new(forest: &Forest<'_, 'a>, root: Id) -> Self {
-        let (mut hasher, mut names) = (WordHasher(0), SmallVec::new());
+        let (mut hasher, mut names) = (FxHasher::default(), SmallVec::new());
         forest.visit(root, &mut |id| {
             let node = &forest[id];
             (node.op, node.children.len(), &node.predicates, node.transform).hash(&mut hasher);
@@ -32,7 +33,7 @@ impl<'a> Shape<'a> {
                 names.push(node.name);
             }
         });
-        Shape { hash: hasher.0, names }
+        Shape { hash: hasher.finish(), names }
     }
 
     /// Whether `other` matches the same, given the names that this tree's pattern uses more than once.
@@ -44,32 +45,6 @@ impl<'a> Shape<'a> {
     pub fn repeated_names(&self) -> Vec<&'a str> {
         let names = self.names.iter().enumerate();
         names.filter_map(|(index, name)| name.filter(|_| self.names[..index].contains(name))).collect()
-    }
-}
-
-/// A hasher for a few machine words at a time, where the standard one would be most of the cost.
-struct WordHasher(u64);
-
-impl Hasher for WordHasher {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|&byte| self.write_u64(byte.into()));
-    }
-
-    fn write_u32(&mut self, word: u32) {
-        self.write_u64(word.into());
-    }
-
-    fn write_usize(&mut self, word: usize) {
-        self.write_u64(word as u64);
-    }
-
-    fn write_u64(&mut self, word: u64) {
-        let product = u128::from(self.0 ^ word ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-        self.0 = product as u64 ^ (product >> 64) as u64;
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
     }
 }
 

@@ -27,8 +27,8 @@ use crate::shape::{Shape, ShapeId};
 use crate::source::{Loc, Trail};
 use crate::store::Store;
 use crate::symbol::{Symbol, SymbolMap};
-use crate::table::HandleMap;
 use crate::types::Type;
+use rustc_hash::FxHashMap;
 
 /// Says that `Evaluator::failure` holds an error. It is empty so that results stay in registers.
 pub(crate) struct Failed;
@@ -83,8 +83,8 @@ pub(crate) struct Evaluator {
     /// Pairs of a type and a supertype that were checked lately.
     known_subtypes: [[Option<(Type, Type)>; 32]; 32],
     /// The shape that results when a record of one shape inherits a class of another.
-    derived_shapes: HandleMap<(ShapeId, ShapeId, RecordId), ShapeId>,
-    regexes: HandleMap<Symbol, regex_lite::Regex>,
+    derived_shapes: FxHashMap<(ShapeId, ShapeId, RecordId), ShapeId>,
+    regexes: FxHashMap<Symbol, regex_lite::Regex>,
     /// For building strings.
     text: String,
     anonymous_count: u32,

@@ -22,8 +22,8 @@ use crate::records::Records;
 use crate::source::Loc;
 use crate::store::TemplateId;
 use crate::symbol::{Symbol, SymbolMap};
-use crate::table::HandleMap;
 use crate::types::Type;
+use rustc_hash::FxHashMap;
 
 /// One item of a `let ... in`.
 struct Override {
@@ -45,8 +45,8 @@ struct Parser<'a> {
     iterators: Vec<(Symbol, Val)>,
     /// Top-level `defvar`s and `defset`s.
     globals: SymbolMap<Option<Val>>,
-    type_aliases: HandleMap<Symbol, Type>,
-    multiclasses: HandleMap<Symbol, (TemplateId, Vec<Entry>)>,
+    type_aliases: FxHashMap<Symbol, Type>,
+    multiclasses: FxHashMap<Symbol, (TemplateId, Vec<Entry>)>,
     overrides: Vec<Override>,
     loops: Vec<Loop>,
     /// The multiclass being parsed, and its entries so far.
@@ -68,8 +68,8 @@ pub(crate) fn load(loader: &Loader, name: String, text: String, on_disk: bool) -
         scopes: Vec::new(),
         iterators: Vec::new(),
         globals: SymbolMap::default(),
-        type_aliases: HandleMap::default(),
-        multiclasses: HandleMap::default(),
+        type_aliases: FxHashMap::default(),
+        multiclasses: FxHashMap::default(),
         overrides: Vec::new(),
         loops: Vec::new(),
         multiclass: None,

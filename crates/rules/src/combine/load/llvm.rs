@@ -2,10 +2,11 @@
 //!
 //! LLVM gives every new instruction the flags of the root, unless the rule lists flags itself.
 
-use gisel_tablegen::{Record, Records};
+use gisel_tablegen::{Diagnostic, Record, Records};
 
-use super::syntax::{Head, Node, Outcome, RuleText, field};
+use super::syntax::{Head, Node, Outcome, RuleText};
 use crate::combine::Rule;
+use crate::combine::dialect::{Definition, Flags, Fragment, Operand, OperandType, Operator, Pattern};
 
 /// LLVM's names of the flags, with ours.
 const FLAGS: [(&str, &str); 15] = [
@@ -29,16 +30,56 @@ const MOST_EXPANSIONS: usize = 4096;
 
 /// A rule for each choice among the alternatives of the pattern fragments that `record` uses.
 pub fn read(record: Record) -> Outcome<Vec<Rule>> {
-    let (records, text) = (record.records(), RuleText::new(record, "Action0", "Action1")?);
-    let choices = expand_fragments(records, &text.matches)?;
+    let Definition { root, matched, applied, .. } = Definition::parse(record).map_err(reason)?;
+    let text = RuleText { root: root.to_owned(), matches: trees(&matched)?, applies: trees(&applied)? };
+    let choices = expand_fragments(record.records(), &text.matches)?;
     let is_single = choices.len() == 1;
     let mut rules = Vec::new();
     for (index, matches) in choices.into_iter().enumerate() {
-        let text = translate(records, RuleText { matches, ..text.clone() })?;
+        let text = translate(RuleText { matches, ..text.clone() });
         let rule = super::read::read(record, &text)?;
         rules.push(if is_single { rule } else { Rule { name: format!("{}[{index}]", rule.name), ..rule } });
     }
     Ok(rules)
+}
+
+fn reason(fault: Diagnostic) -> String {
+    fault.message().to_owned()
+}
+
+fn trees(patterns: &[Pattern]) -> Outcome<Vec<Node>> {
+    if patterns.iter().any(|pattern| matches!(pattern.operator, Operator::Code(_))) {
+        return Err("it embeds C++".to_owned());
+    }
+    let tree = |pattern: &Pattern| {
+        let Operator::Named(operator) = pattern.operator else { return Err("it names no operands".to_owned()) };
+        let mut args = pattern.operands.iter().map(operand).collect::<Outcome<Vec<_>>>()?;
+        args.extend(pattern.flags.as_ref().map(flags));
+        Ok(Node { name: pattern.name.map(str::to_owned), ..Node::call(operator.name(), args) })
+    };
+    patterns.iter().map(tree).collect()
+}
+
+fn operand(&Operand { name, value, ty }: &Operand) -> Outcome<Node> {
+    let number = value.map(|number| Node { head: Head::Int(number), ..Node::call("", Vec::new()) });
+    let node = match ty {
+        None => number.unwrap_or_else(|| Node::variable("")),
+        Some(OperandType::Named(ty)) => Node::call(ty.name(), number.into_iter().collect()),
+        Some(OperandType::Of(other)) => {
+            Node::call("type_of", [Node::variable(other)].into_iter().chain(number).collect())
+        }
+        Some(OperandType::Rest { .. }) => return Err("it takes any number of operands".to_owned()),
+    };
+    Ok(Node { name: name.map(str::to_owned), ..node })
+}
+
+/// Three lists, which [`take_flags`] takes apart once the fragments have renamed what they mention.
+fn flags(Flags { set, clear, copied }: &Flags) -> Node {
+    let ours =
+        |flag: &Record| FLAGS.iter().find(|names| names.0 == flag.name()).map(|names| Node::call(names.1, vec![]));
+    let [set, clear] = [set, clear].map(|flags| flags.iter().filter_map(ours).collect());
+    let lists = [set, clear, copied.iter().map(|name| Node::variable(name)).collect()];
+    Node::call("MIFlags", lists.map(|list| Node::call("", list)).into())
 }
 
 fn expand_fragments(records: &Records, matches: &[Node]) -> Outcome<Vec<Vec<Node>>> {
@@ -50,14 +91,12 @@ fn expand_fragments(records: &Records, matches: &[Node]) -> Outcome<Vec<Vec<Node
             done.push(nodes);
             continue;
         };
-        let declared = field(def, "OutOperands")?.args().chain(field(def, "InOperands")?.args());
-        let parameters: Vec<&str> = declared.filter_map(|arg| arg.name).collect();
+        let Fragment { parameters, alternatives, .. } = Fragment::parse(def).map_err(reason)?;
         if parameters.len() != nodes[at].args.len() {
             return Err(format!("{} takes {} operands", def.name(), parameters.len()));
         }
-        let alternatives = def.list("Alternatives").map_err(|error| error.message().to_owned())?;
-        for alternative in alternatives.iter().rev().filter_map(|value| value.as_dag()) {
-            let mut body = Node::from_dag(alternative)?;
+        for alternative in alternatives.iter().rev() {
+            let mut body = Node::call("", trees(alternative)?);
             rename(&mut body, &|name| (!parameters.contains(&name)).then(|| format!("{name}.{expansion}")));
             body.substitute(&parameters, &nodes[at].args);
             open.push([&nodes[..at], &body.args, &nodes[at + 1..]].concat());
@@ -71,21 +110,11 @@ fn rename(node: &mut Node, new_name: &dyn Fn(&str) -> Option<String>) {
     node.args.iter_mut().for_each(|arg| rename(arg, new_name));
 }
 
-fn translate(records: &Records, mut text: RuleText) -> Outcome<RuleText> {
-    let all = || text.matches.iter().chain(&text.applies);
-    if all().any(|node| matches!(node.head, Head::Text(_))) {
-        return Err("it embeds C++".to_owned());
-    }
-    if all().any(|node| node.word() == "wip_match_opcode") {
-        return Err("it names no operands".to_owned());
-    }
-    for node in text.matches.iter_mut().chain(&mut text.applies) {
-        node.args.iter_mut().for_each(|arg| translate_type(records, arg));
-    }
+fn translate(mut text: RuleText) -> RuleText {
     inline_constants(&mut text);
     let mut conditions = Vec::new();
     for node in &mut text.matches {
-        let (listed, removed, _) = take_flags(node).unwrap_or_default();
+        let [listed, removed, _] = take_flags(node).unwrap_or_default();
         node.args.extend(listed);
         let subject = Node::variable(node.args.first().and_then(|result| result.name.as_deref()).unwrap_or_default());
         let has = removed.into_iter().map(|flag| Node::call("has", vec![flag, subject.clone()]));
@@ -96,16 +125,7 @@ fn translate(records: &Records, mut text: RuleText) -> Outcome<RuleText> {
     for node in &mut text.applies {
         *node = translate_apply(node.clone());
     }
-    Ok(text)
-}
-
-/// `GITypeOf<"$x">` becomes `(type_of $x)`.
-fn translate_type(records: &Records, node: &mut Node) {
-    let def = records.def(node.word()).filter(|def| def.is_a("GITypeOf"));
-    if let Some(name) = def.and_then(|def| def.string("OpName").ok()) {
-        node.head = Head::Word("type_of".to_owned());
-        node.args.insert(0, Node::variable(name.trim_start_matches('$')));
-    }
+    text
 }
 
 /// Constants are operands here, not instructions.
@@ -129,12 +149,9 @@ fn inline_constants(text: &mut RuleText) {
 }
 
 /// Removes an instruction's `MIFlags`, and gives the flags it lists, those it excludes and the instructions it names.
-fn take_flags(node: &mut Node) -> Option<(Vec<Node>, Vec<Node>, Vec<Node>)> {
-    let list = node.args.remove(node.args.iter().position(|arg| arg.word() == "MIFlags")?).args;
-    let ours = |flag: &Node| FLAGS.iter().find(|names| names.0 == flag.word()).map(|names| Node::call(names.1, vec![]));
-    let removed = list.iter().filter(|arg| arg.word() == "not").flat_map(|not| &not.args).filter_map(ours).collect();
-    let sources = list.iter().filter(|arg| arg.head == Head::Unset).cloned().collect();
-    Some((list.iter().filter_map(ours).collect(), removed, sources))
+fn take_flags(node: &mut Node) -> Option<[Vec<Node>; 3]> {
+    let lists = node.args.remove(node.args.iter().position(|arg| arg.word() == "MIFlags")?).args;
+    Some(<[Node; 3]>::try_from(lists).ok()?.map(|list| list.args))
 }
 
 fn translate_apply(mut node: Node) -> Node {
@@ -149,7 +166,7 @@ fn translate_apply(mut node: Node) -> Node {
     let every_flag = FLAGS.iter().map(|names| Node::call(names.1, Vec::new()));
     match take_flags(&mut node) {
         None => node.args.push(Node::call("keep", every_flag.collect())),
-        Some((listed, removed, sources)) => {
+        Some([listed, removed, sources]) => {
             let kept = every_flag.filter(|flag| !removed.contains(flag));
             node.args.extend(listed);
             node.args.extend(sources.into_iter().map(|from| Node::call("keep", kept.clone().chain([from]).collect())));

@@ -27,7 +27,7 @@ pub fn read(records: &Records) -> Result<Rules> {
                 Err(reason) => all.unchecked.push(Unchecked { name: record.name().to_owned(), reason }),
             }
         } else {
-            let rule = syntax::RuleText::new(record, "Match", "Apply").and_then(|text| read::read(record, &text));
+            let rule = syntax::RuleText::new(record).and_then(|text| read::read(record, &text));
             all.rules.push(rule.map_err(|reason| record.error(format!("in rule '{}': {reason}", record.name())))?);
         }
     }

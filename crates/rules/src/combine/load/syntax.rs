@@ -148,10 +148,9 @@ pub struct RuleText {
 }
 
 impl RuleText {
-    /// The two dialects have their own names for the fields that hold the pattern and the result.
-    pub fn new(record: Record, pattern: &str, result: &str) -> Outcome<RuleText> {
+    pub fn new(record: Record) -> Outcome<RuleText> {
         let part = |name| Ok::<_, String>(Node::from_dag(field(record, name)?)?.args);
         let root = part("Defs")?.into_iter().find(|def| def.word() == "root").and_then(|def| def.name);
-        Ok(RuleText { root: root.ok_or("'defs' names no root")?, matches: part(pattern)?, applies: part(result)? })
+        Ok(RuleText { root: root.ok_or("'defs' names no root")?, matches: part("Match")?, applies: part("Apply")? })
     }
 }
