@@ -3,14 +3,18 @@
 use std::collections::BTreeMap;
 
 use gisel_rules::rust::{intrinsics, opcodes};
-use gisel_rules::target::{Instruction, Target, text};
+use gisel_rules::target::{Instruction, Target, flag, text};
 use gisel_tablegen::{Record, Result};
 
 pub fn all(target: &Target) -> Result<String> {
     let mut instructions = opcodes(target);
     let descriptions = descriptions(&instructions)?;
     instructions.sort_by_key(|instruction| instruction.record.id());
-    Ok(descriptions + &families(&instructions) + &accesses(&instructions)? + &intrinsics(target)?)
+    Ok(descriptions
+        + &families(&instructions)
+        + &accesses(&instructions)?
+        + &transfers(&instructions)?
+        + &intrinsics(target)?)
 }
 
 /// The name and the class of each MIR operand.
@@ -102,5 +106,17 @@ fn accesses(instructions: &[&Instruction]) -> Result<String> {
     }
     Ok(format!(
         "pub fn access(opcode: Opcode) -> Option<Access> {{ Some(match opcode {{\n{arms}    _ => return None }}) }}\n"
+    ))
+}
+
+fn transfers(instructions: &[&Instruction]) -> Result<String> {
+    let mut arms = String::new();
+    for record in instructions.iter().map(|instruction| instruction.record) {
+        if record.is_a("Moves") && (flag(record, "mayLoad") || flag(record, "mayStore")) {
+            arms += &format!("    op::{record} => ({}, Form::{}),\n", record.int("MovedLog")?, record.string("Form")?);
+        }
+    }
+    Ok(format!(
+        "pub fn transfer(opcode: Opcode) -> Option<(u8, Form)> {{ Some(match opcode {{\n{arms}    _ => return None }}) }}\n"
     ))
 }

@@ -1,6 +1,6 @@
 //! The conditions on the flags, and their opposites.
 
-use gisel_mir::*;
+use gisel_mir::{FloatPredicate, Function, Inst, IntPredicate, Opcode, Operand};
 
 use crate::op::*;
 use crate::tables::{Description, Kind};

@@ -1,38 +1,28 @@
 //! AAPCS64, the procedure call standard.
 
-use gisel_legalize::calls::{Abi, CallingConvention, Groups, SaveArea, ShortVectors, StructReturn};
+use gisel_legalize::calls::{Abi, CallingConvention, SaveArea};
 use gisel_legalize::calls::{load_field, stack_argument, store_field};
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Bank, Builder, Convention, Function, IntPredicate, Reg, RegSet, Type};
 
 use crate::reg::*;
+use crate::{ISA, placement};
 
-const fn run(first: PhysReg, last: PhysReg) -> RegSet {
-    RegSet(u64::MAX << first.0 & u64::MAX >> (63 - last.0))
-}
-
-/// The emitter has x16 to itself, and x29 and x30 hold the frame record.
-pub const ALLOCATABLE: RegSet = RegSet(run(X0, X15).0 | run(X17, X28).0 | run(V0, V31).0);
+pub const ALLOCATABLE: RegSet = ISA.classes[0].members.union(ISA.classes[1].members);
 /// Calls keep only the low eight bytes of these.
-pub const HALF_PRESERVED: RegSet = run(V8, V15);
-const VOLATILE: RegSet = RegSet(run(X0, X18).0 | run(V0, V7).0 | run(V16, V31).0);
-const NEVER_PRESERVED: RegSet = RegSet(VOLATILE.0 & !run(X9, X15).0);
-
-const GENERAL_ARGUMENTS: &[PhysReg] = &[X0, X1, X2, X3, X4, X5, X6, X7];
-const FLOAT_ARGUMENTS: &[PhysReg] = &[V0, V1, V2, V3, V4, V5, V6, V7];
+pub const HALF_PRESERVED: RegSet = RegSet::run(V8, V15);
+const VOLATILE: RegSet = RegSet::run(X0, X18).union(RegSet::run(V0, V31)).without(HALF_PRESERVED);
+const NEVER_PRESERVED: RegSet = VOLATILE.without(RegSet::run(X9, X15));
 
 pub const C: Abi = Abi {
-    general_arguments: GENERAL_ARGUMENTS,
-    float_arguments: FLOAT_ARGUMENTS,
-    general_results: GENERAL_ARGUMENTS,
-    float_results: FLOAT_ARGUMENTS,
-    scalar_float_results: |_, _| FLOAT_ARGUMENTS.len(),
-    pushed_results: 0,
-    struct_return: StructReturn::Register(X8),
-    nest: X15,
+    general_arguments: placement::GENERAL_ARGUMENTS,
+    float_arguments: placement::FLOAT_ARGUMENTS,
+    place_arguments: placement::arguments,
+    place_results: placement::results,
+    returned_address: None,
     float_count: None,
-    groups: Groups::EvenPairsAndArrays,
-    short_vectors: ShortVectors::WiderLanes,
+    one_lane_piece: placement::one_lane_piece,
+    pads_integer_vectors: false,
     scratch: VOLATILE,
     clobbers: VOLATILE,
     tail_callee: X17,
@@ -41,8 +31,7 @@ pub const C: Abi = Abi {
 };
 
 /// LLVM's prologue overwrites x9 when it realigns the stack, so a caller does not rely on that.
-const PRESERVE_MOST: Abi =
-    Abi { scratch: NEVER_PRESERVED, clobbers: RegSet(NEVER_PRESERVED.0 | RegSet::single(X9).0), ..C };
+const PRESERVE_MOST: Abi = Abi { scratch: NEVER_PRESERVED, clobbers: NEVER_PRESERVED.union(RegSet::single(X9)), ..C };
 
 /// The fields of a `va_list`: the next argument on the stack, and for each bank the end of its saved registers and
 /// how far before that the next one is.

@@ -13,6 +13,11 @@ impl CombineTarget for crate::AArch64 {
         };
         match preference {
             Preference::FusedMultiplyAdd | Preference::FloatMinMax => is_native_float(),
+            // A multiply-add issues as fast as an addition, and need not wait for the product.
+            Preference::AggressiveFusion => true,
+            Preference::SplitShifts => ty == Type::I128,
+            // Generic MIR that goes back to LLVM keeps the order of its blocks there.
+            Preference::FallThrough => func.isa.instructions.is_empty(),
             Preference::BitFieldExtract => matches!(ty, Type::I32 | Type::I64),
             Preference::AnySignExtension | Preference::UnalignedAccess => true,
             _ => false,

@@ -1,5 +1,6 @@
 //! Which generic instructions are selected as they are, and which [`crate::lower`] rewrites, for each set of features.
 
+use gisel_mir::Features;
 use gisel_mir::Legality;
 use gisel_mir::SimpleType::{self, *};
 use gisel_mir::op::*;
@@ -13,8 +14,8 @@ const LONG_VECTORS: &[SimpleType] = &[V16I8, V8I16, V4I32, V4F32, V8F16, V2I64, 
 /// All vectors of integers. The last has the lanes that some instructions lack.
 const INTEGER_VECTORS: &[SimpleType] = &[V8I8, V16I8, V4I16, V8I16, V2I32, V4I32, V2I64];
 
-pub fn legality(features: u64) -> Legality {
-    let has = |feature: u64| features & feature != 0;
+pub fn legality(features: Features) -> Legality {
+    let has = |feature: Features| features & feature != 0;
     let vectors = if has(feature::NEON) { [SHORT_VECTORS, LONG_VECTORS].concat() } else { Vec::new() };
     let in_memory = [SIZED, &[F16, F32, F64, F128], &vectors].concat();
     let mut table = Legality::new(&[&[I1], &in_memory[..]].concat());
@@ -53,7 +54,7 @@ fn integers(table: &mut Legality) {
     }
 }
 
-fn system(table: &mut Legality, has: impl Fn(u64) -> bool) {
+fn system(table: &mut Legality, has: impl Fn(Features) -> bool) {
     table
         .custom(&[G_ATOMICRMW_XCHG, G_ATOMICRMW_ADD, G_ATOMICRMW_SUB], SIZED)
         .custom(&[G_ATOMICRMW_AND, G_ATOMICRMW_OR, G_ATOMICRMW_XOR], SIZED)

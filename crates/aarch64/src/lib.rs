@@ -18,6 +18,7 @@ mod lower;
 pub mod machine;
 mod memory;
 mod peephole;
+mod placement;
 mod protection;
 mod relocate;
 mod select;
@@ -28,7 +29,9 @@ use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::select::Selector;
 use gisel_codegen::{Context, OtherFeatures, Subtargets, Target};
 use gisel_emit::{Assembler, Code, Format};
+use gisel_mir::Features;
 use gisel_mir::{Builder, Function, Inst, Isa, Legality, MemAccess, Reg, Unsupported};
+use gisel_regalloc::Contract;
 use gisel_regalloc::{InstructionForms, RegisterFile};
 
 pub use relocate::RELOCATOR;
@@ -63,7 +66,7 @@ impl Target for AArch64 {
         &SUBTARGETS
     }
 
-    fn legality(&self, features: u64) -> Legality {
+    fn legality(&self, features: Features) -> Legality {
         legality::legality(features)
     }
 
@@ -85,6 +88,10 @@ impl Target for AArch64 {
 
     fn register_file(&self, _cx: Context, func: &Function) -> RegisterFile {
         emit::register_file(func)
+    }
+
+    fn contract(&self, cx: Context, func: &Function) -> Contract {
+        emit::contract(cx, func)
     }
 
     fn invert_branch(&self, func: &mut Function, branch: Inst) -> bool {

@@ -1,7 +1,7 @@
 //! What the shared peephole pass needs to know about these instructions.
 
 use gisel_codegen::peephole::Peepholes;
-use gisel_mir::*;
+use gisel_mir::{Function, Inst, Opcode, Operand};
 
 use crate::condition::{Condition, condition_operand};
 use crate::op::*;

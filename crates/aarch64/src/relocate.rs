@@ -2,6 +2,7 @@
 
 use gisel_emit::Relocator;
 use gisel_emit::elf_constants::*;
+use gisel_emit::fill;
 
 use crate::machine::bits_of;
 use crate::tables::Kind;
@@ -37,22 +38,20 @@ pub fn distance_bits(kind: RelocationType, distance: i64) -> Option<Option<u32>>
 }
 
 /// Sets more bits of the instruction that `field` starts with.
-pub fn add_bits(field: &mut [u8], bits: u32) -> Option<()> {
-    let word = field.first_chunk_mut()?;
-    *word = (u32::from_le_bytes(*word) | bits).to_le_bytes();
-    Some(())
+pub fn add_bits(field: &mut [u8], bits: u32) -> bool {
+    let word = field.first_chunk().map(|&word| u32::from_le_bytes(word) | bits);
+    fill(field, word.map(u32::to_le_bytes))
 }
 
-fn apply(kind: RelocationType, field: &mut [u8], place: u64, target: u64) -> Option<()> {
+fn apply(kind: RelocationType, field: &mut [u8], place: u64, target: u64) -> bool {
     let distance = target.wrapping_sub(place) as i64;
-    let mut put = |bytes: &[u8]| field.get_mut(..bytes.len()).map(|field| field.copy_from_slice(bytes));
     let low_bits = |log: usize| target.is_multiple_of(1 << log).then_some((target as u32 & 0xFFF) >> log << 10);
     let bits = match kind {
-        R_AARCH64_ABS64 => return put(&target.to_le_bytes()),
-        R_AARCH64_ABS32 => return put(&u32::try_from(target).ok()?.to_le_bytes()),
-        R_AARCH64_PREL64 => return put(&distance.to_le_bytes()),
-        R_AARCH64_PREL32 => return put(&i32::try_from(distance).ok()?.to_le_bytes()),
-        R_AARCH64_PREL16 => return put(&i16::try_from(distance).ok()?.to_le_bytes()),
+        R_AARCH64_ABS64 => return fill(field, Some(target.to_le_bytes())),
+        R_AARCH64_ABS32 => return fill(field, u32::try_from(target).ok().map(u32::to_le_bytes)),
+        R_AARCH64_PREL64 => return fill(field, Some(distance.to_le_bytes())),
+        R_AARCH64_PREL32 => return fill(field, i32::try_from(distance).ok().map(i32::to_le_bytes)),
+        R_AARCH64_PREL16 => return fill(field, i16::try_from(distance).ok().map(i16::to_le_bytes)),
         R_AARCH64_ADR_PREL_PG_HI21 | R_AARCH64_ADR_GOT_PAGE => {
             bits_of(Kind::Page, (target & !0xFFF).wrapping_sub(place & !0xFFF) as i64, 0)
         }
@@ -60,7 +59,7 @@ fn apply(kind: RelocationType, field: &mut [u8], place: u64, target: u64) -> Opt
         R_AARCH64_LD64_GOT_LO12_NC => low_bits(3),
         _ => distance_bits(kind, distance).unwrap_or_else(|| low_bits(LOW_BITS.iter().position(|&low| low == kind)?)),
     };
-    add_bits(field, bits?)
+    bits.is_some_and(|bits| add_bits(field, bits))
 }
 
 #[cfg(test)]
@@ -69,7 +68,7 @@ mod tests {
 
     fn relocated(kind: RelocationType, word: u32, place: u64, target: u64) -> Option<u32> {
         let mut field = word.to_le_bytes();
-        apply(kind, &mut field, place, target).map(|()| u32::from_le_bytes(field))
+        apply(kind, &mut field, place, target).then(|| u32::from_le_bytes(field))
     }
 
     #[test]

@@ -124,7 +124,7 @@ pub struct Access {
     pub pair: Option<Opcode>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
     Scaled,
     Unscaled,

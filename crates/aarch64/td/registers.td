@@ -1,14 +1,22 @@
 // Registers. Each class holds every type of its bank, since an instruction may work on more bits than a value has.
 // A class says how the register is written: its `Kind` is a variant of `Kind` in src/tables.rs.
 
-foreach number = 0...30 in def X#number : Register<"x" # number, number>;
-def SP : Register<"sp", 31>;
-def XZR : Register<"xzr", 64>;
+foreach number = 0...29 in def X#number : Register<"x" # number, number>;
+def X30 : Register<"x30", 30>, PartOfFrame;
+def SP : Register<"sp", 31>, PartOfFrame;
+def XZR : Register<"xzr", 120>;
 foreach number = 0...31 in def V#number : Register<"v" # number, !add(32, number)>;
 def NZCV : FlagsRegister<"nzcv">;
 
 defvar ShortVectors = [v8i8, v4i16, v2i32, v4f16, v2f32];
 defvar LongVectors = [v16i8, v8i16, v4i32, v2i64, v8f16, v4f32, v2f64];
+
+// Arguments come late, so that they are free when a call needs them. The emitter has x16 to itself, and x29 and x30
+// hold the frame record.
+def GeneralValues : ValueClass<[i1, i8, i16, i32, i64], (add (sequence "X%u", 8, 15), X17, X18, (sequence "X%u", 0, 7),
+                                                             (sequence "X%u", 19, 28))>;
+def FloatValues : ValueClass<[f16, f32, f64, f128] # ShortVectors # LongVectors,
+                             (add (sequence "V%u", 0, 7), (sequence "V%u", 16, 31), (sequence "V%u", 8, 15))>;
 
 // The number 31 means the zero register in some operands, and the stack pointer in others.
 class General<string kind, Register last>

@@ -1,7 +1,7 @@
 //! Register banks. A value's bank follows from its type, so choosing a bank is choosing a type.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Function, Inst, Legality, Position, Props, Type, operands};
 
 /// Moves loads and stores to the bank where their value is used or made, which saves a move between banks.
 pub fn run(func: &mut Function, legality: &Legality) {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use gisel_emit::{Assembler, Cfi, CodeLabel, FramePlace};
 use gisel_mir::debug::Loc;
+use gisel_mir::machine::Step;
 use gisel_mir::op::*;
 use gisel_mir::{Block, BlockInfo, FrameState, Function, Inst, Operand, Slot, Unsupported};
 
@@ -46,6 +47,7 @@ impl Frames {
             FrameState::Opens => {
                 let start = out.cfi_count();
                 out.cfi(Cfi::RememberState);
+                out.record(Step::Prologue);
                 emitter.prologue();
                 self.prologue = start..emitter.assembler().cfi_count();
             }
@@ -57,6 +59,7 @@ impl Frames {
 pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupported> {
     let mut frames = Frames::default();
     if func.info(func.entry()).frame == FrameState::Present {
+        emitter.assembler().record(Step::Prologue);
         emitter.prologue();
         frames.is_open = true;
     }
@@ -66,6 +69,7 @@ pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupport
             out.align(align, align.bytes() as u32 - 1);
         }
         out.bind(CodeLabel::of(block));
+        out.record(Step::Block(block));
         // What has no position at the start of a block does not belong to the block that happens to lie before it.
         if !func.debug.locations.is_empty() && block != func.entry() {
             let first = func.insts(block).map(|inst| func.loc(inst)).find(|&loc| loc != Loc::NONE);
@@ -80,6 +84,7 @@ pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupport
             if !opcode.is_target() && is_idle(func, inst) {
                 continue;
             }
+            emitter.assembler().record(Step::Inst(inst));
             emitter.assembler().source_position(func.loc(inst));
             let start = (opcode == INVOKE).then(|| emitter.assembler().here());
             emitter.instruction(inst).map_err(|construct| construct.at(func.loc(inst)))?;

@@ -3,7 +3,7 @@
 //! Selection extends each narrow value and sets the flags for each reader, since it sees one instruction at a time.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Function, Inst, Opcode, Operand, Props, Reg, Type};
 use smallvec::SmallVec;
 
 /// How far apart the writer and a reader of the flags may end up.
@@ -44,7 +44,7 @@ pub fn run<P: Peepholes>(func: &mut Function) {
         }
         if let Some(bits) = P::zero_extension(func, inst) {
             remove_extension::<P>(func, inst, bits);
-        } else if is_test(func, inst) && reuse_flags::<P>(func, inst).is_some() {
+        } else if is_test(func, inst) && reuse_flags::<P>(func, inst) {
             let tested: SmallVec<[Reg; 4]> = func.uses(inst).collect();
             func.erase(inst);
             for reg in tested {
@@ -54,26 +54,33 @@ pub fn run<P: Peepholes>(func: &mut Function) {
     }
 }
 
-fn remove_extension<P: Peepholes>(func: &mut Function, inst: Inst, bits: u32) -> Option<()> {
-    let [result, source] = func.regs(inst);
+/// `source` and all that reaches it through phis, if none of those can have more than `bits` bits set.
+fn narrow_sources<P: Peepholes>(func: &Function, source: Reg, bits: u32) -> Option<SmallVec<[Reg; MOST_SOURCES]>> {
     let mut sources: SmallVec<[Reg; MOST_SOURCES]> = [source].into_iter().collect();
     let mut next = 0;
     while let Some(&reg) = sources.get(next) {
         next += 1;
         let def = func.def(reg).filter(|&def| func.reg(def, 0) == reg && sources.len() <= MOST_SOURCES)?;
-        if func.opcode(def) != G_PHI {
-            Some(()).filter(|()| func.opcode(def).is_target() && P::significant_bits(func, def) <= bits)?;
-            continue;
+        match func.opcode(def) {
+            G_PHI if func.inputs(def).len() <= 2 * MOST_SOURCES => {
+                for incoming in func.uses(def) {
+                    sources.extend((!sources.contains(&incoming)).then_some(incoming));
+                }
+            }
+            opcode if opcode.is_target() && P::significant_bits(func, def) <= bits => {}
+            _ => return None,
         }
-        for incoming in func.uses(def).take(MOST_SOURCES + 1) {
-            sources.extend((!sources.contains(&incoming)).then_some(incoming));
-        }
-        Some(()).filter(|()| func.inputs(def).len() <= 2 * MOST_SOURCES)?;
     }
+    Some(sources)
+}
+
+fn remove_extension<P: Peepholes>(func: &mut Function, inst: Inst, bits: u32) {
+    let [result, source] = func.regs(inst);
+    let Some(sources) = narrow_sources::<P>(func, source, bits) else { return };
     // Copies and spills must now keep the zeros. Those above the result's type stay undefined.
     let ty = if func.ty(result).bits() > 32 { Type::I64 } else { Type::I32 };
     if func.is(inst, Props::WRITES_FLAGS) && readers(func, inst).is_none_or(|readers| !readers.is_empty()) {
-        return None;
+        return;
     }
     for reg in sources {
         if func.ty(reg).bits() < ty.bits() {
@@ -82,7 +89,6 @@ fn remove_extension<P: Peepholes>(func: &mut Function, inst: Inst, bits: u32) ->
     }
     func.replace_uses(result, source);
     func.erase(inst);
-    Some(())
 }
 
 /// Whether all that `inst` does is to set the flags from registers.
@@ -101,28 +107,32 @@ fn readers(func: &Function, inst: Inst) -> Option<SmallVec<[Inst; 4]>> {
         if func.is(later, Props::WRITES_FLAGS) {
             break;
         }
-        Some(()).filter(|()| distance < 2 * FLAGS_DISTANCE)?;
+        if distance >= 2 * FLAGS_DISTANCE {
+            return None;
+        }
     }
     Some(found)
 }
 
 /// Makes the flags right for the readers of `test` without it, if an instruction just before can set them.
-fn reuse_flags<P: Peepholes>(func: &mut Function, test: Inst) -> Option<()> {
-    let tested = func.uses(test).next()?;
+fn reuse_flags<P: Peepholes>(func: &mut Function, test: Inst) -> bool {
+    let Some(tested) = func.uses(test).next() else { return false };
     // Whether an instruction in between reads the flags, so that they cannot be set earlier than they were.
     let mut are_needed = false;
     let mut cursor = test;
     for _ in 0..FLAGS_DISTANCE {
-        cursor = func.previous(cursor)?;
+        let Some(previous) = func.previous(cursor) else { break };
+        cursor = previous;
         let (opcode, writes) = (func.opcode(cursor), func.is(cursor, Props::WRITES_FLAGS));
         if opcode.is_target() {
             let has_same_inputs = func.inputs(cursor) == func.inputs(test);
             if has_same_inputs && opcode == func.opcode(test) {
-                return Some(());
+                return true;
             }
             let is_def = func.def(tested) == Some(cursor);
             if is_def && let Some(saved) = P::saved_condition(func, cursor) {
-                return rename_condition::<P>(func, test, P::restored_condition(func, test)?, saved);
+                return P::restored_condition(func, test)
+                    .is_some_and(|restored| rename_condition::<P>(func, test, restored, saved));
             }
             let form = match is_def {
                 true => {
@@ -132,13 +142,15 @@ fn reuse_flags<P: Peepholes>(func: &mut Function, test: Inst) -> Option<()> {
             };
             if let Some(form) = form.filter(|_| writes || !are_needed) {
                 func.set_opcode(cursor, form);
-                return Some(());
+                return true;
             }
         }
         are_needed |= func.is(cursor, Props::READS_FLAGS);
-        Some(()).filter(|()| !writes)?;
+        if writes {
+            break;
+        }
     }
-    None
+    false
 }
 
 fn condition_of<P: Peepholes>(func: &Function, reader: Inst) -> Option<(usize, i64)> {
@@ -154,16 +166,18 @@ fn reads_only_zero_and_sign<P: Peepholes>(func: &Function, test: Inst) -> bool {
 }
 
 /// Makes the readers of `test` ask for `saved` where they asked for `restored`.
-fn rename_condition<P: Peepholes>(func: &mut Function, test: Inst, restored: i64, saved: i64) -> Option<()> {
-    let readers = readers(func, test)?;
+fn rename_condition<P: Peepholes>(func: &mut Function, test: Inst, restored: i64, saved: i64) -> bool {
+    let Some(readers) = readers(func, test) else { return false };
     // An addition with carry names no condition.
     let can_follow =
         |&reader: &Inst| condition_of::<P>(func, reader).map_or(restored == saved, |found| found.1 ^ restored <= 1);
-    Some(()).filter(|()| readers.iter().all(can_follow))?;
+    if !readers.iter().all(can_follow) {
+        return false;
+    }
     for reader in readers {
         if let Some((index, condition)) = condition_of::<P>(func, reader) {
             func.operands_mut(reader)[index] = Operand::Imm(condition ^ restored ^ saved);
         }
     }
-    Some(())
+    true
 }

@@ -2,7 +2,10 @@
 
 use gisel_mir::module::StackProtector;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Align, Anchor, Block, Builder, Function, Inst, IntPredicate, MemAccess, MemFlags, Operand, Position, Reg, SlotKind,
+    TailCall, Type, Unsupported,
+};
 
 use crate::{Context, Target};
 

@@ -1,19 +1,20 @@
 //! From processor and feature names to the bits of `Function::features`.
 
+use gisel_mir::Features;
 use gisel_mir::request::{Row, Table};
 
 pub struct Feature {
     pub name: &'static str,
-    pub bit: u64,
+    pub bit: Features,
     /// Its own bit and those of all that it implies.
-    pub implied: u64,
+    pub implied: Features,
 }
 
 /// Generated from a target's `SubtargetFeature` and `Processor` records.
 pub struct Subtargets {
     pub features: &'static [Feature],
     /// The first is the default.
-    pub processors: &'static [(&'static str, u64)],
+    pub processors: &'static [(&'static str, Features)],
 }
 
 /// What a target says of every feature that LLVM has, most of which have no bit.
@@ -21,7 +22,7 @@ pub struct OtherFeatures {
     /// A row names a feature with a sign if it holds only for adding it, or only for removing it.
     pub table: Table,
     /// The bit that comes with each of these, in which `start*` is every name that starts so.
-    pub implied: &'static [(u64, &'static [&'static str])],
+    pub implied: &'static [(Features, &'static [&'static str])],
 }
 
 impl OtherFeatures {
@@ -34,7 +35,7 @@ impl OtherFeatures {
         }
     }
 
-    fn bits_with(&self, name: &str) -> u64 {
+    fn bits_with(&self, name: &str) -> Features {
         let is_meant =
             |pattern: &&str| pattern.strip_suffix('*').map_or(*pattern == name, |start| name.starts_with(start));
         self.implied.iter().filter(|(_, names)| names.iter().any(is_meant)).fold(0, |bits, (bit, _)| bits | bit)
@@ -62,12 +63,12 @@ impl std::fmt::Display for Change<'_> {
 }
 
 impl Subtargets {
-    pub fn processor(&self, name: &str) -> Option<u64> {
+    pub fn processor(&self, name: &str) -> Option<Features> {
         self.processors.iter().find(|processor| processor.0 == name).map(|processor| processor.1)
     }
 
     /// Applies changes to a processor's features. An unknown processor counts as the default.
-    pub fn resolve(&self, processor: &str, changes: &[Change], others: &OtherFeatures) -> u64 {
+    pub fn resolve(&self, processor: &str, changes: &[Change], others: &OtherFeatures) -> Features {
         let default = self.processors.first().map_or(0, |processor| processor.1);
         let mut bits = self.processor(processor).unwrap_or(default);
         for change in changes {
@@ -94,7 +95,7 @@ mod tests {
     };
     static OTHERS: OtherFeatures = OtherFeatures { table: Table::new("feature", &[]), implied: &[(2, &["longer*"])] };
 
-    fn resolve(processor: &str, list: &str) -> u64 {
+    fn resolve(processor: &str, list: &str) -> Features {
         TOY.resolve(processor, &Change::list(list).collect::<Vec<_>>(), &OTHERS)
     }
 

@@ -2,6 +2,7 @@
 //! instructions; the loops over every instruction are compiled into the target.
 
 use gisel_emit::{Assembler, Code, Format};
+use gisel_mir::Features;
 use gisel_mir::{Function, Inst, Isa, Legality, Unsupported};
 use gisel_optimize::AddressingModes;
 
@@ -11,7 +12,7 @@ use crate::{Context, OtherFeatures, Subtargets};
 use gisel_asm::Dialect;
 use gisel_legalize::Lowering;
 use gisel_legalize::calls::CallingConvention;
-use gisel_regalloc::{InstructionForms, RegisterFile};
+use gisel_regalloc::{Contract, InstructionForms, RegisterFile};
 
 pub trait Target: AddressingModes + Lowering + CallingConvention + InstructionForms + Sync {
     fn isa(&self) -> &'static Isa;
@@ -25,7 +26,7 @@ pub trait Target: AddressingModes + Lowering + CallingConvention + InstructionFo
     fn other_features(&self) -> &'static OtherFeatures;
 
     /// Built once for each set of features.
-    fn legality(&self, features: u64) -> Legality;
+    fn legality(&self, features: Features) -> Legality;
 
     /// Builds the load of the stack protector's guard value, as generic or target instructions.
     fn load_stack_guard(&self, cx: Context, b: &mut gisel_mir::Builder) -> Result<gisel_mir::Reg, Unsupported>;
@@ -41,6 +42,9 @@ pub trait Target: AddressingModes + Lowering + CallingConvention + InstructionFo
 
     /// The registers left once the frame has taken its own.
     fn register_file(&self, cx: Context, func: &Function) -> RegisterFile;
+
+    /// What the checker holds the emitted code to.
+    fn contract(&self, cx: Context, func: &Function) -> Contract;
 
     /// Makes a conditional branch be taken exactly when it was not, if that can be done. Its block stays.
     fn invert_branch(&self, func: &mut Function, branch: Inst) -> bool;

@@ -94,6 +94,6 @@ impl Rewriter<'_> {
         if let Some(rule) = &options.watched {
             self.explain(rule, inst);
         }
-        options.loaded.combine(self, inst) || self.target_rules.is_some_and(|own| (own.combine)(self, inst))
+        options.loaded.combine(self, inst)
     }
 }

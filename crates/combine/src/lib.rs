@@ -28,7 +28,7 @@ use rewriter::{Rewriter, State};
 pub use target::*;
 pub use trace::{Event, Firing, Miss};
 
-#[expect(clippy::double_parens, clippy::identity_op, reason = "generated from parts that do not know their place")]
+#[allow(clippy::complexity, clippy::wildcard_imports, reason = "generated from parts that do not know their place")]
 mod builtin {
     use crate::matcher::*;
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));
@@ -54,14 +54,13 @@ pub struct Options {
 
 impl Options {
     /// Every rule that could run, in the order that they are tried.
-    pub fn all_rules(&self, target: &dyn CombineTarget) -> impl Iterator<Item = RuleInfo<'_>> {
-        let compiled = target.rules().into_iter().flat_map(|own| own.rules).chain(rule_list());
-        self.loaded.rules().iter().map(RuleInfo::of).chain(compiled.map(|rule| RuleInfo { ..*rule }))
+    pub fn all_rules(&self) -> impl Iterator<Item = RuleInfo<'_>> {
+        self.loaded.rules().iter().map(RuleInfo::of).chain(rule_list().map(|rule| RuleInfo { ..*rule }))
     }
 
     /// A name among [`Self::disabled`] that no rule has.
-    pub fn unknown_rule(&self, target: &dyn CombineTarget) -> Option<&str> {
-        let is_known = |name: &str| self.all_rules(target).any(|known| known.name == name);
+    pub fn unknown_rule(&self) -> Option<&str> {
+        let is_known = |name: &str| self.all_rules().any(|known| known.name == name);
         self.disabled.iter().map(String::as_str).find(|name| !is_known(name))
     }
 }

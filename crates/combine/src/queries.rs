@@ -1,7 +1,7 @@
 //! What rules ask about uses, order, legality and cost.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Inst, MemAccess, Opcode, Reg, Type};
 
 use crate::rewriter::Rewriter;
 use crate::{Preference, Stage};

@@ -3,11 +3,11 @@
 //! A rule checks all that it needs, calls [`Rewriter::begin`], and only then changes anything.
 
 use gisel_mir::analysis::Cfg;
-use gisel_mir::*;
+use gisel_mir::{Builder, Flags, Function, Inst, Legality, Opcode, Operand, Reg, Type};
 
 use crate::cse::Recent;
 use crate::known::Known;
-use crate::matcher::{CompiledRules, RuleInfo};
+use crate::matcher::RuleInfo;
 use crate::settling::Settling;
 use crate::trace::Trace;
 use crate::worklist::Worklist;
@@ -26,6 +26,9 @@ pub struct State {
     released: Vec<Reg>,
 }
 
+/// What a rule gives back when it fires. Only [`Rewriter::begin`] makes one, so no rule can fire without a budget.
+pub struct Rewrite(());
+
 pub struct Rewriter<'a> {
     pub func: &'a mut Function,
     pub(crate) target: &'a dyn CombineTarget,
@@ -33,7 +36,6 @@ pub struct Rewriter<'a> {
     pub(crate) stage: Stage,
     pub(crate) options: &'a Options,
     pub(crate) state: &'a mut State,
-    pub(crate) target_rules: Option<&'static CompiledRules>,
     pub(crate) has_extra_rules: bool,
     pub(crate) prefers_fall_through: bool,
     /// The rewrites that are left.
@@ -56,10 +58,9 @@ impl<'a> Rewriter<'a> {
         options: &'a Options,
         state: &'a mut State,
     ) -> Self {
-        let target_rules = target.rules();
         state.settling.reset();
         Rewriter {
-            has_extra_rules: target_rules.is_some() || options.watched.is_some() || !options.loaded.is_empty(),
+            has_extra_rules: options.watched.is_some() || !options.loaded.is_empty(),
             prefers_fall_through: target.prefers(func, Preference::FallThrough, Type::I1),
             func,
             target,
@@ -67,7 +68,6 @@ impl<'a> Rewriter<'a> {
             stage,
             options,
             state,
-            target_rules,
             budget: 0,
             has_lost_edges: false,
             native_rule: 0,
@@ -77,18 +77,18 @@ impl<'a> Rewriter<'a> {
     }
 
     pub(crate) fn is_enabled(&self, rule: &RuleInfo) -> bool {
-        self.target.runs_group(rule.group, self.stage) && !self.options.disabled.iter().any(|name| name == rule.name)
+        !self.options.disabled.iter().any(|name| name == rule.name)
     }
 
     /// Starts a rewrite of `root`, unless the rule is turned off or the budget is spent.
     #[inline(never)]
-    pub fn begin(&mut self, rule: &RuleInfo, root: Inst) -> Option<()> {
+    pub fn begin(&mut self, rule: &RuleInfo, root: Inst) -> Option<Rewrite> {
         self.budget = self.budget.checked_sub(1).filter(|_| self.is_enabled(rule))?;
         (self.root, self.first_new) = (root, self.func.inst_count());
         if self.options.trace {
             self.state.trace.begin(rule, root);
         }
-        Some(())
+        Some(Rewrite(()))
     }
 
     /// Writes before the root.
@@ -103,7 +103,7 @@ impl<'a> Rewriter<'a> {
         opcode: Opcode,
         types: [Type; N],
         inputs: &[Operand],
-        flags: u16,
+        flags: u32,
     ) -> [Reg; N] {
         let results = types.map(|ty| self.func.new_reg(ty));
         let inst = self.builder().inst(opcode, &results, inputs);
@@ -128,7 +128,7 @@ impl<'a> Rewriter<'a> {
 
     /// Makes the users of `inst` read `results`, and erases it.
     #[inline(never)]
-    pub fn replace(&mut self, inst: Inst, results: &[Reg]) -> Option<()> {
+    pub fn replace(&mut self, inst: Inst, results: &[Reg]) {
         self.state.trace.touch(self.func, inst);
         for (index, &result) in results.iter().enumerate() {
             let old = self.func.reg(inst, index);
@@ -142,7 +142,6 @@ impl<'a> Rewriter<'a> {
             self.state.released.push(new);
         }
         self.erase(inst);
-        Some(())
     }
 
     pub(crate) fn erase(&mut self, inst: Inst) {

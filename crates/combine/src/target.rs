@@ -2,8 +2,6 @@
 
 use gisel_mir::{Function, MemAccess, Type};
 
-use crate::matcher::CompiledRules;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
     BeforeLegalization,
@@ -51,16 +49,6 @@ impl Preference {
 
 /// The defaults suit a plain load-store machine.
 pub trait CombineTarget {
-    /// Whether the rules of a group run. Each file in `rules/` and in `src/native/` is a group.
-    fn runs_group(&self, _group: &str, _stage: Stage) -> bool {
-        true
-    }
-
-    /// Rules of the target's own, which are tried before the shared ones. [`crate::matcher`] says how to compile them.
-    fn rules(&self) -> Option<&'static CompiledRules> {
-        None
-    }
-
     fn prefers(&self, _func: &Function, _preference: Preference, _ty: Type) -> bool {
         false
     }

@@ -16,8 +16,8 @@ use crate::object::{Object, Place, Relocation, RelocationTarget, Section, Sectio
 pub struct Relocator {
     /// Whether the relocation leads to a slot that holds the target's address, and not to the target.
     pub uses_slot: fn(RelocationType) -> bool,
-    /// Makes the field, which starts at address `place`, refer to `target`. It fails if that is out of reach.
-    pub apply: fn(kind: RelocationType, field: &mut [u8], place: u64, target: u64) -> Option<()>,
+    /// Makes the field, which starts at address `place`, refer to `target`. It tells whether that is within reach.
+    pub apply: fn(kind: RelocationType, field: &mut [u8], place: u64, target: u64) -> bool,
     /// Jumps to the address in a slot. Its size is a power of two.
     pub stub: &'static [u8],
     /// The stub's references to the slot: offset, kind and addend.
@@ -171,7 +171,9 @@ impl<'a> Image<'a> {
             let address = self.resolve(import, base, &mut lookup)?;
             addresses.push(address);
             memory[self.slot(number)..][..POINTER].copy_from_slice(&address.to_le_bytes());
-            self.write_stub(memory, base, number).ok_or_else(|| LinkError::OutOfReach(self.name_of(import)))?;
+            if !self.write_stub(memory, base, number) {
+                return Err(LinkError::OutOfReach(self.name_of(import)));
+            }
         }
         for (start, bytes, relocations) in &self.parts {
             memory[*start..][..bytes.len()].copy_from_slice(&self.contents[bytes.clone()]);
@@ -191,10 +193,10 @@ impl<'a> Image<'a> {
         self.stubs + number * self.relocator.stub.len()
     }
 
-    fn write_stub(&self, memory: &mut [u8], base: u64, number: usize) -> Option<()> {
+    fn write_stub(&self, memory: &mut [u8], base: u64, number: usize) -> bool {
         let (stub, slot) = (self.stub(number), base + self.slot(number) as u64);
         memory[stub..][..self.relocator.stub.len()].copy_from_slice(self.relocator.stub);
-        self.relocator.stub_relocations.iter().try_for_each(|&(within, kind, addend)| {
+        self.relocator.stub_relocations.iter().all(|&(within, kind, addend)| {
             let offset = stub + within;
             (self.relocator.apply)(kind, &mut memory[offset..], base + offset as u64, slot.wrapping_add_signed(addend))
         })
@@ -243,7 +245,8 @@ impl<'a> Image<'a> {
             RelocationTarget::Section(section) => {
                 let start = self.offsets[section.index()].filter(|_| !(self.relocator.uses_slot)(kind));
                 let name = || String::from_utf8_lossy(&self.object.sections[section.index()].key.name).into_owned();
-                return start.and_then(|start| apply(base + start as u64)).ok_or_else(|| LinkError::OutOfReach(name()));
+                let done = start.is_some_and(|start| apply(base + start as u64));
+                return if done { Ok(()) } else { Err(LinkError::OutOfReach(name())) };
             }
         };
         let done = match (self.imports.get(&import), import) {
@@ -251,11 +254,11 @@ impl<'a> Image<'a> {
             (Some(&number), Import::Symbol(symbol)) if !self.object.module[symbol].is_function() => {
                 apply(addresses[number])
             }
-            (Some(&number), _) => apply(addresses[number]).or_else(|| apply(base + self.stub(number) as u64)),
-            (None, Import::Symbol(symbol)) => self.offset_of(symbol).and_then(|to| apply(base + to as u64)),
-            (None, Import::External(_)) => None,
+            (Some(&number), _) => apply(addresses[number]) || apply(base + self.stub(number) as u64),
+            (None, Import::Symbol(symbol)) => self.offset_of(symbol).is_some_and(|to| apply(base + to as u64)),
+            (None, Import::External(_)) => false,
         };
-        done.ok_or_else(|| LinkError::OutOfReach(self.name_of(import)))
+        if done { Ok(()) } else { Err(LinkError::OutOfReach(self.name_of(import))) }
     }
 
     fn name_of(&self, import: Import) -> String {
@@ -320,4 +323,11 @@ impl<'a> Image<'a> {
         let sections = self.object.sections.iter().zip(&self.offsets).filter(move |(section, _)| wanted(section));
         sections.filter_map(|(section, &start)| Some((section, start?..start? + section.size as usize)))
     }
+}
+
+/// Writes `bytes` at the start of `field`, and tells whether there were any and they fit.
+pub fn fill<const N: usize>(field: &mut [u8], bytes: Option<[u8; N]>) -> bool {
+    let (Some(field), Some(bytes)) = (field.first_chunk_mut(), bytes) else { return false };
+    *field = bytes;
+    true
 }

@@ -23,6 +23,6 @@ pub use code::{Code, CodeLabel};
 pub use dwarf::FramePlace;
 pub use elf::write_elf;
 pub use format::Format;
-pub use image::{Image, LinkError, Relocator};
+pub use image::{Image, LinkError, Relocator, fill};
 pub use object::{Object, SectionOptions};
 pub use unwind::Cfi;

@@ -131,7 +131,9 @@ impl Compiler {
         };
         let triple @ Triple { target, .. } = self.triple_for(&module)?;
         // Where only generic passes run, another compiler's instructions may have the names of the target's.
-        let isa = if self.plan.touches_target_instructions() { target.isa() } else { Isa::GENERIC };
+        let asks_target = [Pass::StackProtector, Pass::PromoteLocals].into_iter().any(|pass| self.plan.runs(pass));
+        let is_own = asks_target || self.plan.touches_target_instructions() || text::has_extensions(mir);
+        let isa = if is_own { target.isa() } else { Isa::GENERIC };
         let mut file = MirFile::parse_with_module(mir, isa, module).map_err(Error::input)?;
         self.prepare(&mut file.module, target, output);
         let products = self.compile_functions(&Source::Mir(&file), triple, output)?;

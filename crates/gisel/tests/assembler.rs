@@ -32,7 +32,9 @@ fn linked(target: &str, object: &Path) -> Vec<String> {
     let dump = output_of(Command::new("llvm-objdump-22").args(["-s", "-t"]).arg(program)).unwrap();
     let (symbols, contents) = dump.split_once("Contents of").unwrap();
     // The symbols are compared as a list, and not as the bytes of their table.
-    let contents = contents.split("Contents of section .symtab").next().unwrap();
+    // The comment, which names gisel, comes just before that.
+    let end = ["comment", "symtab"].iter().find_map(|name| contents.find(&format!("Contents of section .{name}")));
+    let contents = &contents[..end.unwrap_or(contents.len())];
     let is_ordinary = |line: &&str| !["*ABS*", "file format", " $"].iter().any(|mark| line.contains(mark));
     let mut lines: Vec<_> = symbols.lines().filter(is_ordinary).collect();
     lines.sort_unstable();

@@ -1,5 +1,6 @@
 //! Chooses the rewrite for an operation that is not legal.
 
+use gisel_mir::Traits;
 use gisel_mir::op::*;
 use gisel_mir::{Operand, Props};
 
@@ -8,7 +9,6 @@ use super::{Op, Val, Values, bitcast, float, integer, memory, vector};
 use crate::calls;
 
 pub(super) fn rewrite<'a>(op: &Op<'a>) -> Values<'a> {
-    let among = |first: gisel_mir::Opcode, last| (first..=last).contains(&op.opcode);
     match op.opcode {
         G_CALL | G_INVOKE | G_ARGUMENTS | G_RETURN | G_LANDING_PAD | G_VASTART | G_VACOPY | G_VAARG => calls::lower(op),
         G_CONSTANT_FOLD_BARRIER if op.ty().is_float() => by_parts(op.arg(0), op.opcode).into(),
@@ -20,10 +20,14 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Values<'a> {
         G_PREFETCH => Values::new(),
         G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => keep_intrinsic(op),
         G_DYN_STACKALLOC => memory::stack::allocate(op).into(),
-        _ if among(G_LOAD, G_ATOMIC_CMPXCHG_WITH_SUCCESS) => memory::rewrite(op),
-        _ if among(G_BUILD_VECTOR, G_SHUFFLE_VECTOR) => vector::rearrange(op).into(),
-        _ if among(G_VECREDUCE_ADD, G_VECREDUCE_SEQ_FMUL) => vector::reduce::rewrite(op).into(),
-        _ if among(G_ADD, G_IS_FPCLASS) => compute(op),
+        G_BUILD_VECTOR | G_BUILD_VECTOR_TRUNC | G_CONCAT_VECTORS | G_EXTRACT_VECTOR_ELT | G_INSERT_VECTOR_ELT
+        | G_SHUFFLE_VECTOR => vector::rearrange(op).into(),
+        G_SELECT | G_FPOWI => compute(op),
+        opcode if opcode.is(Traits::LANEWISE) => compute(op),
+        opcode if opcode.is(Traits::REDUCES) => vector::reduce::rewrite(op).into(),
+        opcode if !opcode.is_target() && opcode.desc().props.intersects(Props::LOADS | Props::STORES) => {
+            memory::rewrite(op)
+        }
         _ => op.refuse(),
     }
 }

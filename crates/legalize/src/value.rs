@@ -3,7 +3,9 @@
 use std::ops::{Add, BitAnd, BitOr, BitXor, Mul, Neg, Not, Shl, Shr, Sub};
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Align, CallData, Constant, FloatPredicate, IntPredicate, MemAccess, Opcode, Operand, Reg, Type, operands,
+};
 
 use super::layout::{LIMB_BITS, Layout};
 use super::rewriter::Rewriter;

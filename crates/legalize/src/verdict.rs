@@ -1,7 +1,7 @@
 //! Whether an instruction can stay. For most opcodes that is one look-up in the target's table.
 
 use gisel_mir::op::*;
-use gisel_mir::{Bank, FloatPredicate, Function, Inst, Legality, Opcode, Operand, Props, Type};
+use gisel_mir::{Bank, FloatPredicate, Function, Inst, Legality, Opcode, Operand, Props, Type, legality_types};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Verdict {
@@ -33,7 +33,7 @@ impl Verdict {
         operands: &[Operand],
     ) -> Verdict {
         let last = operands.last();
-        let (first, second) = opcode.legality_types(ty, count, last);
+        let (first, second) = legality_types(opcode, ty, count, last);
         if let Some(Operand::Mem(access)) = last
             && access.is_atomic()
             && (!access.is_aligned() || first.bank() == Bank::Float && matches!(opcode, G_LOAD | G_STORE))

@@ -1,7 +1,10 @@
 //! Writes generic instructions at one position, making a fresh register for each result.
 
 use crate::op::*;
-use crate::*;
+use crate::{
+    Block, CallData, Constant, FloatPredicate, Function, Inst, IntPredicate, MemAccess, Opcode, Operand, Position, Reg,
+    Type, operands, sign_extend,
+};
 
 pub struct Builder<'a> {
     pub func: &'a mut Function,

@@ -1,11 +1,11 @@
 //! Which generic instructions a target selects, as a table: asking costs one load.
 
 use crate::op::*;
-use crate::{Function, Inst, Opcode, Operand, SimpleType, Type};
+use crate::{Function, Inst, Opcode, Operand, SimpleType, Traits, Type};
 
 /// For each opcode and first type, the set of second types.
 #[derive(Clone)]
-struct TypePairs(Vec<[u32; SimpleType::COUNT]>);
+struct TypePairs(Vec<[u64; SimpleType::COUNT]>);
 
 impl TypePairs {
     fn add(&mut self, opcodes: &[Opcode], pairs: impl Iterator<Item = (SimpleType, SimpleType)>) {
@@ -26,7 +26,7 @@ impl TypePairs {
 /// The legalizer works out how to reach them from everything else.
 #[derive(Clone)]
 pub struct Legality {
-    registers: u32,
+    registers: u64,
     legal: TypePairs,
     custom: TypePairs,
 }
@@ -89,7 +89,7 @@ impl Legality {
     }
 }
 
-fn types_in(mut set: u32) -> impl Iterator<Item = Type> {
+fn types_in(mut set: u64) -> impl Iterator<Item = Type> {
     std::iter::from_fn(move || {
         let simple = SimpleType::ALL.get(set.trailing_zeros() as usize)?;
         set &= set - 1;
@@ -108,24 +108,26 @@ impl Function {
     pub fn legality_types(&self, inst: Inst) -> (Type, Type) {
         let (opcode, operands) = (self.opcode(inst), self.operands(inst));
         let ty = |index: usize| operands.get(index).and_then(Operand::as_reg).map_or(Type::NONE, |reg| self.ty(reg));
-        opcode.legality_types(ty, operands.len(), operands.last())
+        legality_types(opcode, ty, operands.len(), operands.last())
     }
 }
 
-impl Opcode {
-    /// [`Function::legality_types`] for an instruction that need not exist: `ty` gives the type of each of its `count`
-    /// operands.
-    #[inline]
-    pub fn legality_types(self, ty: impl Fn(usize) -> Type, count: usize, last: Option<&Operand>) -> (Type, Type) {
-        let (first, second) = self.type_operands();
-        let first = ty(first);
-        let accesses_value = (G_LOAD.0..=G_INDEXED_STORE.0).contains(&self.0);
-        match last {
-            Some(Operand::Mem(access)) if accesses_value && access.bits != first.bits() => {
-                (first, first.with_int_lanes(access.bits / first.lanes()))
-            }
-            _ if self == G_UNMERGE_VALUES => (first, ty(count - 1)),
-            _ => (first, ty(second)),
+/// [`Function::legality_types`] for an instruction that need not exist: `ty` gives the type of each of its `count`
+/// operands.
+#[inline]
+pub fn legality_types(
+    opcode: Opcode,
+    ty: impl Fn(usize) -> Type,
+    count: usize,
+    last: Option<&Operand>,
+) -> (Type, Type) {
+    let (first, second) = opcode.type_operands();
+    let first = ty(first);
+    match last {
+        Some(Operand::Mem(access)) if access.bits != first.bits() && opcode.is(Traits::TRANSFERS_VALUE) => {
+            (first, first.with_int_lanes(access.bits / first.lanes()))
         }
+        _ if opcode == G_UNMERGE_VALUES => (first, ty(count - 1)),
+        _ => (first, ty(second)),
     }
 }

@@ -1,8 +1,8 @@
-//! Operands and instruction flags.
+//! Operands.
 
 use crate::{
-    Anchor, Block, CallSite, FloatPredicate, InlineAsm, IntPredicate, MemAccess, Name, PhysReg, Reg, RegSet,
-    ShuffleMask,
+    Anchor, Block, CallSite, FloatPredicate, InlineAsm, IntPredicate, MemAccess, Name, PackedRegSet, PhysReg, Reg,
+    RegSet, ShuffleMask,
 };
 
 /// Where the register allocator may put a register operand. Uses are read before results are written.
@@ -40,7 +40,7 @@ pub enum Operand {
     /// An intrinsic's full name, or text that MIR input carries through.
     Name(Name),
     /// Registers overwritten after the uses are read.
-    Clobbers(RegSet),
+    Clobbers(PackedRegSet),
 }
 
 impl Operand {
@@ -57,6 +57,11 @@ impl Operand {
     #[inline]
     pub const fn address(anchor: Anchor, offset: i32) -> Operand {
         Operand::Address { modifier: 0, anchor, offset }
+    }
+
+    #[inline]
+    pub fn clobbers(regs: RegSet) -> Operand {
+        Operand::Clobbers(PackedRegSet::new(regs))
     }
 
     #[inline]
@@ -100,29 +105,6 @@ operand_from! {
 #[macro_export]
 macro_rules! operands {
     ($($operand:expr),* $(,)?) => { &[$($crate::Operand::from($operand)),*] };
-}
-
-bitflags::bitflags! {
-    /// Promises and permissions, with LLVM IR's meanings. The names are MIR text's, in capitals.
-    #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-    pub struct Flags: u16 {
-        const NNAN = 1;
-        const NINF = 1 << 1;
-        const NSZ = 1 << 2;
-        const ARCP = 1 << 3;
-        const CONTRACT = 1 << 4;
-        const AFN = 1 << 5;
-        const REASSOC = 1 << 6;
-        const NUW = 1 << 7;
-        const NSW = 1 << 8;
-        const EXACT = 1 << 9;
-        const UNPREDICTABLE = 1 << 10;
-        const NNEG = 1 << 11;
-        const DISJOINT = 1 << 12;
-        const NUSW = 1 << 13;
-        const SAMESIGN = 1 << 14;
-        const INBOUNDS = 1 << 15;
-    }
 }
 
 /// Edge weights that add up to at most this are guesses. Larger ones come from a profile or a hint in the source.

@@ -10,7 +10,7 @@ crate::index_types! {
 
 impl Reg {
     /// Numbers below this are physical.
-    pub const FIRST_VIRTUAL: u32 = 72;
+    pub const FIRST_VIRTUAL: u32 = 128;
     /// An absent register, such as the index of an address that has none.
     pub const NONE: Reg = Reg(Self::FIRST_VIRTUAL - 1);
 
@@ -25,6 +25,8 @@ impl Reg {
     }
 }
 
+/// The two kinds of value that generic code, C's conventions and inline assembly tell apart. Register allocation
+/// goes by [`crate::RegClass`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Bank {
     /// Integers and pointers.
@@ -33,11 +35,16 @@ pub enum Bank {
     Float,
 }
 
-/// A hardware register: 0 to 31 are general, 32 to 63 float, and 64 to 70 special, such as a zero register.
+/// A hardware register. Those from [`RegSet::CAPACITY`] on are special, such as a zero register.
+///
+/// A target with inline assembly numbers its general registers from 0 and its float registers from 32.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PhysReg(pub u8);
 
 impl PhysReg {
+    /// The condition flags, on a target that has them.
+    pub const FLAGS: PhysReg = PhysReg(Reg::NONE.0 as u8 - 1);
+
     #[inline]
     pub const fn new(bank: Bank, number: u8) -> PhysReg {
         PhysReg(bank as u8 * 32 + number)
@@ -56,7 +63,7 @@ impl PhysReg {
 
     #[inline]
     pub const fn bank(self) -> Bank {
-        if self.0 & 32 == 0 { Bank::General } else { Bank::Float }
+        if self.0 / 32 == 1 { Bank::Float } else { Bank::General }
     }
 
     #[inline]
@@ -65,28 +72,51 @@ impl PhysReg {
     }
 }
 
-/// A set of general and float registers. It never holds a special one.
+/// A set of registers. It never holds a special one.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct RegSet(pub u64);
+pub struct RegSet(u128);
+
+/// A load costs less than a shift of 128 bits.
+static SINGLES: [RegSet; 256] = {
+    let (mut singles, mut index) = ([RegSet::EMPTY; 256], 0);
+    while index < RegSet::CAPACITY {
+        singles[index] = RegSet(1 << index);
+        index += 1;
+    }
+    singles
+};
 
 impl RegSet {
+    /// As many as an operand has bits for.
+    pub const CAPACITY: usize = 120;
     pub const EMPTY: RegSet = RegSet(0);
 
-    pub const fn of(regs: &[PhysReg]) -> RegSet {
-        match regs {
-            [] => RegSet::EMPTY,
-            [first, rest @ ..] => RegSet(RegSet::single(*first).0 | RegSet::of(rest).0),
+    pub const fn of(mut regs: &[PhysReg]) -> RegSet {
+        let mut set = RegSet::EMPTY;
+        while let [first, rest @ ..] = regs {
+            (set, regs) = (set.union(RegSet::single(*first)), rest);
         }
+        set
     }
 
     #[inline]
     pub const fn single(reg: PhysReg) -> RegSet {
-        RegSet(1u64.unbounded_shl(reg.0 as u32))
+        SINGLES[reg.index()]
+    }
+
+    /// From `first` to `last`, both included.
+    pub const fn run(first: PhysReg, last: PhysReg) -> RegSet {
+        RegSet((2 << last.0) - (1 << first.0))
     }
 
     #[inline]
-    pub const fn bank(bank: Bank) -> RegSet {
-        RegSet((u32::MAX as u64) << (bank as u32 * 32))
+    pub const fn union(self, other: RegSet) -> RegSet {
+        RegSet(self.0 | other.0)
+    }
+
+    #[inline]
+    pub const fn without(self, other: RegSet) -> RegSet {
+        RegSet(self.0 & !other.0)
     }
 
     #[inline]
@@ -115,14 +145,48 @@ impl RegSet {
     }
 
     #[inline]
+    pub const fn has_several(self) -> bool {
+        self.0 & self.0.wrapping_sub(1) != 0
+    }
+
+    #[inline]
     pub const fn first(self) -> Option<PhysReg> {
-        if self.is_empty() { None } else { Some(PhysReg(self.0.trailing_zeros() as u8)) }
+        match (self.0 as u64, (self.0 >> 64) as u64) {
+            (0, 0) => None,
+            (0, high) => Some(PhysReg(64 + high.trailing_zeros() as u8)),
+            (low, _) => Some(PhysReg(low.trailing_zeros() as u8)),
+        }
     }
 
     /// The members, in rising order.
     #[inline]
     pub fn iter(mut self) -> impl Iterator<Item = PhysReg> + Clone {
         std::iter::from_fn(move || self.first().inspect(|_| self.0 &= self.0 - 1))
+    }
+}
+
+/// A [`RegSet`] as an operand holds it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct PackedRegSet([u8; RegSet::CAPACITY / 8]);
+
+impl PackedRegSet {
+    #[inline]
+    pub fn new(set: RegSet) -> PackedRegSet {
+        let [bytes @ .., _] = set.0.to_le_bytes();
+        PackedRegSet(bytes)
+    }
+
+    #[inline]
+    pub fn get(self) -> RegSet {
+        let mut bytes = [0; 16];
+        bytes[..self.0.len()].copy_from_slice(&self.0);
+        RegSet(u128::from_le_bytes(bytes))
+    }
+}
+
+impl FromIterator<PhysReg> for RegSet {
+    fn from_iter<I: IntoIterator<Item = PhysReg>>(regs: I) -> RegSet {
+        regs.into_iter().fold(RegSet::EMPTY, |set, reg| set | RegSet::single(reg))
     }
 }
 
@@ -154,5 +218,19 @@ impl Sub for RegSet {
     #[inline]
     fn sub(self, other: RegSet) -> RegSet {
         RegSet(self.0 & !other.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sets_hold_every_ordinary_register_and_no_special_one() {
+        let regs = [PhysReg(0), PhysReg(63), PhysReg(64), PhysReg(119)];
+        let set = RegSet::of(&regs) | RegSet::single(PhysReg::FLAGS);
+        assert_eq!(set.iter().collect::<Vec<_>>(), regs);
+        assert_eq!(PackedRegSet::new(set).get(), set);
+        assert_eq!(RegSet::run(PhysReg(63), PhysReg(64)), RegSet::of(&regs[1..3]));
     }
 }

@@ -181,7 +181,8 @@ impl Type {
 
     #[inline]
     pub const fn simple(self) -> SimpleType {
-        SimpleType::ALL[self.0 as usize % SimpleType::COUNT]
+        // Matching on the byte itself compiles to next to nothing, where a table would cost a load.
+        SimpleType::from_number(self.0 as u8)
     }
 
     #[inline]
@@ -220,8 +221,18 @@ macro_rules! simple_types {
         }
 
         impl SimpleType {
-            pub const COUNT: usize = 32;
+            /// A set of them is one word.
+            pub const LIMIT: usize = u64::BITS as usize;
+            pub const COUNT: usize = [Self::Other, $(Self::$name,)*].len();
             pub const ALL: [SimpleType; Self::COUNT] = [Self::Other, $(Self::$name,)*];
+
+            #[inline]
+            const fn from_number(number: u8) -> SimpleType {
+                match number {
+                    $(_ if number == Self::$name as u8 => Self::$name,)*
+                    _ => Self::Other,
+                }
+            }
 
             #[inline]
             const fn classify(kind: u8, lanes: u32, bits: u32) -> SimpleType {

@@ -4,7 +4,7 @@
 //! reorder the accesses of two locals in the belief that they lie apart.
 
 use gisel_mir::analysis::{Cfg, refill};
-use gisel_mir::*;
+use gisel_mir::{Align, Anchor, Function, LifetimeMarker, Reg, Slot, SlotData, SlotKind};
 
 /// A set of the slots of one group. Slots share only within their group.
 type Set = u64;
@@ -33,7 +33,8 @@ pub struct SlotSharing {
 }
 
 fn members(set: Set) -> impl Iterator<Item = usize> {
-    RegSet(set).iter().map(PhysReg::index)
+    let remainders = std::iter::successors(Some(set), |&rest| Some(rest & rest.wrapping_sub(1)));
+    remainders.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
 
 impl SlotSharing {

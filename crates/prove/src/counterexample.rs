@@ -5,7 +5,10 @@ use std::fmt::Write;
 use gisel_mir::op::*;
 use gisel_mir::semantics::convert_float;
 use gisel_mir::text::{Types, print_body};
-use gisel_mir::*;
+use gisel_mir::{
+    Builder, Flags, FloatFormat, FloatPredicate, Function, IntPredicate, Module, Operand, Position, Reg, Type,
+    sign_extend,
+};
 use gisel_rules::combine::{Slot, Source, ValueId, signature};
 
 use crate::claim::{Claim, FlagBits, Value, opcode, type_of};

@@ -1,4 +1,4 @@
-//! Register allocation: a fast allocator, an optimising one, and a checker for both.
+//! Register allocation: a fast allocator, an optimising one, and the checker of all that happens to registers from there on.
 //!
 //! Both take selected SSA code and leave physical registers and no phis. They add only `COPY` with the number of
 //! bytes to move, `SPILL`, `RELOAD`, copies of rematerializable instructions and blocks on edges, none of which touch
@@ -12,9 +12,9 @@ pub mod pinning;
 mod target;
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Function, Inst, Operand, PhysReg, Position, Unsupported, unsupported};
 
-pub use check::Checker;
+pub use check::{Checker, Contract, EmissionChecker};
 pub use fast::FastAllocator;
 pub use optimizing::{Frameless, OptimizingAllocator};
 pub use target::{FormChange, InstructionForms, RegisterFile};

@@ -4,7 +4,9 @@
 //! one, and otherwise goes through a slot.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Align, Anchor, Function, Inst, Operand, PhysReg, Position, Reg, RegClass, RegSet, Slot, SlotKind, operands,
+};
 
 /// Where a value is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,10 +34,10 @@ impl Place {
     }
 }
 
-/// What the allocators need to know of a type.
+/// What the allocators need to know of a value.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Shape {
-    pub bank: Bank,
+    pub class: RegClass,
     /// A power of two, and at least four: narrower moves are no cheaper.
     pub bytes: u8,
 }
@@ -44,8 +46,8 @@ impl Shape {
     pub const SIZE_CLASSES: usize = 8;
 
     #[inline]
-    pub fn of(ty: Type) -> Shape {
-        Shape { bank: ty.bank(), bytes: ty.bytes().max(4).next_power_of_two() as u8 }
+    pub fn of(func: &Function, value: Reg) -> Shape {
+        Shape { class: func.class(value), bytes: func.ty(value).bytes().max(4).next_power_of_two() as u8 }
     }
 
     #[inline]
@@ -73,7 +75,7 @@ pub(super) fn slot_address(slot: Slot) -> Operand {
 /// The bytes that a `COPY` moves. A reserved register has no type, and is as wide as the other side.
 pub(super) fn copied_bytes(func: &Function, copy: Inst) -> u8 {
     let virtuals = func.regs::<2>(copy).into_iter().filter(|reg| !reg.is_physical());
-    virtuals.map(|reg| Shape::of(func.ty(reg)).bytes).min().unwrap_or(8)
+    virtuals.map(|reg| Shape::of(func, reg).bytes).min().unwrap_or(8)
 }
 
 /// Gives a `COPY` of the input, whose registers are physical by now, its final form.
@@ -130,15 +132,15 @@ pub(super) struct ParallelMove {
     temporaries: [[Option<Slot>; Shape::SIZE_CLASSES]; 2],
     allocatable: RegSet,
     spare: RegSet,
-    /// The most that a float register of this function holds.
-    widest_float: u8,
+    /// By class, the size of the function's largest value.
+    widest: [u8; RegClass::LIMIT],
 }
 
 impl ParallelMove {
-    pub fn start_function(&mut self, allocatable: RegSet, widest_float: u8) {
+    pub fn start_function(&mut self, allocatable: RegSet, widest: [u8; RegClass::LIMIT]) {
         self.moves.clear();
         self.temporaries = Default::default();
-        (self.allocatable, self.widest_float) = (allocatable, widest_float);
+        (self.allocatable, self.widest) = (allocatable, widest);
     }
 
     #[inline]
@@ -222,7 +224,7 @@ impl ParallelMove {
     /// Sets the source of one move aside, which frees the rest of its cycle.
     fn emit_cycle(&mut self, func: &mut Function, at: Position, index: usize) {
         let Move { from, shape, .. } = self.moves[index];
-        let aside = match (self.spare & RegSet::bank(shape.bank)).first() {
+        let aside = match (self.spare & func.isa.members(shape.class)).first() {
             Some(reg) => Place::Reg(reg),
             None => Place::Slot(self.temporary(func, Purpose::BreakCycle, shape)),
         };
@@ -244,11 +246,12 @@ impl ParallelMove {
     }
 
     fn store_through_register(&mut self, func: &mut Function, at: Position, to: Slot, from: Place, shape: Shape) {
-        let bank = RegSet::bank(shape.bank);
-        let spare = (self.spare & bank).first();
+        let members = func.isa.members(shape.class);
+        let spare = (self.spare & members).first();
         // The first registers may hold what the unwinder has just delivered.
-        let carrier = spare.or((self.allocatable & bank).iter().last()).expect("each bank in use has a register");
-        let whole = Shape { bytes: if shape.bank == Bank::General { 8 } else { self.widest_float }, ..shape };
+        let carrier = spare.or((self.allocatable & members).iter().last()).expect("each class in use has a register");
+        let holders = func.isa.classes.iter().zip(self.widest).filter(|(class, _)| class.members.contains(carrier));
+        let whole = Shape { bytes: holders.fold(shape.bytes, |most, (_, bytes)| most.max(bytes)), ..shape };
         let saved = spare.is_none().then(|| self.temporary(func, Purpose::BorrowRegister, whole));
         if let Some(saved) = saved {
             store(func, at, saved, carrier);

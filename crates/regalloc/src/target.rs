@@ -1,14 +1,12 @@
 //! What the allocators need to know about a target.
 
-use gisel_mir::*;
+use gisel_mir::{Function, Inst, RegSet, Slot};
 
 /// The registers that one function may use.
 #[derive(Debug, Clone, Copy)]
 pub struct RegisterFile {
     /// Without the stack, frame and base pointers and any other reserved register.
     pub allocatable: RegSet,
-    /// For each [`Bank`], at least its allocatable registers, the cheapest first.
-    pub order: [&'static [PhysReg]; 2],
     /// The registers that this function must save before it writes them.
     pub callee_saved: RegSet,
     /// Registers that a call's `Clobbers` leave out although only their low eight bytes survive it.

@@ -1,20 +1,20 @@
-// The nodes of patterns: one for each generic opcode that a target may want to select.
+// Short names for the nodes of generic opcodes. Opcodes.td, which is written from the table of opcodes, has a node for
+// each under the opcode's own name, and says what its operands are.
 
-def SDTIntUnaryOp : SDTypeProfile<1, 1, [SDTCisSameAs<0, 1>, SDTCisInt<0>]>;
-def SDTIntBinOp : SDTypeProfile<1, 2, [SDTCisSameAs<0, 1>, SDTCisSameAs<0, 2>, SDTCisInt<0>]>;
-def SDTIntBinHiLoOp : SDTypeProfile<2, 2, [SDTCisSameAs<0, 1>, SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>, SDTCisInt<0>]>;
-def SDTIntOverflowOp : SDTypeProfile<2, 2, [SDTCisVT<1, i1>, SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>, SDTCisInt<0>]>;
-def SDTIntShiftOp : SDTypeProfile<1, 2, [SDTCisSameAs<0, 1>, SDTCisInt<0>, SDTCisInt<2>]>;
-def SDTIntShiftDOp : SDTypeProfile<1, 3, [SDTCisSameAs<0, 1>, SDTCisSameAs<0, 2>, SDTCisInt<0>, SDTCisInt<3>]>;
-def SDTIntFieldOp : SDTypeProfile<1, 3, [SDTCisSameAs<0, 1>, SDTCisSameAs<2, 3>, SDTCisInt<0>, SDTCisInt<2>]>;
-def SDTFPUnaryOp : SDTypeProfile<1, 1, [SDTCisSameAs<0, 1>, SDTCisFP<0>]>;
-def SDTFPBinOp : SDTypeProfile<1, 2, [SDTCisSameAs<0, 1>, SDTCisSameAs<0, 2>, SDTCisFP<0>]>;
-def SDTFPTernaryOp : SDTypeProfile<1, 3, [SDTCisSameAs<0, 1>, SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>, SDTCisFP<0>]>;
-def SDTConvert : SDTypeProfile<1, 1, [SDTCisSameNumEltsAs<0, 1>]>;
-def SDTCompare : SDTypeProfile<1, 3, [SDTCisInt<0>, SDTCisSameAs<1, 2>, SDTCisVT<3, OtherVT>]>;
-def SDTVecReduce : SDTypeProfile<1, 1, [SDTCisVec<1>, SDTCisEltOfVec<0, 1>]>;
-def SDTLoad : SDTypeProfile<1, 1, [SDTCisVT<1, i64>]>;
-def SDTAtomic : SDTypeProfile<1, 2, [SDTCisVT<1, i64>, SDTCisSameAs<0, 2>]>;
+include "gisel/Opcodes.td"
+
+// Matches any of `opcodes`, which have the operands of the first, at the types that `narrowing` leaves.
+class Node<list<SDNode> opcodes, list<SDTypeConstraint> narrowing = [], SDNode first = !head(opcodes)>
+    : SDNode<!interleave(!foreach(opcode, opcodes, opcode.Opcode), " "),
+             SDTypeProfile<first.TypeProfile.NumResults, first.TypeProfile.NumOperands,
+                           !listconcat(first.TypeProfile.Constraints, narrowing)>,
+             first.Properties> {
+  let InputOrder = first.InputOrder;
+}
+
+class Count<SDNode opcode> : Node<[opcode], [SDTCisSameAs<0, 1>]>;
+class Overflow<SDNode opcode> : Node<[opcode], [SDTCisVT<1, i1>]>;
+class Reduction<SDNode opcode> : Node<[opcode], [SDTCisVec<1>, SDTCisEltOfVec<0, 1>]>;
 
 // Constants. The first three match bits that fit an `i64` when sign-extended: of an integer or pointer, of a float,
 // and of every lane of a vector.
@@ -48,55 +48,55 @@ foreach name = ["False", "Oeq", "Ogt", "Oge", "Olt", "Ole", "One", "Ord",
   def FCMP_#!toupper(name) : CondCode<"FloatPredicate", name>;
 
 // Integers. Truncations, any-extensions and bit casts within a bank are free, and never reach a pattern's root.
-def add : SDNode<"G_ADD G_PTR_ADD", SDTIntBinOp, [SDNPCommutative]>;
-def mul : SDNode<"G_MUL", SDTIntBinOp, [SDNPCommutative]>;
-def and : SDNode<"G_AND G_PTRMASK", SDTIntBinOp, [SDNPCommutative]>;
-def or : SDNode<"G_OR", SDTIntBinOp, [SDNPCommutative]>;
-def xor : SDNode<"G_XOR", SDTIntBinOp, [SDNPCommutative]>;
-def mulhu : SDNode<"G_UMULH", SDTIntBinOp, [SDNPCommutative]>;
-def mulhs : SDNode<"G_SMULH", SDTIntBinOp, [SDNPCommutative]>;
-def smin : SDNode<"G_SMIN", SDTIntBinOp, [SDNPCommutative]>;
-def smax : SDNode<"G_SMAX", SDTIntBinOp, [SDNPCommutative]>;
-def umin : SDNode<"G_UMIN", SDTIntBinOp, [SDNPCommutative]>;
-def umax : SDNode<"G_UMAX", SDTIntBinOp, [SDNPCommutative]>;
-def uaddsat : SDNode<"G_UADDSAT", SDTIntBinOp, [SDNPCommutative]>;
-def saddsat : SDNode<"G_SADDSAT", SDTIntBinOp, [SDNPCommutative]>;
-def abds : SDNode<"G_ABDS", SDTIntBinOp, [SDNPCommutative]>;
-def abdu : SDNode<"G_ABDU", SDTIntBinOp, [SDNPCommutative]>;
-def sub : SDNode<"G_SUB", SDTIntBinOp>;
-def usubsat : SDNode<"G_USUBSAT", SDTIntBinOp>;
-def ssubsat : SDNode<"G_SSUBSAT", SDTIntBinOp>;
-def sdiv : SDNode<"G_SDIV", SDTIntBinOp>;
-def udiv : SDNode<"G_UDIV", SDTIntBinOp>;
-def srem : SDNode<"G_SREM", SDTIntBinOp>;
-def urem : SDNode<"G_UREM", SDTIntBinOp>;
-def sdivrem : SDNode<"G_SDIVREM", SDTIntBinHiLoOp>;
-def udivrem : SDNode<"G_UDIVREM", SDTIntBinHiLoOp>;
-def uaddo : SDNode<"G_UADDO", SDTIntOverflowOp, [SDNPCommutative]>;
-def saddo : SDNode<"G_SADDO", SDTIntOverflowOp, [SDNPCommutative]>;
-def umulo : SDNode<"G_UMULO", SDTIntOverflowOp, [SDNPCommutative]>;
-def smulo : SDNode<"G_SMULO", SDTIntOverflowOp, [SDNPCommutative]>;
-def usubo : SDNode<"G_USUBO", SDTIntOverflowOp>;
-def ssubo : SDNode<"G_SSUBO", SDTIntOverflowOp>;
-def shl : SDNode<"G_SHL", SDTIntShiftOp>;
-def srl : SDNode<"G_LSHR", SDTIntShiftOp>;
-def sra : SDNode<"G_ASHR", SDTIntShiftOp>;
-def rotl : SDNode<"G_ROTL", SDTIntShiftOp>;
-def rotr : SDNode<"G_ROTR", SDTIntShiftOp>;
-def fshl : SDNode<"G_FSHL", SDTIntShiftDOp>;
-def fshr : SDNode<"G_FSHR", SDTIntShiftDOp>;
-def ubfx : SDNode<"G_UBFX", SDTIntFieldOp>;
-def sbfx : SDNode<"G_SBFX", SDTIntFieldOp>;
-def abs : SDNode<"G_ABS", SDTIntUnaryOp>;
-def bswap : SDNode<"G_BSWAP", SDTIntUnaryOp>;
-def bitreverse : SDNode<"G_BITREVERSE", SDTIntUnaryOp>;
-def ctpop : SDNode<"G_CTPOP", SDTIntUnaryOp>;
-def ctlz : SDNode<"G_CTLZ", SDTIntUnaryOp>;
-def cttz : SDNode<"G_CTTZ", SDTIntUnaryOp>;
-def ctlz_zero_undef : SDNode<"G_CTLZ_ZERO_UNDEF", SDTIntUnaryOp>;
-def cttz_zero_undef : SDNode<"G_CTTZ_ZERO_UNDEF", SDTIntUnaryOp>;
+def add : Node<[G_ADD, G_PTR_ADD]>;
+def mul : Node<[G_MUL]>;
+def and : Node<[G_AND, G_PTRMASK]>;
+def or : Node<[G_OR]>;
+def xor : Node<[G_XOR]>;
+def mulhu : Node<[G_UMULH]>;
+def mulhs : Node<[G_SMULH]>;
+def smin : Node<[G_SMIN]>;
+def smax : Node<[G_SMAX]>;
+def umin : Node<[G_UMIN]>;
+def umax : Node<[G_UMAX]>;
+def uaddsat : Node<[G_UADDSAT]>;
+def saddsat : Node<[G_SADDSAT]>;
+def abds : Node<[G_ABDS]>;
+def abdu : Node<[G_ABDU]>;
+def sub : Node<[G_SUB]>;
+def usubsat : Node<[G_USUBSAT]>;
+def ssubsat : Node<[G_SSUBSAT]>;
+def sdiv : Node<[G_SDIV]>;
+def udiv : Node<[G_UDIV]>;
+def srem : Node<[G_SREM]>;
+def urem : Node<[G_UREM]>;
+def sdivrem : Node<[G_SDIVREM]>;
+def udivrem : Node<[G_UDIVREM]>;
+def uaddo : Overflow<G_UADDO>;
+def saddo : Overflow<G_SADDO>;
+def umulo : Overflow<G_UMULO>;
+def smulo : Overflow<G_SMULO>;
+def usubo : Overflow<G_USUBO>;
+def ssubo : Overflow<G_SSUBO>;
+def shl : Node<[G_SHL]>;
+def srl : Node<[G_LSHR]>;
+def sra : Node<[G_ASHR]>;
+def rotl : Node<[G_ROTL]>;
+def rotr : Node<[G_ROTR]>;
+def fshl : Node<[G_FSHL]>;
+def fshr : Node<[G_FSHR]>;
+def ubfx : Node<[G_UBFX]>;
+def sbfx : Node<[G_SBFX]>;
+def abs : Node<[G_ABS]>;
+def bswap : Node<[G_BSWAP]>;
+def bitreverse : Node<[G_BITREVERSE]>;
+def ctpop : Count<G_CTPOP>;
+def ctlz : Count<G_CTLZ>;
+def cttz : Count<G_CTTZ>;
+def ctlz_zero_undef : Count<G_CTLZ_ZERO_UNDEF>;
+def cttz_zero_undef : Count<G_CTTZ_ZERO_UNDEF>;
 // The second operand is the number of bits, as a literal or a `timm`.
-def sext_inreg : SDNode<"G_SEXT_INREG", SDTypeProfile<1, 2, [SDTCisSameAs<0, 1>, SDTCisVT<2, i64>]>>;
+def sext_inreg : Node<[G_SEXT_INREG]>;
 
 def not : PatFrag<(ops node:$x), (xor node:$x, -1)>;
 def vnot : PatFrag<(ops node:$x), (xor node:$x, immAllOnesV)>;
@@ -105,81 +105,76 @@ def or_disjoint : PatFrag<(ops node:$a, node:$b), (or node:$a, node:$b),
                           "s.func.flags(inst).contains(Flags::DISJOINT)">;
 
 // Conversions.
-def zext : SDNode<"G_ZEXT", SDTConvert>;
-def sext : SDNode<"G_SEXT", SDTConvert>;
-def anyext : SDNode<"G_ANYEXT", SDTConvert>;
-def trunc : SDNode<"G_TRUNC", SDTConvert>;
-def fpextend : SDNode<"G_FPEXT", SDTConvert>;
-def fpround : SDNode<"G_FPTRUNC", SDTConvert>;
-def sint_to_fp : SDNode<"G_SITOFP", SDTConvert>;
-def uint_to_fp : SDNode<"G_UITOFP", SDTConvert>;
-def fp_to_sint : SDNode<"G_FPTOSI", SDTConvert>;
-def fp_to_uint : SDNode<"G_FPTOUI", SDTConvert>;
-def fp_to_sint_sat : SDNode<"G_FPTOSI_SAT", SDTConvert>;
-def fp_to_uint_sat : SDNode<"G_FPTOUI_SAT", SDTConvert>;
-def lround : SDNode<"G_LROUND G_LLROUND", SDTConvert>;
-def lrint : SDNode<"G_INTRINSIC_LRINT G_INTRINSIC_LLRINT", SDTConvert>;
-def bitconvert : SDNode<"G_BITCAST", SDTypeProfile<1, 1, [SDTCisSameSizeAs<0, 1>]>>;
+def zext : Node<[G_ZEXT]>;
+def sext : Node<[G_SEXT]>;
+def anyext : Node<[G_ANYEXT]>;
+def trunc : Node<[G_TRUNC]>;
+def fpextend : Node<[G_FPEXT]>;
+def fpround : Node<[G_FPTRUNC]>;
+def sint_to_fp : Node<[G_SITOFP]>;
+def uint_to_fp : Node<[G_UITOFP]>;
+def fp_to_sint : Node<[G_FPTOSI]>;
+def fp_to_uint : Node<[G_FPTOUI]>;
+def fp_to_sint_sat : Node<[G_FPTOSI_SAT]>;
+def fp_to_uint_sat : Node<[G_FPTOUI_SAT]>;
+def lround : Node<[G_LROUND, G_LLROUND]>;
+def lrint : Node<[G_INTRINSIC_LRINT, G_INTRINSIC_LLRINT]>;
+def bitconvert : Node<[G_BITCAST], [SDTCisSameSizeAs<0, 1>]>;
 
 // Floats.
-def fadd : SDNode<"G_FADD", SDTFPBinOp, [SDNPCommutative]>;
-def fmul : SDNode<"G_FMUL", SDTFPBinOp, [SDNPCommutative]>;
-def fminnum : SDNode<"G_FMINNUM", SDTFPBinOp, [SDNPCommutative]>;
-def fmaxnum : SDNode<"G_FMAXNUM", SDTFPBinOp, [SDNPCommutative]>;
-def fminimum : SDNode<"G_FMINIMUM", SDTFPBinOp, [SDNPCommutative]>;
-def fmaximum : SDNode<"G_FMAXIMUM", SDTFPBinOp, [SDNPCommutative]>;
-def fsub : SDNode<"G_FSUB", SDTFPBinOp>;
-def fdiv : SDNode<"G_FDIV", SDTFPBinOp>;
-def fcopysign : SDNode<"G_FCOPYSIGN", SDTFPBinOp>;
-def fma : SDNode<"G_FMA", SDTFPTernaryOp, [SDNPCommutative]>;
-def fmuladd : SDNode<"G_FMULADD", SDTFPTernaryOp, [SDNPCommutative]>;
-def fneg : SDNode<"G_FNEG", SDTFPUnaryOp>;
-def fabs : SDNode<"G_FABS", SDTFPUnaryOp>;
-def fsqrt : SDNode<"G_FSQRT", SDTFPUnaryOp>;
-def fcanonicalize : SDNode<"G_FCANONICALIZE", SDTFPUnaryOp>;
-def fceil : SDNode<"G_FCEIL", SDTFPUnaryOp>;
-def ffloor : SDNode<"G_FFLOOR", SDTFPUnaryOp>;
-def frint : SDNode<"G_FRINT", SDTFPUnaryOp>;
-def fnearbyint : SDNode<"G_FNEARBYINT", SDTFPUnaryOp>;
-def ftrunc : SDNode<"G_INTRINSIC_TRUNC", SDTFPUnaryOp>;
-def fround : SDNode<"G_INTRINSIC_ROUND", SDTFPUnaryOp>;
-def froundeven : SDNode<"G_INTRINSIC_ROUNDEVEN", SDTFPUnaryOp>;
+def fadd : Node<[G_FADD]>;
+def fmul : Node<[G_FMUL]>;
+def fminnum : Node<[G_FMINNUM]>;
+def fmaxnum : Node<[G_FMAXNUM]>;
+def fminimum : Node<[G_FMINIMUM]>;
+def fmaximum : Node<[G_FMAXIMUM]>;
+def fsub : Node<[G_FSUB]>;
+def fdiv : Node<[G_FDIV]>;
+def fcopysign : Node<[G_FCOPYSIGN], [SDTCisSameAs<0, 2>]>;
+def fma : Node<[G_FMA]>;
+def fmuladd : Node<[G_FMULADD]>;
+def fneg : Node<[G_FNEG]>;
+def fabs : Node<[G_FABS]>;
+def fsqrt : Node<[G_FSQRT]>;
+def fcanonicalize : Node<[G_FCANONICALIZE]>;
+def fceil : Node<[G_FCEIL]>;
+def ffloor : Node<[G_FFLOOR]>;
+def frint : Node<[G_FRINT]>;
+def fnearbyint : Node<[G_FNEARBYINT]>;
+def ftrunc : Node<[G_INTRINSIC_TRUNC]>;
+def fround : Node<[G_INTRINSIC_ROUND]>;
+def froundeven : Node<[G_INTRINSIC_ROUNDEVEN]>;
 
 // Comparisons take the predicate last: `(icmp $a, $b, ICMP_EQ)` or `(fcmp $a, $b, cond:$predicate)`.
-let InputOrder = [1, 2, 0] in {
-  def icmp : SDNode<"G_ICMP", SDTCompare>;
-  def fcmp : SDNode<"G_FCMP", SDTCompare>;
-}
-def select : SDNode<"G_SELECT", SDTypeProfile<1, 3, [SDTCisInt<1>, SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>]>>;
-def brcond : SDNode<"G_BRCOND", SDTypeProfile<0, 2, [SDTCisVT<0, i1>, SDTCisVT<1, OtherVT>]>>;
+def icmp : Node<[G_ICMP]>;
+def fcmp : Node<[G_FCMP]>;
+def select : Node<[G_SELECT]>;
+def brcond : Node<[G_BRCOND], [SDTCisVT<0, i1>]>;
 
 // Vectors.
-def extractelt : SDNode<"G_EXTRACT_VECTOR_ELT", SDTypeProfile<1, 2, [SDTCisEltOfVec<0, 1>, SDTCisVT<2, i64>]>>;
-def insertelt : SDNode<"G_INSERT_VECTOR_ELT",
-                       SDTypeProfile<1, 3, [SDTCisSameAs<0, 1>, SDTCisEltOfVec<2, 0>, SDTCisVT<3, i64>]>>;
-def concat_vectors : SDNode<"G_CONCAT_VECTORS", SDTypeProfile<1, 2, [SDTCisVec<0>, SDTCisSameAs<1, 2>]>>;
-def vector_shuffle : SDNode<"G_SHUFFLE_VECTOR", SDTypeProfile<1, 3, [SDTCisSameAs<1, 2>, SDTCisVT<3, OtherVT>]>>;
-def vecreduce_add : SDNode<"G_VECREDUCE_ADD", SDTVecReduce>;
-def vecreduce_smin : SDNode<"G_VECREDUCE_SMIN", SDTVecReduce>;
-def vecreduce_smax : SDNode<"G_VECREDUCE_SMAX", SDTVecReduce>;
-def vecreduce_umin : SDNode<"G_VECREDUCE_UMIN", SDTVecReduce>;
-def vecreduce_umax : SDNode<"G_VECREDUCE_UMAX", SDTVecReduce>;
-def vecreduce_fadd : SDNode<"G_VECREDUCE_FADD", SDTVecReduce>;
-def vecreduce_fmin : SDNode<"G_VECREDUCE_FMIN", SDTVecReduce>;
-def vecreduce_fmax : SDNode<"G_VECREDUCE_FMAX", SDTVecReduce>;
-def vecreduce_fminimum : SDNode<"G_VECREDUCE_FMINIMUM", SDTVecReduce>;
-def vecreduce_fmaximum : SDNode<"G_VECREDUCE_FMAXIMUM", SDTVecReduce>;
+def extractelt : Node<[G_EXTRACT_VECTOR_ELT], [SDTCisEltOfVec<0, 1>, SDTCisVT<2, i64>]>;
+def insertelt : Node<[G_INSERT_VECTOR_ELT], [SDTCisEltOfVec<2, 0>, SDTCisVT<3, i64>]>;
+def concat_vectors : Node<[G_CONCAT_VECTORS], [SDTCisVec<0>]>;
+def vector_shuffle : Node<[G_SHUFFLE_VECTOR]>;
+def vecreduce_add : Reduction<G_VECREDUCE_ADD>;
+def vecreduce_smin : Reduction<G_VECREDUCE_SMIN>;
+def vecreduce_smax : Reduction<G_VECREDUCE_SMAX>;
+def vecreduce_umin : Reduction<G_VECREDUCE_UMIN>;
+def vecreduce_umax : Reduction<G_VECREDUCE_UMAX>;
+def vecreduce_fadd : Reduction<G_VECREDUCE_FADD>;
+def vecreduce_fmin : Reduction<G_VECREDUCE_FMIN>;
+def vecreduce_fmax : Reduction<G_VECREDUCE_FMAX>;
+def vecreduce_fminimum : Reduction<G_VECREDUCE_FMINIMUM>;
+def vecreduce_fmaximum : Reduction<G_VECREDUCE_FMAXIMUM>;
 
 // Memory. These nodes match any size and ordering, and the fragments below narrow them.
-def ld : SDNode<"G_LOAD", SDTLoad, [SDNPMemOperand]>;
-def sextld : SDNode<"G_SEXTLOAD", SDTLoad, [SDNPMemOperand]>;
-def zextld : SDNode<"G_ZEXTLOAD", SDTLoad, [SDNPMemOperand]>;
-def st : SDNode<"G_STORE", SDTypeProfile<0, 2, [SDTCisVT<1, i64>]>, [SDNPMemOperand]>;
+def ld : Node<[G_LOAD]>;
+def sextld : Node<[G_SEXTLOAD]>;
+def zextld : Node<[G_ZEXTLOAD]>;
+def st : Node<[G_STORE]>;
 foreach name = ["xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin"] in
-  def atomic_#name : SDNode<"G_ATOMICRMW_" # !toupper(name), SDTAtomic, [SDNPMemOperand]>;
-def atomic_cmp_swap : SDNode<"G_ATOMIC_CMPXCHG",
-                             SDTypeProfile<1, 3, [SDTCisVT<1, i64>, SDTCisSameAs<0, 2>, SDTCisSameAs<0, 3>]>,
-                             [SDNPMemOperand]>;
+  def atomic_#name : Node<[!cast<SDNode>("G_ATOMICRMW_" # !toupper(name))]>;
+def atomic_cmp_swap : Node<[G_ATOMIC_CMPXCHG]>;
 
 class LoadFrag<SDPatternOperator kind, code predicate> : PatFrag<(ops node:$from), (kind node:$from), predicate>;
 class StoreFrag<SDPatternOperator kind, code predicate>

@@ -10,27 +10,34 @@ def ops;
 def variable_ops;
 def sequence;
 
-// One name of a hardware register. Names of different widths share a number:
-// 0 to 31 are general registers, 32 to 63 float registers, and 64 to 70 are never allocated.
+// One name of a hardware register. Names of different widths share a number. Those from 120 to 125 are never
+// allocated. Inline assembly takes 0 to 31 for general registers, and 32 to 63 for float registers.
 class Register<string name, int number> {
   string AsmName = name;
   int HWEncoding = number;
 }
 
-// The condition flags, for `Defs` and `Uses`. No other register may be implicit.
-class FlagsRegister<string name> : Register<name, 70>;
+// The condition flags.
+class FlagsRegister<string name> : Register<name, 126>;
+
+// Mixed into the stack pointer and the link register. An instruction that has one in `Defs` or `Uses` stays between
+// the prologue and the epilogue.
+class PartOfFrame;
 
 // The register that an operand has when it has none.
 def zero_reg;
 
 class DAGOperand;
 
-// The allocator picks by bank, not by class. A class gives an operand its types and its printed names, and a class
-// of one register fixes the operand in that register.
+// A class gives an operand its types and its printed names, and a class of one register fixes the operand in that
+// register.
 class RegisterClass<list<ValueType> types, dag members> : DAGOperand {
   list<ValueType> RegTypes = types;
   dag MemberList = members;
 }
+
+// The class of every value of these types: the registers that the allocator may pick, the cheapest first.
+class ValueClass<list<ValueType> types, dag members> : RegisterClass<types, members>;
 
 // A class that is printed or encoded in a way of its own.
 class RegisterOperand<RegisterClass class_, string printer = ""> : DAGOperand {
@@ -84,6 +91,7 @@ class Instruction {
 
   // "$src = $dst" ties an input to a result, and "@earlyclobber $dst" keeps a result apart from all inputs.
   string Constraints = "";
+  // The registers that it writes and reads although no operand names them. None may be in a `ValueClass`.
   list<Register> Defs = [];
   list<Register> Uses = [];
 
@@ -99,7 +107,6 @@ class Instruction {
   bit isTerminator = 0;
   bit isBarrier = 0;
   bit isCall = 0;
-  bit needsFrame = 0;
   bit isReMaterializable = 0;
   bit isPreISelOpcode = 0;
 

@@ -21,7 +21,16 @@ enum Member {
 
 impl Records {
     /// Writes what `llvm-tblgen -dump-json` does.
-    pub fn dump_json(&self, out: &mut dyn io::Write) -> io::Result<()> {
+    pub fn dump_json(&self, out: &mut (dyn Write + Send)) -> io::Result<()> {
+        // Values nest as deeply here as when they were loaded.
+        std::thread::scope(|scope| {
+            let thread = std::thread::Builder::new().stack_size(crate::limits::STACK_BYTES);
+            let thread = thread.spawn_scoped(scope, || self.write_json(out))?;
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        })
+    }
+
+    fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {
         let defs = self.store.by_name(self.defs().map(Record::id));
         let mut members: Vec<_> = defs.iter().map(|&def| (self.store.name_of(def), Member::Def(def))).collect();
         for (key, member) in [("!instanceof", Member::Instances), ("!tablegen_json_version", Member::Version)] {
@@ -84,8 +93,10 @@ fn value(store: &Store, val: Val) -> Value {
 fn dag(store: &Store, dag: Val) -> Value {
     let pairs = store.pool.operands(dag).as_chunks::<2>().0;
     let ([operator, name], printable) = (pairs[0], store.show(dag));
-    let args: Value = pairs[1..].iter().map(|pair| json!(pair.map(|part| value(store, part)))).collect();
-    let mut object = json!({ "kind": "dag", "operator": value(store, operator), "args": args, "printable": printable });
+    let args: Value = pairs[1..].iter().map(|pair| Value::from_iter(pair.map(|part| value(store, part)))).collect();
+    // `json!` would copy the nested values at every level.
+    let mut object = json!({ "kind": "dag", "printable": printable });
+    (object["operator"], object["args"]) = (value(store, operator), args);
     if let Some(name) = name.symbol() {
         object["name"] = json!(store.symbols.text(name));
     }

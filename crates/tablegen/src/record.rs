@@ -184,11 +184,6 @@ impl<'a> Record<'a> {
         self.typed(field, "a bit", Value::as_bit)
     }
 
-    /// A bit, or `None` for `?`.
-    pub fn optional_bit(self, field: impl Name) -> Result<Option<bool>> {
-        self.typed(field, "a bit or ?", |value| value.or_unset(Value::as_bit))
-    }
-
     pub fn bits(self, field: impl Name) -> Result<Bits<'a>> {
         self.typed(field, "bits", Value::as_bits)
     }
@@ -203,18 +198,8 @@ impl<'a> Record<'a> {
         self.typed(field, "a string", Value::as_str)
     }
 
-    /// A string, or `None` for `?`.
-    pub fn optional_string(self, field: impl Name) -> Result<Option<&'a str>> {
-        self.typed(field, "a string or ?", |value| value.or_unset(Value::as_str))
-    }
-
     pub fn def(self, field: impl Name) -> Result<Record<'a>> {
         self.typed(field, "a def", Value::as_def)
-    }
-
-    /// A def, or `None` for `?`.
-    pub fn optional_def(self, field: impl Name) -> Result<Option<Record<'a>>> {
-        self.typed(field, "a def or ?", |value| value.or_unset(Value::as_def))
     }
 
     pub fn dag(self, field: impl Name) -> Result<Dag<'a>> {

@@ -15,6 +15,7 @@ pub(crate) struct Step {
     pub loc: Loc,
     pub earlier: Option<Trail>,
     /// The `defm` reached the def through a `foreach` or `if`. LLVM's JSON leaves such steps out.
+    #[cfg_attr(not(feature = "json"), expect(dead_code, reason = "only the dump of records leaves these steps out"))]
     pub is_through_loop: bool,
 }
 

@@ -62,10 +62,6 @@ impl<'a> Value<'a> {
         self.val == Val::UNSET
     }
 
-    pub(crate) fn or_unset<T>(self, read: fn(Self) -> Option<T>) -> Option<Option<T>> {
-        if self.is_unset() { Some(None) } else { read(self).map(Some) }
-    }
-
     #[inline]
     pub fn as_bit(self) -> Option<bool> {
         self.val.bit()

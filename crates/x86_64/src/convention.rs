@@ -1,40 +1,34 @@
 //! The System V calling convention, and which registers a function may use.
 
-use gisel_legalize::calls::{Abi, CallingConvention, Groups, SaveArea, ShortVectors, StructReturn, WideVectors};
+use gisel_legalize::calls::{Abi, CallingConvention, SaveArea, WideVectors};
 use gisel_legalize::calls::{load_field, stack_argument, store_field};
 use gisel_mir::module::FunctionAttributes;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Bank, Builder, Constraint, Convention, Features, Function, IntPredicate, Operand, Reg, RegSet, Type, operands,
+};
 
 use crate::lower::x87;
 use crate::reg::*;
-use crate::{SUBTARGETS, feature};
+use crate::{ISA, SUBTARGETS, feature, placement};
 
-pub const VECTOR_REGISTERS: [PhysReg; 16] =
-    [XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7, XMM8, XMM9, XMM10, XMM11, XMM12, XMM13, XMM14, XMM15];
-/// Those that need no prefix come first among the caller-saved and among the callee-saved.
-pub const GENERAL_REGISTERS: [PhysReg; 15] = [RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, RBP, R14, R15, R12, R13];
+pub const ALL_REGISTERS: RegSet = ISA.classes[0].members.union(VECTORS);
+pub const VECTORS: RegSet = RegSet::run(XMM0, XMM15);
 
-pub const ALL_REGISTERS: RegSet = RegSet(RegSet::of(&GENERAL_REGISTERS).0 | VECTORS.0);
-pub const VECTORS: RegSet = RegSet::of(&VECTOR_REGISTERS);
-
-const VOLATILE: RegSet = RegSet(RegSet::of(&[RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11]).0 | VECTORS.0);
+const VOLATILE: RegSet = RegSet::of(&[RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11]).union(VECTORS);
 
 const GENERAL_ARGUMENTS: u32 = 6;
 const FLOAT_ARGUMENTS: u32 = 8;
 
 pub const C: Abi = Abi {
-    general_arguments: &[RDI, RSI, RDX, RCX, R8, R9],
-    float_arguments: &[XMM0, XMM1, XMM2, XMM3, XMM4, XMM5, XMM6, XMM7],
-    general_results: &[RAX, RDX, RCX],
-    float_results: &[XMM0, XMM1, XMM2, XMM3],
-    scalar_float_results,
-    pushed_results: 2,
-    struct_return: StructReturn::FirstArgument,
-    nest: R10,
+    general_arguments: placement::GENERAL_ARGUMENTS,
+    float_arguments: placement::FLOAT_ARGUMENTS,
+    place_arguments: placement::arguments,
+    place_results: |carriers| placement::results(carriers, false),
+    returned_address: Some(RAX),
     float_count: Some(RAX),
-    groups: Groups::Pairs,
-    short_vectors: ShortVectors::MoreLanes,
+    one_lane_piece: placement::one_lane_piece,
+    pads_integer_vectors: true,
     scratch: VOLATILE,
     clobbers: VOLATILE,
     tail_callee: R11,
@@ -42,23 +36,13 @@ pub const C: Abi = Abi {
     list_bytes: 24,
 };
 
-const FAST: Abi = Abi { scalar_float_results: |bits, _| scalar_float_results(bits, true), ..C };
-
-/// C needs two at most. The others are LLVM's choice.
-fn scalar_float_results(bits: u32, prefers_registers: bool) -> usize {
-    match bits {
-        16 => 3,
-        32 | 64 if prefers_registers => 3,
-        80 => 0,
-        _ => 2,
-    }
-}
+const FAST: Abi = Abi { place_results: |carriers| placement::results(carriers, true), ..C };
 
 const fn preserving_all_but(scratch: RegSet) -> Abi {
-    Abi { scratch, clobbers: scratch, ..C }
+    Abi { scratch, clobbers: scratch, returned_address: None, ..C }
 }
 
-const PRESERVE_MOST: Abi = preserving_all_but(RegSet(RegSet::single(R11).0 | VECTORS.0));
+const PRESERVE_MOST: Abi = preserving_all_but(RegSet::single(R11).union(VECTORS));
 const PRESERVE_ALL: Abi = preserving_all_but(RegSet::single(R11));
 /// A caller relies on no more than C promises: a callee keeps only 128 bits of each vector, and lazy binding
 /// overwrites r10 and r11.
@@ -86,7 +70,7 @@ impl CallingConvention for crate::X86_64 {
     }
 
     /// Where 256 bits are preferred and declared to be enough, wider vectors are split as they are under AVX2.
-    fn wide_vectors(&self, features: u64, attributes: &FunctionAttributes) -> WideVectors {
+    fn wide_vectors(&self, features: Features, attributes: &FunctionAttributes) -> WideVectors {
         if features & feature::AVX512F == 0 {
             return WideVectors::default();
         }

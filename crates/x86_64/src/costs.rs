@@ -11,6 +11,9 @@ impl CombineTarget for crate::X86_64 {
             Preference::FusedMultiplyAdd => {
                 func.features & feature::FMA != 0 && matches!(ty.element(), Type::F32 | Type::F64)
             }
+            // Nothing computes on 16-bit floats, so their product would be rounded and extended again.
+            Preference::FusionThroughExtension => ty.element() == Type::F32,
+            Preference::SplitShifts => ty == Type::I128,
             Preference::UnalignedAccess => true,
             _ => false,
         }

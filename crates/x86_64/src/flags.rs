@@ -1,6 +1,6 @@
 //! The condition flags: which of them answer a predicate, and whether anything reads them.
 
-use gisel_mir::*;
+use gisel_mir::{FloatPredicate, Function, Inst, IntPredicate, Props};
 
 use crate::machine::Condition;
 use crate::tables::Encoding;

@@ -1,6 +1,6 @@
 //! The other forms of instructions that the register allocator may choose.
 
-use gisel_mir::*;
+use gisel_mir::{Anchor, Constraint, Function, Inst, MemAccess, Opcode, Operand, Reg, Slot, operands};
 use gisel_regalloc::InstructionForms;
 use smallvec::SmallVec;
 

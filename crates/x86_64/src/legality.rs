@@ -1,5 +1,6 @@
 //! Which generic instructions are selected as they are, and which [`crate::lower`] rewrites, for each set of features.
 
+use gisel_mir::Features;
 use gisel_mir::SimpleType::{self, *};
 use gisel_mir::op::*;
 use gisel_mir::{Legality, Opcode};
@@ -15,8 +16,8 @@ const VECTORS_128: &[SimpleType] = &[V16I8, V8I16, V4I32, V2I64, V4F32, V2F64];
 const VECTORS_256: &[SimpleType] = &[V32I8, V16I16, V8I32, V4I64, V8F32, V4F64];
 const MIN_MAX: &[Opcode] = &[G_SMIN, G_SMAX, G_UMIN, G_UMAX];
 
-pub fn legality(features: u64) -> Legality {
-    let has = |feature: u64| features & feature != 0;
+pub fn legality(features: Features) -> Legality {
+    let has = |feature: Features| features & feature != 0;
     let wide = if has(feature::AVX) { VECTORS_256 } else { &[] };
     let registers = [&[I1, F32, F64, F80, F128], SIZED, VECTORS_128, wide].concat();
     let mut table = Legality::new(&registers);
@@ -34,7 +35,7 @@ pub fn legality(features: u64) -> Legality {
     table
 }
 
-fn integers(table: &mut Legality, has: impl Fn(u64) -> bool) {
+fn integers(table: &mut Legality, has: impl Fn(Features) -> bool) {
     table
         .legal(&[G_ADD, G_SUB, G_MUL, G_AND, G_OR, G_XOR, G_SHL, G_LSHR, G_ASHR, G_ROTL, G_ROTR], SIZED)
         .legal(&[G_UADDO, G_SADDO, G_USUBO, G_SSUBO, G_LOAD, G_STORE], SIZED)
@@ -56,7 +57,7 @@ fn integers(table: &mut Legality, has: impl Fn(u64) -> bool) {
     }
 }
 
-fn system(table: &mut Legality, has: impl Fn(u64) -> bool) {
+fn system(table: &mut Legality, has: impl Fn(Features) -> bool) {
     table
         .legal(&[G_ATOMICRMW_XCHG, G_ATOMICRMW_ADD, G_ATOMICRMW_SUB, G_ATOMIC_CMPXCHG], SIZED)
         .custom(&[G_ATOMICRMW_AND, G_ATOMICRMW_OR, G_ATOMICRMW_XOR], SIZED)
@@ -70,7 +71,7 @@ fn system(table: &mut Legality, has: impl Fn(u64) -> bool) {
 }
 
 /// What scalars and vectors of floats have alike.
-fn floats(table: &mut Legality, types: &[SimpleType], has: impl Fn(u64) -> bool) {
+fn floats(table: &mut Legality, types: &[SimpleType], has: impl Fn(Features) -> bool) {
     table.legal(&[G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FSQRT, G_FNEG, G_FABS, G_FCOPYSIGN], types);
     table.custom(&[G_FMINNUM, G_FMAXNUM], types);
     if has(feature::SSE41) {
@@ -103,7 +104,7 @@ fn scalar_floats(table: &mut Legality) {
 }
 
 /// `types` are all the vectors of one size, the four of integers first.
-fn vectors(table: &mut Legality, types: &[SimpleType], has: impl Fn(u64) -> bool + Copy) {
+fn vectors(table: &mut Legality, types: &[SimpleType], has: impl Fn(Features) -> bool + Copy) {
     floats(table, &types[4..], has);
     table
         .legal(&[G_LOAD, G_STORE], types)
@@ -122,7 +123,7 @@ fn vectors(table: &mut Legality, types: &[SimpleType], has: impl Fn(u64) -> bool
 }
 
 /// `types` have lanes of 8, 16, 32 and 64 bits.
-fn integer_vectors(table: &mut Legality, types: &[SimpleType], has: impl Fn(u64) -> bool) {
+fn integer_vectors(table: &mut Legality, types: &[SimpleType], has: impl Fn(Features) -> bool) {
     let (bytes, words, doubles) = (&types[..1], &types[1..2], &types[2..3]);
     table
         .legal(&[G_ADD, G_SUB], types)
@@ -142,7 +143,7 @@ fn integer_vectors(table: &mut Legality, types: &[SimpleType], has: impl Fn(u64)
     }
 }
 
-fn wide_vectors(table: &mut Legality, has: impl Fn(u64) -> bool + Copy) {
+fn wide_vectors(table: &mut Legality, has: impl Fn(Features) -> bool + Copy) {
     vectors(table, VECTORS_256, has);
     for (&half, &whole) in VECTORS_128.iter().zip(VECTORS_256) {
         table.legal_pairs(&[G_CONCAT_VECTORS], &[whole], &[half]).custom_pairs(&[G_UNMERGE_VALUES], &[half], &[whole]);

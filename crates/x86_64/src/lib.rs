@@ -21,6 +21,7 @@ mod loads;
 mod lower;
 pub mod machine;
 mod peephole;
+mod placement;
 mod protection;
 mod relocate;
 mod select;
@@ -31,7 +32,9 @@ use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::select::Selector;
 use gisel_codegen::{Context, OtherFeatures, Subtargets, Target};
 use gisel_emit::{Assembler, Code, Format};
+use gisel_mir::Features;
 use gisel_mir::{Builder, Function, Inst, Isa, Legality, MemAccess, Reg, Unsupported};
+use gisel_regalloc::Contract;
 use gisel_regalloc::RegisterFile;
 
 pub use relocate::RELOCATOR;
@@ -64,7 +67,7 @@ impl Target for X86_64 {
         &SUBTARGETS
     }
 
-    fn legality(&self, features: u64) -> Legality {
+    fn legality(&self, features: Features) -> Legality {
         legality::legality(features)
     }
 
@@ -90,6 +93,10 @@ impl Target for X86_64 {
 
     fn register_file(&self, cx: Context, func: &Function) -> RegisterFile {
         emit::register_file(cx, func)
+    }
+
+    fn contract(&self, cx: Context, func: &Function) -> Contract {
+        emit::contract(cx, func)
     }
 
     fn invert_branch(&self, func: &mut Function, branch: Inst) -> bool {

@@ -2,12 +2,12 @@
 //!
 //! It runs after hoisting, so that a constant which a loop needs stays in a register.
 
-use gisel_mir::*;
+use gisel_mir::{Align, Function, Inst, MemAccess, Opcode, Props};
 
 use crate::address::Address;
 use crate::forms::use_memory;
 use crate::op::*;
-use crate::tables;
+use crate::tables::{self, Encoding, Prefixes};
 
 /// How far a load may move down. The limit keeps the pass linear.
 const DISTANCE: usize = 12;
@@ -15,13 +15,24 @@ const DISTANCE: usize = 12;
 pub fn fold(func: &mut Function) {
     func.track_users();
     for inst in (0..func.inst_count()).map(Inst::new) {
-        if !func.is_erased(inst) {
-            fold_load(func, inst);
+        if !func.is_erased(inst)
+            && let Some(found) = find_fold(func, inst)
+        {
+            apply(func, inst, found);
         }
     }
 }
 
-fn fold_load(func: &mut Function, load: Inst) -> Option<()> {
+struct Fold {
+    user: Inst,
+    /// The index of the operand that memory replaces, once any operands have changed places.
+    place: usize,
+    commutes: bool,
+    form: Opcode,
+    access: MemAccess,
+}
+
+fn find_fold(func: &Function, load: Inst) -> Option<Fold> {
     let opcode = func.opcode(load);
     let access = match opcode {
         MOV32rm | MOV64rm | MOVSS_LOAD | MOVSD_LOAD | MOVUPSm | VMOVSS_LOAD | VMOVSD_LOAD | VMOVUPSm | VMOVUPSYm => {
@@ -42,16 +53,19 @@ fn fold_load(func: &mut Function, load: Inst) -> Option<()> {
     let place = if commutes { 2 } else { index };
     let (form, bytes) = tables::memory_form(func.opcode(user), place)?;
     // Only VEX encodings take a vector at any address, and some instructions have none even with AVX.
-    let may_fault = bytes >= 16 && access.align.bytes() < 16 && !tables::Syntax::of(form).intel.starts_with('v');
+    let may_fault = bytes >= 16 && access.align.bytes() < 16 && !Encoding::of(form).prefixes.contains(Prefixes::VEX);
     if bytes > access.bytes() || may_fault {
         return None;
     }
+    Some(Fold { user, place, commutes, form, access: MemAccess { bits: bytes * 8, ..access } })
+}
+
+fn apply(func: &mut Function, load: Inst, Fold { user, place, commutes, form, access }: Fold) {
     if commutes {
         func.set_reg(user, 1, func.reg(user, 2));
-        func.set_reg(user, 2, loaded);
+        func.set_reg(user, 2, func.reg(load, 0));
     }
     let address = Address::read(&func.operands(load)[1..]);
-    use_memory(func, user, place, form, address, MemAccess { bits: bytes * 8, ..access });
+    use_memory(func, user, place, form, address, access);
     func.erase(load);
-    Some(())
 }

@@ -1,11 +1,11 @@
 //! What the shared peephole pass needs to know about these instructions.
 
 use gisel_codegen::peephole::Peepholes;
-use gisel_mir::*;
+use gisel_mir::{Function, Inst, Opcode};
 
 use crate::machine::Condition;
 use crate::op::*;
-use crate::tables::{Encoding, Kind, Syntax};
+use crate::tables::{Encoding, Kind, Syntax, tests_result};
 
 fn first_kind(opcode: Opcode) -> Option<Kind> {
     Some(Syntax::of(opcode).operands().first()?.kind)
@@ -58,8 +58,7 @@ impl Peepholes for crate::X86_64 {
     fn form_that_tests_result(func: &Function, def: Inst, test: Inst) -> Option<Opcode> {
         let opcode = func.opcode(def);
         let is_of_itself = matches!(func.opcode(test), TEST32rr | TEST64rr) && func.reg(test, 0) == func.reg(test, 1);
-        let sets_by_result = matches!(Syntax::of(opcode).intel, "add" | "sub" | "and" | "or" | "xor" | "neg");
-        (is_of_itself && sets_by_result && first_kind(opcode) == first_kind(func.opcode(test))).then_some(opcode)
+        (is_of_itself && tests_result(opcode) && first_kind(opcode) == first_kind(func.opcode(test))).then_some(opcode)
     }
 
     fn form_that_compares(opcode: Opcode, test: Opcode) -> Option<Opcode> {

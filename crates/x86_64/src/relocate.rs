@@ -2,6 +2,7 @@
 
 use gisel_emit::Relocator;
 use gisel_emit::elf_constants::*;
+use gisel_emit::fill;
 
 const INT3: u8 = 0xcc;
 
@@ -13,20 +14,19 @@ pub static RELOCATOR: Relocator = Relocator {
     stub_relocations: &[(2, R_X86_64_PC32, -4)],
 };
 
-fn apply(kind: RelocationType, field: &mut [u8], place: u64, target: u64) -> Option<()> {
+fn apply(kind: RelocationType, field: &mut [u8], place: u64, target: u64) -> bool {
     let distance = target.wrapping_sub(place) as i64;
-    let mut put = |bytes: &[u8]| field.get_mut(..bytes.len()).map(|field| field.copy_from_slice(bytes));
     match kind {
-        R_X86_64_64 => put(&target.to_le_bytes()),
-        R_X86_64_32 => put(&u32::try_from(target).ok()?.to_le_bytes()),
-        R_X86_64_32S => put(&i32::try_from(target as i64).ok()?.to_le_bytes()),
-        R_X86_64_PC64 => put(&distance.to_le_bytes()),
+        R_X86_64_64 => fill(field, Some(target.to_le_bytes())),
+        R_X86_64_32 => fill(field, u32::try_from(target).ok().map(u32::to_le_bytes)),
+        R_X86_64_32S => fill(field, i32::try_from(target as i64).ok().map(i32::to_le_bytes)),
+        R_X86_64_PC64 => fill(field, Some(distance.to_le_bytes())),
         R_X86_64_PC32 | R_X86_64_PLT32 | R_X86_64_GOTPCREL | R_X86_64_GOTPCRELX | R_X86_64_REX_GOTPCRELX => {
-            put(&i32::try_from(distance).ok()?.to_le_bytes())
+            fill(field, i32::try_from(distance).ok().map(i32::to_le_bytes))
         }
-        R_X86_64_PC16 => put(&i16::try_from(distance).ok()?.to_le_bytes()),
-        R_X86_64_PC8 => put(&i8::try_from(distance).ok()?.to_le_bytes()),
-        _ => None,
+        R_X86_64_PC16 => fill(field, i16::try_from(distance).ok().map(i16::to_le_bytes)),
+        R_X86_64_PC8 => fill(field, i8::try_from(distance).ok().map(i8::to_le_bytes)),
+        _ => false,
     }
 }
 
@@ -37,9 +37,9 @@ mod tests {
     #[test]
     fn a_target_out_of_reach_is_refused() {
         let mut field = [0; 4];
-        assert_eq!(apply(R_X86_64_PC32, &mut field, 1 << 31, 0), Some(()));
+        assert!(apply(R_X86_64_PC32, &mut field, 1 << 31, 0));
         assert_eq!(field, [0, 0, 0, 0x80]);
-        assert_eq!(apply(R_X86_64_PC32, &mut field, 0, 1 << 31), None);
-        assert_eq!(apply(R_X86_64_32S, &mut field, 0, 1 << 31), None);
+        assert!(!apply(R_X86_64_PC32, &mut field, 0, 1 << 31));
+        assert!(!apply(R_X86_64_32S, &mut field, 0, 1 << 31));
     }
 }

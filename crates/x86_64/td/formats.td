@@ -72,6 +72,8 @@ class Inst<int opcode, string assembly, dag outputs = (outs), dag inputs = (ins)
   int ByteImmediateOpcode = 0;
   int ByOneOpcode = 0;
   int AccumulatorOpcode = 0;
+  // It sets the zero and sign flags as a test of its result would.
+  bit TestsResult = false;
   // False where the memory form of the same mnemonic does something else.
   bit Foldable = true;
   // True for a copy of another instruction with other properties, which the assembler does not offer.

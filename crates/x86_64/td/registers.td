@@ -7,7 +7,10 @@ foreach number = !range(16) in {
   defvar word = !if(!lt(number, 4), stem # "x", stem);
   foreach name = !if(!lt(number, 8), ["r" # word, "e" # word, word, stem # "l"],
                      [stem, stem # "d", stem # "w", stem # "b"]) in
-    def !toupper(name) : Register<name, number>;
+    if !eq(name, "rsp") then
+      def RSP : Register<name, number>, PartOfFrame;
+    else
+      def !toupper(name) : Register<name, number>;
 }
 foreach number = !range(16) in {
   def XMM#number : Register<"xmm" # number, !add(32, number)>;
@@ -20,6 +23,10 @@ defvar Integers128 = [v16i8, v8i16, v4i32, v2i64];
 defvar Integers256 = [v32i8, v16i16, v8i32, v4i64];
 defvar Vectors128 = Integers128 # [v4f32, v2f64];
 defvar Vectors256 = Integers256 # [v8f32, v4f64];
+
+// Those that need no prefix come first among the caller-saved and among the callee-saved.
+def GeneralValues : ValueClass<Integers, (add RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, RBP, R14, R15, R12, R13)>;
+def VectorValues : ValueClass<[f16, f32, f64, f80, f128] # Vectors128 # Vectors256, (sequence "XMM%u", 0, 15)>;
 
 // `Kind` is a variant of `Kind` in src/tables.rs.
 class General<int bytes, dag members> : RegisterClass<Integers, members> {

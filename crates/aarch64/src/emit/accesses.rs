@@ -1,6 +1,6 @@
 //! Loads and stores. Their forms are picked here, where the frame has its layout, and neighbours become pairs.
 
-use gisel_mir::*;
+use gisel_mir::{Anchor, Inst, MemAccess, Opcode, Operand, PhysReg, Props, Reg, RegSet};
 
 use super::words::number;
 use super::{SCRATCH, Writer};
@@ -27,6 +27,14 @@ struct Transfer {
     /// The register, or what is prefetched.
     value: i64,
     place: Place,
+}
+
+/// An access that can move up to another, and the instruction that makes both.
+struct Partner {
+    later: Inst,
+    is_upper: bool,
+    opcode: Opcode,
+    values: [i64; 4],
 }
 
 impl Writer<'_> {
@@ -60,7 +68,7 @@ impl Writer<'_> {
             return;
         }
         let Some(transfer) = self.transfer(inst) else { return };
-        if self.cx.options.optimize && self.put_pair(inst, transfer).is_some() {
+        if self.cx.options.optimize && self.put_pair(inst, transfer) {
             return;
         }
         let Transfer { access, value, place } = transfer;
@@ -100,8 +108,18 @@ impl Writer<'_> {
         self.put_relocated(access.form(Form::Scaled), &[value, SCRATCH, 0], rest);
     }
 
-    /// Writes `inst` together with a later access of the bytes beside it, if one can move up to it.
-    fn put_pair(&mut self, inst: Inst, first: Transfer) -> Option<()> {
+    /// Writes `inst` together with a later access of the bytes beside it, and tells whether there was one.
+    fn put_pair(&mut self, inst: Inst, first: Transfer) -> bool {
+        let Some(Partner { later, is_upper, opcode, values }) = self.partner(inst, first) else { return false };
+        self.put(opcode, &values);
+        self.paired.push(later);
+        if let Some(steps) = &mut self.out.steps {
+            super::steps::share_pair(later, is_upper, steps);
+        }
+        true
+    }
+
+    fn partner(&self, inst: Inst, first: Transfer) -> Option<Partner> {
         let func = self.func;
         let is_plain = |inst| func.mem(inst).is_none_or(MemAccess::is_plain);
         let (pair, loads) = (first.access.pair.filter(|_| is_plain(inst))?, func.is(inst, Props::LOADS));
@@ -133,9 +151,7 @@ impl Writer<'_> {
                 let is_beside =
                     (bytes.start - offset).abs() == 1 << first.access.log && machine::encode(pair, &values).is_some();
                 if is_beside && is_free && is_apart && !self.paired.contains(&later) {
-                    self.put(pair, &values);
-                    self.paired.push(later);
-                    return Some(());
+                    return Some(Partner { later, is_upper: bytes.start > offset, opcode: pair, values });
                 }
             }
             if func.is(later, if loads { Props::STORES } else { Props::LOADS | Props::STORES }) {

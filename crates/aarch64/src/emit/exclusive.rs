@@ -1,6 +1,6 @@
 //! Loops of exclusive loads and stores.
 
-use gisel_mir::*;
+use gisel_mir::{Inst, Opcode};
 
 use super::words::number;
 use super::{SCRATCH, Writer};
@@ -9,6 +9,25 @@ use crate::op::*;
 use crate::tables::family;
 
 const UNEQUAL: i64 = Condition::Ne as i64;
+
+/// The numbers by which `EXCLUSIVE_UPDATE` names its operation. MIR text holds them, so they never change.
+const OPERATIONS: [(i64, Opcode); 10] = [
+    (256, ADDWrr),
+    (261, SUBWrr),
+    (266, ANDWrr),
+    (269, ORRWrr),
+    (272, EORWrr),
+    (364, ADDXrr),
+    (369, SUBXrr),
+    (374, ANDXrr),
+    (377, ORRXrr),
+    (380, EORXrr),
+];
+
+/// An exchange, whose operation is `COPY`, has the number 0.
+pub fn operation_number(operation: Opcode) -> i64 {
+    OPERATIONS.iter().find(|known| known.1 == operation).map_or(0, |known| known.0)
+}
 
 impl Writer<'_> {
     pub fn exclusive_loop(&mut self, inst: Inst) {
@@ -25,7 +44,7 @@ impl Writer<'_> {
         match (opcode, &values[..]) {
             (EXCLUSIVE_UPDATE, &[old, new, value, address, operation, _]) => {
                 self.put(load, &[old, address]);
-                let operation = Opcode(operation as u16);
+                let operation = OPERATIONS.iter().find(|known| known.0 == operation).map_or(COPY, |known| known.1);
                 if operation != COPY {
                     self.put(operation, &[new, old, value]);
                 }

@@ -4,8 +4,8 @@
 use gisel_codegen::Context;
 use gisel_codegen::frame::{FrameLayout, NearEnd, SlotPlace, needs_realignment};
 use gisel_legalize::calls::STACK_ALIGN;
-use gisel_mir::*;
-use gisel_regalloc::RegisterFile;
+use gisel_mir::{Align, Function, PhysReg, RegSet, Unsupported, low_mask, unsupported};
+use gisel_regalloc::{Contract, RegisterFile};
 use smallvec::SmallVec;
 
 use crate::convention::{self, ALLOCATABLE, HALF_PRESERVED};
@@ -14,16 +14,6 @@ use crate::{feature, protection};
 
 /// Addresses the slots while the stack pointer moves.
 pub const BASE_POINTER: PhysReg = X28;
-
-/// Arguments come late, so that they are free when a call needs them.
-const GENERAL_ORDER: [PhysReg; 28] = [
-    X8, X9, X10, X11, X12, X13, X14, X15, X17, X18, X0, X1, X2, X3, X4, X5, X6, X7, X19, X20, X21, X22, X23, X24, X25,
-    X26, X27, X28,
-];
-const FLOAT_ORDER: [PhysReg; 32] = [
-    V0, V1, V2, V3, V4, V5, V6, V7, V16, V17, V18, V19, V20, V21, V22, V23, V24, V25, V26, V27, V28, V29, V30, V31, V8,
-    V9, V10, V11, V12, V13, V14, V15,
-];
 
 pub struct Frame {
     pub has_frame_pointer: bool,
@@ -40,7 +30,12 @@ pub struct Frame {
 
 /// The registers that `reserve-x1` and its like keep from the compiler.
 fn reserved(func: &Function) -> RegSet {
-    RegSet((func.features / feature::RESERVE_X1) << 1 & low_mask(29) as u64)
+    // Their features have consecutive bits.
+    let numbers = func.features >> feature::RESERVE_X1.trailing_zeros() << 1 & low_mask(29);
+    (1..numbers.checked_ilog2().map_or(0, |last| last as u8 + 1))
+        .filter(|number| numbers >> number & 1 != 0)
+        .map(PhysReg)
+        .collect()
 }
 
 pub fn register_file(func: &Function) -> RegisterFile {
@@ -48,8 +43,20 @@ pub fn register_file(func: &Function) -> RegisterFile {
     if func.frame.has_dynamic_stack {
         allocatable.remove(BASE_POINTER);
     }
-    let (order, callee_saved) = ([&GENERAL_ORDER[..], &FLOAT_ORDER], convention::saved_by(func));
-    RegisterFile { allocatable, order, callee_saved, half_preserved: HALF_PRESERVED }
+    RegisterFile { allocatable, callee_saved: convention::saved_by(func), half_preserved: HALF_PRESERVED }
+}
+
+pub fn contract(cx: Context, func: &Function) -> Contract {
+    let saved = if cx.attributes.naked { RegSet::EMPTY } else { convention::saved_by(func) | RegSet::of(&[X29, X30]) };
+    Contract {
+        stack_pointer: SP,
+        stack_align: STACK_ALIGN,
+        return_address_bytes: 0,
+        link_register: Some(X30),
+        red_zone: 0,
+        scratch: RegSet::single(X16),
+        preserved: saved.iter().map(|reg| (reg, 8)).collect(),
+    }
 }
 
 impl Frame {

@@ -6,6 +6,7 @@ mod exclusive;
 mod frame;
 mod prologue;
 mod pseudos;
+mod steps;
 mod words;
 
 use gisel_codegen::Context;
@@ -14,15 +15,16 @@ use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::inline_asm::InlineAssembler;
 use gisel_emit::elf_constants::*;
 use gisel_emit::{Assembler, Format, FramePlace};
-use gisel_mir::*;
+use gisel_mir::{Align, Block, Features, Function, Inst, Slot, Unsupported};
 use smallvec::SmallVec;
 
 use crate::op::*;
 use crate::reg::X16;
 use crate::tables::{self, Description};
 use crate::{feature, protection};
+pub use exclusive::operation_number;
 use frame::Frame;
-pub use frame::register_file;
+pub use frame::{contract, register_file};
 pub(crate) use prologue::dwarf_number;
 
 pub static FORMAT: Format = Format {
@@ -52,7 +54,7 @@ const CALL_TARGET: i64 = 34;
 const JUMP_TARGET: i64 = 36;
 
 /// The extensions that an assembler must be told of.
-const EXTENSIONS: [(u64, &str); 10] = [
+const EXTENSIONS: [(Features, &str); 10] = [
     (feature::FP16, "fp16"),
     (feature::LSE, "lse"),
     (feature::RCPC, "rcpc"),

@@ -1,7 +1,7 @@
 //! Prologues and epilogues. The unwind table follows every step, so a signal can arrive anywhere.
 
 use gisel_emit::Cfi;
-use gisel_mir::*;
+use gisel_mir::{Bank, FrameState, Inst, PhysReg};
 use smallvec::SmallVec;
 
 use super::frame::BASE_POINTER;

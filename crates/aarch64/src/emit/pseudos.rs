@@ -3,7 +3,7 @@
 use gisel_codegen::inline_asm::Surroundings;
 use gisel_emit::CodeLabel;
 use gisel_emit::elf_constants::*;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Bank, Inst, Operand, PhysReg, RegSet, Unsupported, unsupported};
 
 use super::frame::BASE_POINTER;
 use super::words::{Reference, number};

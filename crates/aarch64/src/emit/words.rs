@@ -3,7 +3,7 @@
 use gisel_emit::CodeLabel;
 use gisel_emit::elf_constants::*;
 use gisel_emit::names::AnchorName;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Constraint, Opcode, Operand, Props};
 
 use super::{SCRATCH, Writer, branches};
 use crate::machine::{self, immediates};
@@ -84,6 +84,14 @@ impl Writer<'_> {
             _ = machine::print(listing, opcode, values, symbol);
             listing.push('\n');
         }
+        self.record(opcode, values);
+    }
+
+    #[inline]
+    fn record(&mut self, opcode: Opcode, values: &[i64]) {
+        if let Some(steps) = &mut self.out.steps {
+            super::steps::record(opcode, values, steps);
+        }
     }
 
     pub fn put_relocated(&mut self, opcode: Opcode, values: &[i64], reference: Reference) {
@@ -100,6 +108,7 @@ impl Writer<'_> {
 
     pub fn branch(&mut self, opcode: Opcode, values: &[i64], target: CodeLabel) {
         self.out.branch(branches::kind(opcode, values), target);
+        self.record(opcode, values);
     }
 
     pub fn put_constant(&mut self, reg: i64, value: u64) {

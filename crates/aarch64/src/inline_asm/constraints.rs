@@ -1,7 +1,7 @@
 //! What the letters of AArch64's constraints allow.
 
 use gisel_codegen::inline_asm::{Constraints, IntegerConstant, Meaning};
-use gisel_mir::*;
+use gisel_mir::{Bank, Builder, Features, Reg, RegSet, Type, operands};
 
 use super::spellings;
 use crate::condition::Condition;
@@ -43,15 +43,15 @@ impl Constraints for crate::AArch64 {
         }
         Some(match code {
             "w" => Meaning::Bank(Bank::Float),
-            "x" => Meaning::OneOf(RegSet(0xFFFF << V0.0)),
-            "y" => Meaning::OneOf(RegSet(0xFF << V0.0)),
+            "x" => Meaning::OneOf(RegSet::run(V0, V15)),
+            "y" => Meaning::OneOf(RegSet::run(V0, V7)),
             "Q" => Meaning::Memory,
             "S" => Meaning::Symbol,
             _ => return immediate(code, constant?),
         })
     }
 
-    fn widest_vector_bits(&self, _features: u64) -> u32 {
+    fn widest_vector_bits(&self, _features: Features) -> u32 {
         128
     }
 

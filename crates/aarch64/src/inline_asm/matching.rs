@@ -48,7 +48,9 @@ fn read(program: &mut Program, statement: &str) -> Option<(u32, Reference)> {
     BY_MNEMONIC.get(stem(statement))?.iter().find_map(|&opcode| {
         let values = vec![0; Description::of(opcode).fields.len()];
         let mut attempt = Attempt { program, opcode, rest: statement, values, reference: None, system_register: 0 };
-        attempt.whole()?;
+        if !attempt.whole() {
+            return None;
+        }
         Some((machine::encode(opcode, &attempt.values)? ^ attempt.system_register, attempt.reference))
     })
 }
@@ -64,32 +66,40 @@ struct Attempt<'a> {
 }
 
 impl<'a> Attempt<'a> {
-    fn whole(&mut self) -> Option<()> {
+    fn whole(&mut self) -> bool {
         for (nth, part) in Description::of(self.opcode).syntax.split(['(', ')']).enumerate() {
-            let before = self.rest;
-            if self.part(part).is_none() {
-                self.rest = Some(before).filter(|_| nth % 2 == 1)?;
+            let (before, is_optional) = (self.rest, nth % 2 == 1);
+            if !self.part(part) {
+                if !is_optional {
+                    return false;
+                }
+                self.rest = before;
             }
         }
-        self.rest.trim().is_empty().then_some(())
+        self.rest.trim().is_empty()
     }
 
-    fn part(&mut self, part: &str) -> Option<()> {
+    fn part(&mut self, part: &str) -> bool {
         let mut pieces = part.split('$');
-        self.literal(pieces.next()?)?;
-        pieces.try_for_each(|piece| {
-            self.operand(usize::from(piece.as_bytes()[0] - b'a'))?;
-            self.literal(&piece[1..])
-        })
+        self.literal(pieces.next().unwrap_or_default())
+            && pieces.all(|piece| {
+                let index = usize::from(piece.as_bytes()[0] - b'a');
+                let Some(value) = self.operand(index) else { return false };
+                self.values[index] = value;
+                self.literal(&piece[1..])
+            })
     }
 
-    fn literal(&mut self, literal: &str) -> Option<()> {
+    fn literal(&mut self, literal: &str) -> bool {
         for expected in literal.chars().filter(|&c| c != ' ') {
-            let rest = self.rest.trim_start();
-            let after = rest.strip_prefix(|c: char| c.eq_ignore_ascii_case(&expected));
-            self.rest = after.or((expected == '#').then_some(rest))?;
+            self.rest = self.rest.trim_start();
+            match self.rest.strip_prefix(|c: char| c.eq_ignore_ascii_case(&expected)) {
+                Some(after) => self.rest = after,
+                None if expected == '#' => {}
+                None => return false,
+            }
         }
-        Some(())
+        true
     }
 
     /// Takes the characters for which `belongs` holds, in lower case.
@@ -100,10 +110,10 @@ impl<'a> Attempt<'a> {
         word.to_ascii_lowercase()
     }
 
-    fn operand(&mut self, index: usize) -> Option<()> {
+    fn operand(&mut self, index: usize) -> Option<i64> {
         let field = Description::of(self.opcode).fields[index];
         let is_name_part = |c: char| c.is_ascii_alphanumeric() || c == '_';
-        self.values[index] = match field.kind {
+        Some(match field.kind {
             kind if kind.is_general() || kind.is_float() => {
                 let has_lanes = matches!(kind, Kind::Vector { .. });
                 let name = self.word(|c| is_name_part(c) || c == '.' && has_lanes);
@@ -125,8 +135,7 @@ impl<'a> Attempt<'a> {
                 (0..=u8::MAX).find(|&field| float_value(field) == value)?.into()
             }
             kind => self.number(kind)?,
-        };
-        Some(())
+        })
     }
 
     fn register(&self, wanted: Kind, name: &str) -> Option<i64> {

@@ -90,6 +90,6 @@ impl Dialect for crate::AArch64 {
     }
 
     fn resolve(&self, kind: RelocationType, distance: i64, field: &mut [u8]) -> Option<bool> {
-        Some(relocate::distance_bits(kind, distance)?.and_then(|bits| relocate::add_bits(field, bits)).is_some())
+        Some(relocate::distance_bits(kind, distance)?.is_some_and(|bits| relocate::add_bits(field, bits)))
     }
 }

@@ -1,7 +1,9 @@
 //! Atomic updates, which are one instruction with the large system extension and else a loop of exclusive accesses,
 //! and atomic accesses of 128 bits.
 
-use gisel_mir::*;
+use gisel_mir::{Builder, Inst, MemAccess, Opcode, Ordering, Reg, Type, operands};
+
+use crate::emit::operation_number;
 
 use crate::feature;
 use crate::op::*;
@@ -31,7 +33,7 @@ pub fn update(b: &mut Builder, inst: Inst) -> Reg {
             G_ATOMICRMW_XOR => by_length(ty, EORWrr, EORXrr),
             _ => COPY,
         };
-        return b.values(EXCLUSIVE_UPDATE, [ty; 2], operands![value, address, i64::from(operation.0), access])[0];
+        return b.values(EXCLUSIVE_UPDATE, [ty; 2], operands![value, address, operation_number(operation), access])[0];
     }
     let (family, value) = match opcode {
         G_ATOMICRMW_ADD => (&family::LDADD, value),

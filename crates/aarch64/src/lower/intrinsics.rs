@@ -2,7 +2,9 @@
 
 use gisel_legalize::Custom;
 use gisel_mir::intrinsic::{self, Call};
-use gisel_mir::*;
+use gisel_mir::{
+    Bank, Builder, Constraint, Function, Inst, Opcode, Operand, PhysReg, Reg, Type, Unsupported, operands, unsupported,
+};
 
 use crate::feature;
 use crate::op::*;

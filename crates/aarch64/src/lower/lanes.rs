@@ -1,7 +1,7 @@
 //! Vectors from lanes, halves from vectors, and conversions between vectors of different lengths.
 
 use gisel_legalize::Custom;
-use gisel_mir::*;
+use gisel_mir::{Builder, Inst, Opcode, Reg, Type, operands};
 
 use super::arrangement;
 use crate::op::*;

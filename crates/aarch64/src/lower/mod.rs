@@ -7,7 +7,7 @@ mod shuffles;
 mod system;
 
 use gisel_legalize::{Custom, Lowering};
-use gisel_mir::*;
+use gisel_mir::{Builder, FloatPredicate, Inst, MemAccess, Opcode, Operand, Reg, Type, Unsupported, operands};
 
 use crate::condition::Condition;
 use crate::op::*;

@@ -1,6 +1,6 @@
 //! Shuffles: the one instruction that does it if there is one, and else a table look-up.
 
-use gisel_mir::*;
+use gisel_mir::{Builder, Inst, Reg, Type, operands};
 
 use super::arrangement;
 use crate::op::*;

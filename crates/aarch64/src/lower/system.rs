@@ -1,6 +1,6 @@
 //! Frames, counters and the rounding mode.
 
-use gisel_mir::*;
+use gisel_mir::{Align, Builder, MemAccess, Reg, Type, operands};
 
 use crate::op::*;
 use crate::reg::X29;

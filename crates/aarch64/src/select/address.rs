@@ -2,7 +2,7 @@
 
 use gisel_codegen::select::Selector;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Align, Anchor, Operand, Reg};
 
 use super::constants::is_direct;
 use super::operands::{left_shift, word_extension};

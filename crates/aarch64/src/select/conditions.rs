@@ -1,7 +1,7 @@
 //! Branches, selects and truth values. Each sets the flags anew just before it reads them.
 
 use gisel_codegen::select::{Selector, repeatable_def, underlying};
-use gisel_mir::*;
+use gisel_mir::{FloatPredicate, Function, Inst, IntPredicate, Operand, Reg, Traits, operands};
 
 use super::{by_length, is_arithmetic};
 use crate::condition::Condition;
@@ -141,7 +141,7 @@ fn direct_test(s: &Selector, condition: Reg) -> Option<(Direct, bool)> {
     else {
         // The peephole pass takes an overflow or a strict comparison straight from the flags.
         let is_in_flags = comes_from_flags(s, condition)
-            || def.is_some_and(|def| (G_UADDO..=G_SSUBE).contains(&func.opcode(def)))
+            || def.is_some_and(|def| func.opcode(def).is(Traits::REPORTS_OVERFLOW))
             || func.def(condition).is_some_and(|def| func.is_strict(def) || func.opcode(def) == CSETW);
         return (!is_in_flags).then_some((Direct::Bit(condition, 0), false));
     };

@@ -1,7 +1,7 @@
 //! Puts addresses, floats and vectors in registers. Nothing here touches the flags.
 
 use gisel_codegen::select::Selector;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Bank, Opcode, Operand, Reg, Type, low_mask, operands};
 
 use crate::machine::immediates::{byte_mask, float_field, moves};
 use crate::memory::modifier;

@@ -2,7 +2,7 @@
 
 use gisel_codegen::select::Selector;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Function, Opcode, Operand, Reg, low_mask};
 
 use super::operands::{extension, left_shift};
 

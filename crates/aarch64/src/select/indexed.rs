@@ -1,7 +1,7 @@
 //! Loads and stores that update their base.
 
 use gisel_codegen::select::Selector;
-use gisel_mir::*;
+use gisel_mir::{Bank, Inst, Opcode, operands};
 
 use crate::op::*;
 use crate::tables::{Form, access};

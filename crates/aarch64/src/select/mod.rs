@@ -12,7 +12,7 @@ mod system;
 pub use system::THREAD_REGISTERS;
 
 use gisel_codegen::select::{Patterns, Selector};
-use gisel_mir::*;
+use gisel_mir::{Inst, Opcode, PhysReg, Reg, SimpleType, Type, Unsupported};
 
 use crate::machine::immediates::{arithmetic_field, logical_field};
 use crate::op::*;

@@ -2,7 +2,7 @@
 
 use gisel_codegen::select::Selector;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Function, Operand, Reg, Type};
 
 use crate::memory::extension::{SIGNED, ZERO_WORD};
 

@@ -1,7 +1,7 @@
 //! Sums that give or take a carry.
 
 use gisel_codegen::select::Selector;
-use gisel_mir::*;
+use gisel_mir::{Inst, Opcode, Operand, operands};
 
 use super::{by_length, is_arithmetic};
 use crate::condition::Condition;

@@ -2,7 +2,7 @@
 
 use gisel_codegen::select::Selector;
 use gisel_mir::module::TlsModel;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Builder, Features, Inst, MemFlags, Operand, Ordering, Reg, RegSet, Type, operands};
 
 use crate::feature;
 use crate::memory::{at_offset, modifier};
@@ -14,7 +14,7 @@ const LOADS: i64 = 9;
 const ALL_ACCESSES: i64 = 11;
 
 /// Each register that can hold the thread pointer: the feature that picks it, its name and its number.
-pub const THREAD_REGISTERS: [(u64, &str, i64); 5] = [
+pub const THREAD_REGISTERS: [(Features, &str, i64); 5] = [
     (feature::TPIDR_EL3, "tpidr_el3", 0x7682),
     (feature::TPIDR_EL2, "tpidr_el2", 0x6682),
     (feature::TPIDR_EL1, "tpidr_el1", 0x4684),
@@ -58,7 +58,7 @@ pub fn thread_local(s: &mut Selector, root: Inst) {
     let distance = match cx.tls_model(variable) {
         TlsModel::GeneralDynamic | TlsModel::LocalDynamic => {
             b.func.frame.has_calls = true;
-            b.value(TLS_DESCRIPTOR, Type::I64, &[symbol(0), Operand::Clobbers(RegSet::single(X1))])
+            b.value(TLS_DESCRIPTOR, Type::I64, &[symbol(0), Operand::clobbers(RegSet::single(X1))])
         }
         TlsModel::InitialExec => b.value(LOAD_TABLE, Type::I64, &[symbol(modifier::TABLE_THREAD_OFFSET)]),
         TlsModel::LocalExec => {

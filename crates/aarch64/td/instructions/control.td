@@ -32,10 +32,12 @@ def readable_register
 
 let hasSideEffects = true in {
   // The emitter writes these for the target-independent branches, calls and returns.
-  foreach row = [Row<"b", 0x14000000>, Row<"bl", 0x94000000>] in
-    def row.Name : Inst<row.Word, row.Mnemonic # " $target", (outs), (ins Target<26>:$target)>;
-  foreach row = [Row<"br", 0xD61F0000>, Row<"blr", 0xD63F0000>] in
-    def row.Name : Inst<row.Word, row.Mnemonic # " $Rn", (outs), (ins GPR64:$Rn)>;
+  def B : Inst<0x14000000, "b $target", (outs), (ins Target<26>:$target)>;
+  def BR : Inst<0xD61F0000, "br $Rn", (outs), (ins GPR64:$Rn)>;
+  let isCall = true, Defs = [X30] in {
+    def BL : Inst<0x94000000, "bl $target", (outs), (ins Target<26>:$target)>;
+    def BLR : Inst<0xD63F0000, "blr $Rn", (outs), (ins GPR64:$Rn)>;
+  }
 
   foreach row = [Row<"ret", 0xD65F03C0>, Row<"nop", 0xD503201F>, Row<"yield", 0xD503203F>, Row<"wfe", 0xD503205F>,
                  Row<"wfi", 0xD503207F>, Row<"sev", 0xD503209F>, Row<"sevl", 0xD50320BF>, Row<"csdb", 0xD503229F>,

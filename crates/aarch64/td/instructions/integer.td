@@ -168,9 +168,9 @@ foreach row = [Row<"add", 0x8B206000>, Row<"sub", 0xCB206000>] in
   def row.Name#_STACK : Inst<row.Word, row.Mnemonic # " $Rd, $Rn, $Rm, uxtx", (outs GPR64sp:$Rd),
                              (ins GPR64sp:$Rn, GPR64:$Rm)>;
 def CMP_STACK : Inst<0xEB20601F, "cmp $Rn, $Rm, uxtx", (outs), (ins GPR64sp:$Rn, GPR64:$Rm)>, SetsFlags;
-let hasSideEffects = true, needsFrame = true in {
-  def READ_STACK : Inst<0x910003E0, "mov $Rd, sp", (outs GPR64sp:$Rd), (ins)>;
-  def WRITE_STACK : Inst<0x9100001F, "mov sp, $Rn", (outs), (ins GPR64sp:$Rn)>;
+let hasSideEffects = true in {
+  let Uses = [SP] in def READ_STACK : Inst<0x910003E0, "mov $Rd, sp", (outs GPR64sp:$Rd), (ins)>;
+  let Defs = [SP] in def WRITE_STACK : Inst<0x9100001F, "mov sp, $Rn", (outs), (ins GPR64sp:$Rn)>;
 }
 
 def ADR : Inst<0x10000000, "adr $Rd, $symbol", (outs GPR64:$Rd), (ins Field<"Near">:$symbol)>;

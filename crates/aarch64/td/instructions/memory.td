@@ -14,6 +14,13 @@ class Access<string name, int log, string pair, dag results, dag inputs>
   string Pair = pair;
 }
 
+// Mixed into an instruction that moves 2^log bytes to or from each of its registers. `form` is a variant of `Form` in
+// src/tables.rs.
+class Moves<int log, string form> {
+  int MovedLog = log;
+  string Form = form;
+}
+
 // A family of forms, in the order of `Form` in src/tables.rs.
 multiclass Addressed<string mnemonic, int word, int log, dag results, dag inputs, string pair = ""> {
   defvar scaled = Field<"Scaled { log: " # log # " }", 12>;
@@ -21,11 +28,11 @@ multiclass Addressed<string mnemonic, int word, int log, dag results, dag inputs
   def "" : Access<NAME, log, pair, results, inputs>;
   let Family = NAME in {
     def ui : Inst<!or(word, 0x01000000), mnemonic # " $Rt, [$Rn(, #$offset)]", results,
-                  !con(inputs, (ins GPR64sp:$Rn, Unsigned<10, 12, log>:$offset))>;
+                  !con(inputs, (ins GPR64sp:$Rn, Unsigned<10, 12, log>:$offset))>, Moves<log, "Scaled">;
     def si : Inst<word, unscaled # " $Rt, [$Rn(, #$offset)]", results,
-                  !con(inputs, (ins GPR64sp:$Rn, Signed<12, 9>:$offset))>;
+                  !con(inputs, (ins GPR64sp:$Rn, Signed<12, 9>:$offset))>, Moves<log, "Unscaled">;
     def rx : Inst<!or(word, 0x00206800), mnemonic # " $Rt, [$Rn, $Rm(, lsl #$amount)]", results,
-                  !con(inputs, (ins GPR64sp:$Rn, GPR64:$Rm, scaled:$amount))>;
+                  !con(inputs, (ins GPR64sp:$Rn, GPR64:$Rm, scaled:$amount))>, Moves<log, "Indexed">;
     def rw : Inst<!or(word, 0x00200800), mnemonic # " $Rt, [$Rn, $Rm, $extension( #$amount)]", results,
                   !con(inputs, (ins GPR64sp:$Rn, GPR32:$Rm, word_extension:$extension, scaled:$amount))>;
   }
@@ -36,8 +43,10 @@ multiclass Transfer<string mnemonic, int word, int log, dag results, dag inputs,
   defvar written = !con(results, (outs GPR64sp:$updated));
   defvar read = !con(inputs, (ins GPR64sp:$Rn, Signed<12, 9>:$offset));
   let Family = NAME, Constraints = "$updated = $Rn" in {
-    def pre : Inst<!or(word, 0xC00), mnemonic # " $Rt, [$Rn, #$offset]!", written, read>;
-    def post : Inst<!or(word, 0x400), mnemonic # " $Rt, [$Rn], #$offset", written, read>;
+    def pre : Inst<!or(word, 0xC00), mnemonic # " $Rt, [$Rn, #$offset]!", written, read>,
+              Moves<log, "UpdatesBefore">;
+    def post : Inst<!or(word, 0x400), mnemonic # " $Rt, [$Rn], #$offset", written, read>,
+               Moves<log, "UpdatesAfter">;
   }
 }
 
@@ -90,10 +99,13 @@ let hasSideEffects = true in defm PRFM : Addressed<"prfm", 0xF8800000, 3, (outs)
 multiclass Pair<string mnemonic, int word, int log, dag results, dag inputs> {
   defvar read = !con(inputs, (ins GPR64sp:$Rn, Signed<15, 7, log>:$offset));
   defvar written = !con(results, (outs GPR64sp:$updated));
-  def "" : Inst<!or(word, 0x01000000), mnemonic # " $Rt, $Rt2, [$Rn(, #$offset)]", results, read>;
+  def "" : Inst<!or(word, 0x01000000), mnemonic # " $Rt, $Rt2, [$Rn(, #$offset)]", results, read>,
+           Moves<log, "Scaled">;
   let Constraints = "$updated = $Rn" in {
-    def pre : Inst<!or(word, 0x01800000), mnemonic # " $Rt, $Rt2, [$Rn, #$offset]!", written, read>;
-    def post : Inst<!or(word, 0x00800000), mnemonic # " $Rt, $Rt2, [$Rn], #$offset", written, read>;
+    def pre : Inst<!or(word, 0x01800000), mnemonic # " $Rt, $Rt2, [$Rn, #$offset]!", written, read>,
+              Moves<log, "UpdatesBefore">;
+    def post : Inst<!or(word, 0x00800000), mnemonic # " $Rt, $Rt2, [$Rn], #$offset", written, read>,
+               Moves<log, "UpdatesAfter">;
   }
 }
 

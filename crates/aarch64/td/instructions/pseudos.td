@@ -52,11 +52,11 @@ def BLEND : Pseudo<(outs V16B:$dst), (ins V16B:$mask, V16B:$set, V16B:$clear)>;
 
 // The distance from the thread pointer to a variable, in the exact form that linkers rewrite. It ends in a call.
 def OnlyX0 : RegisterClass<[i64], (add X0)> { string Kind = "X"; }
-let Defs = [NZCV], hasSideEffects = true, needsFrame = true in
+let Defs = [NZCV, X30], hasSideEffects = true in
   def TLS_DESCRIPTOR : Pseudo<(outs OnlyX0:$dst), (ins unknown:$symbol, unknown:$clobbers)>;
 
 // A return address without its signature. It overwrites the link register.
-let needsFrame = true in def STRIP_SIGNATURE : Pseudo<(outs GPR64:$dst), (ins GPR64:$src)>;
+let Defs = [X30] in def STRIP_SIGNATURE : Pseudo<(outs GPR64:$dst), (ins GPR64:$src)>;
 
 // Keeps the compiler from moving accesses across it, which is all that a fence for one thread needs.
 let hasSideEffects = true in def BARRIER : Pseudo<(outs), (ins)>;
@@ -69,7 +69,7 @@ let mayLoad = true, mayStore = true, hasSideEffects = true, Defs = [NZCV] in {
     def EXCLUSIVE_COMPARE_PAIR : Pseudo<(outs GPR64:$low, GPR64:$high),
                                         (ins GPR64:$expectedLow, GPR64:$expectedHigh, GPR64:$newLow, GPR64:$newHigh,
                                              GPR64sp:$address)>;
-  // `$operation` is the opcode that makes the new value from the old one and `$value`.
+  // `$operation` names the instruction that makes the new value from the old one and `$value`.
   let Constraints = "@earlyclobber $old, @earlyclobber $new" in
     def EXCLUSIVE_UPDATE : Pseudo<(outs GPR64:$old, GPR64:$new),
                                   (ins GPR64:$value, GPR64sp:$address, any_imm:$operation)>;

@@ -1,5 +1,6 @@
 //! Constraint strings, in LLVM IR's syntax, and what their codes mean on a target.
 
+use gisel_mir::Features;
 use gisel_mir::{Bank, Builder, PhysReg, Reg, RegSet, Type};
 
 /// Where a code lets an operand be.
@@ -37,7 +38,7 @@ pub trait Constraints {
     /// unless `constant` fits it.
     fn meaning(&self, code: &str, constant: Option<IntegerConstant>) -> Option<Meaning>;
 
-    fn widest_vector_bits(&self, features: u64) -> u32;
+    fn widest_vector_bits(&self, features: Features) -> u32;
 
     /// How many general registers operands can count on.
     fn general_register_count(&self) -> u32;

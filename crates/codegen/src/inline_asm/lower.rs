@@ -1,7 +1,10 @@
 //! Turns `G_INLINE_ASM` into `INLINE_ASM`: chooses a place for each operand, and moves the values there and back.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Align, Anchor, Bank, Builder, Constraint, Function, InlineAsm, InlineAsmData, Inst, MemAccess, Operand, PhysReg,
+    Reg, RegSet, Type, Unsupported, operands,
+};
 
 use super::binding::Binding;
 use super::constraints::{self, Code, Entry, Role};
@@ -148,7 +151,7 @@ impl Lowering<'_, '_, '_> {
         let lowered = InlineAsmData { constraints: bindings.join(","), element_types: Vec::new(), ..asm.clone() };
         let id = InlineAsm::new(self.b.func.inline_asms.len());
         self.b.func.inline_asms.push(lowered);
-        self.operands.extend([Operand::Clobbers(self.clobbers - self.named), Operand::Asm(id)]);
+        self.operands.extend([Operand::clobbers(self.clobbers - self.named), Operand::Asm(id)]);
         self.b.func.insert_operands(self.b.at, INLINE_ASM, def_count, &self.operands);
 
         let is_consumed = |&depth: &u8| clobbered.contains(&Meaning::Stack(Some(depth)));
@@ -158,7 +161,7 @@ impl Lowering<'_, '_, '_> {
     /// A constant is best, then a register, as long as some are left, and then memory.
     fn choose_places(&mut self) -> Result<(), String> {
         let mut spare = self.target.general_register_count() as i64;
-        spare -= i64::from((self.clobbers & RegSet::bank(Bank::General)).len());
+        spare -= i64::from(self.clobbers.iter().filter(|reg| reg.bank() == Bank::General).count() as u32);
         let options: Vec<_> = self.ports.iter().map(|port| self.options(port)).collect();
         let is_general = |meaning: &Meaning| bank_of(*meaning) == Some(Bank::General);
         spare -= options.iter().filter(|options| !options.is_empty() && options.iter().all(is_general)).count() as i64;

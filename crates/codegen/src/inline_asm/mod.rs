@@ -60,7 +60,7 @@ impl InlineAssembler {
         let mut written = func.defs(inst).filter_map(|reg| reg.physical()).collect::<Vec<_>>();
         for operand in func.operands(inst) {
             if let Operand::Clobbers(regs) = operand {
-                written.extend(regs.iter());
+                written.extend(regs.get().iter());
             }
         }
         if let Some(&reg) = written.iter().find(|&&reg| frame.pointers.contains(reg)) {

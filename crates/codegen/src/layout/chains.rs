@@ -5,7 +5,7 @@
 
 use gisel_mir::analysis::{ControlFlow, Loop};
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Function};
 
 /// Falling through an unconditional edge saves the whole jump, and not only its being taken.
 const JUMP_BONUS: f32 = 2.1;

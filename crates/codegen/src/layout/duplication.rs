@@ -3,7 +3,7 @@
 
 use gisel_mir::analysis::Cfg;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Function, Inst, Position, Props};
 
 use super::only_jump;
 

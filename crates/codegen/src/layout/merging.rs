@@ -7,7 +7,10 @@ use std::hash::{Hash, Hasher};
 
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Block, CallData, Function, Inst, MemAccess, MemFlags, Operand, Position, Props, Signature, TailCall, debug,
+    operands,
+};
 use rustc_hash::{FxHashMap, FxHasher};
 
 use super::only_jump;

@@ -7,7 +7,7 @@ mod threading;
 
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Align, Block, Function, Inst, Props};
 
 use crate::{Context, Target};
 
@@ -21,12 +21,11 @@ pub struct Placement {
     threading: threading::Threading,
     merging: merging::TailMerging,
     chains: chains::Chains,
-    head: crate::shrink_wrap::Head,
 }
 
 impl Placement {
-    pub fn run(&mut self, func: &mut Function, cx: Context, target: &dyn Target) {
-        if cx.options.optimize && func.next_block(func.entry()).is_some() {
+    pub fn run(&mut self, func: &mut Function, cx: Context) {
+        if func.next_block(func.entry()).is_some() {
             self.threading.run(func);
             self.flow.compute(func);
             if !func.frame.has_unique_calls && self.merging.run(func, &self.flow) {
@@ -40,10 +39,8 @@ impl Placement {
                 if !func.frame.has_unique_calls {
                     duplication::duplicate_indirect_branches(func, &self.flow.cfg);
                 }
-                self.head.wrap(func, &mut self.flow.cfg, cx, target);
             }
         }
-        fall_through(func, target);
     }
 }
 
@@ -65,7 +62,7 @@ fn align_loops(func: &mut Function, flow: &ControlFlow) {
 }
 
 /// Turns a conditional branch around where that spares the jump after it.
-fn fall_through(func: &mut Function, target: &dyn Target) {
+pub fn fall_through(func: &mut Function, target: &dyn Target) {
     let mut block = func.entry();
     while let Some(next) = func.next_block(block) {
         if let Some((branch, index, jump)) = two_way_branch(func, block)

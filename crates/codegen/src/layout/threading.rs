@@ -1,7 +1,7 @@
 //! Sends each branch to an empty block straight on to where that block goes.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Function, Inst, Operand, analysis};
 
 /// Longer chains, and cycles, of empty blocks keep some of their jumps.
 const MOST_HOPS: usize = 8;

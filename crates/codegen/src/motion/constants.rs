@@ -3,7 +3,7 @@
 
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Function, Inst, Props, analysis};
 use smallvec::SmallVec;
 
 use super::{is_constant_maker, is_consumed};

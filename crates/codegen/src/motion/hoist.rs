@@ -4,12 +4,12 @@
 //! puts a constant back if it has no register for it.
 
 use gisel_mir::analysis::{ControlFlow, Loop};
-use gisel_mir::*;
+use gisel_mir::{Block, Function, Inst, MemFlags, Position, Props, analysis};
 
 use super::constants::same_computation;
 use super::{is_constant_maker, is_consumed};
 
-/// By bank.
+/// How many values one loop may take out, of the first class of registers and of each other one.
 const MOST_VALUES: [usize; 2] = [6, 12];
 /// A block must be in at least this share of the trips.
 const LEAST_SHARE: f32 = 0.3;
@@ -70,9 +70,9 @@ impl Hoisting {
             func.erase(inst);
             return None;
         }
-        let bank = func.ty(result).bank();
-        let taken = hoisted.iter().filter(|&&other| func.ty(func.reg(other, 0)).bank() == bank).count();
-        let before = flow.preheader(func, id).filter(|_| taken < MOST_VALUES[bank as usize])?;
+        let class = func.class(result);
+        let taken = hoisted.iter().filter(|&&other| func.class(func.reg(other, 0)) == class).count();
+        let before = flow.preheader(func, id).filter(|_| taken < MOST_VALUES[class.index().min(1)])?;
         if flow.frequencies.of(before) >= flow.frequencies.of(func.block_of(inst)) {
             return None;
         }

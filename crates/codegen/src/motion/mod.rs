@@ -5,35 +5,26 @@ mod hoist;
 
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
-use gisel_mir::*;
-
-use crate::Target;
+use gisel_mir::{Constraint, Function, Inst, Operand, Props, Reg};
 
 #[derive(Default)]
 pub struct CodeMotion {
     flow: ControlFlow,
-    head: crate::shrink_wrap::Head,
     hoisting: hoist::Hoisting,
     sharing: constants::Sharing,
 }
 
 impl CodeMotion {
-    pub fn run(&mut self, func: &mut Function, target: &dyn Target) {
-        target.peephole(func);
+    pub fn run(&mut self, func: &mut Function) {
         // The addresses of outgoing arguments are constants only while the stack pointer stays.
         if func.frame.has_dynamic_stack {
             return;
         }
         self.flow.compute(func);
         self.flow.cfg.remove_unreachable(func);
-        if self.head.find(func, &self.flow.cfg, RegSet::EMPTY) && !self.head.is_separate(&self.flow.cfg) {
-            self.head.separate(func, &self.flow.cfg);
-            self.flow.compute(func);
-        }
         self.hoisting.run(func, &self.flow);
         self.sharing.run(func, &self.flow);
         constants::sink_onto_edges(func, &self.flow);
-        target.fold_loads(func);
     }
 }
 

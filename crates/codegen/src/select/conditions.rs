@@ -1,7 +1,7 @@
 //! Finds the comparison behind an `i1`, so that a branch or a select can make it anew and read the flags.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Function, Inst, IntPredicate, Operand, Props, Reg, Type};
 
 /// How many instructions a condition is followed through. C's `__builtin_expect(!!(a < b), 0)` takes four.
 const DEPTH: usize = 6;

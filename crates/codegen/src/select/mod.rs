@@ -9,7 +9,9 @@ mod queries;
 mod rule;
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Bank, Block, Builder, Function, Inst, Opcode, Operand, PhysReg, Props, Reg, Unsupported, operands, unsupported,
+};
 
 use crate::Context;
 pub use conditions::{repeatable_def, underlying};

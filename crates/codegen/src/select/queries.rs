@@ -1,7 +1,9 @@
 //! What matchers, predicates and transforms ask. Generated code calls these thousands of times, so none is marked
 //! for inlining.
 
-use gisel_mir::*;
+use gisel_mir::{
+    Anchor, Features, Inst, MemAccess, MemFlags, Opcode, Operand, Ordering, Reg, SimpleType, intrinsic, op,
+};
 
 use super::Selector;
 
@@ -11,7 +13,7 @@ const FOLD_DISTANCE: usize = 24;
 impl Selector<'_> {
     /// Whether the function may use all of `features`.
     #[inline]
-    pub fn has(&self, features: u64) -> bool {
+    pub fn has(&self, features: Features) -> bool {
         self.func.features & features == features
     }
 

@@ -3,7 +3,7 @@
 //! Matching is compiled to Rust, since it is where the time goes. Building is a short list of steps: as code it would
 //! be most of the generated source, for no gain that can be measured.
 
-use gisel_mir::*;
+use gisel_mir::{Inst, MemAccess, MemFlags, Opcode, Operand, PhysReg, Position, Reg, SimpleType};
 
 use super::Selector;
 

@@ -9,7 +9,7 @@ mod signs;
 mod tests;
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Constant, Function, Inst, Operand, Reg, low_mask};
 
 pub use bits::KnownBits;
 pub use poison::{can_make_poison, has_undef, never_nan, never_poison};

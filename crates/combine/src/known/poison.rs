@@ -1,7 +1,7 @@
 //! Values that cannot be poison, `undef` or NaN.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Constant, Flags, Function, Inst, Props, Reg, low_mask};
 
 const DEPTH: u8 = 4;
 

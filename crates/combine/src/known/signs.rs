@@ -1,7 +1,7 @@
 //! How many top bits of a value equal its sign, even where the sign itself is unknown.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Function, Inst, Operand, Reg};
 
 use super::{DEPTH, Entry, Known, alternatives, depth_below, loaded_bits, producer};
 

@@ -2,6 +2,8 @@
 
 use gisel_mir::semantics::{Folded, Operation, fold};
 
+use gisel_mir::{Builder, Flags, Opcode, Position, Type};
+
 use super::*;
 
 /// What is known of an input: the bits that are zero and one, or else how many sign bits it has.
@@ -98,11 +100,15 @@ fn check(opcode: Opcode, result_widths: &[u32], widths: &[u32], immediate: Optio
 
 #[test]
 fn binary_operations() {
-    let opcodes = (G_ADD.0..=G_UREM.0).chain(G_SHL.0..=G_SSHLSAT.0).chain([G_SCMP.0, G_UCMP.0]).map(Opcode);
-    for opcode in opcodes {
-        [1, 4]
-            .into_iter()
-            .for_each(|width| check(opcode, &[width.max(3 * u32::from(opcode >= G_SCMP))], &[width; 2], None));
+    for opcode in Opcode::all() {
+        let least_width = match opcode.desc().shape.0 {
+            "I=II" | "I=IA" => 1,
+            "I=TT" => 3,
+            _ => continue,
+        };
+        for width in [1, 4] {
+            check(opcode, &[width.max(least_width)], &[width; 2], None);
+        }
     }
 }
 

@@ -1,8 +1,13 @@
 //! Interprets one rule on one instruction, with the checks of the compiled form in the same order.
 
-use gisel_rules::combine::*;
+use gisel_rules::combine::{
+    Condition, FlagGrant, FlagSet, Hint, InstId, Number, PREFERENCES, Predicate, Rule, Sort, Source, Term, TypeCheck,
+    ValueId, input_position,
+};
 
-use super::*;
+use super::{
+    Comparison, Inst, Num, Opcode, Operand, Preference, Reg, Rewriter, RuleInfo, Type, has_kind, proof_covers,
+};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Bound {
@@ -127,9 +132,9 @@ impl<'a, 'f> Attempt<'a, 'f> {
         Ok(())
     }
 
-    pub fn apply(&mut self) -> Option<()> {
+    pub fn apply(&mut self) -> Option<super::Rewrite> {
         let rule = self.rule;
-        self.cx.begin(&RuleInfo::of(rule), self.insts[0])?;
+        let rewrite = self.cx.begin(&RuleInfo::of(rule), self.insts[0])?;
         for (id, value) in rule.values.iter().enumerate() {
             let ty = self.declared_type(id);
             self.values[id] = Some(match &value.source {
@@ -158,7 +163,8 @@ impl<'a, 'f> Attempt<'a, 'f> {
             inst.results.iter().zip(results).for_each(|(&value, reg)| self.values[value] = Some(Bound::Reg(reg)));
         }
         let results: Vec<Reg> = rule.results.iter().map(|&value| self.reg(value)).collect();
-        self.cx.replace(self.insts[0], &results)
+        self.cx.replace(self.insts[0], &results);
+        Some(rewrite)
     }
 
     fn granted(&mut self, grant: &FlagGrant) -> FlagSet {

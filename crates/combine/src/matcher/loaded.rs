@@ -6,7 +6,7 @@ use gisel_mir::text::print_inst;
 use gisel_rules::combine::{Branch, Rule, Shape, match_tree, orders};
 
 use super::attempt::Attempt;
-use super::*;
+use super::{Inst, Opcode, Rewriter, shape};
 use crate::{Event, Miss};
 
 /// Cheap to clone, so that each worker can have them.

@@ -1,8 +1,4 @@
 //! What compiled rules call, and the interpreter that calls the same for rules that are loaded at run time.
-//!
-//! A target with rules of its own writes `gisel_rules::combine::emit` of them to a file in its build script, includes
-//! that file in a module that says `use gisel_combine::matcher::*`, and returns its `RULES` from
-//! [`crate::CombineTarget::rules`].
 
 mod attempt;
 mod loaded;
@@ -16,7 +12,7 @@ pub use gisel_rules::combine::{BinaryOp, CountOp, TypeKind};
 
 pub use crate::Preference;
 use crate::known;
-pub use crate::rewriter::Rewriter;
+pub use crate::rewriter::{Rewrite, Rewriter};
 pub use loaded::LoadedRules;
 pub use number::{Comparison, Num};
 
@@ -41,7 +37,7 @@ pub struct CompiledRules {
 }
 
 /// A compiled rule, and which of its commutative operands to exchange.
-pub type Candidate = (fn(&mut Rewriter, Inst, u32) -> Option<()>, u32);
+pub type Candidate = (fn(&mut Rewriter, Inst, u32) -> Option<Rewrite>, u32);
 
 /// The shapes of `gisel_rules::combine::Shape` that are no opcode, numbered so that one `match` takes them all.
 pub mod shape {
@@ -54,12 +50,6 @@ pub mod shape {
     pub const TRUE: Opcode = Opcode(u16::MAX - 4);
     pub const CONSTANT: Opcode = Opcode(u16::MAX - 5);
     pub const OTHER: Opcode = Opcode(u16::MAX - 6);
-}
-
-/// Lets `?` end a rule whose condition fails.
-#[inline]
-pub fn require(condition: bool) -> Option<()> {
-    condition.then_some(())
 }
 
 pub fn has_kind(ty: Type, kind: TypeKind) -> bool {
@@ -151,7 +141,7 @@ impl Rewriter<'_> {
         self.func.const_bits(ty, number.bits)
     }
 
-    pub fn has_flags(&self, inst: Inst, flags: u16) -> bool {
+    pub fn has_flags(&self, inst: Inst, flags: u32) -> bool {
         self.func.flags(inst).bits() & flags == flags
     }
 

@@ -1,6 +1,6 @@
 //! The numbers and predicates that rules compute with. `gisel_rules::combine` defines what each operation means.
 
-use gisel_mir::*;
+use gisel_mir::{FloatFormat, FloatPredicate, IntPredicate, Operand, Type, low_mask, sign_extend};
 use gisel_rules::combine::{BinaryOp, CountOp};
 
 /// A number of 1 to 128 bits.

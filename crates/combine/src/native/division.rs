@@ -3,11 +3,10 @@
 //! With `m = ceil(2^p / d)`, `x / d` is `x * m >> p` for all `x` up to `n`, provided that `(m * d - 2^p) * n < 2^p`.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Builder, Flags, Inst, Opcode, Reg, Type, operands, sign_extend};
 
-use crate::matcher::require;
 use crate::queries::LONGEST_WALK;
-use crate::rewriter::Rewriter;
+use crate::rewriter::{Rewrite, Rewriter};
 
 #[derive(Clone, Copy)]
 struct Reciprocal {
@@ -84,30 +83,38 @@ fn inverse(odd: u64) -> u64 {
     (0..5).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))))
 }
 
-pub fn divide_by_constant(cx: &mut Rewriter, inst: Inst) -> Option<()> {
+pub fn divide_by_constant(cx: &mut Rewriter, inst: Inst) -> Option<Rewrite> {
     let ([_, x, constant], opcode) = (cx.func.regs(inst), cx.func.opcode(inst));
     let (ty, bits) = (cx.func.ty(x), cx.func.bits_of(constant)?);
     let (width, is_signed) = (ty.lane_bits(), matches!(opcode, G_SDIV | G_SREM));
-    require(width <= 64 && cx.is_before_legalization() && !cx.func.is_constant(x))?;
+    if width > 64 || !cx.is_before_legalization() || cx.func.is_constant(x) {
+        return None;
+    }
     let signed = sign_extend(bits, width);
     let divisor = if is_signed { signed.unsigned_abs() } else { bits };
-    require(divisor > 1)?;
+    if divisor <= 1 {
+        return None;
+    }
     if matches!(opcode, G_UREM | G_SREM) {
-        cx.commit(inst)?;
+        let rewrite = cx.commit(inst)?;
         let mut builder = cx.builder();
         let quotient = builder.binary(if is_signed { G_SDIV } else { G_UDIV }, x, constant);
         let multiple = builder.mul(quotient, constant);
         let remainder = builder.sub(x, multiple);
-        return cx.replace(inst, &[remainder]);
+        cx.replace(inst, &[remainder]);
+        return Some(rewrite);
     }
-    require(!divisor.is_power_of_two() && divisor >> (width - 1) == 0)?;
+    if divisor.is_power_of_two() || divisor >> (width - 1) != 0 {
+        return None;
+    }
 
-    cx.commit(inst)?;
+    let rewrite = cx.commit(inst)?;
     if cx.func.flags(inst).contains(Flags::EXACT) {
         let (even_bits, mut builder) = (divisor.trailing_zeros(), cx.builder());
         let reduced = builder.binary_imm(if is_signed { G_ASHR } else { G_LSHR }, x, even_bits.into());
         let quotient = builder.binary_imm(G_MUL, reduced, inverse((signed >> even_bits) as u64) as i64);
-        return cx.replace(inst, &[quotient]);
+        cx.replace(inst, &[quotient]);
+        return Some(rewrite);
     }
     let greatest = if is_signed { 1 << (width - 1) } else { cx.state.known.bits(cx.func, x).greatest() };
     let mut divider = Divider { builder: cx.builder(), ty: if ty.is_vector() { ty } else { Type::I64 } };
@@ -116,11 +123,12 @@ pub fn divide_by_constant(cx: &mut Rewriter, inst: Inst) -> Option<()> {
         if is_signed { divider.signed(wide, divisor, greatest) } else { divider.unsigned(wide, divisor, greatest) };
     let quotient = divider.builder.cast(G_TRUNC, ty, quotient);
     let quotient = if signed < 0 { divider.builder.neg(quotient) } else { quotient };
-    cx.replace(inst, &[quotient])
+    cx.replace(inst, &[quotient]);
+    Some(rewrite)
 }
 
 /// A division and the remainder of the same operands become one instruction, where the first of them was.
-pub fn pair_division(cx: &mut Rewriter, inst: Inst) -> Option<()> {
+pub fn pair_division(cx: &mut Rewriter, inst: Inst) -> Option<Rewrite> {
     let [dst, x, y] = cx.func.regs(inst);
     let (wanted, both, is_division) = match cx.func.opcode(inst) {
         G_UDIV => (G_UREM, G_UDIVREM, true),
@@ -129,14 +137,17 @@ pub fn pair_division(cx: &mut Rewriter, inst: Inst) -> Option<()> {
         _ => (G_SDIV, G_SDIVREM, false),
     };
     let ty = cx.func.ty(dst);
-    require(!cx.func.is_constant(y) && cx.is_before_legalization() && !ty.is_vector() && ty.bits() <= 64)?;
+    if cx.func.is_constant(y) || !cx.is_before_legalization() || ty.is_vector() || ty.bits() > 64 {
+        return None;
+    }
     let is_partner = |&user: &Inst| cx.func.opcode(user) == wanted && cx.func.uses(user).eq([x, y]);
     let mut users = cx.func.users(y).take(LONGEST_WALK).map(|(user, _)| user).filter(is_partner);
     let earlier = users.find(|&partner| cx.precedes(partner, inst));
     drop(users);
     let earlier = earlier?;
-    cx.commit(inst)?;
+    let rewrite = cx.commit(inst)?;
     let [quotient, remainder] = Builder::before(cx.func, earlier).values(both, [ty, ty], operands![x, y]);
     cx.replace(earlier, &[if is_division { remainder } else { quotient }]);
-    cx.replace(inst, &[if is_division { quotient } else { remainder }])
+    cx.replace(inst, &[if is_division { quotient } else { remainder }]);
+    Some(rewrite)
 }

@@ -1,12 +1,11 @@
 //! Small copies and fills of memory, as loads and stores.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Align, Inst, Operand, Reg, Type};
 use smallvec::SmallVec;
 
 use super::safety::Change;
-use crate::matcher::require;
-use crate::rewriter::Rewriter;
+use crate::rewriter::{Rewrite, Rewriter};
 
 /// For the forms that may not become calls. The legalizer expands larger ones.
 const MOST_FORCED_STORES: usize = 64;
@@ -16,7 +15,9 @@ type Pieces = SmallVec<[(i64, Type); 8]>;
 
 /// Covers the bytes of `inst` with the fewest accesses no wider than `widest`. The last may overlap the one before.
 fn pieces(cx: &Rewriter, inst: Inst, widest: Type, align: Align) -> Option<Pieces> {
-    require(cx.is_before_legalization() && cx.is_safe(Change::Dissolve(inst)))?;
+    if !cx.is_before_legalization() || !cx.is_safe(Change::Dissolve(inst)) {
+        return None;
+    }
     let size = u32::try_from(cx.func.bits_of(cx.func.reg(inst, 2))?).ok()?;
     let is_forced = matches!(cx.func.opcode(inst), G_MEMCPY_INLINE | G_MEMSET_INLINE);
     let limit = if is_forced { MOST_FORCED_STORES } else { cx.target.most_inline_stores(cx.func) };
@@ -26,7 +27,9 @@ fn pieces(cx: &Rewriter, inst: Inst, widest: Type, align: Align) -> Option<Piece
     let fits = |ty: Type, offset: u32| cx.is_fast_access(ty, align.at_offset(offset.into()));
     let (mut pieces, mut offset) = (Pieces::new(), 0);
     while offset < size {
-        require(pieces.len() < limit)?;
+        if pieces.len() >= limit {
+            return None;
+        }
         let left = size - offset;
         let last = types.clone().rfind(|&ty| (left..=size).contains(&ty.bytes()) && fits(ty, size - ty.bytes()));
         let ty = last.or_else(|| types.clone().find(|&ty| ty.bytes() <= left && fits(ty, offset)))?;
@@ -37,13 +40,13 @@ fn pieces(cx: &Rewriter, inst: Inst, widest: Type, align: Align) -> Option<Piece
     Some(pieces)
 }
 
-pub fn expand_copy(cx: &mut Rewriter, inst: Inst) -> Option<()> {
+pub fn expand_copy(cx: &mut Rewriter, inst: Inst) -> Option<Rewrite> {
     let [to, from] = cx.func.regs(inst);
     let (Some(&Operand::Mem(read)), write) = (cx.func.operands(inst).get(3), cx.func.mem(inst)?) else { return None };
     let pieces = pieces(cx, inst, cx.target.widest_copy(cx.func), read.align.min(write.align))?;
     // If the two areas may overlap, all is read before anything is written. Otherwise accesses come in pairs.
     let batch = if cx.func.opcode(inst) == G_MEMMOVE { pieces.len().max(1) } else { 2 };
-    cx.commit(inst)?;
+    let rewrite = cx.commit(inst)?;
     let mut builder = cx.builder();
     for batch in pieces.chunks(batch) {
         let load = |&(offset, ty): &(i64, Type)| {
@@ -57,16 +60,16 @@ pub fn expand_copy(cx: &mut Rewriter, inst: Inst) -> Option<()> {
         }
     }
     cx.erase(inst);
-    Some(())
+    Some(rewrite)
 }
 
-pub fn expand_fill(cx: &mut Rewriter, inst: Inst) -> Option<()> {
+pub fn expand_fill(cx: &mut Rewriter, inst: Inst) -> Option<Rewrite> {
     const EVERY_BYTE: u128 = u128::MAX / 0xff;
     let ([to, byte], write) = (cx.func.regs(inst), cx.func.mem(inst)?);
     let constant = cx.func.bits_of(byte);
     let widest = if constant.is_some() { cx.target.widest_copy(cx.func) } else { Type::I64 };
     let pieces = pieces(cx, inst, widest, write.align).filter(|_| cx.func.ty(byte) == Type::I8)?;
-    cx.commit(inst)?;
+    let rewrite = cx.commit(inst)?;
     let (mut builder, mut spread) = (cx.builder(), None);
     for (offset, ty) in pieces {
         let value = match constant {
@@ -83,5 +86,5 @@ pub fn expand_fill(cx: &mut Rewriter, inst: Inst) -> Option<()> {
         builder.store(value, address, write.part(offset, ty.bits()));
     }
     cx.erase(inst);
-    Some(())
+    Some(rewrite)
 }

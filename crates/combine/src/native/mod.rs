@@ -23,12 +23,12 @@ use gisel_mir::op::*;
 use gisel_mir::{Inst, Opcode, Props};
 
 use crate::matcher::RuleInfo;
-use crate::rewriter::Rewriter;
+use crate::rewriter::{Rewrite, Rewriter};
 
 struct NativeRule {
     info: RuleInfo<'static>,
     roots: &'static [Opcode],
-    run: fn(&mut Rewriter, Inst) -> Option<()>,
+    run: fn(&mut Rewriter, Inst) -> Option<Rewrite>,
 }
 
 /// A rule has the name of its function, and its group that of its module.
@@ -144,7 +144,7 @@ pub fn combine(cx: &mut Rewriter, inst: Inst) -> bool {
 impl Rewriter<'_> {
     /// [`Rewriter::begin`], for the Rust rule that is being tried. A trace shows the line of the call.
     #[track_caller]
-    fn commit(&mut self, root: Inst) -> Option<()> {
+    fn commit(&mut self, root: Inst) -> Option<Rewrite> {
         self.begin(&RuleInfo { line: Location::caller().line(), ..RULES[self.native_rule].info }, root)
     }
 }

@@ -2,10 +2,9 @@
 
 use gisel_mir::IntPredicate::*;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Inst, IntPredicate, Operand, Reg};
 
-use crate::matcher::require;
-use crate::rewriter::Rewriter;
+use crate::rewriter::{Rewrite, Rewriter};
 
 /// The `size` values from `start` up, wrapping around at `modulus`.
 #[derive(Clone, Copy)]
@@ -51,7 +50,9 @@ fn tested_range(cx: &Rewriter, test: Reg, root: Inst) -> Option<(Reg, Range)> {
     let Operand::IntPredicate(predicate) = cx.func.operand(compare, 1) else { return None };
     let (value, limit) = (cx.func.reg(compare, 2), cx.func.bits_of(cx.func.reg(compare, 3))?);
     let ty = cx.func.ty(value);
-    require(ty.is_int() && ty.lane_bits() <= 64)?;
+    if !ty.is_int() || ty.lane_bits() > 64 {
+        return None;
+    }
     let range = Range::accepted_by(predicate, limit, 1 << ty.lane_bits());
     let sum = cx
         .func
@@ -61,11 +62,15 @@ fn tested_range(cx: &Rewriter, test: Reg, root: Inst) -> Option<(Reg, Range)> {
     Some((value, Range { start: (range.start + range.modulus - offset) % range.modulus, ..range }))
 }
 
-pub fn join_ranges(cx: &mut Rewriter, root: Inst) -> Option<()> {
+pub fn join_ranges(cx: &mut Rewriter, root: Inst) -> Option<Rewrite> {
     let [dst, lhs, rhs] = cx.func.regs(root);
-    require(cx.func.ty(dst).lane_bits() == 1 && cx.is_before_legalization())?;
+    if cx.func.ty(dst).lane_bits() != 1 || !cx.is_before_legalization() {
+        return None;
+    }
     let ((value, first), (other, second)) = (tested_range(cx, lhs, root)?, tested_range(cx, rhs, root)?);
-    require(value == other)?;
+    if value != other {
+        return None;
+    }
     // An intersection is the complement of the union of the complements.
     let is_and = cx.func.opcode(root) == G_AND;
     let orient = |range: Range| if is_and { range.complement() } else { range };
@@ -74,7 +79,7 @@ pub fn join_ranges(cx: &mut Rewriter, root: Inst) -> Option<()> {
     let (union, ignored_bit) = join(first, second).or_else(|| join(second, first))?;
     let Range { start, size, modulus } = orient(union);
 
-    cx.commit(root)?;
+    let rewrite = cx.commit(root)?;
     let (ty, mut builder) = (cx.func.ty(value), cx.builder());
     let value = if ignored_bit == 0 { value } else { builder.binary_imm(G_AND, value, !ignored_bit as i64) };
     let result = match () {
@@ -89,5 +94,6 @@ pub fn join_ranges(cx: &mut Rewriter, root: Inst) -> Option<()> {
             builder.icmp_imm(Ult, from_start, size as i64)
         }
     };
-    cx.replace(root, &[result])
+    cx.replace(root, &[result]);
+    Some(rewrite)
 }

@@ -1,7 +1,9 @@
 //! The one check that every move, merge or resizing of a memory access has to pass.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Align, Anchor, Function, Inst, MemAccess, Opcode, Operand, Props, Reg, Slot, SlotKind, Type, low_mask,
+};
 
 use crate::Preference;
 use crate::queries::LONGEST_WALK;

@@ -1,12 +1,11 @@
 //! Shuffles that move nothing, move whole vectors, or read only one source.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Inst, Reg};
 use smallvec::SmallVec;
 
 use super::merges::Regs;
-use crate::matcher::require;
-use crate::rewriter::Rewriter;
+use crate::rewriter::{Rewrite, Rewriter};
 
 type Mask = SmallVec<[i32; 16]>;
 
@@ -24,15 +23,18 @@ fn parts(cx: &Rewriter, shuffle: Inst) -> ([Reg; 2], i32, Mask) {
 }
 
 /// A shuffle that gives whole sources or undefined vectors: a copy of one, or a concatenation of several.
-pub fn shuffle_to_pieces(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
+pub fn shuffle_to_pieces(cx: &mut Rewriter, shuffle: Inst) -> Option<Rewrite> {
     let (sources, size, mask) = parts(cx, shuffle);
     let ty = cx.func.ty(cx.func.reg(shuffle, 0));
     if mask.iter().all(|&lane| lane < 0) {
-        cx.commit(shuffle)?;
+        let rewrite = cx.commit(shuffle)?;
         let undef = cx.func.undef(ty);
-        return cx.replace(shuffle, &[undef]);
+        cx.replace(shuffle, &[undef]);
+        return Some(rewrite);
     }
-    require(mask.len().is_multiple_of(size as usize) && (mask.len() == size as usize || cx.is_before_legalization()))?;
+    if !mask.len().is_multiple_of(size as usize) || mask.len() != size as usize && !cx.is_before_legalization() {
+        return None;
+    }
     let undef = cx.func.undef(cx.func.ty(sources[0]));
     let piece = |lanes: &[i32]| {
         let starts_at = |start: i32| lanes.iter().zip(start..).all(|(&lane, wanted)| lane < 0 || lane == wanted);
@@ -41,59 +43,77 @@ pub fn shuffle_to_pieces(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
         choices.into_iter().find(|choice| choice.0).map(|choice| choice.1)
     };
     let pieces: Regs = mask.chunks(size as usize).map(piece).collect::<Option<_>>()?;
-    cx.commit(shuffle)?;
+    let rewrite = cx.commit(shuffle)?;
     let opcode = if size == 1 { G_BUILD_VECTOR } else { G_CONCAT_VECTORS };
     let value = if let [only] = *pieces { only } else { cx.builder().value_of_regs(opcode, ty, &pieces) };
-    cx.replace(shuffle, &[value])
+    cx.replace(shuffle, &[value]);
+    Some(rewrite)
 }
 
 /// A shuffle that picks whole parts of concatenations is one of the parts, or a concatenation of several.
-pub fn shuffle_of_concats(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
+pub fn shuffle_of_concats(cx: &mut Rewriter, shuffle: Inst) -> Option<Rewrite> {
     let (sources, size, mask) = parts(cx, shuffle);
     let concats = sources.map(|source| cx.func.def_with(source, G_CONCAT_VECTORS));
     let part_ty = cx.func.ty(cx.func.reg(concats[0].or(concats[1])?, 1));
     let step = part_ty.lanes() as i32;
-    require(cx.is_before_legalization() && mask.len().is_multiple_of(step as usize))?;
+    if !cx.is_before_legalization() || !mask.len().is_multiple_of(step as usize) {
+        return None;
+    }
     let undef = cx.func.undef(part_ty);
     let piece = |lanes: &[i32]| {
         let Some(&first) = lanes.iter().find(|&&lane| lane >= 0) else { return Some(undef) };
         let start = first / step * step;
-        require(lanes.iter().zip(start..).all(|(&lane, wanted)| lane < 0 || lane == wanted))?;
+        if !lanes.iter().zip(start..).all(|(&lane, wanted)| lane < 0 || lane == wanted) {
+            return None;
+        }
         let concat = concats[(start / size) as usize].filter(|&it| cx.func.ty(cx.func.reg(it, 1)) == part_ty)?;
         Some(cx.func.reg(concat, 1 + (start % size / step) as usize))
     };
     let pieces: Regs = mask.chunks(step as usize).map(piece).collect::<Option<_>>()?;
-    cx.commit(shuffle)?;
+    let rewrite = cx.commit(shuffle)?;
     let ty = cx.func.ty(cx.func.reg(shuffle, 0));
     let value = if let [only] = *pieces { only } else { cx.builder().value_of_regs(G_CONCAT_VECTORS, ty, &pieces) };
-    cx.replace(shuffle, &[value])
+    cx.replace(shuffle, &[value]);
+    Some(rewrite)
 }
 
 /// A shuffle of vectors that were built for it, or one that gives a single lane.
-pub fn shuffle_to_build(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
+pub fn shuffle_to_build(cx: &mut Rewriter, shuffle: Inst) -> Option<Rewrite> {
     let (sources, size, mask) = parts(cx, shuffle);
     if let [lane @ (0..)] = *mask {
-        require(cx.is_before_legalization())?;
-        cx.commit(shuffle)?;
+        if !cx.is_before_legalization() {
+            return None;
+        }
+        let rewrite = cx.commit(shuffle)?;
         let value = cx.builder().extract_lane(sources[(lane / size) as usize], (lane % size) as u32);
-        return cx.replace(shuffle, &[value]);
+        cx.replace(shuffle, &[value]);
+        return Some(rewrite);
     }
-    require(sources.iter().all(|&source| cx.is_disposable_build(source)))?;
+    if !sources.iter().all(|&source| cx.is_disposable_build(source)) {
+        return None;
+    }
     cx.rebuild_from_scalars(shuffle)
 }
 
 /// A shuffle that reads one vector has it first, and `undef` second.
-pub fn shuffle_one_source(cx: &mut Rewriter, shuffle: Inst) -> Option<()> {
+pub fn shuffle_one_source(cx: &mut Rewriter, shuffle: Inst) -> Option<Rewrite> {
     // After legalization, the target has accepted exactly this mask.
-    require(cx.is_before_legalization())?;
+    if !cx.is_before_legalization() {
+        return None;
+    }
     let (sources, size, mask) = parts(cx, shuffle);
     let mut read = mask.iter().filter(|&&lane| lane >= 0).map(|&lane| sources[(lane / size) as usize]);
     let source = read.next()?;
-    require(read.all(|other| other == source))?;
+    if !read.all(|other| other == source) {
+        return None;
+    }
     let mask: Mask = mask.iter().map(|&lane| if lane < 0 { lane } else { lane % size }).collect();
-    require(!cx.func.is_undef(sources[1]) || *mask != *cx.func.shuffle_mask(shuffle))?;
-    cx.commit(shuffle)?;
+    if cx.func.is_undef(sources[1]) && *mask == *cx.func.shuffle_mask(shuffle) {
+        return None;
+    }
+    let rewrite = cx.commit(shuffle)?;
     let undef = cx.func.undef(cx.func.ty(source));
     let value = cx.builder().shuffle(source, undef, &mask);
-    cx.replace(shuffle, &[value])
+    cx.replace(shuffle, &[value]);
+    Some(rewrite)
 }

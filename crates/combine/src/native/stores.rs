@@ -1,21 +1,22 @@
 //! Stores that are idle, or that merge. Two neighbours of one size merge at a time, and the result may merge again.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Function, Inst, MemAccess, Reg, Type, low_mask};
 
 use super::safety::{Change, Location};
-use crate::matcher::require;
-use crate::rewriter::Rewriter;
+use crate::rewriter::{Rewrite, Rewriter};
 
 /// How far back a partner is looked for.
 const LONGEST_SEARCH: usize = 24;
 const MOST_STORES: usize = 4;
 
-pub fn store_of_undef(cx: &mut Rewriter, store: Inst) -> Option<()> {
-    require(cx.func.is_undef(cx.func.reg(store, 0)) && cx.is_safe(Change::Dissolve(store)))?;
-    cx.commit(store)?;
+pub fn store_of_undef(cx: &mut Rewriter, store: Inst) -> Option<Rewrite> {
+    if !cx.func.is_undef(cx.func.reg(store, 0)) || !cx.is_safe(Change::Dissolve(store)) {
+        return None;
+    }
+    let rewrite = cx.commit(store)?;
     cx.erase(store);
-    Some(())
+    Some(rewrite)
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +33,9 @@ enum Stored {
 impl Stored {
     fn of(func: &Function, store: Inst) -> Option<Stored> {
         let (mut value, bits) = (func.reg(store, 0), func.mem(store)?.bits);
-        require(matches!(bits, 8 | 16 | 32) && !func.ty(value).is_vector())?;
+        if !matches!(bits, 8 | 16 | 32) || func.ty(value).is_vector() {
+            return None;
+        }
         if let Some(constant) = func.bits_of(value) {
             return Some(Stored::Constant(constant & low_mask(bits)));
         }
@@ -66,7 +69,9 @@ impl Stored {
                 Stored::Field { source, start, is_swapped },
                 Stored::Field { source: other, start: next, is_swapped: too },
             ) => {
-                require(source == other && is_swapped == too)?;
+                if source != other || is_swapped != too {
+                    return None;
+                }
                 if next == start + bits && !is_swapped {
                     return Some(self);
                 }
@@ -82,9 +87,11 @@ impl Stored {
 }
 
 /// Neighbouring stores of constants, or of neighbouring parts of one value in either byte order.
-pub fn merge_stores(cx: &mut Rewriter, store: Inst) -> Option<()> {
+pub fn merge_stores(cx: &mut Rewriter, store: Inst) -> Option<Rewrite> {
     let func = &*cx.func;
-    require(cx.is_before_legalization())?;
+    if !cx.is_before_legalization() {
+        return None;
+    }
     let (own, place) = (Stored::of(func, store)?, Location::of(func, store)?);
     let ty = Type::int(16 * place.bytes);
     let merge_with = |other: Inst| {
@@ -102,7 +109,7 @@ pub fn merge_stores(cx: &mut Rewriter, store: Inst) -> Option<()> {
     let mut stores = earlier.filter(|&inst| func.opcode(inst) == G_STORE).take(MOST_STORES);
     let (other, address, access, merged) = stores.find_map(merge_with)?;
 
-    cx.commit(store)?;
+    let rewrite = cx.commit(store)?;
     let mut builder = cx.builder();
     let value = match merged {
         Stored::Constant(bits) => builder.func.const_bits(ty, bits),
@@ -115,5 +122,5 @@ pub fn merge_stores(cx: &mut Rewriter, store: Inst) -> Option<()> {
     builder.store(value, address, access);
     cx.erase(other);
     cx.erase(store);
-    Some(())
+    Some(rewrite)
 }

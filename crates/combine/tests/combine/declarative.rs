@@ -9,8 +9,9 @@ use gisel_combine::matcher::{Comparison, Num};
 use gisel_combine::{LoadedRules, Options, Stage, builtin_rules};
 use gisel_mir::interpret::Random;
 use gisel_mir::op::*;
-use gisel_mir::semantics::meaningful_flags;
-use gisel_mir::*;
+use gisel_mir::{
+    Builder, Flags, Function, Module, Opcode, Operand, Position, Props, Reg, Type, low_mask, text, verify,
+};
 use gisel_rules::combine::{Condition, Predicate, Rule, Source, Term, TypeKind, ValueId};
 
 use crate::{Combined, TestTarget, check, combine, effort, tracing};
@@ -131,13 +132,15 @@ impl Instance<'_> {
         let types = inst.results.iter().filter_map(|&result| rule.values[result].ty);
         let results: Vec<Reg> = types.map(|ty| self.func.new_reg(self.types[ty])).collect();
         inst.results.iter().zip(&results).for_each(|(&value, &reg)| self.values[value] = Some(reg.into()));
-        let flags =
-            rule.conditions.iter().fold((self.random.word() & self.random.word()) as u16, |flags, it| match *it {
+        let flags = rule.conditions.iter().fold(
+            (self.random.word() & self.random.word()) as u16 as u32,
+            |flags, it| match *it {
                 Condition::HasFlags(of, needed) if of == id => flags | needed,
                 _ => flags,
-            });
+            },
+        );
         let built = self.builder().inst(opcode, &results, &inputs);
-        self.func.set_flags(built, Flags::from_bits_retain(flags) & meaningful_flags(opcode));
+        self.func.set_flags(built, Flags::from_bits_retain(flags) & opcode.desc().flags);
     }
 
     /// An argument, or a value of which something is known.

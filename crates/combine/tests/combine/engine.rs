@@ -58,12 +58,9 @@ fn a_rule_is_turned_off_by_name() {
     for (off, left) in [("mul_power_of_two", "propagate_copy"), ("propagate_copy", "mul_power_of_two")] {
         let options = Options { disabled: vec![off.to_owned()], ..tracing() };
         assert_eq!(combine(&input, &TestTarget::EARLY, &options).rules, [left]);
-        assert_eq!(options.unknown_rule(&TestTarget::EARLY), None);
+        assert_eq!(options.unknown_rule(), None);
     }
-    assert_eq!(
-        Options { disabled: vec!["none".to_owned()], ..tracing() }.unknown_rule(&TestTarget::EARLY),
-        Some("none")
-    );
+    assert_eq!(Options { disabled: vec!["none".to_owned()], ..tracing() }.unknown_rule(), Some("none"));
 }
 
 #[test]

@@ -11,7 +11,7 @@ mod target;
 use gisel_combine::{Combiner, Event, Options, Stage};
 use gisel_mir::interpret::{self, RefinementError, check_refinement};
 use gisel_mir::verify::{self, verify};
-use gisel_mir::*;
+use gisel_mir::{Function, MemFlags, Ordering};
 
 use target::TestTarget;
 

@@ -11,7 +11,10 @@ use std::collections::HashMap;
 use gisel_mir::interpret::Random;
 use gisel_mir::op::*;
 use gisel_mir::semantics::convert_float;
-use gisel_mir::*;
+use gisel_mir::{
+    Align, Block, CallData, Flags, FloatFormat, FloatPredicate, Function, IntPredicate, MemAccess, MemFlags, Opcode,
+    Operand, Ordering, Position, Props, Reg, Traits, Type, verify,
+};
 
 pub fn function(text: &str, random: &mut Random) -> Function {
     let mut func = Function::default();
@@ -165,7 +168,7 @@ impl<'a> Reader<'a> {
                 _ if props.intersects(Props::STORES | Props::SIDE_EFFECTS | Props::TERMINATOR) => vec![],
                 G_LOAD | G_SEXTLOAD | G_ZEXTLOAD => vec![Type::I32],
                 G_ICMP | G_FCMP => vec![main.with_int_lanes(1)],
-                _ if (G_UADDO..=G_SSUBE).contains(&opcode) => vec![main, main.with_int_lanes(1)],
+                _ if opcode.is(Traits::REPORTS_OVERFLOW) => vec![main, main.with_int_lanes(1)],
                 G_EXTRACT_VECTOR_ELT => vec![main.element()],
                 G_BUILD_VECTOR | G_CONCAT_VECTORS => vec![main.with_lanes(main.lanes() * texts.len() as u32)],
                 G_MERGE_VALUES => vec![Type::int(main.bits() * texts.len() as u32)],

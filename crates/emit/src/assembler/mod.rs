@@ -9,7 +9,8 @@ mod relax;
 use std::fmt::Write;
 
 use gisel_mir::debug::{Loc, NodeId, StackVariable};
-use gisel_mir::*;
+use gisel_mir::machine::Step;
+use gisel_mir::{Align, Anchor, Block, Function, LandingPad, Name, Operand, Symbol, analysis, op};
 use object::elf::RelocationType;
 
 use crate::Format;
@@ -19,7 +20,7 @@ use crate::exceptions::{ExceptionTable, Invoke};
 use crate::names::LabelName;
 use crate::unwind::{self, Cfi};
 pub use relax::Branches;
-use relax::{Flexible, Mark, Stretch};
+use relax::{Filling, Flexible, Mark};
 
 /// Marks a branch of inline assembly, which the listing has as text already.
 const UNLISTED: u32 = u32::MAX;
@@ -29,6 +30,8 @@ pub struct Assembler {
     pub bytes: Vec<u8>,
     /// Present when assembly text is wanted. Each line ends with a newline.
     pub listing: Option<String>,
+    /// Present when the code is to be verified.
+    pub steps: Option<Vec<Step>>,
     function: u32,
     unwinds: bool,
     flexible: Vec<Flexible>,
@@ -69,6 +72,13 @@ impl Assembler {
         }
     }
 
+    #[inline]
+    pub fn record(&mut self, step: Step) {
+        if let Some(steps) = &mut self.steps {
+            steps.push(step);
+        }
+    }
+
     pub fn label_name(&self, label: CodeLabel) -> LabelName {
         LabelName(Symbol(self.function), label)
     }
@@ -99,19 +109,19 @@ impl Assembler {
     /// [`Branches`], which also prints it.
     #[inline]
     pub fn branch(&mut self, kind: u32, target: CodeLabel) {
-        self.add_flexible(Stretch::Branch { kind, target });
+        self.add_flexible(Filling::Branch { kind, target });
     }
 
     /// Pads to `align`, unless that takes more than `most` bytes.
     pub fn align(&mut self, align: Align, most: u32) {
         self.print(format_args!("\t.p2align {},,{most}", align.0));
-        self.add_flexible(Stretch::Padding { align, most });
+        self.add_flexible(Filling::Padding { align, most });
     }
 
     #[inline]
-    fn add_flexible(&mut self, stretch: Stretch) {
+    fn add_flexible(&mut self, filling: Filling) {
         let listed_at = self.listing.as_ref().map_or(UNLISTED, |listing| listing.len() as u32);
-        self.flexible.push(Flexible::new(self.bytes.len() as u32, listed_at, stretch));
+        self.flexible.push(Flexible::new(self.bytes.len() as u32, listed_at, filling));
     }
 
     /// Relocates the field that the next bytes start.
@@ -180,7 +190,7 @@ impl Assembler {
         self.bind(CodeLabel::END);
         relax::settle(&mut self.flexible, &self.labels, branches);
         for item in &self.flexible {
-            if let Stretch::Padding { align: inner, .. } = item.stretch {
+            if let Filling::Padding { align: inner, .. } = item.filling {
                 align = align.max(inner);
             }
         }
@@ -233,7 +243,7 @@ impl Assembler {
     fn list_branches(&self, listing: &str, branches: &(impl Branches + ?Sized)) -> String {
         let (mut text, mut copied) = (String::with_capacity(listing.len() + 24 * self.flexible.len()), 0);
         for item in self.flexible.iter().filter(|item| item.listed_at != UNLISTED) {
-            if let Stretch::Branch { kind, target } = item.stretch {
+            if let Filling::Branch { kind, target } = item.filling {
                 text.push_str(&listing[copied..item.listed_at as usize]);
                 copied = item.listed_at as usize;
                 branches.print(kind, item.size, self.label_name(target), &mut text);

@@ -24,7 +24,7 @@ pub trait Branches {
 }
 
 #[derive(Clone, Copy)]
-pub enum Stretch {
+pub enum Filling {
     Branch { kind: u32, target: CodeLabel },
     Padding { align: Align, most: u32 },
 }
@@ -34,7 +34,7 @@ pub enum Stretch {
 pub struct Flexible {
     fixed_bytes: u32,
     pub listed_at: u32,
-    pub stretch: Stretch,
+    pub filling: Filling,
     pub size: u32,
     /// The sizes of this item and all before it.
     total: u32,
@@ -42,8 +42,8 @@ pub struct Flexible {
 
 impl Flexible {
     #[inline]
-    pub fn new(fixed_bytes: u32, listed_at: u32, stretch: Stretch) -> Flexible {
-        Flexible { fixed_bytes, listed_at, stretch, size: 0, total: 0 }
+    pub fn new(fixed_bytes: u32, listed_at: u32, filling: Filling) -> Flexible {
+        Flexible { fixed_bytes, listed_at, filling, size: 0, total: 0 }
     }
 
     #[inline]
@@ -71,7 +71,7 @@ pub fn settle(items: &mut [Flexible], labels: &[Mark], branches: &(impl Branches
         let mut grew = false;
         for index in 0..items.len() {
             let item = items[index];
-            if let Stretch::Branch { kind, target } = item.stretch {
+            if let Filling::Branch { kind, target } = item.filling {
                 let distance = match round {
                     0 => 0,
                     MOST_ROUNDS.. => i32::MAX.into(),
@@ -94,7 +94,7 @@ pub fn settle(items: &mut [Flexible], labels: &[Mark], branches: &(impl Branches
 fn add_up(items: &mut [Flexible]) {
     let mut total = 0;
     for item in items {
-        if let Stretch::Padding { align, most } = item.stretch {
+        if let Filling::Padding { align, most } = item.filling {
             let gap = (item.fixed_bytes + total).wrapping_neg() % align.bytes() as u32;
             item.size = if gap <= most { gap } else { 0 };
         }
@@ -121,11 +121,11 @@ pub fn join(
         }
         bytes.extend_from_slice(&fixed[copied..item.fixed_bytes as usize]);
         copied = item.fixed_bytes as usize;
-        match item.stretch {
-            Stretch::Branch { kind, target } => {
+        match item.filling {
+            Filling::Branch { kind, target } => {
                 branches.encode(kind, item.distance_to(labels[target.index()], items), item.size, &mut bytes);
             }
-            Stretch::Padding { .. } => branches.pad(item.size, &mut bytes),
+            Filling::Padding { .. } => branches.pad(item.size, &mut bytes),
         }
         debug_assert_eq!(bytes.len() as u32, item.fixed_bytes + item.total);
     }

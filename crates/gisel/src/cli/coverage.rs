@@ -9,9 +9,9 @@ use gisel_combine::Event;
 
 use super::llc::CodeFlags;
 use super::{Outcome, files, messages};
+use crate::Compiler;
 use crate::compiler::Output;
 use crate::pipeline::Pass;
-use crate::{Compiler, targets};
 
 const EXAMPLES: &str = "Examples:
   gisel coverage build/*.bc
@@ -53,11 +53,8 @@ pub fn run(arguments: Arguments) -> Outcome {
         }
     }
 
-    let target = targets::Triple::choose([options.triple.as_deref().unwrap_or(""), ""])
-        .map_err(|error| error.to_string())?
-        .target;
     let count = |name: &str| firings.get(name).copied().unwrap_or(0);
-    let mut rules: Vec<_> = options.combines.all_rules(target).collect();
+    let mut rules: Vec<_> = options.combines.all_rules().collect();
     rules.sort_by_key(|rule| std::cmp::Reverse(count(rule.name)));
     let rows: String =
         rules.iter().map(|rule| format!("{:9}  {:36} {}\n", count(rule.name), rule.name, rule.file)).collect();

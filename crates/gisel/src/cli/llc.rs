@@ -10,7 +10,7 @@ use gisel_mir::text::Types;
 
 use super::{Outcome, files, messages};
 use crate::compiler::Output;
-use crate::pipeline::Pass;
+use crate::pipeline::{Pass, Passes};
 use crate::{Compiler, FramePointer, OptLevel, Options, RelocationModel};
 
 const EXAMPLES: &str = "Examples:
@@ -57,13 +57,13 @@ pub struct Arguments {
     include_folders: Vec<PathBuf>,
     /// Run only these passes (or none), and write MIR
     #[arg(long, value_name = "PASSES", value_delimiter = ',', value_parser = pass_or_none, conflicts_with_all = ["start_after", "stop_after"])]
-    run_pass: Vec<Option<Pass>>,
+    run_pass: Vec<Option<Passes>>,
     /// Skip the passes up to this one, for MIR input
-    #[arg(long, value_name = "PASS", value_parser = Pass::from_name)]
-    start_after: Option<Pass>,
+    #[arg(long, value_name = "PASS", value_parser = Passes::from_name)]
+    start_after: Option<Passes>,
     /// Stop after this pass, and write MIR
-    #[arg(long, value_name = "PASS", value_parser = Pass::from_name)]
-    stop_after: Option<Pass>,
+    #[arg(long, value_name = "PASS", value_parser = Passes::from_name)]
+    stop_after: Option<Passes>,
     /// Write MIR with i32 and f32, not LLVM's s32
     #[arg(long)]
     exact_types: bool,
@@ -138,8 +138,8 @@ enum Frames {
     All,
 }
 
-fn pass_or_none(name: &str) -> Result<Option<Pass>, String> {
-    if name == "none" { Ok(None) } else { Pass::from_name(name).map(Some) }
+fn pass_or_none(name: &str) -> Result<Option<Passes>, String> {
+    if name == "none" { Ok(None) } else { Passes::from_name(name).map(Some) }
 }
 
 impl CodeFlags {
@@ -177,10 +177,11 @@ impl Arguments {
         let plan = &mut compiler.plan;
         (plan.print_after_all, plan.time_passes) = (self.print_after_all, self.time_passes);
         plan.retain(|pass| {
-            self.start_after.is_none_or(|start| pass > start) && self.stop_after.is_none_or(|stop| pass <= stop)
+            self.start_after.is_none_or(|start| pass > start.last)
+                && self.stop_after.is_none_or(|stop| pass <= stop.last)
         });
         if !self.run_pass.is_empty() {
-            plan.run_only(&self.run_pass.iter().flatten().copied().collect::<Vec<_>>());
+            plan.run_only(|pass| self.run_pass.iter().flatten().any(|passes| passes.contains(pass)));
         }
         compiler
     }
@@ -215,8 +216,8 @@ pub fn run(arguments: Arguments) -> Outcome {
         .map_or(arguments.input.extension().is_some_and(|name| name.eq_ignore_ascii_case("mir")), |language| {
             language == Language::Mir
         });
-    let needs_mir =
-        arguments.start_after.is_some() || arguments.run_pass.iter().flatten().any(|&pass| pass > Pass::Legalize);
+    let needs_mir = arguments.start_after.is_some()
+        || arguments.run_pass.iter().flatten().any(|passes| passes.last > Pass::Legalize);
     if needs_mir && !is_mir {
         return Err("-start-after, and -run-pass of a pass after the legalizer, need MIR input".into());
     }

@@ -168,7 +168,7 @@ fn generate(arguments: &Arguments) -> Result<(), Failure> {
     } else if !back_end.null_backend {
         // The records of a large target run to hundreds of megabytes, so a stream gets them as they come.
         let mut stream = BufWriter::new(files::standard_output()?);
-        let out: &mut dyn Write = if files::is_stream(output) { &mut stream } else { &mut bytes };
+        let out: &mut (dyn Write + Send) = if files::is_stream(output) { &mut stream } else { &mut bytes };
         if back_end.dump_json { records.dump_json(out) } else { records.print(out) }?;
         out.flush()?;
     }

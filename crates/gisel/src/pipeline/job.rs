@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use gisel_codegen::{Change, Context, Relocation};
+use gisel_mir::Features;
 use gisel_mir::module::{self, FunctionAttributes};
 use gisel_mir::{Function, Legality, Module, Unsupported};
 use rustc_hash::FxHashMap;
@@ -38,7 +39,7 @@ struct Setting {
 
 struct Subtarget {
     target: &'static dyn Backend,
-    features: u64,
+    features: Features,
     legality: OnceLock<Legality>,
 }
 
@@ -47,7 +48,7 @@ struct Subtarget {
 pub struct KnownSubtargets(Vec<Arc<Subtarget>>);
 
 impl KnownSubtargets {
-    fn get(&mut self, target: &'static dyn Backend, features: u64) -> Arc<Subtarget> {
+    fn get(&mut self, target: &'static dyn Backend, features: Features) -> Arc<Subtarget> {
         let is_same = |known: &&Arc<Subtarget>| {
             known.features == features && known.target.format().machine == target.format().machine
         };
@@ -102,7 +103,7 @@ impl<'a> Job<'a> {
         if plan.runs(Pass::Emit) {
             judge.module(module).map_err(Error::unsupported)?;
         }
-        if let Some(name) = options.combines.unknown_rule(target) {
+        if let Some(name) = options.combines.unknown_rule() {
             return Err(Error::new(ErrorKind::Options, format!("no combine rule is named '{name}'")));
         }
         let combines = options.combines.clone();
@@ -159,7 +160,7 @@ impl<'a> Job<'a> {
     }
 
     /// The function's features, and what is legal with them.
-    pub fn subtarget(&self, func: &Function) -> (u64, &Legality) {
+    pub fn subtarget(&self, func: &Function) -> (Features, &Legality) {
         let subtarget = &self.setting(func).subtarget;
         (subtarget.features, subtarget.legality.get_or_init(|| self.target.legality(subtarget.features)))
     }

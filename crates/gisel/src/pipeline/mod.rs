@@ -5,13 +5,15 @@ mod history;
 mod job;
 mod plan;
 mod report;
+#[cfg(all(test, feature = "x86_64", feature = "aarch64"))]
+mod tests;
 
 use std::time::Instant;
 
 use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::motion::CodeMotion;
 use gisel_codegen::select::{self, Selector};
-use gisel_codegen::shrink_wrap::FramePlanner;
+use gisel_codegen::shrink_wrap::ShrinkWrap;
 use gisel_codegen::{Context, banks, layout, protector};
 use gisel_combine::Combiner;
 use gisel_combine::Stage::{AfterLegalization, BeforeLegalization};
@@ -25,7 +27,7 @@ use gisel_mir::{Function, Legality, Module, Symbol, Unsupported, op, unsupported
 use gisel_optimize::{Shaper, SlotSharing};
 use gisel_reader::{Body, BodyReader, Input};
 use gisel_regalloc::pinning::Pinning;
-use gisel_regalloc::{Checker, FastAllocator, OptimizingAllocator};
+use gisel_regalloc::{Checker, EmissionChecker, FastAllocator, OptimizingAllocator};
 
 use crate::{Error, ErrorKind, Warning};
 pub use history::History;
@@ -33,7 +35,7 @@ pub use history::History;
 pub use history::{Firing, Stage as HistoryStage};
 pub use job::{Job, KnownSubtargets, relocation};
 #[cfg(feature = "cli")]
-pub use plan::Explained;
+pub use plan::{Explained, Passes};
 pub use plan::{Pass, Plan};
 pub use report::Report;
 
@@ -50,7 +52,7 @@ pub struct Worker {
     combiner: Combiner,
     shaper: Shaper,
     motion: CodeMotion,
-    frame_planner: FramePlanner,
+    shrink_wrap: ShrinkWrap,
     switches: SwitchLowering,
     legalizer: Legalizer,
     selector: select::Scratch,
@@ -58,6 +60,7 @@ pub struct Worker {
     pinning: Pinning,
     allocator: OptimizingAllocator,
     checker: Checker,
+    emission_checker: EmissionChecker,
     placement: layout::Placement,
     frame: FrameLayout,
     assembler: Assembler,
@@ -100,11 +103,14 @@ impl Worker {
         let name = job.module[func.symbol].display_name();
         let first = Pass::ALL.iter().copied().find(|&pass| pass > Pass::Translate && job.plan.runs(pass));
         let stage = match first {
-            Some(Pass::MoveCode | Pass::Allocate) => Stage::Selected,
-            Some(Pass::PlaceBlocks | Pass::Emit) => Stage::Allocated,
+            Some(pass) if pass > Pass::Allocate => Stage::Allocated,
+            Some(pass) if pass > Pass::Select => Stage::Selected,
             _ => Stage::Any,
         };
         verify(func, stage).map_err(|fault| Error::input(fault).in_function(&*name))?;
+        if matches!(stage, Stage::Allocated) {
+            self.remember_allocation(job);
+        }
         if job.plan.touches_target_instructions() {
             banks::give_floats_their_types(&mut self.func);
         }
@@ -157,20 +163,16 @@ impl Worker {
         self.try_pass(job, Pass::Select, |w| {
             Ok(target.select(&mut Selector::new(&mut w.func, cx, &mut w.selector))?)
         })?;
-        self.pass(job, Pass::MoveCode, |w| w.motion.run(&mut w.func, target))?;
+        self.pass(job, Pass::Peephole, |w| target.peephole(&mut w.func))?;
+        self.pass(job, Pass::SplitReturns, |w| w.shrink_wrap.split_returns(&mut w.func))?;
+        self.pass(job, Pass::HoistCode, |w| w.motion.run(&mut w.func))?;
+        self.pass(job, Pass::FoldLoads, |w| target.fold_loads(&mut w.func))?;
         self.try_pass(job, Pass::Allocate, |w| w.allocate(job, cx))?;
-        self.pass(job, Pass::PlaceBlocks, |w| w.placement.run(&mut w.func, cx, target))?;
+        self.pass(job, Pass::OrderBlocks, |w| w.placement.run(&mut w.func, cx))?;
+        self.pass(job, Pass::ShrinkWrap, |w| w.shrink_wrap.place_prologue(&mut w.func, cx, target))?;
+        self.pass(job, Pass::TurnBranches, |w| layout::fall_through(&mut w.func, target))?;
         let mut code = None;
-        self.try_pass(job, Pass::Emit, |w| {
-            let unwinds = cx.attributes.unwind_table || !cx.attributes.no_unwind || w.func.personality.is_some();
-            // A debugger needs the table to walk the stack.
-            let unwinds = unwinds || w.func.debug.subprogram != NodeId::NULL;
-            drop_idle_personality(&mut w.func, job.module);
-            w.assembler.begin(&w.func, unwinds, cx.options.listing);
-            code = Some(target.emit(cx, &mut w.func, &mut w.frame, &mut w.assembler)?);
-            w.warnings.extend(diagnose::frame_size(job.module, &w.func, w.frame.size));
-            Ok(())
-        })?;
+        self.try_pass(job, Pass::Emit, |w| w.emit(job, cx).map(|emitted| code = Some(emitted)))?;
         Ok(code)
     }
 
@@ -201,7 +203,7 @@ impl Worker {
         }
         match cx.options.optimize {
             true => {
-                let frameless = self.frame_planner.plan(&self.func);
+                let frameless = self.shrink_wrap.plan(&self.func);
                 self.allocator.run(&mut self.func, &file, job.target, frameless)?
             }
             false => self.fast_allocator.run(&mut self.func, &file)?,
@@ -211,10 +213,35 @@ impl Worker {
             let changes = if cx.options.optimize { self.allocator.changes() } else { &[] };
             self.checker.check(&self.func, &file, changes).map_err(failure)?;
         }
+        self.remember_allocation(job);
         if !cx.options.optimize {
             self.pinning.pin_slots(&mut self.func, &file);
         }
         Ok(())
+    }
+
+    fn remember_allocation(&mut self, job: &Job) {
+        if job.plan.verify {
+            self.emission_checker.snapshot(&self.func, &|func, branch| job.target.invert_branch(func, branch));
+        }
+    }
+
+    fn emit(&mut self, job: &Job, cx: Context) -> Result<Code, Failure> {
+        let func = &mut self.func;
+        let unwinds = cx.attributes.unwind_table || !cx.attributes.no_unwind || func.personality.is_some();
+        // A debugger needs the table to walk the stack.
+        let unwinds = unwinds || func.debug.subprogram != NodeId::NULL;
+        drop_idle_personality(func, job.module);
+        self.assembler.begin(func, unwinds, cx.options.listing);
+        self.assembler.steps = job.plan.verify.then(Vec::new);
+        let code = job.target.emit(cx, func, &mut self.frame, &mut self.assembler)?;
+        if let Some(steps) = self.assembler.steps.take() {
+            let (file, contract) = (job.target.register_file(cx, func), job.target.contract(cx, func));
+            let failure = |fault| Failure::Internal(format!("the emitted code is wrong: {fault}"));
+            self.emission_checker.check(func, &steps, &file, &contract).map_err(failure)?;
+        }
+        self.warnings.extend(diagnose::frame_size(job.module, func, self.frame.size));
+        Ok(code)
     }
 
     #[inline]

@@ -44,21 +44,42 @@ passes! {
     PostLegalizerCombiner "postlegalizer-combiner" Optimizing,
     SelectBanks "regbankselect" Optimizing,
     Select "instruction-select" All,
-    MoveCode "move-code" Optimizing,
+    Peephole "peephole" Optimizing,
+    SplitReturns "split-returns" Optimizing,
+    HoistCode "hoist-code" Optimizing,
+    FoldLoads "fold-loads" Optimizing,
     Allocate "regalloc" All,
-    PlaceBlocks "block-placement" All,
+    OrderBlocks "order-blocks" Optimizing,
+    ShrinkWrap "shrink-wrap" Optimizing,
+    TurnBranches "turn-branches" All,
     Emit "emit" All,
     WriteObject "write-object" All,
 }
 
-impl Pass {
+/// The passes from the first to the last, which a command line names as one.
+#[derive(Debug, Clone, Copy)]
+pub struct Passes {
+    pub first: Pass,
+    pub last: Pass,
+}
+
+const GROUPS: [(&str, Passes); 2] = [
+    ("move-code", Passes { first: Pass::Peephole, last: Pass::FoldLoads }),
+    ("block-placement", Passes { first: Pass::OrderBlocks, last: Pass::TurnBranches }),
+];
+
+impl Passes {
     /// LLVM's names with a target's prefix, such as `aarch64-prelegalizer-combiner`, mean the same.
-    pub fn from_name(name: &str) -> Result<Pass, String> {
+    pub fn from_name(name: &str) -> Result<Passes, String> {
         let bare = ["aarch64-", "x86-"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
-        let choosable = || Pass::ALL.iter().copied().filter(|pass| (Pass::Translate..Pass::Emit).contains(pass));
-        choosable()
-            .find(|pass| pass.name() == bare)
-            .ok_or_else(|| format!("the passes are {}", choosable().map(Pass::name).collect::<Vec<_>>().join(", ")))
+        let single = Pass::ALL.iter().filter(|pass| (Pass::Translate..Pass::Emit).contains(pass));
+        let known = single.map(|&pass| (pass.name(), Passes { first: pass, last: pass })).chain(GROUPS);
+        let found = known.clone().find(|entry| entry.0 == bare).map(|entry| entry.1);
+        found.ok_or_else(|| format!("the passes are {}", known.map(|entry| entry.0).collect::<Vec<_>>().join(", ")))
+    }
+
+    pub fn contains(self, pass: Pass) -> bool {
+        (self.first..=self.last).contains(&pass)
     }
 }
 
@@ -108,9 +129,9 @@ impl Plan {
         Pass::ALL.iter().for_each(|&pass| self.passes[pass as usize] &= keep(pass));
     }
 
-    /// Runs exactly these, whatever the optimisation level.
-    pub fn run_only(&mut self, passes: &[Pass]) {
-        self.passes = Pass::ALL.iter().map(|pass| passes.contains(pass)).collect();
+    /// Runs exactly those that `runs` accepts, whatever the optimisation level.
+    pub fn run_only(&mut self, runs: impl Fn(Pass) -> bool) {
+        self.passes = Pass::ALL.iter().copied().map(runs).collect();
     }
 
     pub fn touches_target_instructions(&self) -> bool {

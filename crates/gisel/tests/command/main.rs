@@ -7,6 +7,7 @@ mod folder;
 mod library;
 mod llc;
 mod reading;
+mod released;
 mod run;
 mod streams;
 #[path = "../support/mod.rs"]

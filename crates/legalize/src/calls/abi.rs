@@ -1,29 +1,30 @@
-//! What a target says about its calling conventions. It is mostly data: the shared code splits, extends and places
-//! the values.
+//! What a target says about its calling conventions. The shared code cuts values into pieces and moves them, and the
+//! target says where each piece goes.
 
+use gisel_mir::Features;
 use gisel_mir::module::FunctionAttributes;
 use gisel_mir::{Builder, Convention, PhysReg, Reg, RegSet, Type};
 
+use super::{Arguments, Carrier, Places};
+
 /// One calling convention.
-///
-/// A value that finds no register goes on the stack, in at least eight bytes and aligned to its size. So does every
-/// `byval` copy and `x86_fp80` argument. Results that do not all fit registers are returned through a hidden pointer.
 #[derive(Debug, Clone, Copy)]
 pub struct Abi {
+    /// Every register that may hold an argument. A variadic function saves those that no named argument takes.
     pub general_arguments: &'static [PhysReg],
     pub float_arguments: &'static [PhysReg],
-    pub general_results: &'static [PhysReg],
-    pub float_results: &'static [PhysReg],
-    /// How many of `float_results` may hold a scalar of some width, with or without `inreg`. Vectors take them all.
-    pub scalar_float_results: fn(u32, bool) -> usize,
-    /// How many further `float`, `double` or `x86_fp80` results go through [`CallingConvention::push_result`].
-    pub pushed_results: usize,
-    pub struct_return: StructReturn,
-    pub nest: PhysReg,
+    /// Gives each piece of a call's arguments its place. It is told whether the callee is variadic.
+    pub place_arguments: fn(&[Carrier], bool) -> Arguments,
+    /// The same for results. With `None` they are returned through a hidden pointer, which is the first argument.
+    pub place_results: fn(&[Carrier]) -> Option<Places>,
+    /// Where a function hands back the address of a result in memory, if it does.
+    pub returned_address: Option<PhysReg>,
     /// Tells a variadic callee how many float registers hold arguments.
     pub float_count: Option<PhysReg>,
-    pub groups: Groups,
-    pub short_vectors: ShortVectors,
+    /// The register type, if it is not the element's, for a vector of one such element.
+    pub one_lane_piece: fn(Type) -> Option<Type>,
+    /// Whether a short integer vector goes in the low lanes of a register, and not with wider lanes.
+    pub pads_integer_vectors: bool,
     /// The registers that a function may overwrite, beside those of its results.
     pub scratch: RegSet,
     /// The registers that a caller counts as overwritten: `scratch`, and any that it cannot trust to be kept whole.
@@ -34,40 +35,6 @@ pub struct Abi {
     pub exception: [PhysReg; 2],
     /// The size of a `va_list`.
     pub list_bytes: u32,
-}
-
-impl Abi {
-    /// Whether a function hands back the address of a result in memory.
-    pub(super) fn returns_address(&self) -> bool {
-        self.struct_return == StructReturn::FirstArgument && self.scratch.contains(self.general_results[0])
-    }
-}
-
-/// Where the address of a result in memory goes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum StructReturn {
-    /// It is an ordinary first argument, and the callee returns it.
-    FirstArgument,
-    Register(PhysReg),
-}
-
-/// Which values go either wholly in registers or wholly on the stack.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Groups {
-    /// The halves of an `i128` that is no member of an aggregate. Later arguments may take the registers that it left.
-    Pairs,
-    /// The elements of an array. Once they have gone on the stack, no later argument takes a register of their bank.
-    /// Any other value of several 64-bit integers starts at an even register.
-    EvenPairsAndArrays,
-}
-
-/// How an integer vector that is smaller than every vector register is passed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ShortVectors {
-    /// In the low lanes of a register. A vector of one lane is passed as its element.
-    MoreLanes,
-    /// With wider lanes. A vector of one lane is passed in a vector register.
-    WiderLanes,
 }
 
 /// What a processor with 512-bit registers changes. No code uses those, so passing a value in one is refused.
@@ -97,7 +64,7 @@ pub trait CallingConvention {
     /// `None` refuses the convention.
     fn abi(&self, convention: Convention) -> Option<&Abi>;
 
-    fn wide_vectors(&self, _features: u64, _attributes: &FunctionAttributes) -> WideVectors {
+    fn wide_vectors(&self, _features: Features, _attributes: &FunctionAttributes) -> WideVectors {
         WideVectors::default()
     }
 

@@ -135,8 +135,8 @@ pub(super) fn send_results<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
         }
         (None, None) => return op.refuse(),
     }
-    if let Some(address) = address.filter(|_| abi.returns_address() && operands.is_empty()) {
-        operands.push(Operand::fixed(address, abi.general_results[0]));
+    if let Some((address, reg)) = address.zip(abi.returned_address).filter(|_| operands.is_empty()) {
+        operands.push(Operand::fixed(address, reg));
     }
     insert(cx, RETURN, 0, &operands);
     Values::new()

@@ -1,7 +1,10 @@
 //! The calling side of a call.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Align, Anchor, Bank, CallData, CallSite, Convention, MemAccess, MemFlags, Operand, ParamFlags, PhysReg, Position,
+    SlotData, SlotKind, Type, operands,
+};
 
 use super::callee::{Operands, incoming, insert};
 use super::pieces::Carrier;
@@ -59,7 +62,7 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
     }
     // The unwinder restores no more than a C function preserves.
     let unwound = cx.env.convention.abi(Convention::C).filter(|_| op.opcode == G_INVOKE).unwrap_or(abi);
-    operands.push(Operand::Clobbers(abi.clobbers | unwound.clobbers));
+    operands.push(Operand::clobbers(abi.clobbers | unwound.clobbers));
     // The landing pad and the call site.
     operands.extend_from_slice(&op.inputs[op.inputs.len() - if op.opcode == G_INVOKE { 2 } else { 1 }..]);
     cx.func_mut().frame.has_calls = true;

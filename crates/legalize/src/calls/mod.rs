@@ -19,6 +19,8 @@ use gisel_mir::{Align, Convention, PhysReg, Reg, Slot};
 use crate::{Cx, Op, Values};
 pub use abi::*;
 pub use lists::{load_field, stack_argument, store_field};
+pub use pieces::Carrier;
+pub use place::{Arguments, Place, Places};
 pub(crate) use tail::duplicate_returns;
 
 /// What lowering the parameters leaves for the rest of the function.

@@ -2,16 +2,16 @@
 //! types that C lacks.
 
 use gisel_mir::op::*;
-use gisel_mir::{Param, ParamFlags, Type, operands};
+use gisel_mir::{Align, Param, ParamFlags, Type, operands};
 
-use super::{Abi, ShortVectors};
+use super::Abi;
 use crate::{Cx, Op, Val, Values};
 
 const WIDE_BITS: u32 = 512;
 
 /// A value's type, and the `count` pieces of type `piece` that carry it.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Carrier {
+pub struct Carrier {
     pub ty: Type,
     pub param: Param,
     pub piece: Type,
@@ -36,7 +36,7 @@ enum Form {
 
 impl Carrier {
     #[inline]
-    pub fn of(cx: Cx, abi: &Abi, ty: Type, param: Param) -> Carrier {
+    pub(super) fn of(cx: Cx, abi: &Abi, ty: Type, param: Param) -> Carrier {
         let is_plain = param.flags.is_empty() && ty != Type::I1 && cx.is_register(ty);
         let (form, piece, count) = match ty.is_vector() {
             _ if is_plain => (Form::Unchanged, ty, 1),
@@ -70,17 +70,22 @@ impl Carrier {
         if self.piece == Type::F32 && self.ty.lane_bits() == 16 { Type::I16 } else { self.piece }
     }
 
-    pub fn stored<'a>(&self, piece: Val<'a>) -> Val<'a> {
+    #[inline]
+    pub fn stored_size(&self) -> Align {
+        Align::of(self.stored_type().bytes().into())
+    }
+
+    pub(super) fn stored<'a>(&self, piece: Val<'a>) -> Val<'a> {
         if self.stored_type() == self.piece { piece } else { piece.to_int().low(16) }
     }
 
     /// Undoes [`Self::stored`].
-    pub fn piece_of<'a>(&self, stored: Val<'a>) -> Val<'a> {
+    pub(super) fn piece_of<'a>(&self, stored: Val<'a>) -> Val<'a> {
         if self.stored_type() == self.piece { stored } else { stored.resize(G_ANYEXT, 32).bitcast(self.piece) }
     }
 
     #[inline]
-    pub fn split<'a>(&self, abi: &Abi, value: Val<'a>) -> Values<'a> {
+    pub(super) fn split<'a>(&self, abi: &Abi, value: Val<'a>) -> Values<'a> {
         let (cx, piece) = (value.cx, self.piece);
         match self.form {
             Form::Unchanged => value.into(),
@@ -103,7 +108,7 @@ impl Carrier {
     }
 
     #[inline]
-    pub fn join<'a>(&self, abi: &Abi, pieces: &[Val<'a>]) -> Val<'a> {
+    pub(super) fn join<'a>(&self, abi: &Abi, pieces: &[Val<'a>]) -> Val<'a> {
         let (cx, ty) = (pieces[0].cx, self.ty);
         match (self.form, pieces) {
             (Form::Unchanged, _) => pieces[0],
@@ -124,7 +129,7 @@ impl Carrier {
     }
 
     /// `piece` with the promise of an extended parameter, which lets the combiner drop extensions.
-    pub fn assert_extended<'a>(&self, piece: Val<'a>) -> Val<'a> {
+    pub(super) fn assert_extended<'a>(&self, piece: Val<'a>) -> Val<'a> {
         let opcode = match self.param.flags {
             _ if self.form != Form::Bits || self.count > 1 || !piece.ty().is_int() => return piece,
             flags if flags.contains(ParamFlags::SIGN_EXTEND) => G_ASSERT_SEXT,
@@ -137,11 +142,11 @@ impl Carrier {
 
 fn scalar_pieces(cx: Cx, abi: &Abi, ty: Type, flags: ParamFlags) -> (Form, Type, u32) {
     let is_extended = flags.intersects(ParamFlags::SIGN_EXTEND | ParamFlags::ZERO_EXTEND) || ty == Type::I1;
-    let one_lane = flags.contains(ParamFlags::ONE_LANE).then_some(abi.short_vectors);
+    let is_one_lane = flags.contains(ParamFlags::ONE_LANE);
     let is_short_float = ty.is_float() && ty.bits() == 16;
-    let piece = match (ty.bits(), one_lane) {
-        (_, Some(ShortVectors::MoreLanes)) if is_short_float => cx.vector_types(Type::I16).next().unwrap_or(Type::F32),
-        (8 | 16 | 32 | 64, Some(ShortVectors::WiderLanes)) if !is_short_float => Type::F64,
+    let own_piece = if is_one_lane { (abi.one_lane_piece)(ty) } else { None };
+    let piece = match (ty.bits(), own_piece) {
+        (_, Some(piece)) => piece,
         _ if is_short_float && !cx.is_register(ty) => Type::F32,
         _ if ty.is_float() => {
             if !cx.is_register(ty) {
@@ -153,7 +158,7 @@ fn scalar_pieces(cx: Cx, abi: &Abi, ty: Type, flags: ParamFlags) -> (Form, Type,
         (..=32, _) => Type::I32,
         _ => Type::I64,
     };
-    let bits = if one_lane.is_some() { padded_bits(ty) } else { ty.bits() };
+    let bits = if is_one_lane { padded_bits(ty) } else { ty.bits() };
     (Form::Bits, piece, bits.div_ceil(piece.bits()))
 }
 
@@ -192,7 +197,7 @@ fn vector_pieces(cx: Cx, abi: &Abi, ty: Type) -> (Form, Type, u32) {
     let element = if is_foreign { ty.element().as_int() } else { ty.element() };
     let doubled = cx.vector_types(element).next_back().map(|widest| widest.with_lanes(2 * widest.lanes()));
     let parts = cx.vector_types(element).chain(doubled.filter(fits));
-    let pads_freely = ty.is_float() || abi.short_vectors == ShortVectors::MoreLanes && lanes.is_power_of_two();
+    let pads_freely = ty.is_float() || abi.pads_integer_vectors && lanes.is_power_of_two();
     let is_padded = |part: &Type| part.lanes() == lanes.next_power_of_two() || pads_freely && part.lanes() > lanes;
     let mut wider = [8, 16, 32, 64].into_iter().map(|bits| ty.with_int_lanes(bits));
     if let Some(piece) = parts.clone().find(is_padded) {

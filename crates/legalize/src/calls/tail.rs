@@ -3,7 +3,7 @@
 use gisel_mir::analysis::Cfg;
 use gisel_mir::module::Linkage;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Block, CallData, Function, Inst, Operand, ParamFlags, PhysReg, Props, Reg, TailCall, Type};
 
 use super::STACK_ALIGN;
 use super::callee::result_carriers;
@@ -108,11 +108,13 @@ fn passes_results(op: &Op, call: &Call, own: &Abi, exit: Inst) -> bool {
 
 /// Whether the callee hands back the address of the function's result in memory, if that is needed.
 fn passes_address(op: &Op, call: &Call, own: &Abi) -> bool {
-    let Some(address) = op.cx.caller.result_address.get().filter(|_| own.returns_address()) else { return true };
+    let Some(address) = op.cx.caller.result_address.get().filter(|_| own.returned_address.is_some()) else {
+        return true;
+    };
     let is_passed = |(index, carrier): (usize, &Carrier)| {
         carrier.param.flags.contains(ParamFlags::STRUCT_RETURN) && op.arg(1 + index).reg == address
     };
-    call.abi.returns_address() && call.carriers.iter().enumerate().any(is_passed)
+    call.abi.returned_address.is_some() && call.carriers.iter().enumerate().any(is_passed)
 }
 
 /// The epilogue restores the registers that the function preserves, so those can pass on only what came in them.

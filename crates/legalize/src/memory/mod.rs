@@ -7,6 +7,7 @@ mod blocks;
 mod masked;
 pub(super) mod stack;
 
+use gisel_mir::Traits;
 use gisel_mir::op::*;
 
 use super::{Op, Values};
@@ -19,7 +20,7 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Values<'a> {
         G_MASKED_STORE | G_MASKED_SCATTER | G_MASKED_COMPRESS_STORE => masked::store(op),
         G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE | G_MEMSET | G_MEMSET_INLINE => blocks::rewrite(op),
         G_ATOMIC_CMPXCHG | G_ATOMIC_CMPXCHG_WITH_SUCCESS => return atomic::compare_exchange(op),
-        opcode if opcode >= G_ATOMICRMW_XCHG => return atomic::update(op).into(),
+        opcode if opcode.is(Traits::UPDATES_ATOMICALLY) => return atomic::update(op).into(),
         _ => return op.refuse(),
     }
     Values::new()

@@ -5,7 +5,7 @@
 
 use gisel_mir::module::BlockLabel;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Block, Builder, Function, Inst, IntPredicate, Label, Operand, Position, Reg, Type, operands};
 
 use super::Edge;
 use super::tree::Branches;

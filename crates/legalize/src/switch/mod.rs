@@ -57,7 +57,7 @@ impl SwitchLowering {
             indirect::separate(func, &self.indirect, &mut self.edges);
         }
         let has_lost_edges = self.mend_phis(func);
-        decided.iter().for_each(|&(branch, jump)| _ = drop_untaken_edge(func, branch, jump));
+        decided.iter().for_each(|&(branch, jump)| drop_untaken_edge(func, branch, jump));
         if has_lost_edges || !decided.is_empty() {
             self.cfg.compute(func);
             self.cfg.remove_unreachable(func);
@@ -90,13 +90,16 @@ impl SwitchLowering {
 }
 
 /// For a branch on a constant. Code that it skips may name symbols that exist nowhere, so even `-O0` leaves it out.
-fn drop_untaken_edge(func: &mut Function, branch: Inst, jump: Inst) -> Option<()> {
-    let targets = [func.operand(jump, 0).as_block()?, func.operand(branch, 1).as_block()?];
-    let holds = usize::from(func.bits_of(func.reg(branch, 0))? != 0);
+fn drop_untaken_edge(func: &mut Function, branch: Inst, jump: Inst) {
+    let (Operand::Block(otherwise, _), Operand::Block(taken, _)) = (func.operand(jump, 0), func.operand(branch, 1))
+    else {
+        return;
+    };
+    let Some(condition) = func.bits_of(func.reg(branch, 0)) else { return };
+    let (targets, holds) = ([otherwise, taken], usize::from(condition != 0));
     if targets[0] != targets[1] {
         func.remove_predecessor(targets[1 - holds], func.block_of(branch));
     }
     func.set_operand(jump, 0, targets[holds].into());
     func.erase(branch);
-    Some(())
 }

@@ -2,7 +2,10 @@
 
 use gisel_mir::IntPredicate::*;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Align, Anchor, Block, Builder, Function, GUESSED_WEIGHT_TOTAL, Inst, JumpTable, MemAccess, MemFlags, Operand,
+    Position, Reg, Type, low_mask, operands,
+};
 use smallvec::SmallVec;
 
 use super::Edge;

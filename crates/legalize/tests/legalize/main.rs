@@ -5,7 +5,7 @@ mod target;
 
 use gisel_mir::interpret::Random;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Align, Block, IntPredicate, MemAccess, Opcode, Operand, Position, Props, Reg, Traits, Type, operands};
 
 use subject::{Subject, check};
 use target::Toy;
@@ -36,8 +36,17 @@ fn for_integers(test: impl Fn(&Toy, Type)) {
     for_types(&[&SCALARS[..], &VECTORS].concat(), test);
 }
 
-fn between(first: Opcode, last: Opcode) -> impl Iterator<Item = Opcode> {
-    Opcode::all().filter(move |opcode| (first..=last).contains(opcode))
+/// The opcodes with one of these shapes, for which `holds` does.
+fn shaped(shapes: &[&str], holds: impl Fn(Opcode) -> bool) -> impl Iterator<Item = Opcode> {
+    Opcode::all().filter(move |&opcode| shapes.contains(&opcode.desc().shape.0) && holds(opcode))
+}
+
+fn any(_: Opcode) -> bool {
+    true
+}
+
+fn may_trap(opcode: Opcode) -> bool {
+    opcode.desc().props.contains(Props::MAY_TRAP)
 }
 
 fn check_operation(toy: &Toy, opcode: Opcode, results: &[Type], inputs: &[Type]) {
@@ -52,25 +61,25 @@ fn check_operation(toy: &Toy, opcode: Opcode, results: &[Type], inputs: &[Type])
 #[test]
 fn arithmetic() {
     for_integers(|toy, ty| {
-        between(G_ADD, G_SSUBSAT).for_each(|opcode| check_operation(toy, opcode, &[ty], &[ty, ty]));
+        shaped(&["I=II"], |opcode| !may_trap(opcode)).for_each(|opcode| check_operation(toy, opcode, &[ty], &[ty, ty]));
         let flag = ty.with_int_lanes(1);
-        between(G_UADDO, G_SSUBO).for_each(|opcode| check_operation(toy, opcode, &[ty, flag], &[ty, ty]));
-        between(G_UADDE, G_SSUBE).for_each(|opcode| check_operation(toy, opcode, &[ty, flag], &[ty, ty, flag]));
+        shaped(&["IB=II"], any).for_each(|opcode| check_operation(toy, opcode, &[ty, flag], &[ty, ty]));
+        shaped(&["IB=IIB"], any).for_each(|opcode| check_operation(toy, opcode, &[ty, flag], &[ty, ty, flag]));
     });
 }
 
 #[test]
 fn division() {
     for_types(&[Type::int(7), Type::I32, Type::int(33), Type::I16.with_lanes(3)], |toy, ty| {
-        between(G_SDIV, G_UREM).for_each(|opcode| check_operation(toy, opcode, &[ty], &[ty, ty]));
-        between(G_SDIVREM, G_UDIVREM).for_each(|opcode| check_operation(toy, opcode, &[ty, ty], &[ty, ty]));
+        shaped(&["I=II"], may_trap).for_each(|opcode| check_operation(toy, opcode, &[ty], &[ty, ty]));
+        shaped(&["II=II"], any).for_each(|opcode| check_operation(toy, opcode, &[ty, ty], &[ty, ty]));
     });
 }
 
 #[test]
 fn shifts() {
     for_integers(|toy, ty| {
-        for opcode in between(G_SHL, G_SSHLSAT) {
+        for opcode in shaped(&["I=IA"], any) {
             check(toy, |s| {
                 let (value, amount) = (s.input(ty), s.input_below(ty, ty.lane_bits()));
                 vec![s.b.binary(opcode, value, amount)]
@@ -87,7 +96,9 @@ fn shifts() {
 #[test]
 fn bit_counts_and_reversals() {
     for_integers(|toy, ty| {
-        let opcodes = between(G_ABS, G_CTPOP).filter(|&opcode| opcode != G_BSWAP || ty.lane_bits() % 16 == 0);
+        let opcodes =
+            shaped(&["I=I", "T=T", "I=J"], |opcode| !opcode.is(Traits::NARROWS | Traits::WIDENS | Traits::REDUCES))
+                .filter(|&opcode| opcode != G_BSWAP || ty.lane_bits() % 16 == 0);
         opcodes.for_each(|opcode| check_operation(toy, opcode, &[ty], &[ty]));
     });
 }
@@ -103,7 +114,7 @@ fn comparisons_and_selects() {
             });
         }
         check_operation(toy, G_SELECT, &[ty], &[Type::I1, ty, ty]);
-        between(G_SCMP, G_UCMP).for_each(|opcode| check_operation(toy, opcode, &[ty.with_int_lanes(8)], &[ty, ty]));
+        shaped(&["I=TT"], any).for_each(|opcode| check_operation(toy, opcode, &[ty.with_int_lanes(8)], &[ty, ty]));
     });
 }
 
@@ -126,12 +137,13 @@ fn resizing_and_reinterpreting() {
 #[test]
 fn floats() {
     for_types(&FLOATS, |toy, ty| {
-        let binary = between(G_FADD, G_FDIV).chain([G_FCOPYSIGN]);
+        let binary = shaped(&["F=FF"], |opcode| !opcode.is(Traits::IN_LIBRARY)).chain([G_FCOPYSIGN]);
         binary.for_each(|opcode| check_operation(toy, opcode, &[ty], &[ty, ty]));
         [G_FNEG, G_FABS].into_iter().for_each(|opcode| check_operation(toy, opcode, &[ty], &[ty]));
         for integer in [1, 8, 32, 64].map(|bits| ty.with_int_lanes(bits)) {
-            between(G_FPTOSI, G_FPTOUI_SAT).for_each(|opcode| check_operation(toy, opcode, &[integer], &[ty]));
-            between(G_SITOFP, G_UITOFP).for_each(|opcode| check_operation(toy, opcode, &[ty], &[integer]));
+            shaped(&["I=F"], |opcode| opcode.is(Traits::PROVABLE))
+                .for_each(|opcode| check_operation(toy, opcode, &[integer], &[ty]));
+            shaped(&["F=I"], any).for_each(|opcode| check_operation(toy, opcode, &[ty], &[integer]));
         }
         for classes in [0x3, 0x60, 0x90, 0x108, 0x204, 0x3c, 0x1f8, 0x2c1] {
             check(toy, |s| {
@@ -145,7 +157,7 @@ fn floats() {
 #[test]
 fn lanes() {
     for_types(&VECTORS, |toy, ty| {
-        let reductions = between(G_VECREDUCE_ADD, G_VECREDUCE_UMAX);
+        let reductions = shaped(&["I=J"], |opcode| opcode.is(Traits::REDUCES));
         reductions.for_each(|opcode| check_operation(toy, opcode, &[ty.element()], &[ty]));
         check(toy, |s| {
             let (vector, element) = (s.input(ty), s.input(ty.element()));

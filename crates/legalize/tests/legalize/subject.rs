@@ -3,7 +3,7 @@
 use gisel_mir::interpret::{Options, RefinementError, Stop, check_refinement};
 use gisel_mir::op::*;
 use gisel_mir::verify::{Stage, verify};
-use gisel_mir::*;
+use gisel_mir::{Builder, Function, Operand, Position, Reg, Type, operands};
 
 use crate::target::Toy;
 

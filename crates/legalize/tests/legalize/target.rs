@@ -1,11 +1,13 @@
 //! Targets with little more than the least that the legalizer asks for, so that most of its rewrites are used.
 
-use gisel_legalize::calls::{Abi, CallingConvention, Groups, SaveArea, ShortVectors, StructReturn};
+use gisel_legalize::calls::{Abi, Arguments, CallingConvention, Carrier, SaveArea};
 use gisel_legalize::switch::SwitchLowering;
 use gisel_legalize::{Custom, Environment, Legalizer, Lowering};
 use gisel_mir::SimpleType::*;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Bank, Builder, Convention, Function, Inst, Legality, Module, PhysReg, Reg, RegSet, SimpleType, Type, Unsupported,
+};
 
 const fn registers(bank: Bank) -> [PhysReg; 32] {
     let (mut all, mut number) = ([PhysReg(0); 32], 0);
@@ -16,20 +18,26 @@ const fn registers(bank: Bank) -> [PhysReg; 32] {
     all
 }
 
+fn in_registers(carriers: &[Carrier]) -> Arguments {
+    let mut arguments = Arguments::default();
+    for carrier in carriers {
+        let (bank, all) = (carrier.piece.bank(), registers(carrier.piece.bank()));
+        arguments.take(bank, &arguments.free(bank, &all)[..carrier.count as usize]);
+    }
+    arguments
+}
+
 const ABI: Abi = Abi {
     general_arguments: &registers(Bank::General),
     float_arguments: &registers(Bank::Float),
-    general_results: &registers(Bank::General),
-    float_results: &registers(Bank::Float),
-    scalar_float_results: |_, _| 32,
-    pushed_results: 0,
-    struct_return: StructReturn::FirstArgument,
-    nest: PhysReg(31),
+    place_arguments: |carriers, _| in_registers(carriers),
+    place_results: |carriers| Some(in_registers(carriers).places),
+    returned_address: None,
     float_count: None,
-    groups: Groups::Pairs,
-    short_vectors: ShortVectors::MoreLanes,
-    scratch: RegSet(u64::MAX),
-    clobbers: RegSet(u64::MAX),
+    one_lane_piece: |_| None,
+    pads_integer_vectors: true,
+    scratch: RegSet::run(PhysReg(0), PhysReg(63)),
+    clobbers: RegSet::run(PhysReg(0), PhysReg(63)),
     tail_callee: PhysReg(30),
     exception: [PhysReg(0), PhysReg(1)],
     list_bytes: 8,

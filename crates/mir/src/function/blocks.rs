@@ -2,7 +2,7 @@
 
 use super::{NIL, linked};
 use crate::op::*;
-use crate::*;
+use crate::{Align, Block, Function, Inst, Operand, Position, Props, Reg, debug, op, operands};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct BlockInfo {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::uses::Link;
 use super::{NIL, linked};
 use crate::debug::Loc;
-use crate::*;
+use crate::{Block, Flags, Function, Inst, InstrDesc, MemAccess, Opcode, Operand, Props, Reg, RegSet};
 
 #[derive(Clone, Copy)]
 pub(super) struct InstData {
@@ -18,7 +18,6 @@ pub(super) struct InstData {
     previous: u32,
     next: u32,
     pub(super) block: u32,
-    loc: Loc,
 }
 
 impl InstData {
@@ -60,10 +59,7 @@ impl Function {
 
     #[inline]
     pub fn desc(&self, opcode: Opcode) -> &'static InstrDesc {
-        match opcode.0.checked_sub(Opcode::FIRST_TARGET) {
-            Some(index) => &self.isa.instructions[index as usize],
-            None => opcode.desc(),
-        }
+        self.isa.desc(opcode)
     }
 
     #[inline]
@@ -89,12 +85,21 @@ impl Function {
 
     #[inline]
     pub fn loc(&self, inst: Inst) -> Loc {
-        self.insts[inst.index()].loc
+        self.locs.get(inst.index()).copied().unwrap_or(Loc::NONE)
     }
 
     #[inline]
     pub fn set_loc(&mut self, inst: Inst, loc: Loc) {
-        self.insts[inst.index()].loc = loc;
+        match self.locs.get_mut(inst.index()) {
+            Some(known) => *known = loc,
+            None if loc == Loc::NONE => {}
+            None => self.add_loc(inst, loc),
+        }
+    }
+
+    fn add_loc(&mut self, inst: Inst, loc: Loc) {
+        self.locs.resize(inst.index(), Loc::NONE);
+        self.locs.push(loc);
     }
 
     #[inline]
@@ -190,6 +195,15 @@ impl Function {
         if let Some(&Operand::Mem(access)) = self.operands(inst).last() { Some(access) } else { None }
     }
 
+    /// The registers that its operands say are overwritten.
+    #[inline]
+    pub fn clobbers(&self, inst: Inst) -> RegSet {
+        self.inputs(inst).iter().fold(RegSet::EMPTY, |all, operand| match operand {
+            Operand::Clobbers(regs) => all | regs.get(),
+            _ => all,
+        })
+    }
+
     /// Whether `inst` matters even when its results are unused. A load that says nothing of its access does.
     #[inline]
     pub fn has_effect(&self, inst: Inst) -> bool {
@@ -236,8 +250,8 @@ impl Function {
         let (old, start) = (self.insts[inst.index()], self.operands.len());
         self.operands.extend_from_within(old.slots());
         let copy = self.finish_insert(at, old.opcode, old.def_count.into(), start);
-        let new = &mut self.insts[copy.index()];
-        (new.flags, new.loc) = (old.flags, old.loc);
+        self.set_flags(copy, old.flags);
+        self.set_loc(copy, self.loc(inst));
         copy
     }
 
@@ -248,6 +262,9 @@ impl Function {
             Position::Before(next) => self.loc(next),
             Position::End(_) => self.current_loc,
         };
+        if loc != Loc::NONE {
+            self.add_loc(inst, loc);
+        }
         let (block, previous, next) = self.splice(inst, at);
         self.insts.push(InstData {
             opcode,
@@ -259,7 +276,6 @@ impl Function {
             previous,
             next,
             block,
-            loc,
         });
         self.attach_new_operands(inst, desc, def_count, start);
         inst

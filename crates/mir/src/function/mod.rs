@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::debug::{FunctionDebug, Loc};
 use crate::module::{AttributeSet, BlockLabel};
-use crate::*;
+use crate::{CallData, Constant, Features, InlineAsmData, Isa, LaneList, Operand, Param, Reg, Signature, Symbol, Type};
 
 pub use blocks::{BlockInfo, FrameState};
 pub use insts::Position;
@@ -45,8 +45,7 @@ pub struct Function {
     /// The eight bytes before the entry, by which a sanitizer checks the type of an indirect call.
     pub type_hash: Option<u64>,
     pub isa: &'static Isa,
-    /// The subtarget features in force, as bits that the target numbers.
-    pub features: u64,
+    pub features: Features,
     /// The program can see the rounding mode and the exception flags. See [`Function::is_strict`].
     pub strict_floats: bool,
     /// Vector registers may be used only where the input has floats or vectors.
@@ -71,6 +70,8 @@ pub struct Function {
     pub type_infos: Vec<Option<Symbol>>,
 
     insts: Vec<insts::InstData>,
+    /// By instruction, up to the last that has one, so that code without debug information pays nothing.
+    locs: Vec<Loc>,
     operands: Vec<Operand>,
     blocks: Vec<blocks::BlockData>,
     first_block: u32,
@@ -116,6 +117,7 @@ impl Default for Function {
             landing_pads: Vec::new(),
             type_infos: Vec::new(),
             insts: Vec::new(),
+            locs: Vec::new(),
             operands: Vec::new(),
             blocks: Vec::new(),
             first_block: NIL,
@@ -156,6 +158,7 @@ impl Function {
         self.landing_pads.clear();
         self.type_infos.clear();
         self.insts.clear();
+        self.locs.clear();
         self.operands.clear();
         self.blocks.clear();
         (self.first_block, self.last_block) = (NIL, NIL);

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::*;
+use crate::{Align, Anchor, Block, CallData, CallSite, Function, Inst, Operand, Param, ParamList, Reg, RegSet};
 
 crate::index_types! {
     pub struct Slot;

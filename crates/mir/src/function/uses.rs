@@ -1,7 +1,7 @@
 //! Who uses a value. Counts are always kept. Lists of users cost more, so a pass that needs them turns them on.
 
 use super::NIL;
-use crate::*;
+use crate::{Function, Inst, Operand, Reg};
 
 #[derive(Clone, Copy)]
 pub(super) struct Link {

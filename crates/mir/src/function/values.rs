@@ -1,7 +1,7 @@
 //! Virtual registers and interned constants.
 
 use super::{NIL, linked};
-use crate::*;
+use crate::{Anchor, Constant, Function, Inst, LaneList, Opcode, Reg, RegClass, Type, low_mask, sign_extend};
 
 #[derive(Clone, Copy)]
 pub(super) struct ValueData {
@@ -35,6 +35,12 @@ impl Function {
     #[inline]
     pub fn ty(&self, reg: Reg) -> Type {
         self.values[reg.index()].ty
+    }
+
+    /// The class of the registers that may hold a value, once it is selected.
+    #[inline]
+    pub fn class(&self, reg: Reg) -> RegClass {
+        self.isa.class_of(self.ty(reg))
     }
 
     /// Changes the type of a virtual register.

@@ -6,7 +6,7 @@ use super::value::{exact, lane};
 use super::{Partial, Stop, Value};
 use crate::op::*;
 use crate::semantics::Lane;
-use crate::*;
+use crate::{Flags, Inst, MemAccess, MemFlags, Opcode, Operand, Props, Traits, Type, low_mask, sign_extend};
 
 /// Longer copies come from random sizes, and are not worth their time.
 const LONGEST_COPY: u128 = 4096;
@@ -35,15 +35,15 @@ impl Machine<'_> {
                     let value = self.get(reg(1))?;
                     self.store(&value, address, access)?;
                 } else {
-                    let plain = Opcode(opcode.0 - G_INDEXED_LOAD.0 + G_LOAD.0);
+                    let plain = opcode.desc().base.unwrap_or(G_LOAD);
                     let value = self.load(plain, func.ty(reg(0)), address, access)?;
                     self.set(reg(0), value);
                 }
                 self.set(reg(usize::from(opcode != G_INDEXED_STORE)), Value::splat(Type::PTR, moved.into()));
             }
-            G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE | G_MEMSET | G_MEMSET_INLINE => self.fill(inst, access)?,
+            _ if opcode.is(Traits::WRITES_BLOCK) => self.fill(inst, access)?,
             G_FENCE => self.log(format!("{} fence", access.ordering.name()), Vec::new()),
-            _ if opcode <= G_MASKED_COMPRESS_STORE => self.masked(inst, access)?,
+            _ if opcode.is(Traits::MASKED) => self.masked(inst, access)?,
             _ => self.atomic(inst, access)?,
         }
         Ok(())
@@ -208,14 +208,7 @@ impl Machine<'_> {
             G_ATOMICRMW_UINC_WRAP => a.below(b).select(a + a.number(1), a.number(0)),
             G_ATOMICRMW_UDEC_WRAP => (a.is_zero() | b.below(a)).select(b, a - a.number(1)),
             G_ATOMICRMW_USUB_COND => a.below(b).select(a, a - b),
-            _ => {
-                let name = match &opcode.desc().name["G_ATOMICRMW_".len()..] {
-                    name @ ("MAX" | "MIN") => format!("G_S{name}"),
-                    name @ ("FMAX" | "FMIN") => format!("G_{name}NUM"),
-                    name => format!("G_{}", name.replace('_', "")),
-                };
-                return self.binary(Opcode::from_name(&name).unwrap_or(opcode), ty, Flags::empty(), old, operand);
-            }
+            _ => return self.binary(opcode.desc().base.unwrap_or(opcode), ty, Flags::empty(), old, operand),
         };
         Ok(lane(bits.0, (old.poison | operand.poison).0.exact() != Some(0)))
     }

@@ -5,7 +5,7 @@ use super::value::{exact, is_poison, lane};
 use super::{Event, Partial, Random, Stop, Value};
 use crate::op::*;
 use crate::semantics::Lane;
-use crate::*;
+use crate::{Anchor, Block, Constant, Function, Inst, Operand, Props, Reg, Type, low_mask, text};
 
 /// The inputs that both functions of a comparison get.
 #[derive(Default)]
@@ -213,7 +213,7 @@ impl<'a> Machine<'a> {
             OPAQUE_VALUE | OPAQUE | G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS | G_CALL | G_INVOKE | G_DEBUGTRAP => {
                 self.outside(inst)?;
             }
-            opcode if (G_LOAD..=G_FENCE).contains(&opcode) => self.access(inst)?,
+            opcode if !opcode.is_target() && opcode.desc().shape.inputs().ends_with('m') => self.access(inst)?,
             _ => self.pure(inst)?,
         }
         Ok(Next::Instruction)

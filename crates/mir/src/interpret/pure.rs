@@ -5,13 +5,7 @@ use super::value::{exact, is_poison, lane};
 use super::{Partial, Stop, Value};
 use crate::op::*;
 use crate::semantics::{Bv, Context, Lane, Operation, evaluate};
-use crate::*;
-
-/// The operation that each reduction repeats, in the order of the reductions' opcodes.
-const REDUCED_BY: [Opcode; 17] = [
-    G_ADD, G_MUL, G_AND, G_OR, G_XOR, G_SMIN, G_SMAX, G_UMIN, G_UMAX, G_FADD, G_FMUL, G_FMINNUM, G_FMAXNUM, G_FMINIMUM,
-    G_FMAXIMUM, G_FADD, G_FMUL,
-];
+use crate::{Flags, Inst, Opcode, Props, Traits, Type};
 
 struct Running<'m, 'a> {
     machine: &'m mut Machine<'a>,
@@ -69,12 +63,12 @@ impl Machine<'_> {
                 let pick = |&index: &i32| sources.0.get(index as usize).copied().unwrap_or(left_out);
                 Value(func.shuffle_mask(inst).iter().map(pick).collect())
             }
-            _ if (G_VECREDUCE_ADD..=G_VECREDUCE_SEQ_FMUL).contains(&opcode) => {
+            _ if opcode.is(Traits::REDUCES) => {
                 let lanes = joined().0;
                 let element = func.ty(func.reg(inst, inputs.len())).element();
                 let mut total = lanes[0];
                 for &next in &lanes[1..] {
-                    let step = REDUCED_BY[opcode.index() - G_VECREDUCE_ADD.index()];
+                    let step = opcode.desc().base.ok_or_else(unsupported)?;
                     // These two may add in any order.
                     let freedom = matches!(opcode, G_VECREDUCE_FADD | G_VECREDUCE_FMUL).then_some(Flags::REASSOC);
                     total = self.binary(step, element, func.flags(inst) | freedom.unwrap_or_default(), total, next)?;
@@ -128,8 +122,8 @@ impl Machine<'_> {
             return undefined("the division is undefined");
         }
         let may_round_otherwise = flags.intersects(Flags::CONTRACT | Flags::REASSOC | Flags::ARCP | Flags::AFN)
-            && (G_FADD..=G_FPTRUNC).contains(&operation.opcode)
-            && !matches!(operation.opcode, G_FNEG | G_FABS | G_FCOPYSIGN);
+            && operation.opcode.desc().props.contains(Props::FLOAT_RESULT | Props::FLOAT_ENVIRONMENT)
+            && operation.opcode.desc().flags.contains(Flags::FAST_MATH);
         if may_round_otherwise && self.chooser.is_none() {
             let may_break_promise = flags.intersects(Flags::NNAN | Flags::NINF);
             let result = outcome.results[0];

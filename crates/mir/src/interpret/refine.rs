@@ -9,7 +9,7 @@ use super::machine::{Chooser, Machine, World};
 use super::value::lane_allows;
 use super::{Event, Random, Stop, Value};
 use crate::op::*;
-use crate::*;
+use crate::{Function, Reg};
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {

@@ -6,7 +6,7 @@
 use super::integer::boolean;
 use super::{Bv, Computed, Context, Domain, FloatOp, Operation, Rounding};
 use crate::op::*;
-use crate::*;
+use crate::{Flags, FloatFormat, Opcode, Props, Traits, Type};
 
 impl FloatFormat {
     pub const fn exponent_bits(self) -> u32 {
@@ -162,9 +162,10 @@ impl<D: Domain, C: Context<D>> Evaluation<'_, D, C> {
             G_INTRINSIC_ROUND => round(Rounding::NearestAway),
             G_FRINT | G_FNEARBYINT | G_INTRINSIC_ROUNDEVEN => round(Rounding::NearestEven),
             G_FPEXT | G_FPTRUNC => compute(FloatOp::Convert(from), a, &[]),
-            G_FREM | G_FPOW | G_FATAN2 | G_FPOWI | G_FLDEXP => compute(FloatOp::Library(opcode), a, &[b.0]),
-            _ if (G_FSIN..=G_FLOG10).contains(&opcode) => compute(FloatOp::Library(opcode), a, &[]),
-            _ if (G_FMINNUM..=G_FMAXIMUMNUM).contains(&opcode) => Some(self.extremum(opcode, a, b, to)),
+            _ if opcode.is(Traits::IN_LIBRARY) => {
+                compute(FloatOp::Library(opcode), a, &[b.0][..opcode.desc().shape.inputs().len() - 1])
+            }
+            _ if opcode.is(Traits::PICKS_FLOAT) => Some(self.extremum(opcode, a, b, to)),
             _ => None,
         }
     }
@@ -218,7 +219,7 @@ pub(super) fn evaluate<D: Domain>(
             let is_negative = || a.is_negative() & a.truth(opcode == G_UITOFP);
             return Some(Computed::value(Bv(result)).promising(context, Flags::NNEG, is_negative));
         }
-        _ if (G_FPTOSI..=G_INTRINSIC_LLRINT).contains(&opcode) => {
+        _ if !opcode.desc().props.contains(Props::FLOAT_RESULT) => {
             evaluation.float_to_int(opcode, a, operation.inputs[0].float_format()?, result_type.lane_bits())?
         }
         _ => evaluation.float_to_float(operation, inputs)?,

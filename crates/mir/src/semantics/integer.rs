@@ -2,7 +2,7 @@
 
 use super::{BitOp, Bv, Computed, Context, Count, Domain, Operation};
 use crate::op::*;
-use crate::*;
+use crate::{Flags, Type, low_mask};
 
 /// `c` is the last input, and missing inputs repeat others.
 pub(super) fn evaluate<D: Domain>(

@@ -13,7 +13,7 @@ pub use domain::{BitOp, Bv, Context, Count, Domain, FloatOp, Rounding};
 pub use word::{Word, convert_float};
 
 use crate::op::*;
-use crate::*;
+use crate::{Flags, Function, Inst, Opcode, Operand, Props, Traits, Type};
 
 /// An opcode at particular types. Unused places hold `Type::NONE`.
 ///
@@ -124,7 +124,8 @@ pub fn evaluate<D: Domain>(
                 first.poison | condition.select(second.poison, last.poison) | chosen.poison,
             );
         }
-        opcode if matches!(opcode, G_FCMP | G_STRICT_FCMPS) || (G_FADD..=G_IS_FPCLASS).contains(&opcode) => {
+        opcode if opcode.is_target() || opcode.is(Traits::REDUCES) => return None,
+        opcode if opcode.desc().props.intersects(Props::FLOAT_USES | Props::FLOAT_RESULT) => {
             float::evaluate(operation, bits, context)?
         }
         _ => integer::evaluate(operation, bits, context)?,
@@ -139,23 +140,6 @@ pub fn evaluate<D: Domain>(
         _ => never,
     };
     Some(Outcome { results: computed.results.map(|bits| Lane { bits, poison }), undefined })
-}
-
-/// The flags that mean something on an opcode.
-pub fn meaningful_flags(opcode: Opcode) -> Flags {
-    let fast_math =
-        Flags::NNAN | Flags::NINF | Flags::NSZ | Flags::ARCP | Flags::CONTRACT | Flags::AFN | Flags::REASSOC;
-    match opcode {
-        G_ADD | G_SUB | G_MUL | G_SHL | G_TRUNC => Flags::NUW | Flags::NSW,
-        G_UDIV | G_SDIV | G_LSHR | G_ASHR => Flags::EXACT,
-        G_OR => Flags::DISJOINT,
-        G_ZEXT | G_UITOFP => Flags::NNEG,
-        G_ICMP => Flags::SAMESIGN,
-        G_PTR_ADD => Flags::NUW | Flags::NUSW | Flags::INBOUNDS,
-        G_SELECT | G_FCMP | G_STRICT_FCMPS => fast_math,
-        _ if (G_VECREDUCE_FADD..=G_FPTRUNC).contains(&opcode) => fast_math,
-        _ => Flags::empty(),
-    }
 }
 
 /// One lane of an instruction whose inputs are constants.

@@ -5,7 +5,7 @@ use rustc_apfloat::{Float, FloatConvert, Round};
 
 use super::{BitOp, Count, Domain, FloatOp, Rounding};
 use crate::op::*;
-use crate::*;
+use crate::{FloatFormat, IntPredicate, low_mask, sign_extend};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Word {

@@ -65,9 +65,9 @@ pub fn embedded_ir(text: &str) -> Option<&str> {
     parse::embedded_ir(text)
 }
 
-/// Reads a file of one function, or only its blocks. [`MirFile::parse`] keeps the names of symbols too.
-pub fn parse_function(text: &str, isa: &'static Isa) -> Result<Function, ParseError> {
-    parse::function(text, isa)
+/// Whether any function of a file is marked as using what LLVM's MIR lacks.
+pub fn has_extensions(text: &str) -> bool {
+    text.lines().any(|line| line.starts_with("gisel:"))
 }
 
 /// A function as one YAML document, with registers and blocks numbered afresh.

@@ -1,7 +1,7 @@
 //! The words of the format, shared by the printer and the parser.
 
 use crate::op::*;
-use crate::*;
+use crate::{CallData, Convention, FrameInfo, FrameState, MemFlags, Opcode, ParamFlags, SlotKind, TailCall, Traits};
 
 /// The value of the `gisel` key, which marks a function that uses gisel's extensions.
 pub(super) const VERSION: u32 = 1;
@@ -51,6 +51,9 @@ pub(super) const SLOT_KINDS: [(&str, SlotKind); 5] = [
 /// LLVM's numbers for [`Ordering::ALL`], as `G_FENCE` takes them.
 pub(super) const FENCE_ORDERINGS: [i64; 7] = [0, 1, 2, 4, 5, 6, 7];
 
+pub(super) const FRAME_STATES: [(&str, FrameState); 2] =
+    [("frameless", FrameState::Absent), ("opens-frame", FrameState::Opens)];
+
 /// The switches of [`FrameInfo`].
 pub(super) fn frame_flags(frame: &mut FrameInfo) -> [(&'static str, &mut bool); 5] {
     [
@@ -78,12 +81,7 @@ pub(super) fn word_for<T: PartialEq>(table: &[(&'static str, T)], value: T) -> O
 
 /// Whether LLVM lacks the opcode.
 pub(super) fn is_extension(opcode: Opcode) -> bool {
-    opcode.is_target()
-        || (ARGUMENTS..=RELOAD).contains(&opcode)
-        || (G_MASKED_LOAD..=G_MASKED_COMPRESS_STORE).contains(&opcode)
-        || (G_SWITCH..=G_INLINE_ASM).contains(&opcode)
-        || matches!(opcode, G_UNREACHABLE | G_FMULADD | G_MEMSET_INLINE | G_TLS_ADDRESS | G_THREAD_POINTER)
-        || matches!(opcode, G_VACOPY | G_FRAME_ADDRESS | G_RETURN_ADDRESS)
+    opcode.is_target() || opcode.is(Traits::NOT_IN_LLVM)
 }
 
 pub(super) fn is_opaque(opcode: Opcode) -> bool {

@@ -7,7 +7,7 @@ use std::fmt;
 
 use crate::analysis::{Cfg, Dominators};
 use crate::op::*;
-use crate::*;
+use crate::{Anchor, Block, Constraint, Function, Inst, Legality, Operand, Props, Reg, text};
 
 /// How far compilation has come. Each stage has promises of its own.
 #[derive(Clone, Copy)]

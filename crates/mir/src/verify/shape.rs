@@ -1,124 +1,16 @@
-//! The operands that each opcode takes, and how their types relate.
+//! Holds an instruction to its opcode's [`Shape`], and checks how the types of its operands relate.
 
 use super::{Check, require};
 use crate::op::*;
-use crate::*;
-
-/// Results, `=`, then inputs, with a letter for each. A `*` repeats the letter before it any number of times.
-///
-/// Operands that share a capital have one type: `I` and `J` of integers, `F` and `G` of floats, `P` and `Q` of
-/// pointers, `T` and `U` of anything. `v` is any register, `p` a scalar pointer, `i` a scalar integer, `#` an
-/// immediate, `b` a block, `m` a memory access, `a` an address, `c` and `d` integer and float predicates, `s` a shuffle
-/// mask, `k` a call site, `n` a name, `x` inline assembly and `?` anything.
-fn signature(opcode: Opcode) -> &'static str {
-    match opcode {
-        COPY => "v=v#*",
-        G_PHI => "v=?*",
-        IMPLICIT_DEF => "v=",
-        G_BR => "=b",
-        G_BRINDIRECT => "=vb*",
-        G_BRJT => "=v?bb*",
-        G_UNREACHABLE | G_TRAP | G_DEBUGTRAP => "=",
-        G_UBSANTRAP => "=#",
-        ARGUMENTS | LANDING_PAD | G_ARGUMENTS | G_LANDING_PAD => "v*=",
-        CALL => "v*=??*k",
-        INVOKE => "v*=??*bk",
-        TAIL_CALL => "=??*k",
-        RETURN | G_RETURN => "=v*",
-        INLINE_ASM | G_INLINE_ASM => "v*=?*x",
-        SPILL => "=va",
-        RELOAD => "v=a",
-        OPAQUE_VALUE | OPAQUE | OPAQUE_TERMINATOR => "v*=?*n",
-
-        G_SDIVREM | G_UDIVREM => "II=II",
-        G_PTR_ADD | G_PTRMASK => "P=PJ",
-        G_SCMP | G_UCMP => "I=TT",
-        G_SHL | G_LSHR | G_ASHR | G_ROTL | G_ROTR | G_USHLSAT | G_SSHLSAT => "I=IJ",
-        G_FSHL | G_FSHR => "I=IIJ",
-        G_UBFX | G_SBFX => "I=IJJ",
-        G_UADDO | G_SADDO | G_UMULO | G_SMULO | G_USUBO | G_SSUBO => "IJ=II",
-        G_UADDE | G_SADDE | G_USUBE | G_SSUBE => "IJ=IIJ",
-        G_ABS | G_BSWAP | G_BITREVERSE => "I=I",
-        G_FREEZE | G_CONSTANT_FOLD_BARRIER => "T=T",
-        G_CTLZ | G_CTTZ | G_CTLZ_ZERO_UNDEF | G_CTTZ_ZERO_UNDEF | G_CTPOP => "I=J",
-        G_TRUNC | G_ANYEXT | G_ZEXT | G_SEXT => "I=J",
-        G_BITCAST => "v=v",
-        G_PTRTOINT => "I=P",
-        G_INTTOPTR => "P=I",
-        G_ADDRSPACE_CAST => "P=Q",
-        G_SEXT_INREG | G_ASSERT_ZEXT | G_ASSERT_SEXT => "I=I#",
-        G_ASSERT_ALIGN => "T=T#",
-        G_ICMP => "I=cTT",
-        G_FCMP | G_STRICT_FCMPS => "I=dFF",
-        G_SELECT => "T=ITT",
-        _ if within(opcode, G_ADD, G_UREM) => "I=II",
-
-        G_MERGE_VALUES | G_BUILD_VECTOR | G_BUILD_VECTOR_TRUNC | G_CONCAT_VECTORS => "T=UUU*",
-        G_UNMERGE_VALUES => "TTT*=U",
-        G_EXTRACT_VECTOR_ELT => "T=Ui",
-        G_INSERT_VECTOR_ELT => "U=UTi",
-        G_SHUFFLE_VECTOR => "T=UUs",
-        G_VECREDUCE_SEQ_FADD | G_VECREDUCE_SEQ_FMUL => "F=FG",
-        _ if within(opcode, G_VECREDUCE_ADD, G_VECREDUCE_UMAX) => "I=J",
-        _ if within(opcode, G_VECREDUCE_FADD, G_VECREDUCE_FMAXIMUM) => "F=G",
-
-        G_FCOPYSIGN => "F=FG",
-        G_FMA | G_FMAD | G_FMULADD => "F=FFF",
-        G_FPOWI => "F=Fi",
-        G_FLDEXP => "F=FI",
-        G_FFREXP => "FI=F",
-        G_FMODF | G_FSINCOS => "FF=F",
-        G_FPEXT | G_FPTRUNC => "F=G",
-        G_SITOFP | G_UITOFP => "F=I",
-        G_IS_FPCLASS => "I=F#",
-        _ if within(opcode, G_FADD, G_FATAN2) => "F=FF",
-        _ if within(opcode, G_FNEG, G_FLOG10) => "F=F",
-        _ if within(opcode, G_FPTOSI, G_INTRINSIC_LLRINT) => "I=F",
-
-        G_LOAD => "T=pm",
-        G_SEXTLOAD | G_ZEXTLOAD => "I=pm",
-        G_STORE => "=Tpm",
-        G_INDEXED_LOAD | G_INDEXED_SEXTLOAD | G_INDEXED_ZEXTLOAD => "Tp=pi#m",
-        G_INDEXED_STORE => "p=Tpi#m",
-        G_MASKED_LOAD | G_MASKED_GATHER | G_MASKED_EXPAND_LOAD => "T=PITm",
-        G_MASKED_STORE | G_MASKED_SCATTER | G_MASKED_COMPRESS_STORE => "=TPIm",
-        G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE => "=ppimm",
-        G_MEMSET | G_MEMSET_INLINE => "=piim",
-        G_ATOMIC_CMPXCHG => "T=pTTm",
-        G_ATOMIC_CMPXCHG_WITH_SUCCESS => "Ti=pTTm",
-        _ if within(opcode, G_ATOMICRMW_XCHG, G_ATOMICRMW_USUB_SAT) => "T=pTm",
-        G_FENCE => "=m",
-        G_PREFETCH => "=p###",
-
-        G_BRCOND => "=ib",
-        G_SWITCH => "=Ib?*",
-        G_CALL => "v*=vv*k",
-        G_INVOKE => "v*=vv*bk",
-        G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => "v*=n?*",
-        G_TLS_ADDRESS => "p=a",
-        G_DYN_STACKALLOC => "p=i#",
-        G_STACKSAVE | G_THREAD_POINTER => "p=",
-        G_READCYCLECOUNTER | G_GET_ROUNDING => "i=",
-        G_SET_ROUNDING => "=i",
-        G_STACKRESTORE | G_VASTART => "=p",
-        G_VACOPY => "=pp",
-        G_VAARG => "v=p#",
-        G_FRAME_ADDRESS | G_RETURN_ADDRESS => "p=#",
-        _ => "v*=?*",
-    }
-}
-
-fn within(opcode: Opcode, first: Opcode, last: Opcode) -> bool {
-    (first..=last).contains(&opcode)
-}
+use crate::{Anchor, Function, Inst, Operand, RegClass, Traits, Type};
 
 /// With `pointers_are_integers`, as after legalization, a pointer and an `i64` may stand for each other.
 pub(super) fn check(func: &Function, inst: Inst, pointers_are_integers: bool) -> Check {
     let mut checker = Checker { func, pointers_are_integers, bound: [None; 26] };
-    let (results, inputs) = signature(func.opcode(inst)).split_once('=').unwrap_or_default();
+    let shape = func.desc(func.opcode(inst)).shape;
     let def_count = func.def_count(inst);
-    checker.operands(results.as_bytes(), &func.operands(inst)[..def_count], 0, "results")?;
-    checker.operands(inputs.as_bytes(), func.inputs(inst), def_count, "inputs")?;
+    checker.operands(shape.results().as_bytes(), &func.operands(inst)[..def_count], 0, "results")?;
+    checker.operands(shape.inputs().as_bytes(), func.inputs(inst), def_count, "inputs")?;
     checker.relations(inst)
 }
 
@@ -157,17 +49,30 @@ impl Checker<'_> {
         Ok(())
     }
 
+    /// Another class will do if it shares registers with `class`, and so will a register that is in none.
+    fn is_in_class(&self, operand: Operand, class: RegClass) -> bool {
+        let (func, isa) = (self.func, self.func.isa);
+        let Some(reg) = operand.as_reg() else { return false };
+        match reg.physical() {
+            Some(reg) => isa.members(class).contains(reg) || !isa.members(isa.class_with(reg)).contains(reg),
+            None => !(isa.members(func.class(reg)) & isa.members(class)).is_empty(),
+        }
+    }
+
     /// The error says what was wanted.
     fn operand(&mut self, letter: u8, operand: Operand) -> Check {
         let ty = operand.as_reg().map_or(Type::NONE, |reg| self.func.ty(reg));
         let is_int = ty.is_int() || ty.is_pointer() && self.pointers_are_integers;
         let is_pointer = ty.is_pointer() || ty.element() == Type::I64 && self.pointers_are_integers;
         let (fits, wanted) = match letter {
-            b'I' | b'J' => (is_int, "of an integer type"),
+            b'I' | b'J' | b'A' | b'B' | b'O' => (is_int, "of an integer type"),
             b'F' | b'G' => (ty.float_format().is_some(), "of a float type"),
             b'P' | b'Q' => (is_pointer, "of a pointer type"),
             b'T' | b'U' => (ty != Type::NONE, "a value with a type"),
             b'v' => (operand.as_reg().is_some(), "a register"),
+            b'0'..=b'9' => {
+                (self.is_in_class(operand, RegClass(letter - b'0')), "a register of the class that it lists")
+            }
             b'p' => (is_pointer && !ty.is_vector(), "a pointer"),
             b'i' => (is_int && !ty.is_vector(), "a scalar integer"),
             b'#' => (matches!(operand, Operand::Imm(_)), "an immediate"),
@@ -196,19 +101,13 @@ impl Checker<'_> {
         let (opcode, operands) = (func.opcode(inst), func.operands(inst));
         let ty = |index: usize| operands.get(index).and_then(Operand::as_reg).map_or(Type::NONE, |reg| func.ty(reg));
         let (result, source) = (ty(0), ty(1));
-        let is_lanewise = within(opcode, G_ADD, G_STRICT_FCMPS) && opcode != G_BITCAST
-            || within(opcode, G_FADD, G_IS_FPCLASS) && opcode != G_FPOWI;
-        if is_lanewise {
+        if opcode.is(Traits::LANEWISE) {
             let mut regs = operands.iter().filter_map(Operand::as_reg);
             require!(regs.all(|reg| func.ty(reg).lanes() == result.lanes()), "the operands differ in their lanes");
         }
         let pieces = operands.len().saturating_sub(1) as u64;
         let is_made_of = |whole: Type, piece: Type| u64::from(whole.bits()) == u64::from(piece.bits()) * pieces;
         match opcode {
-            G_TRUNC | G_FPTRUNC => require!(result.lane_bits() < source.lane_bits(), "the result must be narrower"),
-            G_ANYEXT | G_ZEXT | G_SEXT | G_FPEXT => {
-                require!(result.lane_bits() > source.lane_bits(), "the result must be wider");
-            }
             G_BITCAST => require!(result.bits() == source.bits(), "the sizes differ"),
             G_BSWAP => require!(result.lane_bits() % 8 == 0, "the width must be whole bytes"),
             G_SCMP | G_UCMP => require!(result.lane_bits() >= 2, "the result needs at least two bits"),
@@ -252,18 +151,24 @@ impl Checker<'_> {
                 require!(mask.len() == result.lanes() as usize, "the mask needs one entry for each lane");
                 require!(mask.iter().all(|&lane| lane < 2 * source.lanes() as i32), "the mask is out of range");
             }
-            _ if within(opcode, G_VECREDUCE_ADD, G_VECREDUCE_SEQ_FMUL) => {
+            _ if opcode.is(Traits::REDUCES) => {
                 let fits = !result.is_vector() && result.bits() >= ty(pieces as usize).lane_bits();
                 require!(fits, "the result must be a scalar that holds a lane");
             }
-            _ if within(opcode, G_LOAD, G_INDEXED_STORE) => {
+            _ if opcode.is(Traits::TRANSFERS_VALUE) => {
                 let value = if opcode == G_INDEXED_STORE { source } else { result };
                 let bits = func.mem(inst).map_or(0, |access| access.bits);
                 require!(bits > 0 && bits <= value.bytes() * 8, "an access of {bits} bits does not suit {value}");
-                let extends = matches!(opcode, G_SEXTLOAD | G_ZEXTLOAD | G_INDEXED_SEXTLOAD | G_INDEXED_ZEXTLOAD);
+                let extends = opcode.is(Traits::WIDENS);
                 require!(!extends || bits < value.bits(), "an extending load must read less than its result");
             }
-            _ if within(opcode, G_MASKED_LOAD, G_MASKED_COMPRESS_STORE) => {
+            _ if opcode.is(Traits::NARROWS) => {
+                require!(result.lane_bits() < source.lane_bits(), "the result must be narrower");
+            }
+            _ if opcode.is(Traits::WIDENS) => {
+                require!(result.lane_bits() > source.lane_bits(), "the result must be wider")
+            }
+            _ if opcode.is(Traits::MASKED) => {
                 require!(ty(2).lanes() == result.lanes(), "the mask's lanes differ");
                 let scattered = matches!(opcode, G_MASKED_GATHER | G_MASKED_SCATTER);
                 require!(source.lanes() == if scattered { result.lanes() } else { 1 }, "the address's lanes differ");

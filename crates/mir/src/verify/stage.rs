@@ -2,7 +2,7 @@
 
 use super::{Check, Stage, require};
 use crate::op::*;
-use crate::*;
+use crate::{Constraint, Function, Inst, Legality, Operand, Props, Reg, Type};
 
 pub(super) fn check(func: &Function, inst: Inst, stage: Stage<'_>) -> Check {
     match stage {
@@ -70,6 +70,10 @@ fn selected(func: &Function, inst: Inst) -> Check {
     let may_stay = |reg| func.opcode(inst) == G_PHI && func.is_undef(reg);
     for reg in func.uses(inst) {
         require!(!func.is_constant(reg) || may_stay(reg), "the constant %{} was not materialized", reg.0);
+    }
+    for reg in func.defs(inst).filter(|reg| !reg.is_physical()) {
+        let (ty, class) = (func.ty(reg), func.isa.classes.get(func.class(reg).index()));
+        require!(class.is_some_and(|class| class.types.contains(&ty.simple())), "no class of registers holds {ty}");
     }
     Ok(())
 }

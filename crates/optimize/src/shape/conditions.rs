@@ -1,7 +1,7 @@
 //! Turns a branch on `a && b` or `a || b` into two branches, which is shorter than making the truth values.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Builder, Flags, Function, Inst, Operand, Position, Reg, Type, operands};
 use smallvec::SmallVec;
 
 /// Adding an edge copies each phi of its target, so wide phis are left alone.

@@ -3,7 +3,7 @@
 //! Values are seldom equal, pointers seldom null, numbers seldom negative and results seldom overflow.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, FloatPredicate, Function, GUESSED_WEIGHT_TOTAL, IntPredicate, Operand, Reg};
 
 const LIKELY: u32 = 20;
 const UNLIKELY: u32 = GUESSED_WEIGHT_TOTAL - LIKELY;

@@ -8,7 +8,7 @@ mod steps;
 mod strides;
 
 use gisel_mir::analysis::ControlFlow;
-use gisel_mir::*;
+use gisel_mir::{Block, Function, MemAccess};
 
 pub use conditions::logical_parts;
 

@@ -2,12 +2,20 @@
 //! its own.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Function, Inst, Operand, TailCall};
 
 /// Each edge is looked up in the phi, so one that is wider than this is left alone.
 const MOST_PHI_OPERANDS: usize = 256;
 
-pub fn return_after_tail_call(func: &mut Function, block: Block) -> Option<()> {
+pub fn return_after_tail_call(func: &mut Function, block: Block) {
+    if let Some((jump, exit, result)) = jump_to_return(func, block) {
+        func.remove_predecessor(exit, block);
+        func.rewrite(jump, G_RETURN, 0, result.as_slice());
+    }
+}
+
+/// The jump after a tail call, the block that it goes to, and the result of the call if that block returns one.
+fn jump_to_return(func: &Function, block: Block) -> Option<(Inst, Block, Option<Operand>)> {
     let jump = func.last(block).filter(|&inst| func.opcode(inst) == G_BR)?;
     let call = func.previous(jump).filter(|&inst| func.opcode(inst) == G_CALL)?;
     func.call_data(call).filter(|data| data.tail != TailCall::No)?;
@@ -25,7 +33,5 @@ pub fn return_after_tail_call(func: &mut Function, block: Block) -> Option<()> {
         }
         _ => return None,
     };
-    func.remove_predecessor(exit, block);
-    func.rewrite(jump, G_RETURN, 0, result.as_slice());
-    Some(())
+    Some((jump, exit, result))
 }

@@ -2,7 +2,7 @@
 
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Function, Inst, Props};
 
 /// A value with more users than this is needed nearly everywhere.
 const MOST_USERS: u32 = 8;

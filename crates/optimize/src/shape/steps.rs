@@ -2,7 +2,7 @@
 //! both values, and the phi that joins them needs no copy.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Function, Inst, Position, Props};
 
 /// How far a step may move down. The limit keeps the pass linear.
 const DISTANCE: usize = 24;

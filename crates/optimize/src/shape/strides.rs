@@ -6,7 +6,7 @@
 
 use gisel_mir::analysis::{ControlFlow, Loop};
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Builder, Flags, Function, Inst, Reg, Type, operands};
 use smallvec::SmallVec;
 
 use super::AddressingModes;
@@ -59,7 +59,10 @@ impl StrengthReduction {
             }
             self.built.clear();
             for index in 0..self.accesses.len() {
-                self.reduce(func, &inner, target, self.accesses[index]);
+                let access = self.accesses[index];
+                if let Some(address) = self.reduced_address(func, &inner, target, access) {
+                    func.set_reg(access, 1, address);
+                }
             }
         }
     }
@@ -81,16 +84,18 @@ impl StrengthReduction {
         true
     }
 
-    fn reduce(
+    fn reduced_address(
         &mut self,
         func: &mut Function,
         inner: &InnerLoop,
         target: &dyn AddressingModes,
         inst: Inst,
-    ) -> Option<()> {
+    ) -> Option<Reg> {
         let (address, access) = (func.reg(inst, 1), func.mem(inst)?);
         let (mut stream, mut offset) = (Stream::default(), 0);
-        inner.decompose(func, address, 1, 0, &mut stream, &mut offset)?;
+        if !inner.decompose(func, address, 1, 0, &mut stream, &mut offset) {
+            return None;
+        }
         let (counter, base) = (stream.counter?, stream.base.filter(|&base| func.ty(base) == Type::PTR)?);
         i32::try_from(offset).ok()?;
         stream.terms.sort_unstable();
@@ -126,9 +131,7 @@ impl StrengthReduction {
             }
             None => origin,
         };
-        let reduced = b.offset(moving, offset);
-        func.set_reg(inst, 1, reduced);
-        Some(())
+        Some(b.offset(moving, offset))
     }
 }
 
@@ -159,46 +162,47 @@ impl<'a> InnerLoop<'a> {
         depth: u32,
         stream: &mut Stream,
         offset: &mut i64,
-    ) -> Option<()> {
+    ) -> bool {
         let ty = func.ty(reg);
         if ty != Type::I64 && ty != Type::PTR || depth > MOST_DEPTH {
-            return None;
+            return false;
         }
         if let Some(value) = func.signed_of(reg).filter(|_| ty == Type::I64) {
             *offset = offset.wrapping_add(value.wrapping_mul(scale));
-            return Some(());
+            return true;
         }
         if self.flow.is_invariant(func, self.id, reg) {
             match ty {
                 Type::PTR => stream.base = Some(reg),
                 _ => stream.terms.push((reg, scale)),
             }
-            return Some(());
+            return true;
         }
-        let inst = func.def(reg)?;
+        let Some(inst) = func.def(reg) else { return false };
         let mut add = |index, scale| self.decompose(func, func.reg(inst, index), scale, depth + 1, stream, offset);
         let constant = || func.signed_of(func.reg(inst, 2));
         match func.opcode(inst) {
-            G_PTR_ADD | G_ADD => add(1, scale).and_then(|()| add(2, scale)),
-            G_OR if func.flags(inst).contains(Flags::DISJOINT) => add(1, scale).and_then(|()| add(2, scale)),
-            G_SUB => add(1, scale).and_then(|()| add(2, scale.wrapping_neg())),
-            G_SHL => add(1, scale.wrapping_shl(constant().filter(|amount| (0..64).contains(amount))? as u32)),
-            G_MUL if constant().is_some() => add(1, scale.wrapping_mul(constant()?)),
+            G_PTR_ADD | G_ADD => add(1, scale) && add(2, scale),
+            G_OR if func.flags(inst).contains(Flags::DISJOINT) => add(1, scale) && add(2, scale),
+            G_SUB => add(1, scale) && add(2, scale.wrapping_neg()),
+            G_SHL => constant().is_some_and(|amount| (0..64).contains(&amount) && add(1, scale << amount)),
+            G_MUL if constant().is_some() => constant().is_some_and(|factor| add(1, scale.wrapping_mul(factor))),
             G_MUL => {
                 let [_, first, second] = func.regs(inst);
                 let (varying, factor) =
                     if self.flow.is_invariant(func, self.id, first) { (second, first) } else { (first, second) };
                 stream.factor = Some(factor).filter(|&factor| self.flow.is_invariant(func, self.id, factor));
-                stream.factor.and_then(|_| self.set_counter(func, func.def_with(varying, G_PHI)?, scale, stream))
+                stream.factor.is_some()
+                    && func.def_with(varying, G_PHI).is_some_and(|phi| self.set_counter(func, phi, scale, stream))
             }
             G_PHI if ty == Type::I64 => self.set_counter(func, inst, scale, stream),
-            _ => None,
+            _ => false,
         }
     }
 
-    fn set_counter(&self, func: &Function, phi: Inst, scale: i64, stream: &mut Stream) -> Option<()> {
+    fn set_counter(&self, func: &Function, phi: Inst, scale: i64, stream: &mut Stream) -> bool {
         stream.scale = scale;
-        stream.counter.replace(self.counter(func, phi)?).is_none().then_some(())
+        self.counter(func, phi).is_some_and(|counter| stream.counter.replace(counter).is_none())
     }
 
     /// Adds up the invariant parts before the loop. Unless the access `is_indexed`, it also makes the pointer.

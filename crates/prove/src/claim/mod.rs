@@ -8,7 +8,7 @@ mod conditions;
 mod guesses;
 mod program;
 
-use gisel_mir::semantics::{Lane, meaningful_flags};
+use gisel_mir::semantics::Lane;
 use gisel_mir::{Flags, FloatFormat, Opcode, Type};
 use gisel_rules::combine::{Hint, InstId, Rule, Source, ValueId};
 
@@ -164,7 +164,7 @@ impl<'g> Encoder<'g> {
 
     /// The flags of an instruction of the pattern, among which `wanted` are variables.
     fn flags(&mut self, inst: InstId, wanted: Flags) -> FlagBits<'g> {
-        let possible = meaningful_flags(opcode(&self.rule.pattern[inst].opcode)) | Flags::UNPREDICTABLE;
+        let possible = opcode(&self.rule.pattern[inst].opcode).desc().flags | Flags::UNPREDICTABLE;
         for flag in wanted & possible {
             let bit = self.matched_flags[inst].get_mut(flag);
             if !bit.0.is_variable() {

@@ -15,13 +15,15 @@ pub enum Side {
     New,
 }
 
+const FLAG_COUNT: usize = Flags::all().bits().count_ones() as usize;
+
 /// Whether an instruction has each flag.
 #[derive(Clone, Copy)]
-pub struct FlagBits<'g>(pub [Bits<'g>; 16]);
+pub struct FlagBits<'g>(pub [Bits<'g>; FLAG_COUNT]);
 
 impl<'g> FlagBits<'g> {
     pub fn none(graph: &'g Graph) -> Self {
-        FlagBits([graph.truth(false); 16])
+        FlagBits([graph.truth(false); FLAG_COUNT])
     }
 
     pub fn get(&self, flag: Flags) -> Bits<'g> {

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use gisel_mir::interpret::Random;
 use gisel_mir::op::*;
 use gisel_mir::semantics::{Bv, Context, Lane, Operation, Outcome, Word, evaluate};
-use gisel_mir::*;
+use gisel_mir::{Flags, FloatPredicate, IntPredicate, Opcode, Type};
 
 const SAMPLES: usize = 96;
 

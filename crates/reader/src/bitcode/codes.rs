@@ -119,7 +119,7 @@ pub fn alignment(number: u64) -> Result<Option<Align>> {
 #[inline]
 pub fn fast_math_flags(bits: u64) -> Flags {
     // Bit 0 means all of them. The others are in MIR's order.
-    Flags::from_bits_retain(if bits & 1 != 0 { 0x7f } else { (bits >> 1) as u16 & 0x7f })
+    Flags::from_bits_retain(if bits & 1 != 0 { 0x7f } else { (bits >> 1) as u32 & 0x7f })
 }
 
 /// The flags that an instruction's optional last operand gives it.

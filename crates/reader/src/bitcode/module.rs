@@ -1,7 +1,7 @@
 //! The module block: its tables and its symbols.
 
 use gisel_mir::Symbol;
-use gisel_mir::module::*;
+use gisel_mir::module::{Comdat, ComdatData, Linkage, Module, SymbolData, TlsModel, Visibility};
 
 use super::codes::module::*;
 use super::codes::{self, block, function, too_short, unknown};

@@ -5,7 +5,10 @@ mod data;
 mod metadata;
 
 use gisel_mir::debug::NodeId;
-use gisel_mir::module::*;
+use gisel_mir::module::{
+    AttributeSet, BlockLabel, Comdat, FunctionAttributes, Linkage, Module, Structor, SymbolData, SymbolKind, Variable,
+    Visibility,
+};
 use gisel_mir::{Align, Convention, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -2,7 +2,7 @@
 
 use gisel_mir::debug::{Field, Kind, Loc, Location, Node, NodeId, StackVariable};
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Align, Anchor, Block, Flags, Inst, MemAccess, MemFlags, Operand, Props, SlotKind, Type, operands};
 use smallvec::SmallVec;
 
 use super::values::Form;

@@ -1,7 +1,7 @@
 //! Operators, conversions and comparisons.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Flags, Opcode, Operand, Props, Type, operands};
 
 use super::{Translator, Value};
 use crate::constants::Predicate;

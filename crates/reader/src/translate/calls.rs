@@ -2,7 +2,10 @@
 
 use gisel_mir::debug::Node;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Block, CallData, Convention, Flags, InlineAsm, InlineAsmData, Operand, Param, ParamFlags, ParamList, Signature,
+    Symbol, TailCall, Type,
+};
 
 use super::{Intrinsic, Translator, Value};
 use crate::attributes::{AttributeList, Facts, ParamAttributes};

@@ -4,7 +4,10 @@ use std::ops::Range;
 
 use gisel_mir::module::BlockLabel;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Block, CallData, Clause, Flags, Function, IntPredicate, Label, LandingPad, LandingPadData, Opcode, Operand,
+    Position, Reg, Symbol, Type, clear_map, operands,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Translator, Value};

@@ -2,7 +2,7 @@
 //! invokes, and blocks that nothing reaches.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Function, Inst, Operand, Position, Reg, operands};
 use rustc_hash::FxHashMap;
 
 use super::control::{NO_EDGE, Phi};

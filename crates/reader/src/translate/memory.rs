@@ -1,7 +1,9 @@
 //! Allocation, address arithmetic, loads, stores and atomics.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Align, Anchor, Flags, MemAccess, MemFlags, Opcode, Ordering, Reg, SlotKind, Type, low_mask, operands, sign_extend,
+};
 
 use super::{Translator, Value};
 use crate::error::Result;

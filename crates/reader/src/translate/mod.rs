@@ -18,7 +18,10 @@ mod vectors;
 
 use gisel_mir::module::SymbolKind;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Block, Builder, Flags, Function, Inst, Module, Opcode, Operand, Param, Position, Reg, Signature, Slot, Type,
+    clear_map,
+};
 use rustc_hash::FxHashMap;
 
 use crate::constants::{Const, ConstId, Pool};

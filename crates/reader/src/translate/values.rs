@@ -2,7 +2,7 @@
 
 use gisel_mir::module::{BlockLabel, SymbolKind};
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Constant, Flags, Label, Operand, Reg, Symbol, Type, low_mask};
 use smallvec::SmallVec;
 
 use super::Translator;

@@ -1,7 +1,7 @@
 //! Lane operations. A vector of one lane is a scalar in MIR, so each has a case for that.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Constant, Flags, Reg, Type, operands};
 use smallvec::SmallVec;
 
 use super::{Translator, Value};

@@ -1,180 +1,23 @@
-//! Checks that allocated code computes what the code before allocation did. It shares nothing with the allocators.
+//! Follows each value from selected code to the machine instructions that are encoded, in two legs that share no code
+//! with the passes that they check.
 //!
-//! Each input of an instruction makes a demand: this place must hold that value. Demands flow backward. A move passes
-//! one on to its source, a phi renames it, and the value's definition meets it. Any other write to the place, or the
-//! start of the function, shows a fault.
+//! [`Checker`] holds allocated code to the code before allocation. [`EmissionChecker`] holds what is emitted to that
+//! allocated code, across slot pinning, layout, shrink-wrapping, the frame, pseudo instructions and pairing.
 
-mod effects;
-mod values;
+mod allocation;
+mod emission;
 
-use gisel_mir::analysis::Cfg;
-use gisel_mir::op::*;
-use gisel_mir::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use gisel_mir::{Function, Inst};
 
-use super::{FormChange, RegisterFile};
-use effects::{Effect, Matcher};
-use values::{Need, Values};
+pub use allocation::Checker;
+pub use emission::{Contract, EmissionChecker};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-enum Place {
-    Reg(PhysReg),
-    Slot(Slot),
-}
-
-#[derive(Default)]
-pub struct Checker {
-    values: Values,
-    cfg: Cfg,
-}
-
-impl Checker {
-    /// Remembers the function as it is before allocation.
-    pub fn snapshot(&mut self, func: &Function) {
-        self.values.remember(func);
-    }
-
-    /// `changes` are the optimising allocator's; the fast one makes none.
-    pub fn check(
-        &mut self,
-        func: &Function,
-        file: &RegisterFile,
-        changes: &[(Inst, FormChange)],
-    ) -> Result<(), String> {
-        self.cfg.compute(func);
-        let matcher = Matcher::new(&self.values, func, file, changes);
-        let mut effects = vec![Vec::new(); func.block_count()];
-        for &block in self.cfg.reverse_postorder() {
-            effects[block.index()] = matcher.block_effects(block)?;
-        }
-        let mut flow = Flow {
-            values: &self.values,
-            cfg: &self.cfg,
-            func,
-            half_preserved: file.half_preserved,
-            demands: FxHashMap::default(),
-            pending: vec![Vec::new(); func.block_count()],
-            seen: FxHashSet::default(),
-        };
-        let mut is_first_round = true;
-        while is_first_round || flow.pending.iter().any(|demands| !demands.is_empty()) {
-            for &block in self.cfg.reverse_postorder().iter().rev() {
-                if is_first_round || !flow.pending[block.index()].is_empty() {
-                    flow.walk(block, &effects[block.index()], is_first_round)?;
-                }
-            }
-            is_first_round = false;
-        }
-        Ok(())
-    }
-}
+/// What survives in each register when the upper halves of vectors are cleared, and when a call half preserves it.
+const LOWER_HALF_BYTES: u32 = 16;
+const HALF_PRESERVED_BYTES: u32 = 8;
 
 fn fault(func: &Function, inst: Inst, problem: impl std::fmt::Display) -> String {
     let (name, block) = (func.desc(func.opcode(inst)).name, func.block_of(inst));
     let position = func.insts(block).take_while(|&other| other != inst).count();
-    format!("bad register allocation: {name}, instruction {position} of bb.{}, {problem}", block.0)
-}
-
-struct Flow<'a> {
-    values: &'a Values,
-    cfg: &'a Cfg,
-    func: &'a Function,
-    half_preserved: RegSet,
-    /// What the code below the current instruction needs.
-    demands: FxHashMap<Place, Vec<Need>>,
-    /// By block, the demands at its end that have not been followed yet.
-    pending: Vec<Vec<(Place, Need)>>,
-    seen: FxHashSet<(Block, Place, Need)>,
-}
-
-impl Flow<'_> {
-    fn demand(&mut self, place: Place, need: Need) {
-        // A reserved register stands for itself.
-        if need.value.physical().map(Place::Reg) != Some(place) {
-            let needs = self.demands.entry(place).or_default();
-            if !needs.contains(&need) {
-                needs.push(need);
-            }
-        }
-    }
-
-    fn take(&mut self, place: Place) -> Vec<Need> {
-        self.demands.remove(&place).unwrap_or_default()
-    }
-
-    fn walk(&mut self, block: Block, effects: &[(Inst, Effect)], with_reads: bool) -> Result<(), String> {
-        for (place, need) in std::mem::take(&mut self.pending[block.index()]) {
-            self.demand(place, need);
-        }
-        for &(inst, effect) in effects.iter().rev() {
-            if with_reads || !matches!(effect, Effect::Read(..)) {
-                self.undo(inst, effect).map_err(|(place, need)| {
-                    fault(self.func, inst, format_args!("leaves {place:?} without the {need} that is read later"))
-                })?;
-            }
-        }
-        for (place, needs) in std::mem::take(&mut self.demands) {
-            for need in needs {
-                if block == self.func.entry() && need != Need::INCOMING {
-                    return Err(format!("bad register allocation: nothing puts the {need} in {place:?}"));
-                }
-                self.pass_to_predecessors(block, place, need);
-            }
-        }
-        Ok(())
-    }
-
-    /// Steps backward over one effect, or gives the demand that it breaks.
-    fn undo(&mut self, inst: Inst, effect: Effect) -> Result<(), (Place, Need)> {
-        let refuse = |place, broken: Option<Need>| broken.map_or(Ok(()), |need| Err((place, need)));
-        match effect {
-            Effect::Read(place, need) => self.demand(place, need),
-            Effect::Move { to, from, bytes } => {
-                for need in self.take(to) {
-                    refuse(to, Some(need).filter(|need| need.bytes > bytes || *need == Need::INCOMING))?;
-                    self.demand(from, need);
-                }
-            }
-            Effect::Define(place, value) => {
-                let is_met = |need: &Need| Some(need.value) == value || self.values.recomputes(self.func, inst, *need);
-                let broken = self.demands.remove(&place).into_iter().flatten().find(|need| !is_met(need));
-                refuse(place, broken)?;
-            }
-            Effect::Clobber(regs) => {
-                for place in regs.iter().map(Place::Reg) {
-                    refuse(place, self.take(place).pop())?;
-                }
-            }
-            Effect::Call => {
-                for place in self.half_preserved.iter().map(Place::Reg) {
-                    refuse(place, self.demands.get(&place).into_iter().flatten().copied().find(|need| need.bytes > 8))?;
-                }
-            }
-            Effect::Unwind => self.demands.values_mut().for_each(|needs| needs.retain(|&need| need != Need::INCOMING)),
-        }
-        Ok(())
-    }
-
-    fn pass_to_predecessors(&mut self, block: Block, place: Place, need: Need) {
-        for &predecessor in self.cfg.predecessors(block) {
-            let mut origin = predecessor;
-            while !self.values.is_original_block(origin) {
-                origin = self.cfg.predecessors(origin)[0];
-            }
-            if let Some(need) = self.values.across_edge(origin, block, need)
-                && self.seen.insert((predecessor, place, need))
-            {
-                self.pending[predecessor.index()].push((place, need));
-            }
-        }
-    }
-}
-
-/// Whether allocation may drop the instruction.
-fn is_optional(func: &Function, inst: Inst) -> bool {
-    match func.opcode(inst) {
-        G_PHI | IMPLICIT_DEF => true,
-        COPY => func.regs::<2>(inst).iter().all(|reg| !reg.is_physical()),
-        _ => func.is(inst, Props::REMATERIALIZABLE) && func.uses(inst).all(Reg::is_physical),
-    }
+    format!("{name}, instruction {position} of bb.{}, {problem}", block.0)
 }

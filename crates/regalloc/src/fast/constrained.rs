@@ -1,7 +1,7 @@
 //! Instructions with fixed registers, clobbers or several results: calls, divisions and inline assembly.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Constraint, Function, Inst, Operand, PhysReg, Props, RegSet};
 
 use super::{Exhausted, FastAllocator};
 use crate::moves::{self, Move, Place, Shape};
@@ -55,8 +55,8 @@ impl FastAllocator {
                 Operand::Reg(_, Constraint::Fixed(reg)) => demands.outputs.insert(reg),
                 Operand::Reg(_, Constraint::FixedEarly(reg)) => demands.early.insert(reg),
                 // Inline assembly may overwrite its clobbers at any time.
-                Operand::Clobbers(regs) if func.opcode(inst) == INLINE_ASM => demands.early |= regs,
-                Operand::Clobbers(regs) => demands.outputs |= regs,
+                Operand::Clobbers(regs) if func.opcode(inst) == INLINE_ASM => demands.early |= regs.get(),
+                Operand::Clobbers(regs) => demands.outputs |= regs.get(),
                 _ => {}
             }
         }
@@ -77,14 +77,15 @@ impl FastAllocator {
             lost = self.allocatable;
         }
         for reg in (self.occupied & lost).iter() {
-            let refuges = (self.cheap & RegSet::bank(reg.bank())) - self.occupied - lost - demands.inputs - wanted;
+            let value = self.holders[reg.index()];
+            let refuges =
+                (self.cheap & self.usable[func.class(value).index()]) - self.occupied - lost - demands.inputs - wanted;
             // With this many to spare, no operand will need the refuge.
             match refuges.first().filter(|_| !is_call && refuges.len() as usize > func.operands(inst).len()) {
                 Some(refuge) => {
-                    let value = self.holders[reg.index()];
                     self.release(value);
                     self.occupy(value, refuge);
-                    let shape = Shape::of(func.ty(value));
+                    let shape = Shape::of(func, value);
                     self.after.add(Move { to: Place::Reg(reg), from: Place::Reg(refuge), shape });
                 }
                 None => self.evict(func, func.block_of(inst), reg),
@@ -121,7 +122,7 @@ impl FastAllocator {
                 }
                 self.define(func, inst, index, value, reg);
                 if let Some(wanted) = wanted {
-                    let shape = Shape::of(func.ty(value));
+                    let shape = Shape::of(func, value);
                     self.after.add(Move { to: Place::Reg(wanted), from: Place::Reg(reg), shape });
                 }
             }

@@ -10,7 +10,9 @@ mod phis;
 
 use gisel_mir::analysis::refill;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Block, Constraint, Function, Inst, Operand, PhysReg, Position, Reg, RegClass, RegSet, Slot, Unsupported,
+};
 
 use super::moves::{self, Move, ParallelMove, Place, Shape};
 use super::{RegisterFile, out_of_registers};
@@ -32,6 +34,8 @@ pub struct FastAllocator {
     holders: Vec<Reg>,
     occupied: RegSet,
     allocatable: RegSet,
+    /// The same, by class.
+    usable: [RegSet; RegClass::LIMIT],
     /// The allocatable registers that need no saving.
     cheap: RegSet,
     half_preserved: RegSet,
@@ -52,12 +56,15 @@ impl FastAllocator {
     pub fn run(&mut self, func: &mut Function, file: &RegisterFile) -> Result<(), Unsupported> {
         phis::replace_by_slots(func);
         refill(&mut self.values, func.reg_count(), Value::default());
-        self.holders.resize(64, Reg::NONE);
+        self.holders.resize(RegSet::CAPACITY, Reg::NONE);
         self.free_slots.iter_mut().for_each(Vec::clear);
         self.late_spills.clear();
         // Nothing here moves from memory to memory, so no register is ever borrowed.
-        self.after.start_function(file.allocatable, 0);
+        self.after.start_function(file.allocatable, [0; RegClass::LIMIT]);
         (self.allocatable, self.cheap) = (file.allocatable, file.allocatable - file.callee_saved);
+        for (usable, class) in self.usable.iter_mut().zip(func.isa.classes) {
+            *usable = file.allocatable & class.members;
+        }
         (self.half_preserved, self.occupied, self.written) = (file.half_preserved, RegSet::EMPTY, RegSet::EMPTY);
 
         let mut cursor = Some(func.last_block());
@@ -148,7 +155,7 @@ impl FastAllocator {
     }
 
     fn spill(&mut self, func: &mut Function, inst: Inst, value: Reg, reg: PhysReg) {
-        let (state, shape) = (&mut self.values[value.index()], Shape::of(func.ty(value)));
+        let (state, shape) = (&mut self.values[value.index()], Shape::of(func, value));
         let slot = *state.slot.get_or_insert_with(|| shape.new_slot(func));
         if state.borrows_slot {
             self.free_slots[shape.size_class()].push(slot);
@@ -201,8 +208,8 @@ impl FastAllocator {
         let (from, bytes) = match value.physical() {
             Some(reserved) => (reserved, 8),
             None => {
-                let shape = Shape::of(func.ty(value));
-                let fits = (self.allocatable & RegSet::bank(shape.bank)).contains(reg);
+                let shape = Shape::of(func, value);
+                let fits = self.usable[shape.class.index()].contains(reg);
                 if may_stay && fits && self.values[value.index()].reg.is_none() {
                     self.occupy(value, reg);
                 }
@@ -226,7 +233,7 @@ impl FastAllocator {
         preferred: RegSet,
         avoid: RegSet,
     ) -> Result<PhysReg, Exhausted> {
-        let candidates = (self.allocatable & RegSet::bank(func.ty(value).bank())) - avoid;
+        let candidates = self.usable[func.class(value).index()] - avoid;
         let free = candidates - self.occupied;
         match (free & preferred).first().or_else(|| (free & self.cheap).first()) {
             Some(reg) => Ok(reg),
@@ -254,7 +261,7 @@ impl FastAllocator {
     fn evict(&mut self, func: &mut Function, block: Block, reg: PhysReg) {
         let value = self.holders[reg.index()];
         self.release(value);
-        let (state, shape) = (&mut self.values[value.index()], Shape::of(func.ty(value)));
+        let (state, shape) = (&mut self.values[value.index()], Shape::of(func, value));
         let slot = *state.slot.get_or_insert_with(|| {
             state.borrows_slot = state.uses_seen == func.use_count(value)
                 && func.def(value).is_some_and(|def| func.block_of(def) == block)

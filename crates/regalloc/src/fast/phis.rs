@@ -4,7 +4,7 @@
 //! split, and phis that read each other need no ordering.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Function, Position};
 
 use crate::moves::{Shape, slot_address};
 
@@ -23,7 +23,7 @@ fn replace_in(func: &mut Function, block: Block) {
     let mut start = func.start_of(block);
     while let Some(phi) = func.first(block).filter(|&inst| func.opcode(inst) == G_PHI) {
         let result = func.reg(phi, 0);
-        let address = slot_address(Shape::of(func.ty(result)).new_slot(func));
+        let address = slot_address(Shape::of(func, result).new_slot(func));
         start = Position::Before(func.insert(start, RELOAD, &[result], &[address]));
         for index in (1..func.operands(phi).len()).step_by(2) {
             let value = func.reg(phi, index);

@@ -8,11 +8,11 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use gisel_mir::analysis::refill;
-use gisel_mir::*;
+use gisel_mir::{Function, PhysReg, RegSet, Unsupported};
 use smallvec::SmallVec;
 
 use super::occupancy::{Occupancy, Timeline};
-use super::program::*;
+use super::program::{Program, STEP, Span, Use};
 use super::ranges::{Range, Ranges, Stage};
 use super::regions::Regions;
 use crate::{InstructionForms, RegisterFile, out_of_registers};
@@ -141,8 +141,8 @@ impl Assigner<'_> {
     }
 
     #[inline]
-    pub fn bank_of(&self, range: &Range) -> RegSet {
-        self.file.allocatable & RegSet::bank(range.bank)
+    pub fn usable_by(&self, range: &Range) -> RegSet {
+        self.file.allocatable & self.func.isa.members(range.class)
     }
 
     /// Those of `regs` that `timeline` leaves for `range` all through `span`.
@@ -154,7 +154,7 @@ impl Assigner<'_> {
 
     #[inline]
     fn free_for(&self, timeline: &Timeline, range: &Range) -> RegSet {
-        let mut regs = self.bank_of(range);
+        let mut regs = self.usable_by(range);
         for &segment in self.ranges.segments_of(range) {
             regs = self.free_in(timeline, range, regs, segment);
             if regs.is_empty() {
@@ -187,7 +187,7 @@ impl Assigner<'_> {
     /// The one of `regs` that saves the most copies, or else the cheapest.
     #[inline]
     pub fn favourite(&self, range: &Range, regs: RegSet) -> Option<PhysReg> {
-        if regs.len() <= 1 {
+        if !regs.has_several() {
             return regs.first();
         }
         let mut votes: SmallVec<[(PhysReg, f32); 8]> = SmallVec::new();
@@ -202,7 +202,9 @@ impl Assigner<'_> {
         winner
             .map(|vote| vote.0)
             .or(self.queues.last_regs[range.web as usize].filter(|&reg| regs.contains(reg)))
-            .or_else(|| self.file.order[range.bank as usize].iter().copied().find(|&reg| regs.contains(reg)))
+            .or_else(|| {
+                self.func.isa.classes[range.class.index()].order.iter().copied().find(|&reg| regs.contains(reg))
+            })
     }
 
     /// The register that would save a copy at this use, and how sure that is.
@@ -240,7 +242,7 @@ impl Assigner<'_> {
     /// The register whose heaviest holder is lightest, if that is lighter than `range`.
     fn cheapest_to_clear(&self, range: &Range) -> Option<PhysReg> {
         let mut candidates = self.free_for(&self.occupancy.fixed, range) & self.paid_for;
-        let mut heaviest = [0f32; 32];
+        let mut heaviest = [0f32; RegSet::CAPACITY];
         let limit = range.weight / EVICTION_MARGIN;
         for claim in self.ranges.segments_of(range).iter().flat_map(|&segment| self.occupancy.claims_in(segment)) {
             if candidates.is_empty() {
@@ -248,14 +250,14 @@ impl Assigner<'_> {
             }
             let holder = &self.ranges.list[claim.range as usize];
             if candidates.contains(claim.reg) {
-                let weight = &mut heaviest[usize::from(claim.reg.number())];
+                let weight = &mut heaviest[claim.reg.index()];
                 *weight = weight.max(holder.weight);
                 if holder.weight >= limit {
                     candidates.remove(claim.reg);
                 }
             }
         }
-        candidates.iter().min_by_key(|reg| heaviest[usize::from(reg.number())].to_bits())
+        candidates.iter().min_by_key(|reg| heaviest[reg.index()].to_bits())
     }
 
     #[inline]

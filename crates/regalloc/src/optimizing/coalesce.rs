@@ -2,11 +2,11 @@
 //!
 //! The values of a web are never live at once, so they can share a register or a slot with no move between them.
 
+use gisel_mir::Function;
 use gisel_mir::analysis::Cfg;
-use gisel_mir::*;
 
 use super::collect::new_use;
-use super::program::*;
+use super::program::{NONE, Program, Span, Tie, Use, UseKind, Value};
 use crate::InstructionForms;
 use crate::moves::Place;
 
@@ -146,7 +146,7 @@ impl Coalescer {
         let (kept, gone) = (program.values[large as usize], program.values[small as usize]);
         if kept.stays_alone
             || gone.stays_alone
-            || kept.shape.bank != gone.shape.bank
+            || kept.shape.class != gone.shape.class
             || overlap(self.segments(program, large), self.segments(program, small))
         {
             return false;

@@ -5,9 +5,14 @@
 
 use gisel_mir::analysis::{ControlFlow, refill};
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Anchor, Block, Constraint, Function, Inst, Isa, Operand, PhysReg, Props, Reg, RegClass, RegSet, SlotKind,
+    Unsupported, unsupported,
+};
 
-use super::program::*;
+use super::program::{
+    BlockData, GAP, NONE, PhiInput, Point, Program, READ, STEP, Span, Step, Tie, Use, UseKind, Value, WRITE,
+};
 use crate::moves::{Place, Shape};
 use crate::{InstructionForms, assign_operand};
 
@@ -17,7 +22,7 @@ pub(super) struct Collector {
     values: Vec<u32>,
     pub reservations: Vec<(Point, RegSet)>,
     pub phis: Vec<Inst>,
-    /// Copies from one bank to the other, or of reserved registers, with the bytes that they move.
+    /// Copies from one class to another, or of reserved registers, with the bytes that they move.
     pub copies: Vec<(Inst, u8)>,
 }
 
@@ -62,7 +67,7 @@ impl Collector {
         program.far_uses.clear();
         program.ties.clear();
         program.phi_inputs.clear();
-        program.widest_float = 4;
+        program.widest = [0; RegClass::LIMIT];
     }
 
     fn collect_block(
@@ -112,7 +117,7 @@ impl Collector {
 
     fn absorb_copy(&mut self, func: &mut Function, inst: Inst) -> bool {
         let [to, from] = func.regs(inst);
-        let is_alias = !to.is_physical() && !from.is_physical() && func.ty(to).bank() == func.ty(from).bank();
+        let is_alias = !to.is_physical() && !from.is_physical() && func.class(to) == func.class(from);
         if is_alias {
             self.values[to.index()] = self.values[from.index()];
             func.erase(inst);
@@ -125,7 +130,7 @@ impl Collector {
     #[inline]
     fn new_value(&mut self, site: &mut Site, inst: Inst, index: usize, point: Point) -> u32 {
         let reg = site.func.reg(inst, index);
-        let value = push_value(site.program, Shape::of(site.func.ty(reg)), point);
+        let value = push_value(site.program, Shape::of(site.func, reg), point);
         site.program.values[value as usize].stays_alone = site.func.frame.calls_returns_twice;
         self.values[reg.index()] = value;
         value
@@ -133,11 +138,11 @@ impl Collector {
 
     /// The value that an input names. A reserved register is one that is always to be had.
     #[inline]
-    fn value_of(&self, program: &mut Program, reg: Reg) -> Result<u32, Unsupported> {
+    fn value_of(&self, isa: &Isa, program: &mut Program, reg: Reg) -> Result<u32, Unsupported> {
         match (self.values[reg.index()], reg.physical()) {
             (NONE, None) => Err(unsupported!("a use of %{} that no definition dominates", reg.0)),
             (NONE, Some(reserved)) => {
-                let value = push_value(program, Shape { bank: reserved.bank(), bytes: 8 }, 0);
+                let value = push_value(program, Shape { class: isa.class_with(reserved), bytes: 8 }, 0);
                 let data = &mut program.values[value as usize];
                 (data.source, data.stays_alone) = (Some(Place::Reg(reserved)), true);
                 Ok(value)
@@ -154,19 +159,19 @@ impl Collector {
         for index in def_count..site.func.operands(inst).len() {
             match site.func.operand(inst, index) {
                 Operand::Reg(reg, Constraint::Fixed(fixed)) => {
-                    let value = self.value_of(site.program, reg)?;
+                    let value = self.value_of(site.func.isa, site.program, reg)?;
                     site.add_fixed_use(UseKind::MoveFrom, value, index, gap, fixed);
                     self.reservations.push((gap + READ, RegSet::single(fixed)));
                     is_plain = false;
                 }
                 Operand::Reg(reg, _) if !reg.is_physical() => {
-                    let value = self.value_of(site.program, reg)?;
+                    let value = self.value_of(site.func.isa, site.program, reg)?;
                     site.add_use(UseKind::Read, value, index, gap + READ);
                 }
                 Operand::Clobbers(regs) => {
                     // Inline assembly may overwrite its clobbers at any time.
                     let first = if site.func.opcode(inst) == INLINE_ASM { READ } else { WRITE };
-                    self.reserve_for_result(site, first, regs);
+                    self.reserve_for_result(site, first, regs.get());
                     is_plain = false;
                 }
                 _ => {}
@@ -249,7 +254,7 @@ impl Collector {
         let source = match found {
             Some(source) => source,
             None => {
-                let value = self.value_of(site.program, site.func.reg(inst, input))?;
+                let value = self.value_of(site.func.isa, site.program, site.func.reg(inst, input))?;
                 site.add_use(UseKind::MoveFrom, value, input, site.gap)
             }
         };
@@ -277,7 +282,7 @@ impl Collector {
             if func.is_undef(reg) || func.def_with(reg, IMPLICIT_DEF).is_some() {
                 continue;
             }
-            let (value, from) = (self.value_of(program, reg)?, program.ranks[predecessor.index()]);
+            let (value, from) = (self.value_of(func.isa, program, reg)?, program.ranks[predecessor.index()]);
             let Some(&block) = program.blocks.get(from as usize) else { continue };
             let frequency = block.frequency.min(program.blocks[to as usize].frequency);
             let source = program.uses.len();
@@ -312,9 +317,8 @@ pub(super) fn new_use(kind: UseKind, value: u32, inst: Inst, operand: usize, poi
 #[inline]
 fn push_value(program: &mut Program, shape: Shape, point: Point) -> u32 {
     let value = program.values.len() as u32;
-    if shape.bank == Bank::Float {
-        program.widest_float = program.widest_float.max(shape.bytes);
-    }
+    let widest = &mut program.widest[shape.class.index()];
+    *widest = shape.bytes.max(*widest);
     program.values.push(Value {
         shape,
         local: Span::new(point, point + 1),

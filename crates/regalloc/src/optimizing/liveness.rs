@@ -5,7 +5,7 @@
 
 use gisel_mir::analysis::{ControlFlow, refill};
 
-use super::program::*;
+use super::program::{NONE, Point, Program, Span, Value, push_segment};
 
 #[derive(Default)]
 pub(super) struct Liveness {

@@ -4,7 +4,7 @@
 //! give out. A use left on its own is folded into its instruction, or gets a register for that instruction alone.
 
 use super::assign::Assigner;
-use super::program::*;
+use super::program::{NONE, Point, STEP, Span, UseKind, gap_of};
 use super::ranges::{Range, Stage};
 
 impl Assigner<'_> {
@@ -43,7 +43,7 @@ impl Assigner<'_> {
 
     /// Cuts a run into the longest pieces that have a register free.
     pub fn cut_run(&mut self, range: &Range) {
-        let usable = self.bank_of(range) & self.paid_for;
+        let usable = self.usable_by(range) & self.paid_for;
         let mut rest = range.uses;
         while !rest.is_empty() {
             let mut piece = self.take_instruction(&mut rest);

@@ -3,11 +3,34 @@
 //! Values that phis and two-address instructions connect are coalesced into webs. Each web starts as one range, and
 //! is split only when it finds no register: first into regions of blocks, then into runs of uses within a block. The
 //! function is not touched until every range has its place, so a decision that is taken back costs little.
+//!
+//! An example, on a machine with the registers `a` and `b`, which a call overwrites:
+//!
+//! ```text
+//!                                 web {i0, i, next}   web {k}        result
+//! entry:  k = LOAD; i0 = 0        |                   | b            b = LOAD; a = 0
+//! loop:   i = phi(i0, next)       |                   | b
+//!         next = ADD i, k         | a                 | b            a = ADD a, b
+//!         if next < 99 goto loop  |                   | b
+//! exit:   CALL                                        : slot         SPILL b; CALL
+//!         RETURN k                                    | a            a = RELOAD; RETURN a
+//! ```
+//!
+//! | Phase | File | In the example |
+//! |---|---|---|
+//! | Number the instructions, and list each value's uses | `collect` | |
+//! | Find where each value is live | `liveness` | `k` from `entry` to the return |
+//! | Join values into *webs* | `coalesce` | `i0`, `i` and `next` are never live at once, so the phi and the tie need no copy |
+//! | Make a *range* of each web, weighted by its uses | `ranges` | |
+//! | Give each range a register that is free all through it | `assign` | The counter gets `a`. `k` crosses the call, finds none, and waits |
+//! | Split what waits into the *region* of blocks where a register pays, and the rest | `regions` | A minimum cut gives `k` the register `b` in `entry` and `loop`, and puts its store on the edge out of the loop |
+//! | Leave the rest in memory, with a register only for each *run* of uses between calls | `local` | The return reloads `k` where it wants it |
+//! | Add the moves between a web's ranges, and write the registers in | `transfers`, `slots`, `rewrite` | |
 
 mod assign;
 mod coalesce;
 mod collect;
-mod head;
+mod frameless;
 mod liveness;
 mod local;
 mod occupancy;
@@ -20,12 +43,12 @@ mod transfers;
 
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Constraint, Function, Inst, Operand, Unsupported};
 use smallvec::SmallVec;
 
 use super::{FormChange, InstructionForms, RegisterFile, moves};
 use assign::Assigner;
-pub use head::Frameless;
+pub use frameless::Frameless;
 
 /// Allocates for the speed of the code.
 #[derive(Default)]
@@ -33,7 +56,7 @@ pub struct OptimizingAllocator {
     flow: ControlFlow,
     program: program::Program,
     collector: collect::Collector,
-    head: head::HeadSplitter,
+    frameless: frameless::FramelessSplitter,
     liveness: liveness::Liveness,
     coalescer: coalesce::Coalescer,
     ranges: ranges::Ranges,
@@ -60,7 +83,7 @@ impl OptimizingAllocator {
         self.coalescer.run(func, &flow.cfg, forms, program);
         self.ranges.build(program, &self.coalescer);
         if !frameless.blocks.is_empty() {
-            self.head.split(frameless, program, &mut self.ranges);
+            self.frameless.split(frameless, program, &mut self.ranges);
         }
         self.occupancy.reset(program.steps.len() * program::STEP as usize, &self.collector.reservations);
         self.regions.start_function(&flow.cfg, program);

@@ -3,7 +3,7 @@
 //! Blocks are in a reverse postorder that keeps loops in one piece. Each instruction is a step of three points, and
 //! a block's terminators share one step. Moves go on the boundaries before the first and the second point.
 
-use gisel_mir::*;
+use gisel_mir::{Block, Function, Inst, PhysReg, Props, RegClass};
 
 use crate::moves::{Place, Shape};
 
@@ -203,7 +203,8 @@ pub(super) struct Program {
     pub segments: Vec<Span>,
     pub ties: Vec<Tie>,
     pub phi_inputs: Vec<PhiInput>,
-    pub widest_float: u8,
+    /// By class, the size of the largest value.
+    pub widest: [u8; RegClass::LIMIT],
 }
 
 impl Program {

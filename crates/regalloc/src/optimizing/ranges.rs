@@ -1,10 +1,10 @@
 //! Live ranges: the parts of a web that get one register each. What no range with a register covers is in memory.
 
 use gisel_mir::analysis::refill;
-use gisel_mir::*;
+use gisel_mir::{PhysReg, RegClass};
 
 use super::coalesce::Coalescer;
-use super::program::*;
+use super::program::{NONE, Point, Program, STEP, Span, Use, UseKind};
 
 /// Added to every length, so that the weights of short ranges follow their uses and not chance distances.
 const LENGTH_BIAS: f32 = 25.0 * STEP as f32;
@@ -44,7 +44,7 @@ pub(super) struct Range {
     pub is_wide: bool,
     /// Others took its place before assignment began.
     pub is_replaced: bool,
-    pub bank: Bank,
+    pub class: RegClass,
 }
 
 #[derive(Default)]
@@ -149,7 +149,7 @@ impl Ranges {
             has_fixed_use,
             is_replaced: false,
             is_wide: root.web_bytes > 8,
-            bank: root.shape.bank,
+            class: root.shape.class,
         });
         self.list.len() as u32 - 1
     }

@@ -2,11 +2,11 @@
 
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Inst, Position, Props, Reg, RegSet};
 
 use super::assign::Assigner;
 use super::coalesce::Coalescer;
-use super::program::*;
+use super::program::{NONE, Point, Use, UseKind};
 use super::slots::Slots;
 use super::transfers::{Transfers, home};
 use crate::moves::{self, Move, ParallelMove, Place, Shape};
@@ -66,7 +66,7 @@ impl Rewriter {
             moves.flat_map(|step| [step.to, step.from]).chain(folded),
         );
 
-        self.parallel.start_function(assigner.file.allocatable, program.widest_float);
+        self.parallel.start_function(assigner.file.allocatable, program.widest);
         self.emit_moves(assigner);
         self.mend_ties(assigner);
         self.fold(assigner);

@@ -4,10 +4,10 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use gisel_mir::analysis::refill;
-use gisel_mir::*;
+use gisel_mir::{Function, Slot};
 
 use super::coalesce::Coalescer;
-use super::program::*;
+use super::program::{Point, Program, Span};
 use crate::moves::{Place, Shape};
 
 #[derive(Default)]

@@ -4,9 +4,9 @@
 //! for the first time on each path, or once after its definition, whichever runs less.
 
 use gisel_mir::analysis::{Dominators, refill};
-use gisel_mir::*;
+use gisel_mir::{Block, PhysReg, Slot};
 
-use super::program::*;
+use super::program::{GAP, Point, Program, STEP, Span, Value, WRITE, gap_of};
 use super::ranges::Ranges;
 use crate::moves::{Move, Place};
 

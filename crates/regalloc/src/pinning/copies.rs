@@ -3,7 +3,7 @@
 //! A working register is dead at the end of its block, so a short look ahead finds everything that reads it.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Constraint, Function, Inst, Operand, Reg, RegSet};
 use smallvec::SmallVec;
 
 /// How many instructions are searched. The allocator reuses a working register at once, so few are needed.
@@ -23,16 +23,13 @@ pub(super) fn read_in_place(func: &mut Function, copy: Inst) {
 
 /// For a copy to a home: makes the instruction before it write the home. A source that is not among `working_regs`
 /// lives on in other blocks, and has to be written too.
-pub(super) fn write_in_place(func: &mut Function, copy: Inst, working_regs: RegSet) -> Option<()> {
+pub(super) fn write_in_place(func: &mut Function, copy: Inst, working_regs: RegSet) {
     let [home, working] = func.regs(copy);
-    working.physical().filter(|&reg| working_regs.contains(reg))?;
-    let writer = func.previous(copy).filter(|&inst| func.def_count(inst) == 1 && !is_special(func, inst))?;
-    let source = match func.operand(writer, 0) {
-        Operand::Reg(reg, Constraint::Any) if reg == working => None,
-        Operand::Reg(reg, Constraint::Tied(_)) if reg == working => Some(copy_from_home(func, writer, working, home)?),
-        _ => return None,
-    };
-    let readers = movable_readers(func, copy, working, home)?;
+    if !working.physical().is_some_and(|reg| working_regs.contains(reg)) {
+        return;
+    }
+    let Some((writer, source)) = movable_writer(func, copy, working, home) else { return };
+    let Some(readers) = movable_readers(func, copy, working, home) else { return };
     redirect(func, &readers, home);
     let renamed = if source.is_some() { func.operands(writer).len() } else { 1 };
     for index in 0..renamed {
@@ -41,7 +38,18 @@ pub(super) fn write_in_place(func: &mut Function, copy: Inst, working_regs: RegS
         }
     }
     source.into_iter().chain([copy]).for_each(|inst| func.erase(inst));
-    Some(())
+}
+
+/// The instruction before `copy`, if it can write `home` instead, with the copy that fills its tied input.
+fn movable_writer(func: &Function, copy: Inst, working: Reg, home: Reg) -> Option<(Inst, Option<Inst>)> {
+    let writer = func.previous(copy).filter(|&inst| func.def_count(inst) == 1 && !is_special(func, inst))?;
+    match func.operand(writer, 0) {
+        Operand::Reg(reg, Constraint::Any) if reg == working => Some((writer, None)),
+        Operand::Reg(reg, Constraint::Tied(_)) if reg == working => {
+            Some((writer, Some(copy_from_home(func, writer, working, home)?)))
+        }
+        _ => None,
+    }
 }
 
 /// The copy that fills `working` from `home` for `reader` alone, if the home still has that value there.
@@ -73,7 +81,7 @@ fn movable_readers(func: &Function, copy: Inst, working: Reg, home: Reg) -> Opti
                     }
                     readers.push((inst, index));
                 }
-                Operand::Clobbers(regs) => is_dead |= working.physical().is_some_and(|reg| regs.contains(reg)),
+                Operand::Clobbers(regs) => is_dead |= working.physical().is_some_and(|reg| regs.get().contains(reg)),
                 _ => {}
             }
         }

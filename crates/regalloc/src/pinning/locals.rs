@@ -5,12 +5,12 @@
 
 use gisel_mir::analysis::refill;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Align, Anchor, Function, Inst, Legality, Operand, Reg, RegClass, Slot, SlotData, SlotKind, Type};
 
 use super::{Pinning, SAVING_COST, Usage};
 use crate::RegisterFile;
 
-/// How many registers of a bank the allocator is expected to take in a function without calls.
+/// How many registers of a class the allocator is expected to take in a function without calls.
 const WORKING_REGISTERS: u32 = 4;
 
 #[derive(Clone, Copy, Default)]
@@ -68,7 +68,7 @@ impl Pinning {
         let Some((Anchor::Slot(slot), 0)) = func.address_of(address) else { return };
         let (local, ty) = (&mut self.locals[slot.index()], func.ty(value));
         let is_whole = access.bits == ty.bits() && u64::from(access.bits) == 8 * func.slots[slot.index()].size;
-        let is_alike = local.ty.replace(ty).is_none_or(|last| last.bank() == ty.bank());
+        let is_alike = local.ty.replace(ty).is_none_or(|last| func.isa.class_of(last) == func.isa.class_of(ty));
         local.usage.is_barred |= !(is_whole && is_alike && access.is_plain() && legality.is_legal(G_LOAD, ty, ty));
         local.usage.add(self.heat.of(func.block_of(inst)));
         self.accesses.push((inst, slot));
@@ -93,16 +93,17 @@ impl Pinning {
     }
 
     fn choose(&mut self, func: &mut Function, file: &RegisterFile, has_calls: bool) {
-        // For each bank, the registers left that need no saving, and those that do.
-        let mut left = [Bank::General, Bank::Float].map(|bank| {
-            let regs = file.allocatable & RegSet::bank(bank);
+        // For each class, the registers left that need no saving, and those that do.
+        let mut left = [(0, 0); RegClass::LIMIT];
+        for (left, class) in left.iter_mut().zip(func.isa.classes) {
+            let regs = file.allocatable & class.members;
             let cheap = if has_calls { 0 } else { (regs - file.callee_saved).len().saturating_sub(WORKING_REGISTERS) };
-            (cheap, (regs & file.callee_saved).len())
-        });
+            *left = (cheap, (regs & file.callee_saved).len());
+        }
         for &(weight, slot) in &self.candidates {
             let local = &mut self.locals[slot.index()];
             let Some(ty) = local.ty else { continue };
-            match &mut left[ty.bank() as usize] {
+            match &mut left[func.isa.class_of(ty).index()] {
                 (cheap @ 1.., _) => *cheap -= 1,
                 (_, saved @ 1..) if weight >= SAVING_COST => *saved -= 1,
                 _ => continue,

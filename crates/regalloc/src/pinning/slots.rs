@@ -2,7 +2,7 @@
 
 use gisel_mir::analysis::refill;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Align, Anchor, Function, Inst, Isa, Operand, PhysReg, RegClass, RegSet, Slot, SlotKind, operands};
 
 use super::{Pinning, SAVING_COST, Usage, copies};
 use crate::RegisterFile;
@@ -10,8 +10,8 @@ use crate::RegisterFile;
 #[derive(Clone, Copy, Default)]
 pub(super) struct SpillSlot {
     usage: Usage,
-    /// The bank of its last access. The allocator may reuse a slot for a value of another bank.
-    bank: Option<Bank>,
+    /// The class of its last access. The allocator may reuse a slot for a value of another class.
+    class: Option<RegClass>,
     home: Option<PhysReg>,
 }
 
@@ -38,7 +38,7 @@ impl Pinning {
             list.push(inst);
         }
         self.reloads.iter().for_each(|&copy| copies::read_in_place(func, copy));
-        self.spills.iter().for_each(|&copy| _ = copies::write_in_place(func, copy, working));
+        self.spills.iter().for_each(|&copy| copies::write_in_place(func, copy, working));
         for (slot, _) in func.slots.iter_mut().zip(&self.slots).filter(|(_, state)| state.home.is_some()) {
             (slot.size, slot.align) = (0, Align::ONE);
         }
@@ -54,9 +54,10 @@ impl Pinning {
                 && let &[Operand::Reg(reg, _), Operand::Address { anchor: Anchor::Slot(slot), .. }] =
                     func.operands(inst)
             {
-                let (state, bank) = (&mut self.slots[slot.index()], reg.physical().map(PhysReg::bank));
-                state.usage.is_barred |= state.usage.count > 0 && state.bank != bank;
-                state.bank = bank;
+                let (state, class) =
+                    (&mut self.slots[slot.index()], reg.physical().map(|reg| func.isa.class_with(reg)));
+                state.usage.is_barred |= state.usage.count > 0 && state.class != class;
+                state.class = class;
                 state.usage.add(self.heat.of(func.block_of(inst)));
                 self.accesses.push((inst, slot));
             }
@@ -74,7 +75,7 @@ impl Pinning {
         self.sort_candidates();
         for &(weight, slot) in &self.candidates {
             let state = &mut self.slots[slot.index()];
-            let regs = state.bank.map_or(RegSet::EMPTY, |bank| free & RegSet::bank(bank));
+            let regs = state.class.map_or(RegSet::EMPTY, |class| free & interchangeable(func.isa, class));
             state.home = (regs - callee_saved).first().or(regs.first().filter(|_| weight >= SAVING_COST));
             if let Some(home) = state.home {
                 free.remove(home);
@@ -82,4 +83,12 @@ impl Pinning {
             }
         }
     }
+}
+
+/// The registers that `class` has in common with each class that it overlaps. An allocated register does not tell
+/// which of those its value had.
+fn interchangeable(isa: &Isa, class: RegClass) -> RegSet {
+    let members = isa.members(class);
+    let sharers = isa.classes.iter().filter(|other| !(other.members & members).is_empty());
+    sharers.fold(members, |common, other| common & other.members)
 }

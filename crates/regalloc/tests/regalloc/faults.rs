@@ -1,7 +1,9 @@
 //! The checker has to notice each way in which an allocation can go wrong.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Block, CallData, Constraint, Function, Inst, Opcode, Operand, PhysReg, Position, RegSet, Type, operands,
+};
 use gisel_regalloc::{Checker, FastAllocator};
 
 use crate::machine::*;
@@ -9,9 +11,9 @@ use crate::machine::*;
 /// What the checker says once `damage` is done to the allocation of this function:
 ///
 ///     entry: a, b, v = ARGUMENTS; c = SUBTRACT a, b; d = early WORK c; CALL
-///     next:  WORK c, d, v; RETURN
+///     next:  COMPARE; TEST; WORK c, d, v; RETURN
 fn verdict(damage: impl FnOnce(&mut Function)) -> String {
-    let (mut func, file) = (empty_function(), register_file(false));
+    let (mut func, file) = (empty_function(), register_file(9));
     let [entry, next] = [func.new_block(), func.new_block()].map(Position::End);
     let [a, b, c, d] = [(); 4].map(|()| func.new_reg(Type::I64));
     let (vector, site) = (func.new_reg(Type::I32.with_lanes(4)), func.new_call(CallData::default()));
@@ -19,8 +21,10 @@ fn verdict(damage: impl FnOnce(&mut Function)) -> String {
     func.insert_operands(entry, ARGUMENTS, 3, &arguments);
     func.insert_operands(entry, SUBTRACT, 1, &[Operand::Reg(c, Constraint::Tied(1)), a.into(), b.into()]);
     func.insert_operands(entry, WORK, 1, &[Operand::Reg(d, Constraint::Early), c.into()]);
-    func.insert(entry, CALL, &[], &[a.into(), Operand::Clobbers(CALL_CLOBBERS), Operand::Call(site)]);
+    func.insert(entry, CALL, &[], &[a.into(), Operand::clobbers(CALL_CLOBBERS), Operand::Call(site)]);
     func.insert(entry, G_BR, &[], operands![Block(1)]);
+    func.insert(next, COMPARE, &[], &[]);
+    func.insert(next, TEST, &[], &[]);
     func.insert(next, WORK, &[], operands![c, d, vector]);
     func.insert(next, RETURN, &[], &[]);
 
@@ -47,7 +51,7 @@ fn assert_caught(problem: &str, damage: impl FnOnce(&mut Function)) {
 /// Keeps the last input of the final `WORK`, or its first, in `reg` across the call, in place of its slot.
 fn carry_across_call(func: &mut Function, input: usize, reg: PhysReg, bytes: i64) {
     let user = func.previous(find(func, RETURN)).expect("the last WORK");
-    let reload = func.insts(Block(1)).find(|&inst| func.reg(inst, 0) == func.reg(user, input)).expect("a reload");
+    let reload = func.insts(Block(1)).find(|&inst| func.defs(inst).eq([func.reg(user, input)])).expect("a reload");
     func.insert(Position::Before(find(func, CALL)), RELOAD, &[reg.reg()], &[func.operand(reload, 1)]);
     func.insert(Position::Before(user), COPY, &[func.reg(user, input)], operands![reg, bytes]);
 }
@@ -59,6 +63,13 @@ fn lost_values() {
     assert_caught("CALL, instruction", |func| carry_across_call(func, 0, GENERAL[6], 8));
     assert_caught("CALL, instruction", |func| carry_across_call(func, 2, FLOAT[4], 16));
     assert_caught("COPY, instruction", |func| carry_across_call(func, 0, GENERAL[5], 4));
+}
+
+#[test]
+fn lost_flags() {
+    assert_caught("without the condition", |func| {
+        func.insert(Position::Before(find(func, TEST)), ZERO, &[GENERAL[8].reg()], &[]);
+    });
 }
 
 #[test]
@@ -77,6 +88,7 @@ fn broken_constraints() {
     assert_caught("misses a fixed register", set(ARGUMENTS, 0, GENERAL[8]));
     assert_caught("may not use", set(SUBTRACT, 2, STACK_POINTER));
     assert_caught("may not use", set(SUBTRACT, 2, FLOAT[1]));
+    assert_caught("may not use", set(SUBTRACT, 2, MASK[1]));
     assert_caught("overwrites an input early", |func| {
         let inst = find(func, WORK);
         func.set_reg(inst, 0, func.reg(inst, 1));

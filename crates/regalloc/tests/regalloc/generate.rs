@@ -3,12 +3,15 @@
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::interpret::Random;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{
+    Block, CallData, Constraint, Function, InlineAsm, InlineAsmData, Opcode, Operand, PhysReg, Position, Reg, RegSet,
+    Type, operands,
+};
 
 use crate::machine::*;
 
 const VECTOR: Type = Type::I32.with_lanes(4);
-const TYPES: [Type; 6] = [Type::I32, Type::I32, Type::I64, Type::I64, Type::F64, VECTOR];
+const TYPES: [Type; 8] = [Type::I32, Type::I32, Type::I64, Type::I64, Type::F64, VECTOR, Type::I1, Type::I8];
 
 struct Generator {
     func: Function,
@@ -33,7 +36,11 @@ pub fn function(seed: u32) -> Function {
 }
 
 fn argument_registers(ty: Type) -> &'static [PhysReg] {
-    if ty.bank() == Bank::General { &GENERAL[..3] } else { &FLOAT[..2] }
+    match ty {
+        Type::I1 => &MASK[..2],
+        Type::F64 | VECTOR => &FLOAT[..2],
+        _ => &GENERAL[..3],
+    }
 }
 
 impl Generator {
@@ -198,7 +205,7 @@ impl Generator {
 
     fn call_inputs(&mut self, pad: &[Operand]) -> Vec<Operand> {
         let (callee, site) = (self.value(Type::I64).into(), self.func.new_call(CallData::default()));
-        [&[callee], &self.arguments()[..], &[Operand::Clobbers(CALL_CLOBBERS)], pad, &[Operand::Call(site)]].concat()
+        [&[callee], &self.arguments()[..], &[Operand::clobbers(CALL_CLOBBERS)], pad, &[Operand::Call(site)]].concat()
     }
 
     fn instruction(&mut self) {
@@ -232,7 +239,7 @@ impl Generator {
             16 => {
                 self.func.inline_asms.push(InlineAsmData::default());
                 let (clobbers, asm) = (RegSet::single(fixed[0]), InlineAsm::new(self.func.inline_asms.len() - 1));
-                let inputs = [first.into(), second.into(), Operand::Clobbers(clobbers), Operand::Asm(asm)];
+                let inputs = [first.into(), second.into(), Operand::clobbers(clobbers), Operand::Asm(asm)];
                 self.add(INLINE_ASM, &[(ty, Early)], &inputs);
             }
             _ => {

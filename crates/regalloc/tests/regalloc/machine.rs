@@ -1,6 +1,10 @@
-//! A machine with few registers and every kind of constraint.
+//! A machine with four classes of registers, one within another, and every kind of constraint. A function gets a few
+//! of its registers, or all 77.
 
-use gisel_mir::*;
+use gisel_mir::{
+    Anchor, ClassDesc, Constraint, Function, Inst, InstrDesc, Isa, Opcode, Operand, PhysReg, Props, RegSet, Shape,
+    SimpleType, Slot,
+};
 use gisel_regalloc::{InstructionForms, RegisterFile};
 
 macro_rules! instructions {
@@ -9,13 +13,15 @@ macro_rules! instructions {
         enum Number { $($name,)* }
         $($(#[$doc])* pub const $name: Opcode = Opcode(Opcode::FIRST_TARGET + Number::$name as u16);)*
         const INSTRUCTIONS: &[InstrDesc] = &[$(
-            InstrDesc { name: stringify!($name), props: Props::empty()$(.union(Props::$prop))*, constraints: &[] },
+            InstrDesc::new(stringify!($name), Shape("v*=?*"), Props::empty()$(.union(Props::$prop))*),
         )*];
     };
 }
 
 instructions! {
     CONSTANT [REMATERIALIZABLE],
+    /// A constant that is wrongly made in a way that writes the flags.
+    ZERO [REMATERIALIZABLE WRITES_FLAGS],
     /// Takes any operands.
     WORK [SIDE_EFFECTS],
     /// These three are two-address instructions.
@@ -26,28 +32,52 @@ instructions! {
     /// Any instruction once it has an operand in memory.
     IN_MEMORY [LOADS STORES],
     BRANCH [TERMINATOR],
+    COMPARE [WRITES_FLAGS SIDE_EFFECTS],
+    TEST [READS_FLAGS SIDE_EFFECTS],
 }
 
-pub const GENERAL: [PhysReg; 9] =
-    [PhysReg(0), PhysReg(1), PhysReg(2), PhysReg(3), PhysReg(4), PhysReg(5), PhysReg(6), PhysReg(7), PhysReg(8)];
-pub const FLOAT: [PhysReg; 5] = [PhysReg(32), PhysReg(33), PhysReg(34), PhysReg(35), PhysReg(36)];
-pub const STACK_POINTER: PhysReg = PhysReg(15);
-pub const CALL_CLOBBERS: RegSet =
-    RegSet::of(&[GENERAL[0], GENERAL[1], GENERAL[2], GENERAL[6], FLOAT[0], FLOAT[1], FLOAT[2], FLOAT[3]]);
-
-pub fn register_file(is_cramped: bool) -> RegisterFile {
-    let allocatable = RegSet::of(if is_cramped { &GENERAL[..6] } else { &GENERAL }) | RegSet::of(&FLOAT);
-    RegisterFile {
-        allocatable,
-        order: [&GENERAL, &FLOAT],
-        callee_saved: allocatable - CALL_CLOBBERS,
-        half_preserved: RegSet::single(FLOAT[4]),
+const fn run<const N: usize>(first: u8) -> [PhysReg; N] {
+    let (mut regs, mut index) = ([PhysReg(first); N], 0);
+    while index < N {
+        regs[index] = PhysReg(first + index as u8);
+        index += 1;
     }
+    regs
+}
+
+pub const GENERAL: [PhysReg; 40] = run(0);
+/// Only these general registers can hold a byte.
+pub const BYTE: [PhysReg; 7] = run(0);
+pub const FLOAT: [PhysReg; 32] = run(62);
+pub const MASK: [PhysReg; 5] = run(115);
+pub const STACK_POINTER: PhysReg = PhysReg(50);
+pub const CALL_CLOBBERS: RegSet = RegSet::of(&[GENERAL[0], GENERAL[1], GENERAL[2], GENERAL[6]])
+    .union(RegSet::run(GENERAL[20], GENERAL[39]))
+    .union(RegSet::run(FLOAT[0], FLOAT[3]))
+    .union(RegSet::run(FLOAT[16], FLOAT[31]))
+    .union(RegSet::run(MASK[0], MASK[3]));
+
+static ISA: Isa = Isa::new(
+    INSTRUCTIONS,
+    &[],
+    &[
+        ClassDesc::new("general", &[SimpleType::I32, SimpleType::I64], &GENERAL),
+        ClassDesc::new("float", &[SimpleType::F64, SimpleType::V4I32], &FLOAT),
+        ClassDesc::new("mask", &[SimpleType::I1], &MASK),
+        ClassDesc::new("byte", &[SimpleType::I8], &BYTE),
+    ],
+);
+
+/// With this many general registers. Fewer than all come with five float registers.
+pub fn register_file(general: usize) -> RegisterFile {
+    let float = if general < GENERAL.len() { &FLOAT[..5] } else { &FLOAT };
+    let allocatable = RegSet::of(&GENERAL[..general]) | RegSet::of(float) | RegSet::of(&MASK);
+    RegisterFile { allocatable, callee_saved: allocatable - CALL_CLOBBERS, half_preserved: RegSet::single(FLOAT[4]) }
 }
 
 pub fn empty_function() -> Function {
     let mut func = Function::default();
-    func.isa = &Isa { instructions: INSTRUCTIONS, register_names: &[] };
+    func.isa = &ISA;
     func
 }
 

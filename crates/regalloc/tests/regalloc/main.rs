@@ -6,7 +6,7 @@ mod machine;
 
 use gisel_mir::op::*;
 use gisel_mir::verify::{Stage, verify};
-use gisel_mir::*;
+use gisel_mir::{Function, Inst, Operand, Position, Reg, Type, operands, unsupported};
 use gisel_regalloc::{Checker, FastAllocator, FormChange, OptimizingAllocator, RegisterFile};
 
 use machine::Machine;
@@ -16,11 +16,15 @@ fn seeds() -> std::ops::Range<u32> {
     0..std::env::var("GISEL_SEEDS").map_or(600, |count| count.parse().expect("a number of seeds"))
 }
 
+fn general_registers(seed: u32) -> usize {
+    [6, 9, machine::GENERAL.len()][seed as usize % 3]
+}
+
 /// Allocates every random function with `allocate`, and checks the outcome.
 fn for_each_allocation(mut allocate: impl FnMut(&mut Function, &RegisterFile) -> Vec<(Inst, FormChange)>) {
     let mut checker = Checker::default();
     for seed in seeds() {
-        let (before, file) = (generate::function(seed), machine::register_file(seed % 2 == 0));
+        let (before, file) = (generate::function(seed), machine::register_file(general_registers(seed)));
         verify(&before, Stage::Selected).unwrap_or_else(|fault| panic!("seed {seed}: {fault}\n{before}"));
         checker.snapshot(&before);
         let mut func = before.clone();
@@ -61,6 +65,29 @@ fn optimizing_allocations_are_right() {
 }
 
 #[test]
+fn every_register_of_every_class_is_used_before_anything_spills() {
+    let mut func = machine::empty_function();
+    let (end, file) = (Position::End(func.new_block()), machine::register_file(machine::GENERAL.len()));
+    let counts =
+        [(Type::I64, machine::GENERAL.len()), (Type::F64, machine::FLOAT.len()), (Type::I1, machine::MASK.len())];
+    let types = counts.into_iter().flat_map(|(ty, count)| std::iter::repeat_n(ty, count));
+    let values: Vec<Reg> = types.map(|ty| func.new_reg(ty)).collect();
+    values.iter().for_each(|&value| _ = func.insert(end, machine::WORK, &[value], &[]));
+    values.iter().for_each(|&value| _ = func.insert(end, machine::WORK, &[], operands![value]));
+    func.insert(end, RETURN, &[], &[]);
+
+    let mut checker = Checker::default();
+    checker.snapshot(&func);
+    let (mut fast, mut optimized) = (func.clone(), func.clone());
+    FastAllocator::default().run(&mut fast, &file).unwrap();
+    OptimizingAllocator::default().run(&mut optimized, &file, &Machine, &Default::default()).unwrap();
+    for allocated in [fast, optimized] {
+        assert_eq!(checker.check(&allocated, &file, &[]), Ok(()));
+        assert_eq!((allocated.frame.written.len(), allocated.slots.len()), (77, 0));
+    }
+}
+
+#[test]
 fn an_instruction_with_too_many_inputs_is_refused() {
     let mut func = machine::empty_function();
     let end = Position::End(func.new_block());
@@ -73,7 +100,7 @@ fn an_instruction_with_too_many_inputs_is_refused() {
         .collect();
     func.insert(end, machine::WORK, &[], &inputs);
     func.insert(end, RETURN, &[], &[]);
-    let file = machine::register_file(true);
+    let file = machine::register_file(6);
     let refusal = Err(unsupported!("WORK with too few registers left to allocate"));
     assert_eq!(FastAllocator::default().run(&mut func.clone(), &file), refusal);
     assert_eq!(OptimizingAllocator::default().run(&mut func, &file, &Machine, &Default::default()), refusal);

@@ -4,7 +4,10 @@
 
 use std::collections::BTreeMap;
 
-use super::*;
+use super::{
+    Branch, CandidateSet, Condition, FlagGrant, Hint, Number, Predicate, Rule, Shape, Signature, Sort, Source, Term,
+    TypeCheck, input_position, match_tree, orders, signature,
+};
 
 /// Rust that defines `static RULES: CompiledRules`, to be included where `gisel_combine::matcher::*` is in scope.
 pub fn emit(rules: &[Rule]) -> String {
@@ -67,15 +70,15 @@ impl Emitter<'_> {
     }
 
     fn require(&mut self, condition: String) {
-        self.line(format!("require({condition})?;"));
+        self.line(format!("if !({condition}) {{ return None; }}"));
     }
 
     fn function(mut self, index: usize) -> String {
         self.pattern();
         self.checks();
-        self.line(format!("cx.begin(&INFO[{index}], i0)?;"));
+        self.line(format!("let rewrite = cx.begin(&INFO[{index}], i0)?;"));
         self.result();
-        let header = format!("fn rule_{index}(cx: &mut Rewriter, i0: Inst, swaps: u32) -> Option<()> {{");
+        let header = format!("fn rule_{index}(cx: &mut Rewriter, i0: Inst, swaps: u32) -> Option<Rewrite> {{");
         format!("\n// {:?}\n#[allow(unused_variables, unused_parens)]\n{header}\n{}}}\n", self.rule.name, self.body)
     }
 
@@ -173,7 +176,10 @@ impl Emitter<'_> {
             let inputs = list(&inst.inputs, ", ", |value| format!("v{value}.into()"));
             self.line(format!("let [{results}] = cx.build(op::{}, [{types}], &[{inputs}], f{id});", inst.opcode));
         }
-        self.line(format!("cx.replace(i0, &[{}])", list(&rule.results, ", ", |value| format!("v{value}"))));
+        self.line(format!(
+            "cx.replace(i0, &[{}]); Some(rewrite)",
+            list(&rule.results, ", ", |value| format!("v{value}"))
+        ));
     }
 }
 

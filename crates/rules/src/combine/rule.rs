@@ -123,7 +123,7 @@ pub struct FlagGrant {
 }
 
 /// The bits of `gisel_mir::Flags`.
-pub type FlagSet = u16;
+pub type FlagSet = u32;
 
 impl Source {
     /// Whether such an operand of the pattern is a constant, which the combiner keeps on the right.

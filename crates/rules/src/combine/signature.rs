@@ -1,4 +1,10 @@
-//! The operands of the opcodes that rules can name: those that work lane by lane and touch no memory.
+//! The operands of the opcodes that rules can name: those that the table of opcodes calls provable.
+
+use std::cmp::Ordering;
+use std::sync::LazyLock;
+
+use gisel_opcodes::{GenericDesc, Opcode, Props, Traits};
+use rustc_hash::FxHashMap;
 
 use super::TypeKind;
 
@@ -24,68 +30,51 @@ pub struct Signature {
     /// This input and the next may be exchanged. A compare's predicate is then swapped.
     pub commutes_at: Option<usize>,
     /// How the result's width compares with the input's, for a cast that changes it.
-    pub resizes: Option<std::cmp::Ordering>,
+    pub resizes: Option<Ordering>,
 }
+
+impl Slot {
+    fn of(letter: char) -> Slot {
+        match letter {
+            'I' => Slot::Value(TypeKind::Int),
+            'J' => Slot::Other(TypeKind::Int),
+            'F' => Slot::Value(TypeKind::Float),
+            'G' => Slot::Other(TypeKind::Float),
+            'P' => Slot::Value(TypeKind::Pointer),
+            'T' => Slot::Value(TypeKind::Any),
+            'A' => Slot::Amount,
+            'B' => Slot::Bool,
+            'O' => Slot::Offset,
+            '#' => Slot::Immediate,
+            'c' => Slot::IntPredicate,
+            'd' => Slot::FloatPredicate,
+            _ => unreachable!("no provable opcode has an operand '{letter}'"),
+        }
+    }
+}
+
+static SIGNATURES: LazyLock<FxHashMap<&str, Signature>> = LazyLock::new(|| {
+    let provable = Opcode::all().filter(|opcode| opcode.is(Traits::PROVABLE)).map(Opcode::desc);
+    provable.map(|desc| (desc.name, Signature::new(desc))).collect()
+});
 
 impl Signature {
     pub fn of(opcode: &str) -> Option<Signature> {
-        use Slot::*;
-        use std::cmp::Ordering::{Greater, Less};
-        const ANY: Slot = Value(TypeKind::Any);
-        const INT: Slot = Value(TypeKind::Int);
-        const FLOAT: Slot = Value(TypeKind::Float);
-        const POINTER: Slot = Value(TypeKind::Pointer);
-        const OTHER_INT: Slot = Other(TypeKind::Int);
-        const OTHER_FLOAT: Slot = Other(TypeKind::Float);
-        let plain = |results, inputs| Signature { results, inputs, commutes_at: None, resizes: None };
-        let commuting = |at, results, inputs| Signature { commutes_at: Some(at), ..plain(results, inputs) };
-        let cast = |order, results, inputs| Signature { resizes: Some(order), ..plain(results, inputs) };
-        Some(match opcode.strip_prefix("G_")? {
-            "ADD" | "MUL" | "AND" | "OR" | "XOR" | "UMULH" | "SMULH" | "SMIN" | "SMAX" | "UMIN" | "UMAX"
-            | "UADDSAT" | "SADDSAT" | "ABDS" | "ABDU" => commuting(0, &[INT], &[INT, INT]),
-            "SUB" | "USUBSAT" | "SSUBSAT" | "SDIV" | "UDIV" | "SREM" | "UREM" => plain(&[INT], &[INT, INT]),
-            "SDIVREM" | "UDIVREM" => plain(&[INT, INT], &[INT, INT]),
-            "SHL" | "LSHR" | "ASHR" | "ROTL" | "ROTR" | "USHLSAT" | "SSHLSAT" => plain(&[INT], &[INT, Amount]),
-            "FSHL" | "FSHR" => plain(&[INT], &[INT, INT, Amount]),
-            "UBFX" | "SBFX" => plain(&[INT], &[INT, Amount, Amount]),
-            "UADDO" | "SADDO" | "UMULO" | "SMULO" => commuting(0, &[INT, Bool], &[INT, INT]),
-            "USUBO" | "SSUBO" => plain(&[INT, Bool], &[INT, INT]),
-            "UADDE" | "SADDE" | "USUBE" | "SSUBE" => plain(&[INT, Bool], &[INT, INT, Bool]),
-            "ABS" | "BSWAP" | "BITREVERSE" => plain(&[INT], &[INT]),
-            "FREEZE" => plain(&[ANY], &[ANY]),
-            "CTLZ" | "CTTZ" | "CTLZ_ZERO_UNDEF" | "CTTZ_ZERO_UNDEF" | "CTPOP" => plain(&[INT], &[OTHER_INT]),
-            "SCMP" | "UCMP" => plain(&[INT], &[OTHER_INT, OTHER_INT]),
-            "TRUNC" => cast(Less, &[INT], &[OTHER_INT]),
-            "ANYEXT" | "ZEXT" | "SEXT" => cast(Greater, &[INT], &[OTHER_INT]),
-            "SEXT_INREG" => plain(&[INT], &[INT, Immediate]),
-            "PTR_ADD" | "PTRMASK" => plain(&[POINTER], &[POINTER, Offset]),
-            "PTRTOINT" => plain(&[INT], &[POINTER]),
-            "INTTOPTR" => plain(&[POINTER], &[INT]),
-            "ICMP" => commuting(1, &[Bool], &[IntPredicate, ANY, ANY]),
-            "FCMP" => commuting(1, &[Bool], &[FloatPredicate, FLOAT, FLOAT]),
-            "SELECT" => plain(&[ANY], &[Bool, ANY, ANY]),
-            "FADD" | "FMUL" | "FMINNUM" | "FMAXNUM" | "FMINIMUM" | "FMAXIMUM" | "FMINIMUMNUM" | "FMAXIMUMNUM" => {
-                commuting(0, &[FLOAT], &[FLOAT, FLOAT])
-            }
-            "FSUB" | "FDIV" | "FREM" => plain(&[FLOAT], &[FLOAT, FLOAT]),
-            "FCOPYSIGN" => plain(&[FLOAT], &[FLOAT, OTHER_FLOAT]),
-            "FMA" | "FMAD" | "FMULADD" => commuting(0, &[FLOAT], &[FLOAT, FLOAT, FLOAT]),
-            "FNEG"
-            | "FABS"
-            | "FSQRT"
-            | "FCANONICALIZE"
-            | "FCEIL"
-            | "FFLOOR"
-            | "FRINT"
-            | "FNEARBYINT"
-            | "INTRINSIC_TRUNC"
-            | "INTRINSIC_ROUND"
-            | "INTRINSIC_ROUNDEVEN" => plain(&[FLOAT], &[FLOAT]),
-            "FPEXT" => cast(Greater, &[FLOAT], &[OTHER_FLOAT]),
-            "FPTRUNC" => cast(Less, &[FLOAT], &[OTHER_FLOAT]),
-            "FPTOSI" | "FPTOUI" | "FPTOSI_SAT" | "FPTOUI_SAT" => plain(&[INT], &[FLOAT]),
-            "SITOFP" | "UITOFP" => plain(&[FLOAT], &[INT]),
-            _ => return None,
-        })
+        SIGNATURES.get(opcode).copied()
+    }
+
+    fn new(desc: &GenericDesc) -> Signature {
+        let slots = |letters: &str| &*letters.chars().map(Slot::of).collect::<Vec<_>>().leak();
+        let (results, inputs) = (slots(desc.shape.results()), slots(desc.shape.inputs()));
+        let commutes_at = match inputs[0] {
+            Slot::IntPredicate | Slot::FloatPredicate => Some(1),
+            _ => desc.props.contains(Props::COMMUTATIVE).then_some(0),
+        };
+        let resizes = match desc.traits {
+            traits if traits.contains(Traits::NARROWS) => Some(Ordering::Less),
+            traits if traits.contains(Traits::WIDENS) => Some(Ordering::Greater),
+            _ => None,
+        };
+        Signature { results, inputs, commutes_at, resizes }
     }
 }

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use super::*;
+use super::{Condition, MatchedInst, Number, Predicate, Rule, Source, Term, ValueId, signature};
 
 /// What one load tells of an operand.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,5 +1,6 @@
 //! The tables of opcodes, registers and subtarget features.
 
+use gisel_opcodes::Props;
 use gisel_tablegen::{Record, Result};
 
 use super::put;
@@ -7,22 +8,26 @@ use crate::Target;
 use crate::target::{Instruction, OperandRef, flag, listed};
 
 /// Register numbers are below this.
-const REGISTER_COUNT: usize = 71;
+const REGISTER_COUNT: usize = 127;
 
-const PROPS: &[(&str, &str)] = &[
-    ("isCommutable", "COMMUTATIVE"),
-    ("mayLoad", "LOADS"),
-    ("mayStore", "STORES"),
-    ("hasSideEffects", "SIDE_EFFECTS"),
-    ("mayTrap", "MAY_TRAP"),
-    ("mayRaiseFPException", "FLOAT_ENVIRONMENT"),
-    ("isTerminator", "TERMINATOR"),
-    ("isBarrier", "BARRIER"),
-    ("isCall", "CALL"),
-    ("needsFrame", "NEEDS_FRAME"),
-    ("isReMaterializable", "REMATERIALIZABLE"),
-    ("isPreISelOpcode", "GENERIC"),
+const PROPS: &[(&str, Props)] = &[
+    ("isCommutable", Props::COMMUTATIVE),
+    ("mayLoad", Props::LOADS),
+    ("mayStore", Props::STORES),
+    ("hasSideEffects", Props::SIDE_EFFECTS),
+    ("mayTrap", Props::MAY_TRAP),
+    ("mayRaiseFPException", Props::FLOAT_ENVIRONMENT),
+    ("isTerminator", Props::TERMINATOR),
+    ("isBarrier", Props::BARRIER),
+    ("isCall", Props::CALL.union(Props::NEEDS_FRAME)),
+    ("isReMaterializable", Props::REMATERIALIZABLE),
+    ("isPreISelOpcode", Props::GENERIC),
 ];
+
+struct ValueClass<'a> {
+    record: Record<'a>,
+    numbers: Vec<usize>,
+}
 
 /// The target's own instructions, in the order of their opcodes.
 pub fn opcodes<'t, 'a>(target: &'t Target<'a>) -> Vec<&'t Instruction<'a>> {
@@ -43,16 +48,29 @@ pub fn instructions(target: &Target) -> Result<String> {
         let number = number_of(register.record)?;
         put!(out, "    pub const {}: gisel_mir::PhysReg = gisel_mir::PhysReg({number});", register.name);
     }
-    put!(out, "}}\npub static ISA: gisel_mir::Isa = {{\n    use gisel_mir::{{Constraint::*, *}};");
-    put!(out, "    Isa {{ register_names: &{:?}, instructions: &[", register_names(target)?);
+    let classes = value_classes(target)?;
+    put!(
+        out,
+        "}}\n#[allow(clippy::wildcard_imports)]\npub static ISA: gisel_mir::Isa = {{\n    use gisel_mir::{{Constraint::*, *}};\n    Isa::new(&["
+    );
     for instruction in instructions {
-        let (name, props, constraints) = (instruction.name(), props(instruction)?, constraints(target, instruction)?);
+        let (name, shape) = (instruction.name(), shape(target, instruction, &classes)?);
+        let (props, constraints) = (props(instruction).bits(), constraints(target, instruction)?);
+        let uses = implicit(instruction, &instruction.implicit_uses, &classes)?;
+        let defs = implicit(instruction, &instruction.implicit_defs, &classes)?;
         put!(
             out,
-            "        InstrDesc {{ name: {name:?}, props: Props::empty(){props}, constraints: &[{constraints}] }},"
+            "        InstrDesc {{ name: {name:?}, shape: Shape({shape:?}), props: Props::from_bits_retain({props:#x}),"
         );
+        put!(out, "            constraints: &[{constraints}], implicit_uses: &[{uses}], implicit_defs: &[{defs}] }},");
     }
-    put!(out, "    ] }}\n}};");
+    put!(out, "    ], &{:?}, &[", register_names(target)?);
+    for ValueClass { record, numbers } in &classes {
+        let types: Vec<_> = listed(*record, "RegTypes").map(|ty| ty.name().to_uppercase()).collect();
+        let (name, types, order) = (record.name(), types.join(", SimpleType::"), register_list(numbers));
+        put!(out, "        const {{ ClassDesc::new({name:?}, &[SimpleType::{types}], &[{order}]) }},");
+    }
+    put!(out, "    ])\n}};");
     subtargets(target, &mut out)?;
     Ok(out)
 }
@@ -80,19 +98,59 @@ fn register_names<'a>(target: &Target<'a>) -> Result<Vec<&'a str>> {
     Ok(widest.into_iter().map(|entry| entry.1).collect())
 }
 
-fn props(instruction: &Instruction) -> Result<String> {
-    let record = instruction.record;
-    let mut props: Vec<_> = PROPS.iter().filter(|(field, _)| flag(record, field)).map(|entry| entry.1).collect();
-    for (registers, prop) in [(&instruction.implicit_uses, "READS_FLAGS"), (&instruction.implicit_defs, "WRITES_FLAGS")]
-    {
-        if let Some(other) = registers.iter().find(|register| !register.is_a("FlagsRegister")) {
-            return Err(
-                record.error(format!("'{other}' cannot be implicit; make it an operand, in a class of its own"))
-            );
-        }
-        props.extend(registers.first().map(|_| prop));
+/// The numbers of a class's registers. Any other record has none.
+fn numbers_in<'a>(target: &Target<'a>, class: Record<'a>) -> Result<Vec<usize>> {
+    let members = target.registers.class(class).into_iter().flat_map(|class| &class.members);
+    members.map(|member| number_of(target.registers.all()[member.index()].record)).collect()
+}
+
+fn value_classes<'a>(target: &Target<'a>) -> Result<Vec<ValueClass<'a>>> {
+    let records = target.records.defs_of("ValueClass");
+    records.iter().map(|&record| Ok(ValueClass { record, numbers: numbers_in(target, record)? })).collect()
+}
+
+fn register_list(numbers: &[usize]) -> String {
+    numbers.iter().map(|number| format!("PhysReg({number}), ")).collect()
+}
+
+/// The letters of `gisel_opcodes::Shape`. A part of an operand may be a register in one instruction and an address in
+/// the next, and an access may follow.
+fn shape<'a>(target: &Target<'a>, instruction: &Instruction<'a>, classes: &[ValueClass]) -> Result<String> {
+    let mut letters = Vec::new();
+    for operand in &instruction.operands {
+        let numbers = numbers_in(target, operand.record)?;
+        letters.push(match classes.iter().position(|class| class.numbers.iter().any(|it| numbers.contains(it))) {
+            Some(class) => class.to_string(),
+            None => "?".repeat(operand.width()),
+        });
     }
-    Ok(props.iter().map(|prop| format!(".union(Props::{prop})")).collect())
+    let (results, inputs) = letters.split_at(instruction.record.dag("OutOperandList")?.len());
+    Ok(format!("{}={}?*", results.concat(), inputs.concat()))
+}
+
+fn props(instruction: &Instruction) -> Props {
+    let stated = PROPS.iter().filter(|(field, _)| flag(instruction.record, field));
+    let mut props: Props = stated.map(|entry| entry.1).collect();
+    let (uses, defs) = (&instruction.implicit_uses, &instruction.implicit_defs);
+    props.set(Props::READS_FLAGS, uses.iter().any(|register| register.is_a("FlagsRegister")));
+    props.set(Props::WRITES_FLAGS, defs.iter().any(|register| register.is_a("FlagsRegister")));
+    if uses.iter().chain(defs).any(|register| register.is_a("PartOfFrame")) {
+        props |= Props::NEEDS_FRAME;
+    }
+    props
+}
+
+fn implicit(instruction: &Instruction, registers: &[Record], classes: &[ValueClass]) -> Result<String> {
+    let mut numbers = Vec::new();
+    for &register in registers.iter().filter(|register| !register.is_a("FlagsRegister")) {
+        let number = number_of(register)?;
+        if classes.iter().any(|class| class.numbers.contains(&number)) {
+            let problem = format!("'{register}' cannot be implicit; make it an operand, in a class of its own");
+            return Err(instruction.record.error(problem));
+        }
+        numbers.push(number);
+    }
+    Ok(register_list(&numbers))
 }
 
 /// The constraint of each operand, up to the last that has one.
@@ -122,19 +180,19 @@ fn constraints(target: &Target, instruction: &Instruction) -> Result<String> {
 
 fn subtargets(target: &Target, out: &mut String) -> Result<()> {
     let features = target.records.defs_of("SubtargetFeature");
-    if let Some(extra) = features.get(u64::BITS as usize) {
-        return Err(extra.error("a target can have at most 64 features"));
+    if let Some(extra) = features.get(u128::BITS as usize) {
+        return Err(extra.error("a target can have at most 128 features"));
     }
     // A record can name only earlier ones, so one sweep closes the implications.
-    let mut implied: Vec<u64> = Vec::new();
-    let union = |implied: &[u64], owner, field| {
+    let mut implied: Vec<u128> = Vec::new();
+    let union = |implied: &[u128], owner, field| {
         let numbers = listed(owner, field).filter_map(|feature| features.iter().position(|&known| known == feature));
         numbers.filter_map(|number| implied.get(number)).fold(0, |bits, more| bits | more)
     };
     put!(out, "#[allow(non_upper_case_globals, dead_code)]\npub mod feature {{");
     for (number, &feature) in features.iter().enumerate() {
         implied.push(1 << number | union(&implied, feature, "Implies"));
-        put!(out, "    pub const {feature}: u64 = {:#x};", 1u64 << number);
+        put!(out, "    pub const {feature}: gisel_mir::Features = {:#x};", 1u128 << number);
     }
     put!(out, "}}\npub static SUBTARGETS: gisel_codegen::Subtargets = gisel_codegen::Subtargets {{ features: &[");
     for (feature, implied) in features.iter().zip(&implied) {

@@ -3,6 +3,7 @@
 mod checks;
 mod instructions;
 mod intrinsics;
+mod nodes;
 mod selector;
 mod steps;
 mod tree;
@@ -29,7 +30,8 @@ const BASE_FILES: [(&str, &str); 5] = [
 
 /// A loader that has the base files.
 pub fn loader() -> Loader {
-    BASE_FILES.into_iter().fold(Loader::new(), |loader, (name, text)| loader.embed(name, text))
+    let loader = Loader::new().embed("gisel/Opcodes.td", nodes::text());
+    BASE_FILES.into_iter().fold(loader, |loader, (name, text)| loader.embed(name, text))
 }
 
 /// The whole of a target's build script. It loads the top file, which includes others from its own folder, and writes

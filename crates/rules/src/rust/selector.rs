@@ -11,7 +11,7 @@ use crate::target::{listed, text};
 use crate::{Op, Pattern, Patterns, Target, import};
 
 /// Generated code is not held to the lints that help people.
-const ALLOW: &str = "#[allow(unused, unreachable_code, unreachable_patterns, clippy::all)]";
+const ALLOW: &str = "#[allow(unused, unreachable_code, unreachable_patterns, clippy::all, clippy::wildcard_imports)]";
 const PRELUDE: &str = "use gisel_codegen::select::{Rule, Selector, Step};\nuse gisel_mir::*;\nuse super::*;\nuse crate::{feature, op, reg};";
 
 /// The key of the rules that place constants.

@@ -2,6 +2,7 @@
 
 use gisel_emit::elf_constants::*;
 use gisel_emit::names::AnchorName;
+use gisel_mir::machine::Step;
 use gisel_mir::{Anchor, Inst, Opcode, Operand};
 
 use super::Writer;
@@ -75,6 +76,7 @@ impl Writer<'_> {
         self.put_relocated(&relative_to_itself(LEA64, RAX.number()), reference);
         self.out.relocate(R_X86_64_TLSDESC_CALL, anchor, 0);
         self.out.bytes.extend(CALL_THROUGH_RAX);
+        self.out.record(Step::Call);
         let name = AnchorName { module: self.cx.module, func: self.func, anchor };
         self.out.print(format_args!("\tcallq\t*{name}@TLSCALL(%rax)"));
         let thread_pointer = Memory { segment: Memory::FS, ..Memory::at(Memory::NONE, 0) };

@@ -4,10 +4,10 @@
 use gisel_codegen::Context;
 use gisel_codegen::frame::{FrameLayout, NearEnd, SlotPlace, needs_realignment};
 use gisel_legalize::calls::STACK_ALIGN;
-use gisel_mir::*;
-use gisel_regalloc::RegisterFile;
+use gisel_mir::{Align, Function, PhysReg, RegSet, Slot, SlotKind, Unsupported, unsupported};
+use gisel_regalloc::{Contract, RegisterFile};
 
-use crate::convention::{self, ALL_REGISTERS, GENERAL_REGISTERS, VECTOR_REGISTERS, VECTORS};
+use crate::convention::{self, ALL_REGISTERS, VECTORS};
 use crate::feature;
 use crate::reg::*;
 
@@ -53,12 +53,25 @@ pub fn register_file(cx: Context, func: &Function) -> RegisterFile {
     if is_realigned && func.frame.has_dynamic_stack {
         allocatable.remove(BASE_POINTER);
     }
-    RegisterFile {
-        allocatable,
-        order: [&GENERAL_REGISTERS, &VECTOR_REGISTERS],
-        callee_saved: convention::saved_by(func),
-        half_preserved: RegSet::EMPTY,
+    RegisterFile { allocatable, callee_saved: convention::saved_by(func), half_preserved: RegSet::EMPTY }
+}
+
+pub fn contract(cx: Context, func: &Function) -> Contract {
+    let saved = if cx.attributes.naked { RegSet::EMPTY } else { convention::saved_by(func) };
+    let size = |reg| if VECTORS.contains(reg) { vector_bytes(func) } else { 8 };
+    Contract {
+        stack_pointer: RSP,
+        stack_align: if cx.attributes.naked { Align::ONE } else { STACK_ALIGN },
+        return_address_bytes: 8,
+        link_register: None,
+        red_zone: if cx.attributes.no_red_zone { 0 } else { RED_ZONE },
+        scratch: RegSet::EMPTY,
+        preserved: saved.iter().map(|reg| (reg, size(reg))).collect(),
     }
+}
+
+fn vector_bytes(func: &Function) -> u32 {
+    if func.features & feature::AVX != 0 { 32 } else { 16 }
 }
 
 impl Frame {
@@ -77,7 +90,7 @@ impl Frame {
         if has_base_pointer {
             saved.insert(BASE_POINTER);
         }
-        let vector_bytes = if func.features & feature::AVX != 0 { 32 } else { 16 };
+        let vector_bytes = vector_bytes(func).into();
         let save = |reg| (reg, func.new_slot(vector_bytes, STACK_ALIGN, SlotKind::Spill));
         let saved_vectors = (saved & VECTORS).iter().map(save).collect();
         let pushed = saved - VECTORS;

@@ -6,6 +6,7 @@ mod frame;
 mod operands;
 mod prologue;
 mod pseudos;
+mod steps;
 
 use gisel_codegen::Context;
 use gisel_codegen::emission::{self, Emitter};
@@ -13,13 +14,13 @@ use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::inline_asm::InlineAssembler;
 use gisel_emit::elf_constants::*;
 use gisel_emit::{Assembler, CodeLabel, Format, FramePlace};
-use gisel_mir::*;
+use gisel_mir::{Align, Block, Function, Inst, Operand, PhysReg, Slot, Unsupported};
 
-use crate::machine::Code;
+use crate::machine::{Code, Condition};
 use crate::op::*;
 use crate::{feature, flags, protection};
 use frame::Frame;
-pub use frame::register_file;
+pub use frame::{contract, register_file};
 pub(crate) use prologue::dwarf_number;
 
 pub static FORMAT: Format = Format {
@@ -111,7 +112,7 @@ impl Emitter for Writer<'_> {
         let (opcode, operands) = (self.func.opcode(inst), self.func.operands(inst));
         match (opcode, operands) {
             (JCC, &[Operand::Block(target, _), Operand::Imm(condition)]) => {
-                self.out.branch(condition as u32, CodeLabel::of(target));
+                self.branch(Condition::from_number(condition), CodeLabel::of(target));
             }
             (G_BR, &[Operand::Block(target, _)]) => self.out.branch(branches::ALWAYS, CodeLabel::of(target)),
             (MOV32ri, &[result, Operand::Imm(0)]) if flags::are_dead_after(self.func, inst) => {

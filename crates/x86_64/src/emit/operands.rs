@@ -1,12 +1,14 @@
 //! Fills in a [`Code`] from MIR operands, and writes it with its relocation.
 
+use gisel_emit::CodeLabel;
 use gisel_emit::elf_constants::*;
 use gisel_emit::names::AnchorName;
-use gisel_mir::*;
+use gisel_mir::machine::Step;
+use gisel_mir::{Anchor, Opcode, Operand, PhysReg, Reg};
 
 use super::Writer;
 use crate::address::{Address, modifier};
-use crate::machine::{self, Code, Memory, Symbolic};
+use crate::machine::{self, Code, Condition, Memory, Symbolic};
 use crate::tables::{Encoding, Layout};
 
 /// What the linker puts in an instruction's 32-bit field.
@@ -102,6 +104,7 @@ impl Writer<'_> {
         if self.out.listing.is_some() {
             self.list(code, "");
         }
+        self.record(code);
     }
 
     pub fn put_relocated(&mut self, code: &Code, reference: Reference) {
@@ -117,6 +120,21 @@ impl Writer<'_> {
             let name = AnchorName { module: self.cx.module, func: self.func, anchor };
             self.list(code, &if offset == 0 { format!("{name}{suffix}") } else { format!("{name}{suffix}{offset:+}") });
         }
+        self.record(code);
+    }
+
+    #[inline]
+    fn record(&mut self, code: &Code) {
+        if let Some(steps) = &mut self.out.steps {
+            super::steps::record(code, steps);
+        }
+    }
+
+    /// Jumps to `target` if `condition` holds.
+    #[inline]
+    pub fn branch(&mut self, condition: Condition, target: CodeLabel) {
+        self.out.record(Step::Read(PhysReg::FLAGS));
+        self.out.branch(condition as u32, target);
     }
 
     /// Prefixes that belong to no instruction's description.

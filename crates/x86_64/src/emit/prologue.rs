@@ -1,7 +1,7 @@
 //! Prologues and epilogues. The unwind table follows every step, so a signal can arrive anywhere.
 
 use gisel_emit::Cfi;
-use gisel_mir::*;
+use gisel_mir::{FrameState, Inst, Opcode, PhysReg};
 
 use super::Writer;
 use super::branches::ALWAYS;
@@ -83,7 +83,7 @@ impl Writer<'_> {
         let (again, done) = (self.out.here(), self.out.new_label());
         self.put_immediate(SUB64ri, RSP, interval.into());
         self.put(&Code::registers(CMP64rr, SCRATCH.number(), RSP.number()));
-        self.out.branch(Condition::Below as u32, done);
+        self.branch(Condition::Below, done);
         self.put(&Code::with_memory(MOV32mi, 0, Memory::at(RSP.number(), 0)));
         self.out.branch(ALWAYS, again);
         self.out.bind(done);

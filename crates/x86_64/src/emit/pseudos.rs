@@ -1,7 +1,7 @@
 //! Expands the pseudo instructions that are left after allocation.
 
 use gisel_codegen::inline_asm::Surroundings;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Bank, Flags, Inst, Opcode, Operand, PhysReg, Reg, RegSet, Slot, Unsupported, unsupported};
 
 use super::Writer;
 use super::calls::{CALLS, JUMPS, NO_TRACKING};
@@ -10,7 +10,6 @@ use super::operands::number;
 use crate::machine::{Code, Condition, Memory};
 use crate::op::*;
 use crate::reg::{RAX, RBP, RDX};
-use crate::select::CLEARS_UPPER_HALVES;
 use crate::tables::vex_form;
 
 const ADDRESS_SIZE: u8 = 0x67;
@@ -57,7 +56,7 @@ impl Writer<'_> {
             }
             (CMOV_VECTOR, &[result, _, src, Operand::Imm(condition), Operand::Imm(bytes)]) => {
                 let after = self.out.new_label();
-                self.out.branch(Condition::from_number(condition).inverse() as u32, after);
+                self.branch(Condition::from_number(condition).inverse(), after);
                 self.copy(physical(result), physical(src), bytes);
                 self.out.bind(after);
             }
@@ -74,7 +73,7 @@ impl Writer<'_> {
     fn divide(&mut self, divisor: u8, is_signed: bool) {
         let (short, done, upper) = (self.out.new_label(), self.out.new_label(), RDX.number());
         self.put(&Code::registers(TEST32rr, upper, upper));
-        self.out.branch(Condition::Equal as u32, short);
+        self.branch(Condition::Equal, short);
         self.put(&if is_signed { Code::new(CQO) } else { Code::registers(XOR32rr, upper, upper) });
         self.put(&Code::registers(if is_signed { IDIV64 } else { DIV64 }, 0, divisor));
         self.out.branch(super::branches::ALWAYS, done);
@@ -110,7 +109,7 @@ impl Writer<'_> {
     }
 
     pub fn clear_upper_halves(&mut self, inst: Inst) {
-        if self.has_avx && self.func.flags(inst).contains(CLEARS_UPPER_HALVES) {
+        if self.has_avx && self.func.flags(inst).contains(Flags::CLEARUPPER) {
             self.put(&Code::new(VZEROUPPER));
         }
     }

@@ -1,7 +1,7 @@
 //! What the letters of x86's constraints allow.
 
 use gisel_codegen::inline_asm::{Constraints, IntegerConstant, Meaning};
-use gisel_mir::*;
+use gisel_mir::{Bank, Builder, Features, PhysReg, Reg, RegSet, Type, operands};
 
 use super::{operands, spellings};
 use crate::feature;
@@ -71,7 +71,7 @@ impl Constraints for crate::X86_64 {
         })
     }
 
-    fn widest_vector_bits(&self, features: u64) -> u32 {
+    fn widest_vector_bits(&self, features: Features) -> u32 {
         if features & feature::AVX != 0 { 256 } else { 128 }
     }
 

@@ -114,11 +114,11 @@ impl Match {
     fn new(code: Code, operands: &[Operand], is_intel: bool) -> Option<Match> {
         let slots = Some(Syntax::of(code.opcode).operands()).filter(|slots| slots.len() == operands.len())?;
         let mut found = Match { code, place: None, late: None, is_branch: false };
-        slots.iter().zip(operands).try_for_each(|(&slot, operand)| found.fill(slot, operand, is_intel))?;
-        (!found.mixes_high_byte_with_rex(operands)).then_some(found)
+        let fits = slots.iter().zip(operands).all(|(&slot, operand)| found.fill(slot, operand, is_intel));
+        (fits && !found.mixes_high_byte_with_rex(operands)).then_some(found)
     }
 
-    fn fill(&mut self, Slot { kind, field }: Slot, operand: &Operand, is_intel: bool) -> Option<()> {
+    fn fill(&mut self, Slot { kind, field }: Slot, operand: &Operand, is_intel: bool) -> bool {
         match (kind, operand) {
             (Kind::StackTop, Operand::Register(Kind::Stack, 0)) => {}
             (_, &Operand::Register(given, number)) if given == kind => match field {
@@ -126,39 +126,42 @@ impl Match {
                 Field::Rm => self.code.rm = number,
                 Field::Vvvv => self.code.vvvv = number,
                 Field::Is4 | Field::Immediate => self.code.immediate = i64::from(number << 4),
-                Field::Fixed(only) => (only == number).then_some(())?,
+                Field::Fixed(only) => return only == number,
             },
             (Kind::Immediate(bytes), Operand::Immediate(Expression { constant: Some(value), .. })) => {
                 let spare = 64 - 8 * u32::from(bytes);
                 self.code.immediate = value << spare >> spare;
                 let is_exact = bytes != 4 || !extends(self.code.opcode) || self.code.immediate == *value;
-                (fits(*value, bytes) && is_exact).then_some(())?;
+                return fits(*value, bytes) && is_exact;
             }
             (Kind::Immediate(_), Operand::Immediate(value)) | (Kind::Target, Operand::Bare(value)) => {
                 (self.code.symbolic, self.late) = (Symbolic::Immediate, Some(value.clone()));
                 self.is_branch = kind == Kind::Target;
             }
             (Kind::Memory(bytes), Operand::Memory(place)) if bytes == 0 || [0, bytes].contains(&place.bytes) => {
-                self.set_place(place.clone())?;
+                return self.set_place(place.clone());
             }
-            (Kind::Memory(_), Operand::Bare(address)) if !is_intel => self.set_place(Place::at(address.clone()))?,
-            _ => return None,
+            (Kind::Memory(_), Operand::Bare(address)) if !is_intel => {
+                return self.set_place(Place::at(address.clone()));
+            }
+            _ => return false,
         }
-        Some(())
+        true
     }
 
-    fn set_place(&mut self, place: Place) -> Option<()> {
+    fn set_place(&mut self, place: Place) -> bool {
         // Only 32 bits of the sum count if the address, or the result of `lea`, has no more.
-        let wraps = place.is_short || Syntax::of(self.code.opcode).att == "leal";
+        let wraps = place.is_short || self.code.opcode == crate::op::LEA32;
         let displacement = match place.displacement.constant {
             Some(value) if wraps && fits(value, 4) => value as i32,
-            Some(value) => value.try_into().ok()?,
+            Some(value) if i32::try_from(value).is_ok() => value as i32,
+            Some(_) => return false,
             // It gets the long form, and is cleared later.
             None => i32::MAX,
         };
         self.code.memory = Memory { displacement, ..place.memory };
         self.place = Some(place);
-        Some(())
+        true
     }
 
     /// Under a REX prefix, the numbers of `ah` to `bh` mean other registers.

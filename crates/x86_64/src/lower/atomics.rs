@@ -1,6 +1,6 @@
 //! Atomic accesses of 128 bits.
 
-use gisel_mir::*;
+use gisel_mir::{Builder, Function, Inst, MemAccess, Ordering, Reg, Type, operands};
 
 use crate::address::Address;
 use crate::feature;

@@ -1,7 +1,7 @@
 //! Comparisons, and what is done with their masks.
 
 use gisel_legalize::Custom;
-use gisel_mir::*;
+use gisel_mir::{Builder, Flags, FloatPredicate, Inst, IntPredicate, Opcode, Operand, Reg, Type, low_mask, operands};
 
 use super::vector::{Vectors, picks, retype};
 use crate::feature;

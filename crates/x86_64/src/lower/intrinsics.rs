@@ -2,7 +2,9 @@
 
 use gisel_legalize::Custom;
 use gisel_mir::intrinsic::{self, Call};
-use gisel_mir::*;
+use gisel_mir::{
+    Align, Builder, Inst, IntPredicate, MemAccess, Opcode, Operand, Reg, Type, Unsupported, operands, unsupported,
+};
 
 use super::vector::retype;
 use crate::address::Address;
@@ -46,7 +48,7 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
             instruction(b, opcode, &[Type::I32], &arguments);
             vec![flag(b, condition)]
         }
-        Action::ClearsVectors(opcode) => instruction(b, opcode, &[], &[Operand::Clobbers(VECTORS)]),
+        Action::ClearsVectors(opcode) => instruction(b, opcode, &[], &[Operand::clobbers(VECTORS)]),
         Action::Carry(opcode) => {
             let carry = b.icmp_imm(IntPredicate::Ne, regs[0], 0);
             let [value, carry] = b.values(opcode, [types[1], Type::I1], operands![regs[1], regs[2], carry]);

@@ -1,7 +1,7 @@
 //! Moves values into and out of vector lanes, and converts the low lanes of a vector.
 
 use gisel_legalize::Custom;
-use gisel_mir::*;
+use gisel_mir::{Builder, Inst, Opcode, Reg, SimpleType, Type, operands};
 
 use super::vector::{Vectors, picks, retype};
 use crate::feature;

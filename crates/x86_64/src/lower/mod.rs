@@ -16,7 +16,7 @@ pub mod x87;
 
 use gisel_legalize::{Custom, Lowering};
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Builder, Inst, MemAccess, Opcode, Reg, Type, Unsupported};
 
 pub use compares::float_test;
 use vector::Vectors;

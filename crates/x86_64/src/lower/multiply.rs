@@ -1,7 +1,7 @@
 //! The vector multiplications that are no single instruction. Most are made of `pmuludq`, which multiplies the even
 //! 32-bit lanes into 64 bits each.
 
-use gisel_mir::*;
+use gisel_mir::{Function, Inst, Opcode, Reg};
 
 use super::vector::{Vectors, picks};
 use crate::feature;

@@ -1,7 +1,7 @@
 //! The rounding mode, which the x87 and SSE units each keep in two bits of a control register. They count nearest,
 //! down, up and toward zero, where `FLT_ROUNDS` counts toward zero, nearest, up and down.
 
-use gisel_mir::*;
+use gisel_mir::{Builder, Reg, Type};
 
 use super::scratch::{Scratch, stored_by};
 use crate::op::*;

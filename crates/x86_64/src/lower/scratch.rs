@@ -1,6 +1,6 @@
 //! Memory that passes a value to or from an instruction that takes no register, such as the x87 unit's.
 
-use gisel_mir::*;
+use gisel_mir::{Align, Anchor, Builder, MemAccess, MemFlags, Opcode, Reg, Slot, SlotKind, Type};
 
 use crate::address::Address;
 

@@ -1,6 +1,6 @@
 //! Vector shifts. SSE moves all lanes by one count, has no shift of bytes, and no arithmetic one of 64-bit lanes.
 
-use gisel_mir::*;
+use gisel_mir::{Inst, Opcode, Reg, operands};
 
 use super::vector::{Vectors, picks};
 use crate::feature;

@@ -1,7 +1,7 @@
 //! Shuffles within 128 bits. A mask names bytes here, whatever the lanes are, and is tried against what each
 //! instruction can do, the cheapest first. In a 256-bit register both halves get the same shuffle.
 
-use gisel_mir::*;
+use gisel_mir::{Reg, Type, operands};
 
 use super::vector::{Vectors, picks};
 use crate::feature;

@@ -1,6 +1,6 @@
 //! Frames and counters.
 
-use gisel_mir::*;
+use gisel_mir::{Align, Anchor, Builder, MemAccess, Opcode, Operand, Reg, SlotKind, Type, operands};
 
 use crate::op::*;
 use crate::reg::RBP;

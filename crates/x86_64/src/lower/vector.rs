@@ -1,6 +1,6 @@
 //! Builds vector instructions. They take registers of any type, so one type serves for a whole sequence.
 
-use gisel_mir::*;
+use gisel_mir::{Builder, Features, Opcode, Operand, Reg, Type, operands};
 
 use crate::feature;
 use crate::op::*;
@@ -33,7 +33,7 @@ impl<'b, 'f> Vectors<'b, 'f> {
         self.of(self.ty.with_lanes(128 / self.ty.lane_bits()))
     }
 
-    pub fn has(&self, feature: u64) -> bool {
+    pub fn has(&self, feature: Features) -> bool {
         self.b.func.features & feature != 0
     }
 

@@ -1,7 +1,7 @@
 //! Where shuffles start. Most 256-bit instructions work on each half by itself, so a shuffle that crosses halves
 //! takes one of the few that do not, or is done half by half.
 
-use gisel_mir::*;
+use gisel_mir::{Inst, Reg, operands};
 
 use super::shuffles::{Mask, shuffle};
 use super::vector::{Vectors, picks};

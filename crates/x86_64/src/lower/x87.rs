@@ -2,7 +2,7 @@
 //! Each operation passes its operands through memory to the x87 stack, and leaves that stack empty.
 
 use gisel_legalize::Custom;
-use gisel_mir::*;
+use gisel_mir::{Builder, FloatPredicate, Inst, IntPredicate, MemAccess, Opcode, Operand, Reg, Type, operands};
 
 use super::compares::truth_value;
 use super::scratch::{Scratch, stored_by};

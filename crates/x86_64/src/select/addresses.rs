@@ -2,7 +2,7 @@
 
 use gisel_codegen::select::Selector;
 use gisel_mir::module::TlsModel;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Flags, Inst, Operand, Reg};
 
 use crate::address::{Address, modifier, segment_of};
 use crate::machine::Memory;

@@ -1,7 +1,7 @@
 //! Integer operations that use fixed registers or the flags.
 
 use gisel_codegen::select::Selector;
-use gisel_mir::*;
+use gisel_mir::{Inst, operands};
 
 use super::{by_length, by_width};
 use crate::address::Address;
@@ -65,19 +65,19 @@ pub fn with_overflow(s: &mut Selector, root: Inst) {
 }
 
 /// Multiplies by 3, 5 or 9 times a power of two, one cycle sooner than `imul`.
-pub fn multiply_by_sum_and_shift(s: &mut Selector, root: Inst) -> Option<()> {
+pub fn multiply_by_sum_and_shift(s: &mut Selector, root: Inst) -> bool {
     let [result, value, factor] = s.func.regs(root);
-    let ty = Some(s.func.ty(result)).filter(|ty| !ty.is_vector() && ty.bits() >= 32)?;
-    let factor = s.func.signed_of(factor).filter(|&factor| factor > 0 && factor % 2 == 0)?;
-    let odd = Some(factor >> factor.trailing_zeros()).filter(|odd| matches!(odd, 3 | 5 | 9))?;
-    if s.cx.attributes.optimize_size || s.func.is_constant(value) {
-        return None;
+    let Some(factor) = s.func.signed_of(factor).filter(|&factor| factor > 0 && factor % 2 == 0) else { return false };
+    let (ty, odd) = (s.func.ty(result), factor >> factor.trailing_zeros());
+    let suits = !ty.is_vector() && ty.bits() >= 32 && matches!(odd, 3 | 5 | 9);
+    if !suits || s.cx.attributes.optimize_size || s.func.is_constant(value) {
+        return false;
     }
     let mut b = s.builder();
     let address = Address { index: value, shift: odd.ilog2() as u8, ..Address::at(value) };
     let sum = b.value(by_length(ty, LEA32, LEA64), ty, &address.operands());
     b.inst(by_length(ty, SHL32ri, SHL64ri), &[result], operands![sum, i64::from(factor.trailing_zeros())]);
-    Some(())
+    true
 }
 
 pub fn absolute(s: &mut Selector, root: Inst) {

@@ -1,15 +1,12 @@
 //! Code for processors with AVX. Mixing SSE encodings with 256-bit registers is slow, so a function uses only VEX
-//! encodings, and clears the upper halves before it hands control to code that may not.
+//! encodings, and clears the upper halves before it hands control to code that may not. That is a flag of the call or
+//! return and no instruction of its own, after which the allocator could put the spill of a 256-bit value.
 
-use gisel_mir::*;
+use gisel_mir::{Constraint, Flags, Function, Inst, Operand, Reg};
 
 use crate::convention::{self, VECTORS};
 use crate::op::*;
 use crate::tables::vex_form;
-
-/// Marks a call or return that `vzeroupper` goes before. It is no instruction of its own, since the allocator could
-/// put the spill of a 256-bit value after that.
-pub const CLEARS_UPPER_HALVES: Flags = Flags::EXACT;
 
 pub fn use_vex_forms(func: &mut Function) {
     let is_wide = |func: &Function, reg: Reg| func.ty(reg).bits() == 256;
@@ -30,10 +27,10 @@ pub fn use_vex_forms(func: &mut Function) {
         } else if matches!(opcode, CALL | INVOKE | TAIL_CALL | RETURN) {
             let needs_upper_halves = func.inputs(inst).iter().any(|operand| match *operand {
                 Operand::Reg(reg, _) => is_wide(func, reg),
-                Operand::Clobbers(clobbers) => !(VECTORS - clobbers).is_empty(),
+                Operand::Clobbers(clobbers) => !(VECTORS - clobbers.get()).is_empty(),
                 _ => false,
             });
-            func.set_flags(inst, if may_clear && !needs_upper_halves { CLEARS_UPPER_HALVES } else { Flags::empty() });
+            func.set_flags(inst, if may_clear && !needs_upper_halves { Flags::CLEARUPPER } else { Flags::empty() });
         }
     }
 }

@@ -2,7 +2,7 @@
 //! last; the peephole pass removes the tests that turn out to be needless.
 
 use gisel_codegen::select::{Selector, repeatable_def, underlying};
-use gisel_mir::*;
+use gisel_mir::{Bank, FloatPredicate, Inst, IntPredicate, Operand, Reg, Type, operands};
 
 use super::by_length;
 use crate::flags::FlagTest;
@@ -133,7 +133,7 @@ pub fn truth_value(s: &mut Selector, root: Inst) {
 pub fn select(s: &mut Selector, root: Inst) {
     let [result, condition, mut if_true, mut if_false] = s.func.regs(root);
     let ty = s.func.ty(result);
-    if ty.is_float() && select_by_mask(s, root).is_some() {
+    if ty.is_float() && select_by_mask(s, root) {
         return;
     }
     let mut test = test_condition(s, condition);
@@ -154,15 +154,17 @@ pub fn select(s: &mut Selector, root: Inst) {
 }
 
 /// Chooses between floats without a branch, where floats of the same type decide.
-fn select_by_mask(s: &mut Selector, root: Inst) -> Option<()> {
+fn select_by_mask(s: &mut Selector, root: Inst) -> bool {
     let [result, condition, if_true, if_false] = s.func.regs(root);
-    let (ty, compare) = (s.func.ty(result), s.func.def_with(condition, G_FCMP)?);
+    let (ty, Some(compare)) = (s.func.ty(result), s.func.def_with(condition, G_FCMP)) else { return false };
     let [_, Operand::FloatPredicate(predicate), Operand::Reg(lhs, _), Operand::Reg(rhs, _)] = *s.func.operands(compare)
     else {
-        return None;
+        return false;
     };
     let is_defined = !s.func.is_undef(lhs) && !s.func.is_undef(rhs);
-    let (test, swaps) = float_test(predicate).filter(|_| s.func.ty(lhs) == ty && is_defined)?;
+    let Some((test, swaps)) = float_test(predicate).filter(|_| s.func.ty(lhs) == ty && is_defined) else {
+        return false;
+    };
     let (lhs, rhs) = if swaps { (rhs, lhs) } else { (lhs, rhs) };
     let mut b = s.builder();
     let mask = b.value(by_length(ty, CMPSS, CMPSD), ty, operands![lhs, rhs, test]);
@@ -174,5 +176,5 @@ fn select_by_mask(s: &mut Selector, root: Inst) -> Option<()> {
         let (set, clear) = (b.binary(ANDPS, if_true, mask), b.binary(ANDNPS, mask, if_false));
         b.inst(ORPS, &[result], operands![clear, set]);
     }
-    Some(())
+    true
 }

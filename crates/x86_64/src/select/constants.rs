@@ -1,7 +1,7 @@
 //! Puts constants in registers. Nothing here touches the flags, so a constant may go between a test and its reader.
 
 use gisel_codegen::select::Selector;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Bank, Constant, Reg, Type, low_mask, operands};
 
 use super::addresses::is_direct;
 use crate::address::{Address, modifier};

@@ -9,12 +9,13 @@ mod predicates;
 mod system;
 
 use gisel_codegen::select::{Patterns, Selector};
-use gisel_mir::*;
+use gisel_mir::{Inst, Opcode, Reg, SimpleType, Type, Unsupported};
 
 use crate::op::*;
 use addresses::{memory_address, sum_address};
-pub use avx::CLEARS_UPPER_HALVES;
-use predicates::*;
+use predicates::{
+    is_clean_bool, is_plain_access, is_sequential, is_streaming, is_whole_access, shift_count, sign_mask,
+};
 
 include!(concat!(env!("OUT_DIR"), "/selector.rs"));
 
@@ -41,7 +42,7 @@ impl Patterns for X86Patterns {
             G_UADDO | G_SADDO | G_USUBO | G_SSUBO | G_UMULO | G_SMULO | G_UADDE | G_SADDE | G_USUBE | G_SSUBE => {
                 arithmetic::with_overflow(s, root);
             }
-            G_MUL if arithmetic::multiply_by_sum_and_shift(s, root).is_some() => {}
+            G_MUL if arithmetic::multiply_by_sum_and_shift(s, root) => {}
             G_ABS if !s.func.ty(s.func.reg(root, 0)).is_vector() => arithmetic::absolute(s, root),
             G_ATOMICRMW_ADD | G_ATOMICRMW_SUB | G_ATOMICRMW_AND | G_ATOMICRMW_OR | G_ATOMICRMW_XOR
                 if s.func.use_count(s.func.reg(root, 0)) == 0 =>

@@ -1,7 +1,7 @@
 //! The predicates and transforms that patterns name.
 
 use gisel_codegen::select::Selector;
-use gisel_mir::*;
+use gisel_mir::{Inst, MemAccess, Operand, Ordering, Reg};
 
 use crate::op::*;
 

@@ -2,7 +2,7 @@
 
 use gisel_codegen::select::Selector;
 use gisel_mir::module::TlsModel;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Inst, MemAccess, MemFlags, Operand, Ordering, Reg, Type, operands};
 
 use super::{by_width, memory_address};
 use crate::address::{Address, modifier};
@@ -68,7 +68,7 @@ pub fn thread_local(s: &mut Selector, root: Inst) {
         TlsModel::GeneralDynamic | TlsModel::LocalDynamic => {
             b.func.frame.has_calls = true;
             let resolver = Operand::address(Anchor::External(b.func.intern_name("__tls_get_addr")), 0);
-            b.inst(TLS_CALL, &[result], &[symbol, resolver, Operand::Clobbers(convention::C.clobbers)]);
+            b.inst(TLS_CALL, &[result], &[symbol, resolver, Operand::clobbers(convention::C.clobbers)]);
             return;
         }
         TlsModel::InitialExec => Address::at(b.value(

@@ -6,9 +6,9 @@ let isTerminator = true, Uses = [EFLAGS] in
 // The emitter writes these for the target-independent pseudos.
 let hasSideEffects = true in {
   def JMP : Inst<0xE9, "jmp $rel", (outs), (ins block:$rel)>;
-  def CALL64 : Inst<0xE8, "call{q} $rel", (outs), (ins block:$rel)>;
+  let isCall = true in def CALL64 : Inst<0xE8, "call{q} $rel", (outs), (ins block:$rel)>;
   let Digit = 4 in defm JMP64r : RegOrMem<0xFF, "jmp{q} *$rm", (outs), (ins), GR64, mem64>;
-  let Digit = 2 in defm CALL64r : RegOrMem<0xFF, "call{q} *$rm", (outs), (ins), GR64, mem64>;
+  let Digit = 2, isCall = true in defm CALL64r : RegOrMem<0xFF, "call{q} *$rm", (outs), (ins), GR64, mem64>;
   def RET : Inst<0xC3, "ret{q}">;
   def RETi : Inst<0xC2, "ret{q} $imm", (outs), (ins imm16:$imm)>;
 

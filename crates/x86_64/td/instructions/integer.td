@@ -49,7 +49,7 @@ let OperandBits = 64 in def CQO : Inst<0x99, "{cqto|cqo}", (outs D64:$dst), (ins
 
 // The eight operations of the first opcode rows share one layout, in which `digit` picks the row.
 multiclass Arithmetic<int digit, string mnemonic, bit commutes = false> {
-  foreach w = Widths in let OperandBits = w.Bits, Digit = digit, Defs = [EFLAGS] in {
+  foreach w = Widths in let OperandBits = w.Bits, Digit = digit, Defs = [EFLAGS], TestsResult = true in {
     defvar row = !add(!mul(digit, 8), w.Wide);
     defvar name = mnemonic # w.Suffix;
     let Commutes = commutes in
@@ -103,7 +103,7 @@ multiclass Unary<int opcode, int digit, string mnemonic> {
 
 defm NOT : Unary<0xF6, 2, "not">;
 let Defs = [EFLAGS] in {
-  defm NEG : Unary<0xF6, 3, "neg">;
+  let TestsResult = true in defm NEG : Unary<0xF6, 3, "neg">;
   defm INC : Unary<0xFE, 0, "inc">;
   defm DEC : Unary<0xFE, 1, "dec">;
 }

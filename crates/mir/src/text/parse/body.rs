@@ -8,7 +8,7 @@ use crate::op::*;
 use crate::text::carried::CarriedBlock;
 use crate::text::spelling;
 use crate::verify::{Stage, verify};
-use crate::*;
+use crate::{Block, Function, Inst, Operand, Position, Props, Type, operands};
 
 struct BlockText<'a> {
     block: Block,
@@ -140,7 +140,10 @@ impl<'a> Parser<'a, '_> {
                     _ if text.eat_word("landing-pad") => info.is_landing_pad = true,
                     _ if text.eat_word("align") => info.align = text.align()?,
                     _ if text.eat_word("label") => info.label = Some(text.number()?),
-                    _ => carried.attributes.push(text.item().rest.into()),
+                    _ => match text.eat_from(&spelling::FRAME_STATES) {
+                        Some(frame) => info.frame = frame,
+                        None => carried.attributes.push(text.item().rest.into()),
+                    },
                 }
                 Ok(())
             })?;

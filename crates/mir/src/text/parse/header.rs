@@ -3,7 +3,7 @@
 use super::cursor::{Cursor, Parsed};
 use super::{Parser, yaml};
 use crate::text::{MirFunction, spelling};
-use crate::*;
+use crate::{Align, SlotData, SlotKind};
 
 impl<'a> Parser<'a, '_> {
     pub(super) fn document(mut self, text: Cursor<'a>) -> Parsed<MirFunction> {

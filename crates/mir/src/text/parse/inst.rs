@@ -5,7 +5,9 @@ use super::cursor::{Cursor, Parsed};
 use super::mention::{self, is_at_reg, reg_mention};
 use crate::op::*;
 use crate::text::{float, spelling};
-use crate::*;
+use crate::{
+    Block, Constant, Flags, Function, MemAccess, MemFlags, Opcode, Operand, Ordering, Position, Props, Reg, Type,
+};
 
 /// LLVM's generic opcodes that gisel lacks, and that do nothing but compute their results.
 const PURE_OPCODES: &str = "G_CONSTANT G_FCONSTANT G_IMPLICIT_DEF G_GLOBAL_VALUE G_FRAME_INDEX G_BLOCK_ADDR \
@@ -147,10 +149,12 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn inst(&mut self, block: Block, line: &Line<'a>) -> Parsed<()> {
-        let known = if line.is_marked_opaque { None } else { Some(self.known_inst(block, line)) };
-        match known.map(|result| self.unless_opaque(result)).transpose()? {
-            Some(Some(())) => Ok(()),
-            _ => self.opaque_inst(block, line),
+        if line.is_marked_opaque {
+            return self.opaque_inst(block, line);
+        }
+        match self.known_inst(block, line) {
+            Err(fault) if fault.is_unknown && !self.is_extended => self.opaque_inst(block, line),
+            outcome => outcome,
         }
     }
 
@@ -159,7 +163,11 @@ impl<'a> Parser<'a, '_> {
         let is_shared = |opcode: &Opcode| !opcode.is_target() && !matches!(*opcode, G_BRJT | G_BRINDIRECT);
         let opcode = self.opcode(line).filter(|opcode| self.is_extended || is_shared(opcode));
         let opcode = opcode.ok_or_else(|| line.name.unknown(format!("unknown opcode '{}'", line.name.rest)))?;
-        let flags = flags(line.flags)?;
+        let mut flags = flags(line.flags)?;
+        // Files of release 0.1.0 spell `clearupper` as `exact`.
+        if flags == Flags::EXACT && !opcode.is_target() && opcode.desc().flags == Flags::CLEARUPPER {
+            flags = Flags::CLEARUPPER;
+        }
 
         let mut results = line.results;
         let mut operands = results.items(|text| self.reg_operand(text, opcode))?;
@@ -185,8 +193,8 @@ impl<'a> Parser<'a, '_> {
         if rest.eat("::") {
             let accesses = rest.items(|text| self.access(text))?;
             rest.finish()?;
-            let is_copy = matches!(opcode, G_MEMCPY | G_MEMCPY_INLINE | G_MEMMOVE);
-            let expected = usize::from((G_LOAD..G_FENCE).contains(&opcode)) + usize::from(is_copy);
+            // A fence has spelled its access in numbers.
+            let expected = self.func.desc(opcode).shape.inputs().matches('m').count() - usize::from(opcode == G_FENCE);
             if !self.is_extended && accesses.len() != expected {
                 return Err(line.inputs.unknown("the opcode takes another number of memory accesses"));
             }

@@ -4,7 +4,7 @@ use super::cursor::{Cursor, Parsed};
 use super::{Parser, RegInfo};
 use crate::text::carried::HOLE;
 use crate::text::spelling::is_name_byte;
-use crate::*;
+use crate::{Block, Operand, Reg, Type};
 
 /// After `%`, these start something that is neither a register nor a block.
 const OTHER_PREFIXES: [&str; 7] = ["stack.", "fixed-stack.", "const.", "jump-table.", "ir.", "ir-block.", "subreg."];

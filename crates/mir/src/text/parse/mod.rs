@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::carried::{Carried, HOLE};
 use super::{MirFile, MirFunction};
 use crate::module::{AttributeSet, SymbolData, SymbolKind};
-use crate::*;
+use crate::{Block, Function, Isa, Module, Opcode, Reg, Slot, Symbol, Type};
 use cursor::{Cursor, Fault, Parsed};
 
 #[derive(Clone, PartialEq, Eq)]
@@ -81,14 +81,6 @@ pub(super) fn file(text: &str, isa: &'static Isa, module: Module) -> Result<MirF
 pub(super) fn embedded_ir(text: &str) -> Option<&str> {
     let documents = located(text, |text| Ok(yaml::documents(text))).ok()?;
     documents.first().filter(|document| document.tag == "|").map(|document| document.text.rest)
-}
-
-pub(super) fn function(text: &str, isa: &'static Isa) -> Result<Function, ParseError> {
-    let mut functions = file(text, isa, Module::default())?.functions;
-    located(text, |text| match (functions.pop(), functions.is_empty()) {
-        (Some(function), true) => Ok(function.func),
-        _ => Err(text.fault("expected exactly one function")),
-    })
 }
 
 /// The names that all functions of a file share.

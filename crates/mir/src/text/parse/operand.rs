@@ -8,7 +8,11 @@ use crate::module::BlockLabel;
 use crate::op::*;
 use crate::text::carried::HOLE;
 use crate::text::spelling;
-use crate::*;
+use crate::{
+    Align, Anchor, CallData, Clause, Constraint, Convention, FloatPredicate, InlineAsm, InlineAsmData, IntPredicate,
+    JumpTable, Label, LandingPad, LandingPadData, MemAccess, MemFlags, Opcode, Operand, Ordering, Param, PhysReg, Reg,
+    RegSet, Signature,
+};
 
 /// An operand, and whether the text gave it a constraint.
 type Written = (Operand, bool);
@@ -53,7 +57,7 @@ impl<'a> Parser<'a, '_> {
                 let name = text.parenthesized(|text| text.expect("@").and_then(|()| text.text(Cursor::name)))?;
                 Operand::Name(self.func.intern_name(name))
             }
-            "clobbers" => Operand::Clobbers(self.reg_set(text)?),
+            "clobbers" => Operand::clobbers(self.reg_set(text)?),
             "call" => {
                 let mut call = CallData::default();
                 text.list(|text| self.call_item(text, &mut call))?;
@@ -113,7 +117,7 @@ impl<'a> Parser<'a, '_> {
     }
 
     pub(super) fn reg_set(&self, text: &mut Cursor<'a>) -> Parsed<RegSet> {
-        Ok(text.list(|text| self.physical(text))?.into_iter().fold(RegSet::EMPTY, |set, reg| set | RegSet::single(reg)))
+        Ok(text.list(|text| self.physical(text))?.into_iter().collect())
     }
 
     pub(super) fn address(&mut self, text: &mut Cursor<'a>) -> Parsed<(Anchor, i32)> {

@@ -2,7 +2,7 @@
 
 use super::{Printer, list};
 use crate::text::spelling;
-use crate::*;
+use crate::{Slot, SlotData, SlotKind, Symbol};
 
 fn is_incoming(slot: &SlotData) -> bool {
     matches!(slot.kind, SlotKind::Incoming(_))

@@ -10,7 +10,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::carried::{Carried, HOLE};
 use super::{Types, float, spelling};
 use crate::op::*;
-use crate::*;
+use crate::{
+    Align, Anchor, Block, Builder, Constant, Constraint, Function, Inst, MemFlags, Module, Operand, Position, Props,
+    Reg, Type, sign_extend,
+};
 
 pub(super) fn document(func: &Function, module: &Module, carried: &Carried, types: Types) -> String {
     let func = as_read_back(func);
@@ -235,6 +238,7 @@ impl<'a> Printer<'a> {
         let mut attributes = carried.attributes;
         attributes.extend(info.is_landing_pad.then(|| "landing-pad".into()));
         attributes.extend((info.align != Align::ONE).then(|| format!("align {}", info.align.bytes())));
+        attributes.extend(spelling::word_for(&spelling::FRAME_STATES, info.frame).map(String::from));
         attributes.extend(info.label.map(|label| format!("label {label}")));
         let title = format!("bb.{}{}", self.block_number(block), carried.name);
         if attributes.is_empty() { title } else { format!("{title} ({})", attributes.join(", ")) }

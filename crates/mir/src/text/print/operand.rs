@@ -4,7 +4,10 @@ use super::{Printer, list};
 use crate::op::*;
 use crate::text::carried::HOLE;
 use crate::text::{Types, float, spelling};
-use crate::*;
+use crate::{
+    Anchor, Block, CallData, Clause, Constant, Constraint, Convention, InlineAsmData, Inst, MemAccess, MemFlags, Name,
+    Operand, Ordering, Param, PhysReg, Props, Reg, RegSet, Signature, SlotKind, Symbol, Traits, Type, sign_extend,
+};
 
 impl Printer<'_> {
     /// The type that a reader of the text will find.
@@ -128,7 +131,7 @@ impl Printer<'_> {
                 format!("asm({})", func.inline_asms.get(asm.index()).map(|asm| self.asm(asm)).unwrap_or_default())
             }
             Operand::Name(name) => format!("intrinsic(@{})", spelling::name(func.name(name).as_bytes())),
-            Operand::Clobbers(set) => format!("clobbers({})", self.reg_set(set)),
+            Operand::Clobbers(set) => format!("clobbers({})", self.reg_set(set.get())),
         }
     }
 
@@ -157,8 +160,9 @@ impl Printer<'_> {
         let orderings = [access.ordering, access.failure_ordering].into_iter();
         words.extend(orderings.take_while(|&ordering| ordering != Ordering::NotAtomic).map(Ordering::name));
 
-        let carries_value = (G_LOAD..=G_ATOMIC_CMPXCHG_WITH_SUCCESS).contains(&opcode)
-            && !(G_MEMCPY..=G_MEMSET_INLINE).contains(&opcode);
+        let carries_value = func.is(inst, Props::GENERIC)
+            && func.is(inst, Props::LOADS | Props::STORES)
+            && !opcode.is(Traits::WRITES_BLOCK);
         let value = func.operands(inst).get(usize::from(opcode == G_INDEXED_STORE)).and_then(Operand::as_reg);
         let size = match value.filter(|_| carries_value).map(|reg| func.ty(reg)) {
             _ if access.bits == 0 => "unknown-size".into(),

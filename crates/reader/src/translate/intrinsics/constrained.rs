@@ -1,6 +1,6 @@
 //! Constrained float operations. They become the ordinary instructions, in a function whose floats are strict.
 
-use gisel_mir::*;
+use gisel_mir::{FloatPredicate, Opcode, operands};
 
 use super::wrong_arguments;
 use crate::error::Result;

@@ -2,7 +2,7 @@
 
 use gisel_mir::IntPredicate::*;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Align, Anchor, Builder, MemAccess, Reg, SlotKind, Type, low_mask, operands};
 
 use super::wrong_arguments;
 use crate::error::Result;

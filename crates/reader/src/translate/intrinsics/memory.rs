@@ -1,7 +1,7 @@
 //! Intrinsics on memory, pointers and the stack.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Align, Anchor, Flags, LifetimeMarker, MemAccess, MemFlags, Opcode, Operand, Reg, Type, operands};
 use smallvec::SmallVec;
 
 use super::{Intrinsic, wrong_arguments};

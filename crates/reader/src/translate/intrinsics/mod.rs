@@ -8,7 +8,7 @@ mod table;
 mod vectors;
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Flags, Opcode, Operand, Type, operands};
 
 use super::values::Form;
 use super::{Call, MetadataArgument, Translator, Value};

@@ -5,7 +5,7 @@
 
 use gisel_mir::module::Linkage;
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Inst, Opcode, ParamFlags, Reg, Type, low_mask};
 
 use super::wrong_arguments;
 use crate::error::Result;

@@ -1,6 +1,6 @@
 //! Reductions, and the intrinsics that are shuffles by another name.
 
-use gisel_mir::*;
+use gisel_mir::{Flags, MAX_LANES, Opcode, Props, Reg, operands};
 
 use super::table::LaneIntrinsic;
 use super::wrong_arguments;

@@ -4,9 +4,9 @@
 //! connected part on either side becomes a range of its own.
 
 use super::bundles::DisjointSets;
-use super::{Goal, Stretch};
+use super::{BlockSegment, Goal};
 use crate::optimizing::assign::Assigner;
-use crate::optimizing::program::*;
+use crate::optimizing::program::{GAP, NONE, Point, READ, STEP, Span, Use, gap_of, push_segment};
 use crate::optimizing::ranges::{Range, Stage};
 use gisel_mir::RegSet;
 
@@ -42,7 +42,7 @@ impl Carver {
         &mut self,
         assigner: &mut Assigner,
         range: &Range,
-        stretches: &[Stretch],
+        block_segments: &[BlockSegment],
         region: &[bool],
         goal: Goal,
         generation: u8,
@@ -50,26 +50,26 @@ impl Carver {
         self.fragments.clear();
         self.parts.reset(region.len());
         let is_inside = |node: u32| region.get(node as usize).copied().unwrap_or(false);
-        for stretch in stretches {
-            let Span { start, end } = stretch.points;
-            let reach = Reach { assigner, range, goal, stretch };
-            let (enters, leaves) = (is_inside(stretch.entry), is_inside(stretch.exit));
+        for in_block in block_segments {
+            let Span { start, end } = in_block.points;
+            let reach = Reach { assigner, range, goal, in_block };
+            let (enters, leaves) = (is_inside(in_block.entry), is_inside(in_block.exit));
             let is_whole = enters
                 && leaves
-                && if stretch.is_used { reach.allows(stretch.points) } else { stretch.head.allows(goal) };
+                && if in_block.is_used { reach.allows(in_block.points) } else { in_block.leading.allows(goal) };
             let head_end = match (is_whole, enters) {
                 (true, _) => end,
                 (_, true) => reach.inward_from_entry(),
                 _ => start,
             };
             let tail_start = if leaves && !is_whole { reach.inward_from_exit(head_end) } else { end };
-            let mut rest = stretch.uses;
+            let mut rest = in_block.uses;
             for (from, to, is_inside) in
                 [(start, head_end, true), (head_end, tail_start, false), (tail_start, end, true)]
             {
                 if from < to {
-                    let entry = if from == start { stretch.entry } else { NONE };
-                    let exit = if to == end { stretch.exit } else { NONE };
+                    let entry = if from == start { in_block.entry } else { NONE };
+                    let exit = if to == end { in_block.exit } else { NONE };
                     if entry != NONE && exit != NONE {
                         self.parts.join(entry, exit);
                     }
@@ -114,12 +114,12 @@ fn add_part(assigner: &mut Assigner, range: &Range, part: &[Fragment], goal: Goa
     }
 }
 
-/// How far the region gets into one stretch.
+/// How far the region gets into one segment.
 struct Reach<'a, 'b> {
     assigner: &'a Assigner<'b>,
     range: &'a Range,
     goal: Goal,
-    stretch: &'a Stretch,
+    in_block: &'a BlockSegment,
 }
 
 impl Reach<'_, '_> {
@@ -134,13 +134,13 @@ impl Reach<'_, '_> {
     }
 
     fn uses(&self) -> impl DoubleEndedIterator<Item = &Use> {
-        self.assigner.ranges.uses_in(self.assigner.program, self.stretch.uses)
+        self.assigner.ranges.uses_in(self.assigner.program, self.in_block.uses)
     }
 
     /// Where the part that starts at the entry ends. The terminators' inputs belong with the exit.
     fn inward_from_entry(&self) -> Point {
-        let Span { start, end } = self.stretch.points;
-        let limit = if self.stretch.exit == NONE { end } else { end - 2 };
+        let Span { start, end } = self.in_block.points;
+        let limit = if self.in_block.exit == NONE { end } else { end - 2 };
         let mut reached = start + 1;
         for used in self.uses() {
             let next = boundary_after(used).min(end);
@@ -154,8 +154,8 @@ impl Reach<'_, '_> {
 
     /// Where the part that ends at the exit starts, which is not before `limit`.
     fn inward_from_exit(&self, limit: Point) -> Point {
-        let Span { start, end } = self.stretch.points;
-        let limit = if self.stretch.entry == NONE { limit } else { limit.max(start + 1) };
+        let Span { start, end } = self.in_block.points;
+        let limit = if self.in_block.entry == NONE { limit } else { limit.max(start + 1) };
         let mut reached = end - 2;
         for used in self.uses().rev() {
             let next = boundary_before(used).max(start);

@@ -9,10 +9,10 @@ mod carve;
 mod min_cut;
 
 use gisel_mir::analysis::{Cfg, refill};
-use gisel_mir::*;
+use gisel_mir::{PhysReg, RegSet};
 
 use super::assign::Assigner;
-use super::program::*;
+use super::program::{BlockData, NONE, Program, Span};
 use super::ranges::{REMAT_COST, Range, memory_cost};
 use bundles::Bundles;
 use carve::Carver;
@@ -23,7 +23,7 @@ const CANDIDATES: usize = 3;
 /// How often the parts of a range are split into regions again.
 const GENERATIONS: u8 = 4;
 /// What holding a register costs others, for each point of a block that has none free.
-const RENT: f32 = 0.01;
+const CROWDING_COST: f32 = 0.01;
 /// A core has yet to win a register, so it must promise this much more than a free one gives.
 const CORE_MARGIN: f32 = 1.25;
 /// Saving and restoring one more register, against the entry's frequency.
@@ -38,7 +38,7 @@ enum Goal {
 
 /// The part of a range's segment that lies in one block.
 #[derive(Clone, Copy)]
-struct Stretch {
+struct BlockSegment {
     points: Span,
     uses: Span,
     /// The nodes at its ends, if it reaches those of the block.
@@ -48,8 +48,8 @@ struct Stretch {
     /// Whether it has uses other than moves at the ends of the block.
     is_used: bool,
     /// From the entry through the first use, and from the last use to the exit. With no use, both are all of it.
-    head: Part,
-    tail: Part,
+    leading: Part,
+    trailing: Part,
     /// What the first use gains from a register.
     first_gain: f32,
 }
@@ -85,7 +85,7 @@ pub(super) struct Regions {
     /// By bundle, its node for the current range.
     node_numbers: Vec<u32>,
     nodes: Vec<Node>,
-    stretches: Vec<Stretch>,
+    block_segments: Vec<BlockSegment>,
     /// What a reload and a store cost the current range.
     reload: f32,
     store: f32,
@@ -120,7 +120,8 @@ impl Regions {
                 self.keep_region();
             }
         }
-        let crosses_calls = self.stretches.iter().any(|stretch| stretch.head.has_call || stretch.tail.has_call);
+        let crosses_calls =
+            self.block_segments.iter().any(|in_block| in_block.leading.has_call || in_block.trailing.has_call);
         for avoids_calls in [false, true].into_iter().skip(generation.into()) {
             let goal = Goal::Core { avoids_calls };
             if (crosses_calls || !avoids_calls)
@@ -133,14 +134,14 @@ impl Regions {
             }
         }
         let Some(goal) = best.1 else { return false };
-        self.carver.carve(assigner, range, &self.stretches, &self.region, goal, generation + 1);
+        self.carver.carve(assigner, range, &self.block_segments, &self.region, goal, generation + 1);
         true
     }
 
     fn gather(&mut self, assigner: &Assigner, range: &Range) {
         let (program, ranges) = (&*assigner.program, &*assigner.ranges);
         self.nodes.drain(..).for_each(|node| self.node_numbers[node.bundle as usize] = NONE);
-        self.stretches.clear();
+        self.block_segments.clear();
         self.weigh_stores(assigner, range);
         let mut rest = range.uses;
         for segment in ranges.segments_of(range) {
@@ -148,7 +149,7 @@ impl Regions {
                 let block = program.blocks[rank as usize].points;
                 let points = Span::new(segment.start.max(block.start), segment.end.min(block.end));
                 let uses = ranges.take_before(program, &mut rest, points.end);
-                self.add_stretch(assigner, range, rank, points, uses);
+                self.add_in_block(assigner, range, rank, points, uses);
             }
         }
     }
@@ -166,12 +167,12 @@ impl Regions {
     }
 
     #[inline]
-    fn add_stretch(&mut self, assigner: &Assigner, range: &Range, rank: u32, points: Span, uses: Span) {
+    fn add_in_block(&mut self, assigner: &Assigner, range: &Range, rank: u32, points: Span, uses: Span) {
         let (program, ranges) = (&*assigner.program, &*assigner.ranges);
         let BlockData { points: block, frequency, .. } = program.blocks[rank as usize];
         let is_remat = program.values[range.web as usize].source.is_some();
         let part = |span: Span| Part {
-            free: assigner.free_in(&assigner.occupancy.taken, range, assigner.bank_of(range), span),
+            free: assigner.free_in(&assigner.occupancy.taken, range, assigner.usable_by(range), span),
             has_call: !program.calls_in(span).is_empty(),
         };
         let gain = |uses: Span| ranges.uses_in(program, uses).map(|used| memory_cost(used, is_remat)).sum::<f32>();
@@ -187,22 +188,32 @@ impl Regions {
             let bundle = self.bundles.leaving(rank);
             exit = self.touch(bundle, part(Span::new(block.end - 2, block.end)), gain(at_exit));
         }
-        let (mut head, mut tail, mut first_gain) = (Part::default(), Part::default(), 0.0);
+        let (mut leading, mut trailing, mut first_gain) = (Part::default(), Part::default(), 0.0);
         if inside.is_empty() {
-            head = part(points);
-            tail = head;
+            leading = part(points);
+            trailing = leading;
         } else {
             let (first, last) = (ranges.use_at(program, inside.start), ranges.use_at(program, inside.end - 1));
             if entry != NONE {
-                head = part(Span::new(points.start, carve::boundary_after(first).min(points.end)));
+                leading = part(Span::new(points.start, carve::boundary_after(first).min(points.end)));
                 first_gain = memory_cost(first, is_remat);
             }
             if exit != NONE {
-                tail = part(Span::new(carve::boundary_before(last).max(points.start), points.end));
+                trailing = part(Span::new(carve::boundary_before(last).max(points.start), points.end));
             }
         }
         let is_used = !inside.is_empty();
-        self.stretches.push(Stretch { points, uses, entry, exit, frequency, is_used, head, tail, first_gain });
+        self.block_segments.push(BlockSegment {
+            points,
+            uses,
+            entry,
+            exit,
+            frequency,
+            is_used,
+            leading,
+            trailing,
+            first_gain,
+        });
     }
 
     #[inline]
@@ -220,25 +231,23 @@ impl Regions {
 
     /// The registers that are least in the way, above all next to uses. Those that score the same count as one.
     fn candidates(&self, assigner: &Assigner, range: &Range) -> [Option<PhysReg>; CANDIDATES] {
-        let mut scores = [0f32; 32];
+        let mut scores = [0f32; RegSet::CAPACITY];
         let mut useful = RegSet::EMPTY;
-        let mut credit =
-            |regs: RegSet, amount: f32| regs.iter().for_each(|reg| scores[usize::from(reg.number())] += amount);
-        for stretch in &self.stretches {
-            if stretch.is_used {
-                credit(stretch.head.free, stretch.frequency);
-                credit(stretch.tail.free, stretch.frequency * 0.5);
-                useful |= stretch.head.free | stretch.tail.free;
+        let mut credit = |regs: RegSet, amount: f32| regs.iter().for_each(|reg| scores[reg.index()] += amount);
+        for in_block in &self.block_segments {
+            if in_block.is_used {
+                credit(in_block.leading.free, in_block.frequency);
+                credit(in_block.trailing.free, in_block.frequency * 0.5);
+                useful |= in_block.leading.free | in_block.trailing.free;
             } else {
-                credit(stretch.head.free, stretch.frequency * 0.1);
+                credit(in_block.leading.free, in_block.frequency * 0.1);
             }
         }
         self.nodes.iter().filter(|node| node.gain > 0.0).for_each(|node| useful |= node.free.free);
         std::array::from_fn(|_| {
-            let key = |reg: PhysReg| (assigner.paid_for.contains(reg), scores[usize::from(reg.number())].to_bits());
+            let key = |reg: PhysReg| (assigner.paid_for.contains(reg), scores[reg.index()].to_bits());
             let top = useful.iter().map(key).max()?;
-            let equals =
-                useful.iter().filter(|&reg| key(reg) == top).fold(RegSet::EMPTY, |all, reg| all | RegSet::single(reg));
+            let equals = useful.iter().filter(|&reg| key(reg) == top).collect::<RegSet>();
             useful = useful - equals;
             assigner.favourite(range, equals)
         })
@@ -251,25 +260,25 @@ impl Regions {
         for (number, node) in (0..).zip(&self.nodes) {
             cut.charge(number, if node.free.allows(goal) { -node.gain } else { f32::INFINITY });
         }
-        for stretch in &self.stretches {
-            let &Stretch { entry, exit, frequency, .. } = stretch;
+        for in_block in &self.block_segments {
+            let &BlockSegment { entry, exit, frequency, .. } = in_block;
             let (reload, store) = (self.reload * frequency, self.store * frequency);
-            if stretch.is_used {
+            if in_block.is_used {
                 if entry != NONE {
-                    cut.charge(entry, if stretch.head.allows(goal) { -stretch.first_gain } else { store });
+                    cut.charge(entry, if in_block.leading.allows(goal) { -in_block.first_gain } else { store });
                 }
                 if exit != NONE {
-                    cut.charge(exit, if stretch.tail.allows(goal) { -store } else { reload });
+                    cut.charge(exit, if in_block.trailing.allows(goal) { -store } else { reload });
                 }
             } else if entry != NONE && exit != NONE {
-                if !stretch.head.allows(goal) {
+                if !in_block.leading.allows(goal) {
                     cut.charge(entry, store);
                     cut.charge(exit, reload);
                     continue;
                 }
                 cut.link(entry, exit, reload, store);
-                if stretch.head.free.is_empty() && matches!(goal, Goal::Core { .. }) {
-                    cut.charge(exit, RENT * frequency * stretch.points.len() as f32);
+                if in_block.leading.free.is_empty() && matches!(goal, Goal::Core { .. }) {
+                    cut.charge(exit, CROWDING_COST * frequency * in_block.points.len() as f32);
                 }
             }
         }
@@ -284,8 +293,8 @@ impl Regions {
     /// Whether the core in the cut stands a better chance than the whole range did.
     fn is_smaller(&self, goal: Goal, range: &Range) -> bool {
         let is_inside = |node: u32| node == NONE || self.cut.is_in_register(node);
-        let kept = self.stretches.iter().filter(|stretch| is_inside(stretch.entry) && is_inside(stretch.exit));
-        let length: u32 = kept.map(|stretch| stretch.points.len()).sum();
+        let kept = self.block_segments.iter().filter(|in_block| is_inside(in_block.entry) && is_inside(in_block.exit));
+        let length: u32 = kept.map(|in_block| in_block.points.len()).sum();
         goal == Goal::Core { avoids_calls: true } || length < range.length - range.length / 4
     }
 }

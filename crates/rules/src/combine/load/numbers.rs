@@ -6,7 +6,10 @@
 use std::collections::HashMap;
 
 use super::syntax::{Head, Node, Outcome};
-use crate::combine::*;
+use crate::combine::{
+    BinaryOp, Condition, CountOp, FlagGrant, Hint, InstId, Number, PREFERENCES, Predicate, Rule, Signature, Slot, Sort,
+    Source, Term, TypeId, ValueId, signature,
+};
 
 pub const INT_PREDICATES: [&str; 10] = ["eq", "ne", "ugt", "uge", "ult", "ule", "sgt", "sge", "slt", "sle"];
 pub const FLOAT_PREDICATES: [&str; 16] = [

@@ -8,7 +8,9 @@ use gisel_tablegen::Record;
 use super::numbers::Scope;
 use super::syntax::{Head, Node, Outcome, RuleText};
 use super::typing::Typing;
-use crate::combine::*;
+use crate::combine::{
+    BuiltInst, Condition, Hint, MatchedInst, Rule, Signature, Slot, Source, TypeId, TypeKind, Value, ValueId,
+};
 
 /// The arguments of an instruction, sorted by what they are.
 struct Parts<'a> {

@@ -2,7 +2,7 @@
 //!
 //! Conditions are compared as they were written, so one that follows from another only by arithmetic is not noticed.
 
-use crate::combine::*;
+use crate::combine::{Condition, Hint, Rule, Source, TypeCheck, TypeId, ValueId, input_position, orders};
 
 /// The first rule that an earlier one makes unreachable, with that earlier rule.
 pub fn first_unreachable(rules: &[Rule]) -> Option<(usize, &Rule)> {

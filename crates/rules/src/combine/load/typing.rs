@@ -1,7 +1,7 @@
 //! Type inference. What the pattern's opcodes imply is given; what only the result needs, the matcher has to check.
 
 use super::syntax::Outcome;
-use crate::combine::*;
+use crate::combine::{Rule, Signature, Slot, TypeCheck, TypeId, TypeKind, TypeVariable, Value};
 
 /// Type variables in disjoint sets. Until [`Typing::finish`], a value's `ty` is one of these.
 #[derive(Clone, Default)]

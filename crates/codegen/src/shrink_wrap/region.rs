@@ -1,21 +1,14 @@
-//! Shrink-wrapping: paths that need no frame return without making one.
-//!
-//! The head of a function is the blocks that run before anything needs the frame, and from which it can still return.
-//! The prologue moves to the blocks that follow the head. The head is found before allocation, so that it can be kept
-//! clear of callee-saved registers, and once more in the final code.
+//! Finds the frameless region, and gives it blocks of its own.
 
 use gisel_mir::analysis::{Cfg, refill};
 use gisel_mir::op::*;
-use gisel_mir::*;
-use gisel_regalloc::Frameless;
+use gisel_mir::{Anchor, Block, Function, Inst, Operand, Position, Props, Reg, RegSet};
 use smallvec::SmallVec;
 
-use crate::{Context, Target};
-
 const MOST_PROLOGUES: usize = 2;
-/// How often a head with too many ways out is cut back.
+/// How often a frameless region with too many ways out is cut back.
 const MOST_ATTEMPTS: usize = 4;
-/// A returning block of up to this length is copied for the head, if other blocks lead to it too.
+/// A returning block of up to this length is copied for the region, if other blocks lead to it too.
 const MOST_COPIED: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -24,47 +17,22 @@ enum State {
     Clear,
     /// A short returning block that needs no frame, wherever it is reached from.
     Exit,
-    Head,
+    Frameless,
     Framed,
 }
 
 #[derive(Default)]
-pub struct Head {
+pub struct Region {
     states: Vec<State>,
     stack: Vec<Block>,
     /// The blocks that are not framed, in reverse postorder.
     blocks: Vec<Block>,
-    /// The framed blocks that the head leads to.
+    /// The framed blocks that the region leads to.
     borders: Vec<Block>,
 }
 
-/// Tells the allocator which blocks should keep clear of callee-saved registers.
-#[derive(Default)]
-pub struct FramePlanner {
-    head: Head,
-    cfg: Cfg,
-    frameless: Frameless,
-}
-
-impl FramePlanner {
-    /// Looks at the function while its registers are virtual.
-    pub fn plan(&mut self, func: &Function) -> &Frameless {
-        let FramePlanner { head, cfg, frameless } = self;
-        frameless.blocks.clear();
-        frameless.borders.clear();
-        if is_promising(func, RegSet::EMPTY) {
-            cfg.compute(func);
-            if head.find(func, cfg, RegSet::EMPTY) && head.is_separate(cfg) {
-                frameless.blocks.extend(head.blocks(cfg));
-                frameless.borders.extend(head.borders());
-            }
-        }
-        frameless
-    }
-}
-
-/// Whether the function might have a head, if that may use the `volatile` registers. It looks at one block.
-fn is_promising(func: &Function, volatile: RegSet) -> bool {
+/// Whether the function might have a frameless region, if that may use the `volatile` registers. It looks at one block.
+pub fn is_promising(func: &Function, volatile: RegSet) -> bool {
     let frame = &func.frame;
     !(frame.has_dynamic_stack || frame.needs_frame_pointer || frame.calls_returns_twice || func.signature.is_variadic)
         && func.next_block(func.entry()).is_some()
@@ -75,33 +43,23 @@ fn needs_frame(func: &Function, block: Block, volatile: RegSet) -> bool {
     let is_in_frame = |operand: &Operand| match *operand {
         Operand::Reg(reg, _) => reg.physical().is_some_and(|reg| !(RegSet::single(reg) - volatile).is_empty()),
         Operand::Address { anchor, .. } => matches!(anchor, Anchor::Slot(_)),
-        Operand::Clobbers(regs) => !(regs - volatile).is_empty(),
+        Operand::Clobbers(regs) => !(regs.get() - volatile).is_empty(),
         _ => false,
     };
     func.insts(block).any(|inst| {
-        func.is(inst, Props::CALL)
-            || func.is(inst, Props::NEEDS_FRAME)
-            || matches!(func.opcode(inst), INLINE_ASM | G_BRINDIRECT)
+        func.is(inst, Props::NEEDS_FRAME)
+            || func.opcode(inst) == G_BRINDIRECT
             || func.operands(inst).iter().any(is_in_frame)
     })
 }
 
-fn may_outgrow(func: &Function, bytes: u32) -> bool {
-    const SAVED_BYTES: u64 = 1024;
-    let start = SAVED_BYTES + u64::from(func.frame.outgoing_size);
-    func.slots.iter().fold(start, |sum, slot| sum.saturating_add(slot.size + 2 * slot.align.bytes())) >= bytes.into()
-}
-
 fn returns(func: &Function, block: Block) -> bool {
-    func.last(block).is_some_and(|inst| matches!(func.opcode(inst), RETURN | TAIL_CALL))
+    func.last(block).is_some_and(|inst| func.is(inst, Props::RETURNS))
 }
 
-impl Head {
-    /// Tells whether there is a head, and something after it.
+impl Region {
+    /// Tells whether there is a frameless region, and something after it.
     pub fn find(&mut self, func: &Function, cfg: &Cfg, volatile: RegSet) -> bool {
-        if !is_promising(func, volatile) {
-            return false;
-        }
         refill(&mut self.states, func.block_count(), State::Clear);
         self.blocks.clear();
         for &block in cfg.reverse_postorder() {
@@ -137,7 +95,7 @@ impl Head {
     /// Frames the blocks that follow a framed one, or that cannot return without one. Tells whether the entry is left.
     fn settle(&mut self, func: &Function, cfg: &Cfg) -> bool {
         for &block in &self.blocks {
-            if self.is(block, State::Head) {
+            if self.is(block, State::Frameless) {
                 self.states[block.index()] = State::Clear;
             }
             if cfg.predecessors(block).iter().any(|&from| self.is(from, State::Framed)) {
@@ -151,14 +109,14 @@ impl Head {
                 _ => self.stack.push(block),
             }
         }
-        self.spread(State::Head, |block| cfg.predecessors(block));
+        self.spread(State::Frameless, |block| cfg.predecessors(block));
         for &block in &self.blocks {
             if self.is(block, State::Clear) {
                 self.states[block.index()] = State::Framed;
             }
         }
         self.blocks.retain(|block| self.states[block.index()] != State::Framed);
-        self.is(func.entry(), State::Head)
+        self.is(func.entry(), State::Frameless)
     }
 
     /// Gives `state` to the clear blocks on the stack, and to the clear blocks that they lead to.
@@ -171,7 +129,7 @@ impl Head {
         }
     }
 
-    /// A border that framed blocks lead to as well takes a prologue on each edge from the head.
+    /// A border that framed blocks lead to as well takes a prologue on each edge from the region.
     fn count_prologues(&mut self, cfg: &Cfg) -> usize {
         self.borders.clear();
         let successors = self.blocks.iter().flat_map(|&block| cfg.successors(block));
@@ -181,10 +139,10 @@ impl Head {
         self.borders.iter().map(|&border| self.shared_entries(cfg, border).len().max(1)).sum()
     }
 
-    /// The predecessors in the head, if there are others too.
+    /// The predecessors in the region, if there are others too.
     fn shared_entries(&self, cfg: &Cfg, block: Block) -> SmallVec<[Block; 4]> {
         let all = cfg.predecessors(block);
-        let entries: SmallVec<_> = all.iter().copied().filter(|&from| self.is(from, State::Head)).collect();
+        let entries: SmallVec<_> = all.iter().copied().filter(|&from| self.is(from, State::Frameless)).collect();
         if entries.len() < all.len() { entries } else { SmallVec::new() }
     }
 
@@ -193,7 +151,7 @@ impl Head {
         self.blocks.iter().chain(&self.borders).all(|&block| self.shared_entries(cfg, block).is_empty())
     }
 
-    /// Gives the head returns and ways out of its own. The new blocks do not disturb a layout.
+    /// Gives the region returns and ways out of its own. The new blocks do not disturb a layout.
     pub fn separate(&mut self, func: &mut Function, cfg: &Cfg) {
         for border in std::mem::take(&mut self.borders) {
             let entries = self.shared_entries(cfg, border);
@@ -207,7 +165,7 @@ impl Head {
         for index in 0..self.blocks.len() {
             let (exit, entries) = (self.blocks[index], self.shared_entries(cfg, self.blocks[index]));
             if let Some(&last) = entries.last() {
-                let copy = copy_exit(func, exit, |from| self.states.get(from.index()) == Some(&State::Head));
+                let copy = copy_exit(func, exit, |from| self.states.get(from.index()) == Some(&State::Frameless));
                 entries.iter().for_each(|&from| func.retarget(from, exit, copy));
                 let above = func.previous_block(exit).filter(|above| entries.contains(above));
                 settle_in_layout(func, above.unwrap_or(last), copy, exit);
@@ -221,35 +179,13 @@ impl Head {
     pub fn blocks<'a>(&'a self, cfg: &'a Cfg) -> impl Iterator<Item = Block> + 'a {
         self.blocks.iter().copied().filter(|&block| {
             self.states.get(block.index()) != Some(&State::Exit)
-                || cfg.predecessors(block).iter().all(|&from| self.is(from, State::Head))
+                || cfg.predecessors(block).iter().all(|&from| self.is(from, State::Frameless))
         })
     }
 
     /// The blocks that make the frame.
     pub fn borders(&self) -> &[Block] {
         &self.borders
-    }
-
-    /// Moves the prologue of allocated code as far down as it can go. `cfg` only lends its memory.
-    pub fn wrap(&mut self, func: &mut Function, cfg: &mut Cfg, cx: Context, target: &dyn Target) {
-        let file = target.register_file(cx, func);
-        let volatile = file.allocatable - file.callee_saved;
-        // Probing the stack takes a register.
-        if !is_promising(func, volatile) || cx.probe_interval().is_some_and(|interval| may_outgrow(func, interval)) {
-            return;
-        }
-        cfg.compute(func);
-        if self.find(func, cfg, volatile) {
-            self.separate(func, cfg);
-            self.blocks(cfg).for_each(|block| func.info_mut(block).frame = FrameState::Absent);
-            self.borders.iter().for_each(|&block| func.info_mut(block).frame = FrameState::Opens);
-            // The unwind table describes a framed block by repeating what it said of a prologue above.
-            let first = func.blocks().find(|&block| func.info(block).frame != FrameState::Absent);
-            let misplaced = first.filter(|&block| func.info(block).frame == FrameState::Present);
-            if let Some(above) = misplaced.and_then(|block| func.previous_block(block)) {
-                func.move_block_after(self.borders[0], above);
-            }
-        }
     }
 }
 

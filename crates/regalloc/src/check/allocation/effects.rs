@@ -1,11 +1,11 @@
 //! Pairs each allocated instruction with its original, checks its constraints, and lists what it reads and writes.
 
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Anchor, Block, Constraint, Flags, Function, Inst, Operand, PhysReg, Props, Reg, RegSet};
 use rustc_hash::FxHashMap;
 
 use super::values::{Need, Values};
-use super::{Place, fault, is_optional};
+use super::{FLAGS, Place, fault, is_optional};
 use crate::{FormChange, RegisterFile};
 
 #[derive(Debug, Clone, Copy)]
@@ -21,6 +21,10 @@ pub(super) enum Effect {
     Clobber(RegSet),
     /// Half-preserved registers lose their upper bytes.
     Call,
+    ClearUpperHalves,
+    SetFlags,
+    /// The flags change although they did not before allocation, or the other way round.
+    LoseFlags,
     /// The unwinder sets the registers of a landing pad.
     Unwind,
 }
@@ -54,7 +58,7 @@ impl<'a> Matcher<'a> {
         if self.values.is_original_block(block) {
             let is_required = |&inst: &Inst| self.is_original(inst) && !is_optional(self.before, inst);
             if !self.after.insts(block).filter(is_required).eq(self.before.insts(block).filter(is_required)) {
-                return Err(format!("bad register allocation: the instructions of bb.{} have changed", block.0));
+                return Err(format!("the instructions of bb.{} have changed", block.0));
             }
         }
         let (mut all, mut effects) = (Vec::new(), Vec::new());
@@ -88,6 +92,11 @@ impl<'a> Matcher<'a> {
                 effects.push(Effect::Define(reg(0), None));
             }
             (_, _) => self.original_effects(inst, effects)?,
+        }
+        match (func.is(inst, Props::WRITES_FLAGS), !is_added && self.before.is(inst, Props::WRITES_FLAGS)) {
+            (true, true) => effects.push(Effect::SetFlags),
+            (false, false) => {}
+            _ => effects.push(Effect::LoseFlags),
         }
         let mut written = RegSet::EMPTY;
         for &effect in &*effects {
@@ -164,10 +173,13 @@ impl<'a> Matcher<'a> {
         let expected = self.expected_operands(inst, changes);
         let places = self.places(inst, &expected, changes)?;
         let (opcode, def_count) = (self.before.opcode(inst), self.before.def_count(inst));
-        let clobbers = expected.iter().fold(RegSet::EMPTY, |all, operand| match *operand {
-            Operand::Clobbers(regs) => all | regs,
-            _ => all,
-        });
+        let clobbers = self.before.clobbers(inst);
+        if self.after.flags(inst).contains(Flags::CLEARUPPER) {
+            effects.push(Effect::ClearUpperHalves);
+        }
+        if self.after.is(inst, Props::READS_FLAGS) {
+            effects.push(Effect::Read(FLAGS, Need::FLAGS));
+        }
         let is_tied_to = |index: usize| {
             expected
                 .iter()
@@ -185,7 +197,7 @@ impl<'a> Matcher<'a> {
                     require(reg.reg() == value || is_tied_to(index), "has lost a reserved register")?;
                 }
                 (_, Place::Reg(reg)) => {
-                    let candidates = self.file.allocatable & RegSet::bank(self.before.ty(value).bank());
+                    let candidates = self.file.allocatable & self.before.isa.members(self.before.class(value));
                     require(candidates.contains(reg), "has a register that it may not use")?;
                     require(opcode != INLINE_ASM || !clobbers.contains(reg), "has an operand among its clobbers")?;
                 }

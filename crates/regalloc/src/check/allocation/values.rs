@@ -2,7 +2,7 @@
 
 use gisel_mir::analysis::{Cfg, refill};
 use gisel_mir::op::*;
-use gisel_mir::*;
+use gisel_mir::{Block, Function, Inst, Reg};
 use rustc_hash::FxHashMap;
 
 /// The low bytes of a value.
@@ -15,12 +15,15 @@ pub(super) struct Need {
 impl Need {
     /// Whatever the caller or the unwinder left in a register.
     pub const INCOMING: Need = Need { value: Reg::NONE, bytes: 0 };
+    /// What the last instruction to write the flags left in them.
+    pub const FLAGS: Need = Need { value: Reg::NONE, bytes: 1 };
 }
 
 impl std::fmt::Display for Need {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match *self {
             Need::INCOMING => f.write_str("incoming value"),
+            Need::FLAGS => f.write_str("condition"),
             Need { value, bytes } => write!(f, "{bytes} bytes of %{}", value.0),
         }
     }

@@ -1,10 +1,10 @@
-//! Keeps callee-saved registers out of the function's head, so that it can run before the prologue.
+//! Keeps callee-saved registers out of the frameless region, so that it can run before the prologue.
 //!
-//! A range that starts in the head and crosses a call is cut where the frame is made.
+//! A range that starts there and crosses a call is cut where the frame is made.
 
-use gisel_mir::*;
+use gisel_mir::Block;
 
-use super::program::*;
+use super::program::{Program, Span, push_segment};
 use super::ranges::{Ranges, Stage};
 
 /// The part of a function that is to run before the prologue. Both lists are empty if there is none.
@@ -16,13 +16,13 @@ pub struct Frameless {
 }
 
 #[derive(Default)]
-pub(super) struct HeadSplitter {
+pub(super) struct FramelessSplitter {
     /// The points that have no frame, in order.
     spans: Vec<Span>,
     pieces: Vec<(bool, Span)>,
 }
 
-impl HeadSplitter {
+impl FramelessSplitter {
     pub fn split(&mut self, frameless: &Frameless, program: &mut Program, ranges: &mut Ranges) {
         self.spans.clear();
         for block in &frameless.blocks {
@@ -65,9 +65,9 @@ impl HeadSplitter {
         ranges.list[id].is_replaced = true;
         for side in [true, false] {
             let (first_segment, first_use, mut rest) = (ranges.segments.len(), ranges.uses.len(), range.uses);
-            for &(is_in_head, points) in &self.pieces {
+            for &(is_frameless, points) in &self.pieces {
                 let uses = ranges.take_before(program, &mut rest, points.end);
-                if is_in_head == side {
+                if is_frameless == side {
                     push_segment(&mut ranges.segments, first_segment, points);
                     ranges.uses.extend_from_within(uses.range());
                 }

@@ -1,0 +1,93 @@
+//! Shrink-wrapping: paths that need no frame return without making one.
+//!
+//! The *frameless region* of a function is the blocks that run before anything needs the frame, and from which it can
+//! still return. The prologue moves to the region's *borders*, the blocks that it leads to.
+//!
+//! ```text
+//! int f(int n) { return n < 2 ? n : g(n) + n; }
+//!
+//! entry: if n < 2 goto exit              entry:  if n < 2 goto exit2     frameless
+//! call:  r = g(n) + n                    call:   prologue; save = n      a border
+//! exit:  return phi(n, r)                        r = g(n) + save
+//!                                        exit:   epilogue; return r
+//!                                        exit2:  return n                frameless
+//! ```
+//!
+//! 1. [`ShrinkWrap::split_returns`] copies `exit` while the code is in SSA form, so that each path has its own.
+//! 2. [`ShrinkWrap::plan`] names the region to the allocator. That keeps `n` where it arrived until `call`, and only
+//!    there moves it to a register that survives `g`, which has to be saved first.
+//! 3. [`ShrinkWrap::place_prologue`] finds the region again in the final code, where spills may have made it smaller,
+//!    and marks the blocks for the emitter. Only this step has to be right: the others make it likely to succeed.
+
+mod region;
+
+use gisel_mir::analysis::Cfg;
+use gisel_mir::{FrameState, Function, RegSet};
+use gisel_regalloc::Frameless;
+
+use crate::{Context, Target};
+use region::{Region, is_promising};
+
+#[derive(Default)]
+pub struct ShrinkWrap {
+    region: Region,
+    cfg: Cfg,
+    frameless: Frameless,
+}
+
+impl ShrinkWrap {
+    /// Whether there is a region that uses no other physical registers than `volatile`.
+    fn find(&mut self, func: &Function, volatile: RegSet) -> bool {
+        if !is_promising(func, volatile) {
+            return false;
+        }
+        self.cfg.compute(func);
+        self.region.find(func, &self.cfg, volatile)
+    }
+
+    pub fn split_returns(&mut self, func: &mut Function) {
+        if self.find(func, RegSet::EMPTY) && !self.region.is_separate(&self.cfg) {
+            self.cfg.remove_unreachable(func);
+            self.region.separate(func, &self.cfg);
+        }
+    }
+
+    pub fn plan(&mut self, func: &Function) -> &Frameless {
+        self.frameless.blocks.clear();
+        self.frameless.borders.clear();
+        if self.find(func, RegSet::EMPTY) && self.region.is_separate(&self.cfg) {
+            self.frameless.blocks.extend(self.region.blocks(&self.cfg));
+            self.frameless.borders.extend(self.region.borders());
+        }
+        &self.frameless
+    }
+
+    pub fn place_prologue(&mut self, func: &mut Function, cx: Context, target: &dyn Target) {
+        // Probing the stack takes a register.
+        let probes = cx.probe_interval().is_some_and(|interval| may_outgrow(func, interval));
+        let is_placed = func.info(func.entry()).frame != FrameState::Present;
+        if cx.attributes.optimize_size || cx.attributes.cold || probes || is_placed {
+            return;
+        }
+        let file = target.register_file(cx, func);
+        if !self.find(func, file.allocatable - file.callee_saved) {
+            return;
+        }
+        let ShrinkWrap { region, cfg, .. } = self;
+        region.separate(func, cfg);
+        region.blocks(cfg).for_each(|block| func.info_mut(block).frame = FrameState::Absent);
+        region.borders().iter().for_each(|&block| func.info_mut(block).frame = FrameState::Opens);
+        // The unwind table describes a framed block by repeating what it said of a prologue above.
+        let first = func.blocks().find(|&block| func.info(block).frame != FrameState::Absent);
+        let misplaced = first.filter(|&block| func.info(block).frame == FrameState::Present);
+        if let Some(above) = misplaced.and_then(|block| func.previous_block(block)) {
+            func.move_block_after(region.borders()[0], above);
+        }
+    }
+}
+
+fn may_outgrow(func: &Function, bytes: u32) -> bool {
+    const SAVED_BYTES: u64 = 1024;
+    let start = SAVED_BYTES + u64::from(func.frame.outgoing_size);
+    func.slots.iter().fold(start, |sum, slot| sum.saturating_add(slot.size + 2 * slot.align.bytes())) >= bytes.into()
+}
