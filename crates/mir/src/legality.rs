@@ -114,7 +114,7 @@ impl Function {
 
 /// [`Function::legality_types`] for an instruction that need not exist: `ty` gives the type of each of its `count`
 /// operands.
-#[inline]
+#[inline(always)]
 pub fn legality_types(
     opcode: Opcode,
     ty: impl Fn(usize) -> Type,

@@ -109,6 +109,17 @@ impl RegSet {
         RegSet((2 << last.0) - (1 << first.0))
     }
 
+    /// As the bits of the first 64 registers, and those of the rest.
+    #[inline]
+    pub const fn words(self) -> [u64; 2] {
+        [self.0 as u64, (self.0 >> 64) as u64]
+    }
+
+    #[inline]
+    pub const fn from_words([low, high]: [u64; 2]) -> RegSet {
+        RegSet(low as u128 | (high as u128) << 64)
+    }
+
     #[inline]
     pub const fn union(self, other: RegSet) -> RegSet {
         RegSet(self.0 | other.0)
@@ -151,10 +162,10 @@ impl RegSet {
 
     #[inline]
     pub const fn first(self) -> Option<PhysReg> {
-        match (self.0 as u64, (self.0 >> 64) as u64) {
-            (0, 0) => None,
-            (0, high) => Some(PhysReg(64 + high.trailing_zeros() as u8)),
-            (low, _) => Some(PhysReg(low.trailing_zeros() as u8)),
+        match self.words() {
+            [0, 0] => None,
+            [0, high] => Some(PhysReg(64 + high.trailing_zeros() as u8)),
+            [low, _] => Some(PhysReg(low.trailing_zeros() as u8)),
         }
     }
 

@@ -16,7 +16,7 @@ use gisel_mir::{Block, Function, Inst, Operand, PhysReg, Position, Unsupported, 
 
 pub use check::{Checker, Contract, EmissionChecker};
 pub use fast::FastAllocator;
-pub use optimizing::{Frameless, OptimizingAllocator};
+pub use optimizing::{FramePlanner, Frameless, OptimizingAllocator};
 pub use target::{FormChange, InstructionForms, RegisterFile};
 
 /// Replaces a register operand and keeps its constraint.

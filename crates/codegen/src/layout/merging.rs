@@ -110,7 +110,13 @@ fn site(func: &Function, inst: Inst) -> Option<CallData> {
 fn hash_of(func: &Function, inst: Inst) -> u64 {
     let mut hasher = FxHasher::default();
     func.opcode(inst).hash(&mut hasher);
-    essence(func, inst).for_each(|operand| operand.hash(&mut hasher));
+    for operand in func.operands(inst) {
+        match *operand {
+            Operand::Reg(reg, _) => reg.hash(&mut hasher),
+            Operand::Imm(_) | Operand::Address { .. } => operand.hash(&mut hasher),
+            _ => {}
+        }
+    }
     hasher.finish()
 }
 

@@ -9,22 +9,19 @@ use gisel_mir::{Constraint, Function, Inst, Operand, Props, Reg};
 
 #[derive(Default)]
 pub struct CodeMotion {
-    flow: ControlFlow,
     hoisting: hoist::Hoisting,
     sharing: constants::Sharing,
 }
 
 impl CodeMotion {
-    pub fn run(&mut self, func: &mut Function) {
+    pub fn run(&mut self, func: &mut Function, flow: &ControlFlow) {
         // The addresses of outgoing arguments are constants only while the stack pointer stays.
         if func.frame.has_dynamic_stack {
             return;
         }
-        self.flow.compute(func);
-        self.flow.cfg.remove_unreachable(func);
-        self.hoisting.run(func, &self.flow);
-        self.sharing.run(func, &self.flow);
-        constants::sink_onto_edges(func, &self.flow);
+        self.hoisting.run(func, flow);
+        self.sharing.run(func, flow);
+        constants::sink_onto_edges(func, flow);
     }
 }
 

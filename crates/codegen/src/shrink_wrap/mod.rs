@@ -14,16 +14,16 @@
 //! ```
 //!
 //! 1. [`ShrinkWrap::split_returns`] copies `exit` while the code is in SSA form, so that each path has its own.
-//! 2. [`ShrinkWrap::plan`] names the region to the allocator. That keeps `n` where it arrived until `call`, and only
+//! 2. [`FramePlanner::plan`] names the region to the allocator. That keeps `n` where it arrived until `call`, and only
 //!    there moves it to a register that survives `g`, which has to be saved first.
 //! 3. [`ShrinkWrap::place_prologue`] finds the region again in the final code, where spills may have made it smaller,
 //!    and marks the blocks for the emitter. Only this step has to be right: the others make it likely to succeed.
 
 mod region;
 
-use gisel_mir::analysis::Cfg;
+use gisel_mir::analysis::{Cfg, ControlFlow};
 use gisel_mir::{FrameState, Function, RegSet};
-use gisel_regalloc::Frameless;
+use gisel_regalloc::{FramePlanner, Frameless};
 
 use crate::{Context, Target};
 use region::{Region, is_promising};
@@ -35,31 +35,27 @@ pub struct ShrinkWrap {
     frameless: Frameless,
 }
 
+impl FramePlanner for ShrinkWrap {
+    fn plan(&mut self, func: &Function, cfg: &Cfg) -> Option<&Frameless> {
+        let ShrinkWrap { region, frameless, .. } = self;
+        if !is_promising(func, RegSet::EMPTY) || !region.find(func, cfg, RegSet::EMPTY) || !region.is_separate(cfg) {
+            return None;
+        }
+        frameless.blocks.clear();
+        frameless.blocks.extend(region.blocks(cfg));
+        region.borders().clone_into(&mut frameless.borders);
+        Some(frameless)
+    }
+}
+
 impl ShrinkWrap {
-    /// Whether there is a region that uses no other physical registers than `volatile`.
-    fn find(&mut self, func: &Function, volatile: RegSet) -> bool {
-        if !is_promising(func, volatile) {
-            return false;
+    /// Keeps `flow` up to date.
+    pub fn split_returns(&mut self, func: &mut Function, flow: &mut ControlFlow) {
+        let (region, cfg) = (&mut self.region, &flow.cfg);
+        if is_promising(func, RegSet::EMPTY) && region.find(func, cfg, RegSet::EMPTY) && !region.is_separate(cfg) {
+            region.separate(func, cfg);
+            flow.compute(func);
         }
-        self.cfg.compute(func);
-        self.region.find(func, &self.cfg, volatile)
-    }
-
-    pub fn split_returns(&mut self, func: &mut Function) {
-        if self.find(func, RegSet::EMPTY) && !self.region.is_separate(&self.cfg) {
-            self.cfg.remove_unreachable(func);
-            self.region.separate(func, &self.cfg);
-        }
-    }
-
-    pub fn plan(&mut self, func: &Function) -> &Frameless {
-        self.frameless.blocks.clear();
-        self.frameless.borders.clear();
-        if self.find(func, RegSet::EMPTY) && self.region.is_separate(&self.cfg) {
-            self.frameless.blocks.extend(self.region.blocks(&self.cfg));
-            self.frameless.borders.extend(self.region.borders());
-        }
-        &self.frameless
     }
 
     pub fn place_prologue(&mut self, func: &mut Function, cx: Context, target: &dyn Target) {
@@ -70,10 +66,14 @@ impl ShrinkWrap {
             return;
         }
         let file = target.register_file(cx, func);
-        if !self.find(func, file.allocatable - file.callee_saved) {
+        let (ShrinkWrap { region, cfg, .. }, volatile) = (self, file.allocatable - file.callee_saved);
+        if !is_promising(func, volatile) {
             return;
         }
-        let ShrinkWrap { region, cfg, .. } = self;
+        cfg.compute(func);
+        if !region.find(func, cfg, volatile) {
+            return;
+        }
         region.separate(func, cfg);
         region.blocks(cfg).for_each(|block| func.info_mut(block).frame = FrameState::Absent);
         region.borders().iter().for_each(|&block| func.info_mut(block).frame = FrameState::Opens);

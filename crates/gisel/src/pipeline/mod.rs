@@ -20,6 +20,7 @@ use gisel_combine::Stage::{AfterLegalization, BeforeLegalization};
 use gisel_emit::{Assembler, Code};
 use gisel_legalize::switch::SwitchLowering;
 use gisel_legalize::{Environment, Legalizer};
+use gisel_mir::analysis::ControlFlow;
 use gisel_mir::debug::{Loc, NodeId};
 use gisel_mir::text::{Types, print_function};
 use gisel_mir::verify::{Stage, verify};
@@ -51,6 +52,8 @@ pub struct Worker {
     slot_sharing: SlotSharing,
     combiner: Combiner,
     shaper: Shaper,
+    /// Shared by two neighbouring passes.
+    flow: ControlFlow,
     motion: CodeMotion,
     shrink_wrap: ShrinkWrap,
     switches: SwitchLowering,
@@ -164,8 +167,16 @@ impl Worker {
             Ok(target.select(&mut Selector::new(&mut w.func, cx, &mut w.selector))?)
         })?;
         self.pass(job, Pass::Peephole, |w| target.peephole(&mut w.func))?;
-        self.pass(job, Pass::SplitReturns, |w| w.shrink_wrap.split_returns(&mut w.func))?;
-        self.pass(job, Pass::HoistCode, |w| w.motion.run(&mut w.func))?;
+        self.pass(job, Pass::SplitReturns, |w| {
+            w.analyse_flow();
+            w.shrink_wrap.split_returns(&mut w.func, &mut w.flow);
+        })?;
+        self.pass(job, Pass::HoistCode, |w| {
+            if !job.plan.runs(Pass::SplitReturns) {
+                w.analyse_flow();
+            }
+            w.motion.run(&mut w.func, &w.flow);
+        })?;
         self.pass(job, Pass::FoldLoads, |w| target.fold_loads(&mut w.func))?;
         self.try_pass(job, Pass::Allocate, |w| w.allocate(job, cx))?;
         self.pass(job, Pass::OrderBlocks, |w| w.placement.run(&mut w.func, cx))?;
@@ -174,6 +185,11 @@ impl Worker {
         let mut code = None;
         self.try_pass(job, Pass::Emit, |w| w.emit(job, cx).map(|emitted| code = Some(emitted)))?;
         Ok(code)
+    }
+
+    fn analyse_flow(&mut self) {
+        self.flow.compute(&self.func);
+        self.flow.cfg.remove_unreachable(&mut self.func);
     }
 
     fn combine(&mut self, job: &Job, legality: &Legality, pass: Pass) {
@@ -202,10 +218,7 @@ impl Worker {
             self.checker.snapshot(&self.func);
         }
         match cx.options.optimize {
-            true => {
-                let frameless = self.shrink_wrap.plan(&self.func);
-                self.allocator.run(&mut self.func, &file, job.target, frameless)?
-            }
+            true => self.allocator.run(&mut self.func, &file, job.target, &mut self.shrink_wrap)?,
             false => self.fast_allocator.run(&mut self.func, &file)?,
         }
         if job.plan.verify {

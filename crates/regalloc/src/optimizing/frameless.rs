@@ -2,17 +2,23 @@
 //!
 //! A range that starts there and crosses a call is cut where the frame is made.
 
-use gisel_mir::Block;
+use gisel_mir::analysis::Cfg;
+use gisel_mir::{Block, Function};
 
 use super::program::{Program, Span, push_segment};
 use super::ranges::{Ranges, Stage};
 
-/// The part of a function that is to run before the prologue. Both lists are empty if there is none.
+/// The part of a function that is to run before the prologue.
 #[derive(Default)]
 pub struct Frameless {
     pub blocks: Vec<Block>,
     /// The blocks after those, which make the frame.
     pub borders: Vec<Block>,
+}
+
+pub trait FramePlanner {
+    /// Looks at the function while its registers are virtual.
+    fn plan(&mut self, func: &Function, cfg: &Cfg) -> Option<&Frameless>;
 }
 
 #[derive(Default)]

@@ -48,7 +48,7 @@ use smallvec::SmallVec;
 
 use super::{FormChange, InstructionForms, RegisterFile, moves};
 use assign::Assigner;
-pub use frameless::Frameless;
+pub use frameless::{FramePlanner, Frameless};
 
 /// Allocates for the speed of the code.
 #[derive(Default)]
@@ -74,18 +74,23 @@ impl OptimizingAllocator {
         func: &mut Function,
         file: &RegisterFile,
         forms: &dyn InstructionForms,
-        frameless: &Frameless,
+        planner: &mut dyn FramePlanner,
     ) -> Result<(), Unsupported> {
         self.prepare(func);
+        let frameless = planner.plan(func, &self.flow.cfg);
         let (flow, program) = (&self.flow, &mut self.program);
         self.collector.run(func, flow, forms, program)?;
         self.liveness.run(flow, program);
         self.coalescer.run(func, &flow.cfg, forms, program);
         self.ranges.build(program, &self.coalescer);
-        if !frameless.blocks.is_empty() {
+        if let Some(frameless) = frameless {
             self.frameless.split(frameless, program, &mut self.ranges);
         }
-        self.occupancy.reset(program.steps.len() * program::STEP as usize, &self.collector.reservations);
+        self.occupancy.reset(
+            program.steps.len() * program::STEP as usize,
+            file.allocatable,
+            &self.collector.reservations,
+        );
         self.regions.start_function(&flow.cfg, program);
 
         let paid_for = file.allocatable - (file.callee_saved - func.frame.written);

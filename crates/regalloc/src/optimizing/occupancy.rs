@@ -10,15 +10,16 @@ use super::program::{NONE, Point, Span};
 
 const CHUNK: usize = 32;
 
+/// One word of each set.
 #[derive(Default)]
-pub(super) struct Timeline {
-    points: Vec<RegSet>,
-    chunks: Vec<RegSet>,
+struct Plane {
+    points: Vec<u64>,
+    chunks: Vec<u64>,
 }
 
 #[inline]
-fn union(sets: &[RegSet]) -> RegSet {
-    sets.iter().fold(RegSet::EMPTY, |all, &set| all | set)
+fn union(words: &[u64]) -> u64 {
+    words.iter().fold(0, |all, &word| all | word)
 }
 
 #[inline]
@@ -26,43 +27,75 @@ fn chunks_of(span: Span) -> std::ops::Range<usize> {
     span.start as usize / CHUNK..(span.end as usize).div_ceil(CHUNK)
 }
 
-impl Timeline {
+impl Plane {
     fn reset(&mut self, points: usize) {
-        refill(&mut self.chunks, points.div_ceil(CHUNK), RegSet::EMPTY);
-        refill(&mut self.points, self.chunks.len() * CHUNK, RegSet::EMPTY);
+        refill(&mut self.chunks, points.div_ceil(CHUNK), 0);
+        refill(&mut self.points, self.chunks.len() * CHUNK, 0);
     }
 
     #[inline]
-    fn add(&mut self, point: Point, regs: RegSet) {
-        self.points[point as usize] |= regs;
-        self.chunks[point as usize / CHUNK] |= regs;
-    }
-
-    #[inline]
-    pub fn at(&self, point: Point) -> RegSet {
-        self.points[point as usize]
-    }
-
-    /// Those of `regs` that are free all through `span`.
-    #[inline]
-    pub fn free(&self, regs: RegSet, span: Span) -> RegSet {
+    fn free(&self, regs: u64, span: Span) -> u64 {
         if span.len() as usize <= 2 * CHUNK {
-            regs - union(&self.points[span.range()])
+            regs & !union(&self.points[span.range()])
         } else {
             self.free_in_long(regs, span)
         }
     }
 
-    fn free_in_long(&self, mut regs: RegSet, span: Span) -> RegSet {
+    fn free_in_long(&self, mut regs: u64, span: Span) -> u64 {
         let (start, end) = (span.start as usize, span.end as usize);
         let (first, last) = (start.div_ceil(CHUNK), end / CHUNK);
         for group in self.chunks[first..last].chunks(CHUNK) {
-            regs = regs - union(group);
-            if regs.is_empty() {
+            regs &= !union(group);
+            if regs == 0 {
                 return regs;
             }
         }
-        regs - union(&self.points[start..first * CHUNK]) - union(&self.points[last * CHUNK..end])
+        regs & !union(&self.points[start..first * CHUNK]) & !union(&self.points[last * CHUNK..end])
+    }
+}
+
+/// The second plane is empty where no register from 64 up is allocated, so such a target scans half as much.
+#[derive(Default)]
+pub(super) struct Timeline([Plane; 2]);
+
+impl Timeline {
+    fn reset(&mut self, points: usize, allocatable: RegSet) {
+        self.0[0].reset(points);
+        self.0[1].reset(if allocatable.words()[1] == 0 { 0 } else { points });
+    }
+
+    #[inline]
+    fn add(&mut self, point: Point, regs: RegSet) {
+        for (plane, word) in self.0.iter_mut().zip(regs.words()) {
+            if let Some(taken) = plane.points.get_mut(point as usize) {
+                *taken |= word;
+                plane.chunks[point as usize / CHUNK] |= word;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn at(&self, point: Point) -> RegSet {
+        RegSet::from_words(self.0.each_ref().map(|plane| plane.points.get(point as usize).copied().unwrap_or(0)))
+    }
+
+    /// Those of `regs` that are free all through `span`.
+    #[inline]
+    pub fn free(&self, regs: RegSet, span: Span) -> RegSet {
+        let [low, high] = regs.words();
+        RegSet::from_words([self.0[0].free(low, span), if high == 0 { 0 } else { self.free_among_high(high, span) }])
+    }
+
+    #[cold]
+    fn free_among_high(&self, regs: u64, span: Span) -> u64 {
+        self.0[1].free(regs, span)
+    }
+
+    /// The plane of a register, and its bit there.
+    #[inline]
+    fn plane_of(&mut self, reg: PhysReg) -> (&mut Plane, u64) {
+        (&mut self.0[reg.index() / 64 % 2], 1 << (reg.0 % 64))
     }
 }
 
@@ -87,35 +120,36 @@ pub(super) struct Occupancy {
 }
 
 impl Occupancy {
-    pub fn reset(&mut self, points: usize, reservations: &[(Point, RegSet)]) {
-        self.fixed.reset(points);
-        self.taken.reset(points);
+    pub fn reset(&mut self, points: usize, allocatable: RegSet, reservations: &[(Point, RegSet)]) {
+        self.fixed.reset(points, allocatable);
+        self.taken.reset(points, allocatable);
         for &(point, regs) in reservations {
             self.fixed.add(point, regs);
             self.taken.add(point, regs);
         }
-        refill(&mut self.first_claims, self.taken.chunks.len(), NONE);
+        refill(&mut self.first_claims, points.div_ceil(CHUNK), NONE);
         self.claims.clear();
     }
 
     #[inline]
     pub fn claim(&mut self, range: u32, reg: PhysReg, span: Span) {
-        let set = RegSet::single(reg);
-        self.taken.points[span.range()].iter_mut().for_each(|regs| *regs |= set);
+        let (plane, bit) = self.taken.plane_of(reg);
+        plane.points[span.range()].iter_mut().for_each(|word| *word |= bit);
         for chunk in chunks_of(span) {
-            self.taken.chunks[chunk] |= set;
+            plane.chunks[chunk] |= bit;
             let next = std::mem::replace(&mut self.first_claims[chunk], self.claims.len() as u32);
             self.claims.push(Claim { range, reg, span, next });
         }
     }
 
     pub fn release(&mut self, reg: PhysReg, span: Span) {
-        self.taken.points[span.range()].iter_mut().for_each(|regs| regs.remove(reg));
+        chunks_of(span).for_each(|chunk| self.drop_claim(chunk, reg, span));
+        let (plane, bit) = self.taken.plane_of(reg);
+        plane.points[span.range()].iter_mut().for_each(|word| *word &= !bit);
         for chunk in chunks_of(span) {
-            self.drop_claim(chunk, reg, span);
             let is_covered = span.start as usize <= chunk * CHUNK && (chunk + 1) * CHUNK <= span.end as usize;
-            if is_covered || !union(&self.taken.points[chunk * CHUNK..][..CHUNK]).contains(reg) {
-                self.taken.chunks[chunk].remove(reg);
+            if is_covered || union(&plane.points[chunk * CHUNK..][..CHUNK]) & bit == 0 {
+                plane.chunks[chunk] &= !bit;
             }
         }
     }

@@ -1,11 +1,12 @@
 //! A machine with four classes of registers, one within another, and every kind of constraint. A function gets a few
 //! of its registers, or all 77.
 
+use gisel_mir::analysis::Cfg;
 use gisel_mir::{
     Anchor, ClassDesc, Constraint, Function, Inst, InstrDesc, Isa, Opcode, Operand, PhysReg, Props, RegSet, Shape,
     SimpleType, Slot,
 };
-use gisel_regalloc::{InstructionForms, RegisterFile};
+use gisel_regalloc::{FramePlanner, Frameless, InstructionForms, RegisterFile};
 
 macro_rules! instructions {
     ($($(#[$doc:meta])* $name:ident [$($prop:ident)*],)*) => {
@@ -82,6 +83,12 @@ pub fn empty_function() -> Function {
 }
 
 pub struct Machine;
+
+impl FramePlanner for Machine {
+    fn plan(&mut self, _: &Function, _: &Cfg) -> Option<&Frameless> {
+        None
+    }
+}
 
 impl InstructionForms for Machine {
     fn folded_bytes(&self, func: &Function, inst: Inst, index: usize) -> Option<u32> {

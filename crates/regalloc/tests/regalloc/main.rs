@@ -50,7 +50,7 @@ fn optimizing_allocations_are_right() {
     let mut allocator = OptimizingAllocator::default();
     let (mut folded, mut untied, mut commuted, mut spilled) = (false, false, false, false);
     for_each_allocation(|func, file| {
-        allocator.run(func, file, &Machine, &Default::default()).expect("enough registers");
+        allocator.run(func, file, &Machine, &mut Machine).expect("enough registers");
         spilled |= func.blocks().flat_map(|block| func.insts(block)).any(|inst| func.opcode(inst) == SPILL);
         for (_, change) in allocator.changes() {
             *match change {
@@ -80,7 +80,7 @@ fn every_register_of_every_class_is_used_before_anything_spills() {
     checker.snapshot(&func);
     let (mut fast, mut optimized) = (func.clone(), func.clone());
     FastAllocator::default().run(&mut fast, &file).unwrap();
-    OptimizingAllocator::default().run(&mut optimized, &file, &Machine, &Default::default()).unwrap();
+    OptimizingAllocator::default().run(&mut optimized, &file, &Machine, &mut Machine).unwrap();
     for allocated in [fast, optimized] {
         assert_eq!(checker.check(&allocated, &file, &[]), Ok(()));
         assert_eq!((allocated.frame.written.len(), allocated.slots.len()), (77, 0));
@@ -103,5 +103,5 @@ fn an_instruction_with_too_many_inputs_is_refused() {
     let file = machine::register_file(6);
     let refusal = Err(unsupported!("WORK with too few registers left to allocate"));
     assert_eq!(FastAllocator::default().run(&mut func.clone(), &file), refusal);
-    assert_eq!(OptimizingAllocator::default().run(&mut func, &file, &Machine, &Default::default()), refusal);
+    assert_eq!(OptimizingAllocator::default().run(&mut func, &file, &Machine, &mut Machine), refusal);
 }

@@ -121,7 +121,7 @@ impl Regions {
             }
         }
         let crosses_calls =
-            self.block_segments.iter().any(|in_block| in_block.leading.has_call || in_block.trailing.has_call);
+            self.block_segments.iter().any(|segment| segment.leading.has_call || segment.trailing.has_call);
         for avoids_calls in [false, true].into_iter().skip(generation.into()) {
             let goal = Goal::Core { avoids_calls };
             if (crosses_calls || !avoids_calls)
@@ -149,7 +149,7 @@ impl Regions {
                 let block = program.blocks[rank as usize].points;
                 let points = Span::new(segment.start.max(block.start), segment.end.min(block.end));
                 let uses = ranges.take_before(program, &mut rest, points.end);
-                self.add_in_block(assigner, range, rank, points, uses);
+                self.add_segment(assigner, range, rank, points, uses);
             }
         }
     }
@@ -167,7 +167,7 @@ impl Regions {
     }
 
     #[inline]
-    fn add_in_block(&mut self, assigner: &Assigner, range: &Range, rank: u32, points: Span, uses: Span) {
+    fn add_segment(&mut self, assigner: &Assigner, range: &Range, rank: u32, points: Span, uses: Span) {
         let (program, ranges) = (&*assigner.program, &*assigner.ranges);
         let BlockData { points: block, frequency, .. } = program.blocks[rank as usize];
         let is_remat = program.values[range.web as usize].source.is_some();
@@ -234,13 +234,13 @@ impl Regions {
         let mut scores = [0f32; RegSet::CAPACITY];
         let mut useful = RegSet::EMPTY;
         let mut credit = |regs: RegSet, amount: f32| regs.iter().for_each(|reg| scores[reg.index()] += amount);
-        for in_block in &self.block_segments {
-            if in_block.is_used {
-                credit(in_block.leading.free, in_block.frequency);
-                credit(in_block.trailing.free, in_block.frequency * 0.5);
-                useful |= in_block.leading.free | in_block.trailing.free;
+        for segment in &self.block_segments {
+            if segment.is_used {
+                credit(segment.leading.free, segment.frequency);
+                credit(segment.trailing.free, segment.frequency * 0.5);
+                useful |= segment.leading.free | segment.trailing.free;
             } else {
-                credit(in_block.leading.free, in_block.frequency * 0.1);
+                credit(segment.leading.free, segment.frequency * 0.1);
             }
         }
         self.nodes.iter().filter(|node| node.gain > 0.0).for_each(|node| useful |= node.free.free);
@@ -260,25 +260,25 @@ impl Regions {
         for (number, node) in (0..).zip(&self.nodes) {
             cut.charge(number, if node.free.allows(goal) { -node.gain } else { f32::INFINITY });
         }
-        for in_block in &self.block_segments {
-            let &BlockSegment { entry, exit, frequency, .. } = in_block;
+        for segment in &self.block_segments {
+            let &BlockSegment { entry, exit, frequency, .. } = segment;
             let (reload, store) = (self.reload * frequency, self.store * frequency);
-            if in_block.is_used {
+            if segment.is_used {
                 if entry != NONE {
-                    cut.charge(entry, if in_block.leading.allows(goal) { -in_block.first_gain } else { store });
+                    cut.charge(entry, if segment.leading.allows(goal) { -segment.first_gain } else { store });
                 }
                 if exit != NONE {
-                    cut.charge(exit, if in_block.trailing.allows(goal) { -store } else { reload });
+                    cut.charge(exit, if segment.trailing.allows(goal) { -store } else { reload });
                 }
             } else if entry != NONE && exit != NONE {
-                if !in_block.leading.allows(goal) {
+                if !segment.leading.allows(goal) {
                     cut.charge(entry, store);
                     cut.charge(exit, reload);
                     continue;
                 }
                 cut.link(entry, exit, reload, store);
-                if in_block.leading.free.is_empty() && matches!(goal, Goal::Core { .. }) {
-                    cut.charge(exit, CROWDING_COST * frequency * in_block.points.len() as f32);
+                if segment.leading.free.is_empty() && matches!(goal, Goal::Core { .. }) {
+                    cut.charge(exit, CROWDING_COST * frequency * segment.points.len() as f32);
                 }
             }
         }
@@ -293,8 +293,8 @@ impl Regions {
     /// Whether the core in the cut stands a better chance than the whole range did.
     fn is_smaller(&self, goal: Goal, range: &Range) -> bool {
         let is_inside = |node: u32| node == NONE || self.cut.is_in_register(node);
-        let kept = self.block_segments.iter().filter(|in_block| is_inside(in_block.entry) && is_inside(in_block.exit));
-        let length: u32 = kept.map(|in_block| in_block.points.len()).sum();
+        let kept = self.block_segments.iter().filter(|segment| is_inside(segment.entry) && is_inside(segment.exit));
+        let length: u32 = kept.map(|segment| segment.points.len()).sum();
         goal == Goal::Core { avoids_calls: true } || length < range.length - range.length / 4
     }
 }
