@@ -10,26 +10,47 @@ use fastrand::Rng;
 use crate::compare::{Case, Source};
 use crate::configuration::{Configuration, Shared};
 use crate::generate::types::pick;
+use crate::target::Target;
 use crate::tools::{Tools, output_of};
 
 pub const SOURCE: Source = Source { make, cases_per_program: 25, cases_per_module: 1, is_portable: false };
+/// Programs of csmith's default size, as clang gives them to its optimiser.
+pub const RAW_SOURCE: Source = Source { make: make_raw, ..SOURCE };
 
-/// Smaller programs than the default find as much for less time, and fewer of them loop for ever.
-const CSMITH_FLAGS: &str =
-    "--no-argc --concise --quiet --max-funcs 4 --max-block-depth 3 --max-array-dim 2 --max-array-len-per-dim 6";
+/// Smaller programs than the default find as much in a back end for less time, and fewer of them loop for ever.
+const SMALL: &[&str] =
+    &["--max-funcs", "4", "--max-block-depth", "3", "--max-array-dim", "2", "--max-array-len-per-dim", "6"];
 
 fn make(tools: &Tools, shared: &Shared, seed: u64) -> Result<Case> {
+    make_with(tools, shared, seed, SMALL, &["-O0", "-O1", "-O2", "-Os"])
+}
+
+fn make_raw(tools: &Tools, shared: &Shared, seed: u64) -> Result<Case> {
+    make_with(tools, shared, seed, &[], &["-O2 -Xclang -disable-llvm-passes"])
+}
+
+/// The text is the same for every target, so it is kept under the first.
+fn generate(tools: &Tools, seed: u64, flags: &[&str]) -> Result<String> {
+    let tools = tools.for_target(Target::all()?.swap_remove(0));
+    let file = tools.cached(("csmith", seed, flags), |file| {
+        let (folder, mut csmith) = (tools.scratch()?, Command::new("csmith"));
+        csmith.current_dir(&folder).args(["--no-argc", "--concise", "--quiet", "--seed", &seed.to_string()]);
+        Ok(fs::write(file, output_of(csmith.args(flags))?)?)
+    })?;
+    Ok(fs::read_to_string(file)?)
+}
+
+fn make_with(tools: &Tools, shared: &Shared, seed: u64, size: &[&str], levels: &[&str]) -> Result<Case> {
     let (name, mut rng) = (format!("csmith_{seed:08}"), Rng::with_seed(seed));
     let configuration = Configuration::draw(&mut rng, shared, &tools.target);
     let mut flags = configuration.c_flags();
-    flags.push(pick(&mut rng, &["-O0", "-O1", "-O2", "-Os"]));
+    flags.extend(pick(&mut rng, levels).split(' '));
     flags.push(pick(&mut rng, &["-ftls-model=global-dynamic", "-ftls-model=initial-exec"]));
     let module = tools.cached((&name, &flags, include_str!("csmith.rs")), |module| {
         let folder = tools.scratch()?;
-        let mut csmith = Command::new("csmith");
-        csmith.current_dir(&folder).args(CSMITH_FLAGS.split(' ')).args(["--seed", &seed.to_string()]);
-        let program = output_of(csmith.args(configuration.has_strict_floats.then_some("--float")))?;
-        let program = vary_storage(&String::from_utf8(program)?, &name, configuration.has_thread_locals, &mut rng);
+        let floats = if configuration.has_strict_floats { &["--float"][..] } else { &[] };
+        let program = generate(tools, seed, &[size, floats].concat())?;
+        let program = vary_storage(&program, &name, configuration.has_thread_locals, &mut rng);
         let entry = format!(
             "static const struct {{ const char *name; int (*run)(void); long rounds; }} entry\n\
              __attribute__((used, retain, section(\"cases\"))) = {{\"{name}\", main, 1}};\n"

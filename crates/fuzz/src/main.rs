@@ -33,6 +33,8 @@ enum Command {
     Ir(Campaign),
     /// Runs csmith's programs, compiled by gisel and by llc-22
     Csmith(Campaign),
+    /// The same with larger programs, which no optimiser has seen
+    RawCsmith(Campaign),
     /// Calls random signatures between gisel's code and that of llc-22 or GCC
     Abi(abi::Arguments),
     /// Compiles llvm-stress-22's modules with the verifier on
@@ -49,6 +51,7 @@ fn main() -> anyhow::Result<ExitCode> {
     let passed = match Cli::parse().command {
         Command::Ir(campaign) => compare::run(&campaign, &generate::SOURCE)?,
         Command::Csmith(campaign) => compare::run(&campaign, &csmith::SOURCE)?,
+        Command::RawCsmith(campaign) => compare::run(&campaign, &csmith::RAW_SOURCE)?,
         Command::Abi(arguments) => abi::run(&arguments)?,
         Command::Stress(campaign) => stress::run(&campaign)?,
         Command::Readers(arguments) => readers::run(&arguments)?,
