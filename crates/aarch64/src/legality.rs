@@ -22,8 +22,10 @@ pub fn legality(features: Features) -> Legality {
     table.legal(&[G_LOAD, G_STORE, G_INDEXED_LOAD, G_INDEXED_STORE], &in_memory);
     integers(&mut table);
     system(&mut table, has);
-    scalar_floats(&mut table, if has(feature::FP16) { &[F16, F32, F64] } else { &[F32, F64] });
+    let scalars: &[SimpleType] = if has(feature::FP16) { &[F16, F32, F64] } else { &[F32, F64] };
+    scalar_floats(&mut table, scalars);
     if has(feature::NEON) {
+        table.legal(&[G_FCOPYSIGN], scalars);
         table.custom(&[G_CTPOP], LONG);
         lanes(&mut table, &vectors);
         integer_vectors(&mut table);
@@ -72,7 +74,7 @@ fn system(table: &mut Legality, has: impl Fn(Features) -> bool) {
 fn floats(table: &mut Legality, types: &[SimpleType]) {
     table
         .legal(&[G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FMA, G_FMULADD, G_FSQRT, G_FNEG, G_FABS], types)
-        .legal(&[G_FMINNUM, G_FMAXNUM, G_FMINIMUM, G_FMAXIMUM, G_FCOPYSIGN, G_FCEIL, G_FFLOOR, G_FRINT], types)
+        .legal(&[G_FMINNUM, G_FMAXNUM, G_FMINIMUM, G_FMAXIMUM, G_FCEIL, G_FFLOOR, G_FRINT], types)
         .legal(&[G_FNEARBYINT, G_INTRINSIC_TRUNC, G_INTRINSIC_ROUND, G_INTRINSIC_ROUNDEVEN], types);
 }
 
@@ -125,6 +127,7 @@ fn integer_vectors(table: &mut Legality) {
 
 fn float_vectors(table: &mut Legality, types: &[SimpleType]) {
     floats(table, types);
+    table.legal(&[G_FCOPYSIGN], types);
     for &ty in types {
         let integers = &[ty.ty().as_int().simple()];
         table.legal_pairs(&[G_FCMP], &[ty], integers).legal_pairs(&[G_SITOFP, G_UITOFP], &[ty], integers).legal_pairs(

@@ -125,7 +125,7 @@ impl Program {
         let stream = self.stream();
         let is_code = stream.section.as_ref().is_none_or(|section| section.flags.contains(SHF_EXECINSTR));
         if stream.end.run > 0 {
-            stream.items.push(Item::Padding(Align::of(bytes), most as u32));
+            stream.items.push(Item::Padding(Align::of(bytes), most as u32, fill.map(|fill| fill as u8)));
             stream.start_run();
             return Ok(());
         }

@@ -39,6 +39,9 @@ impl Program {
             }
             (".type", [name, kind]) => self.set_type(name, kind),
             (".size", [name, size]) => self.set_size(name, size),
+            (".equiv", [name, _]) if self.condition(".ifdef", name) == Ok(true) => {
+                Err(format!("'{name}' is defined already"))
+            }
             (".set" | ".equ" | ".equiv", [name, value]) => whole_name(name).and_then(|name| self.assign(&name, value)),
             (".comm" | ".lcomm", [name, size]) => self.define_common(directive, name, size, "1"),
             (".comm" | ".lcomm", [name, size, align]) => self.define_common(directive, name, size, align),

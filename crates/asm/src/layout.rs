@@ -23,7 +23,7 @@ impl Program {
                     let label = self.code_label(id, out);
                     out.bind(label);
                 }
-                Item::Padding(align, most) => out.align(align, most),
+                Item::Padding(align, most, fill) => out.align(align, most, fill),
                 Item::Frame(change) => out.cfi(change),
                 Item::Jump { kind, far, fixup } => match self.evaluate(&self.fixups[fixup].value) {
                     Some(Sum { plus: Some(id), minus: None, addend: -4 }) if self.is_local_to(stream, id) => {

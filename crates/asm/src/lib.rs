@@ -124,7 +124,7 @@ struct Name {
 enum Item {
     Bytes(Vec<u8>),
     Label(NameId),
-    Padding(Align, u32),
+    Padding(Align, u32, Option<u8>),
     /// A branch of the target's `kind`. If its target is not in the stream, it is `far` with that fixup.
     Jump {
         kind: u32,

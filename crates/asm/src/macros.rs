@@ -14,6 +14,7 @@ const MOST_WORK: u64 = 1 << 26;
 struct Macro {
     /// Each name with its default.
     parameters: Vec<(String, String)>,
+    required: Vec<usize>,
     /// The last parameter takes all remaining arguments.
     is_variadic: bool,
     body: Vec<String>,
@@ -25,7 +26,7 @@ pub(super) struct State {
     expansion_count: u32,
     depth: u32,
     work: u64,
-    /// `.exitm` was met, and its macro has not been left yet.
+    /// `.exitm` was met, and the innermost macro or loop has not been left yet.
     is_leaving: bool,
 }
 
@@ -163,7 +164,10 @@ impl Program {
         let body = &statements[..marks[0]];
         match name {
             ".macro" => self.define_macro(operands, body),
-            ".rept" | ".rep" => (0..self.constant(operands)?).try_for_each(|_| self.run(body)),
+            ".rept" | ".rep" => {
+                let count = self.constant(operands)?;
+                self.run_loop(0..count, |program, _| program.run(body))
+            }
             ".irp" | ".irpc" => {
                 let (parameter, rest) = first_word(operands);
                 let rest = rest.trim_start_matches(',').trim();
@@ -172,7 +176,7 @@ impl Program {
                     values = unquoted(rest).chars().map(String::from).collect();
                 }
                 values.resize(values.len().max(1), String::new());
-                values.into_iter().try_for_each(|value| self.run_with(body, &[(parameter.into(), value)]))
+                self.run_loop(values.into_iter(), |program, value| program.run_with(body, &[(parameter.into(), value)]))
             }
             _ => {
                 let (mut start, mut holds) = (0, self.condition(name, operands)?);
@@ -188,7 +192,21 @@ impl Program {
         }
     }
 
-    fn condition(&mut self, name: &str, operands: &str) -> Outcome<bool> {
+    fn run_loop<T>(
+        &mut self,
+        values: impl Iterator<Item = T>,
+        mut run: impl FnMut(&mut Self, T) -> Outcome,
+    ) -> Outcome {
+        for value in values {
+            run(self, value)?;
+            if std::mem::take(&mut self.macros.is_leaving) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn condition(&mut self, name: &str, operands: &str) -> Outcome<bool> {
         Ok(match name {
             ".if" | ".ifne" => self.constant(operands)? != 0,
             ".ifeq" => self.constant(operands)? == 0,
@@ -217,7 +235,8 @@ impl Program {
             (first_word(parameter).0.to_owned(), default.to_owned())
         });
         let is_variadic = written.last().is_some_and(|last| last.contains(":vararg"));
-        let definition = Macro { parameters: parameters.collect(), is_variadic, body: body.into() };
+        let required = (0..written.len()).filter(|&index| written[index].contains(":req")).collect();
+        let definition = Macro { parameters: parameters.collect(), required, is_variadic, body: body.into() };
         match self.macros.defined.insert(name.to_ascii_lowercase(), Rc::new(definition)) {
             Some(_) => Err(format!("the macro '{name}' is defined already")),
             None => Ok(()),
@@ -227,8 +246,19 @@ impl Program {
     fn expand(&mut self, definition: &Macro, operands: &str) -> Outcome {
         let (mut values, mut given) = (definition.parameters.clone(), arguments(operands));
         if definition.is_variadic && given.len() > values.len() {
-            let rest = given.split_off(values.len() - 1).join(", ");
-            given.push(rest);
+            // The last parameter takes the text as it was written.
+            given.truncate(values.len() - 1);
+            let mut rest = operands;
+            for argument in &given {
+                let last = rest
+                    .char_indices()
+                    .filter(|(_, c)| !c.is_whitespace())
+                    .take(argument.split_whitespace().flat_map(str::chars).count())
+                    .last();
+                rest = rest[last.map_or(0, |(at, c)| at + c.len_utf8())..].trim_start();
+                rest = rest.strip_prefix(',').unwrap_or(rest).trim_start();
+            }
+            given.push(rest.into());
         }
         for (position, argument) in given.iter().enumerate().filter(|(_, argument)| !argument.is_empty()) {
             let named = argument
@@ -236,6 +266,11 @@ impl Program {
                 .and_then(|(name, value)| Some((values.iter().position(|parameter| parameter.0 == name)?, value)));
             let (index, value) = named.unwrap_or((position, argument));
             values.get_mut(index).ok_or("the macro has too many arguments")?.1 = unquoted(value).into();
+        }
+        if let Some((name, _)) =
+            definition.required.iter().map(|&index| &values[index]).find(|value| value.1.is_empty())
+        {
+            return Err(format!("the macro needs a value for '{name}'"));
         }
         values.push(("@".into(), self.macros.expansion_count.to_string()));
         self.macros.expansion_count += 1;

@@ -66,7 +66,7 @@ pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupport
     for block in func.blocks() {
         let (&BlockInfo { align, frame, .. }, out) = (func.info(block), emitter.assembler());
         if align.0 > 0 {
-            out.align(align, align.bytes() as u32 - 1);
+            out.align(align, align.bytes() as u32 - 1, None);
         }
         out.bind(CodeLabel::of(block));
         out.record(Step::Block(block));

@@ -83,7 +83,7 @@ impl Combiner {
         Rewriter::new(func, target, legality, stage, options, &mut self.state).run();
     }
 
-    /// For `-O0`, before legalization: combines only divisions by constants, and moves constants to the right.
+    /// For `-O0`, before legalization: combines only divisions by constants and conditions that are constant, and moves constants to the right.
     pub fn run_quickly(
         &mut self,
         func: &mut Function,

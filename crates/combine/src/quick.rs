@@ -13,13 +13,14 @@ impl Rewriter<'_> {
         for inst in (0..self.func.inst_count()).map(Inst::new) {
             match self.func.opcode(inst) {
                 // Selection patterns look for an immediate on the right.
-                G_ADD | G_MUL | G_AND | G_OR | G_XOR if self.starts_with_constant(inst) => {
+                G_ADD | G_MUL | G_AND | G_OR | G_XOR
+                    if self.starts_with_constant(inst) && !self.reads_only_constants(inst) =>
+                {
                     let [_, lhs, rhs] = self.func.regs(inst);
                     self.func.set_reg(inst, 1, rhs);
                     self.func.set_reg(inst, 2, lhs);
                 }
-                // Every difference of pointers is one of these, and a division takes tens of cycles.
-                G_SDIV | G_UDIV | G_SREM | G_UREM if self.divides_by_constant(inst) => {
+                _ if self.is_worth_combining(inst) => {
                     if !std::mem::replace(&mut has_started, true) {
                         self.start();
                         self.forget_visits();
@@ -34,6 +35,21 @@ impl Rewriter<'_> {
 
     fn starts_with_constant(&self, inst: Inst) -> bool {
         !self.func.is_erased(inst) && self.func.is_constant(self.func.reg(inst, 1))
+    }
+
+    #[inline]
+    fn is_worth_combining(&self, inst: Inst) -> bool {
+        match self.func.opcode(inst) {
+            // Every difference of pointers is one of these, and a division takes tens of cycles.
+            G_SDIV | G_UDIV | G_SREM | G_UREM => self.divides_by_constant(inst),
+            // `__builtin_constant_p` and its kin guard code that must not reach the linker.
+            G_ICMP | G_ZEXT | G_SEXT | G_TRUNC | G_AND | G_OR | G_XOR => self.reads_only_constants(inst),
+            _ => false,
+        }
+    }
+
+    fn reads_only_constants(&self, inst: Inst) -> bool {
+        !self.func.is_erased(inst) && self.func.uses(inst).all(|reg| self.func.is_constant(reg))
     }
 
     /// A division by zero stays, since people who debug expect its trap.

@@ -182,6 +182,7 @@ pub static NAMED_METADATA: Table = Table::new("named metadata", &[
         "llvm.asan.globals", "llvm.debugify", "llvm.embedded.objects", "llvm.errno.tbaa", "llvm.gcov",
         "llvm.mir.debugify", "llvm.tysan.globals",
     ]),
+    hint("It only lists the global register variables, whose use is refused", &["llvm.named.register.*"]),
     hint("It is the front end's own", &["*"]),
     warned("Tables for profilers, and any other that is named as LLVM's", &["llvm.*"]),
 ]);

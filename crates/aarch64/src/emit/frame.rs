@@ -38,6 +38,19 @@ fn reserved(func: &Function) -> RegSet {
         .collect()
 }
 
+fn insts(func: &Function) -> impl Iterator<Item = gisel_mir::Inst> {
+    func.blocks().flat_map(|block| func.insts(block))
+}
+
+fn reserved_argument(func: &Function) -> Option<PhysReg> {
+    let reserved = reserved(func);
+    if reserved.is_empty() {
+        return None;
+    }
+    let calls = insts(func).filter(|&inst| func.call_data(inst).is_some());
+    calls.flat_map(|call| func.uses(call)).filter_map(|reg| reg.physical()).find(|&reg| reserved.contains(reg))
+}
+
 pub fn register_file(func: &Function) -> RegisterFile {
     let mut allocatable = ALLOCATABLE - reserved(func);
     if func.frame.has_dynamic_stack {
@@ -68,6 +81,9 @@ impl Frame {
         {
             return Err(unsupported!("reserving a register that the frame needs"));
         }
+        if let Some(reg) = reserved_argument(func) {
+            return Err(unsupported!("a call with an argument in x{}, which is reserved", reg.0));
+        }
         let growth = i64::from(layout.size.next_multiple_of(16));
         let is_realigned = needs_realignment(func) || attributes.stack_align.is_some_and(|align| align > STACK_ALIGN);
         let realignment = is_realigned.then(|| layout.align.max(attributes.stack_align.unwrap_or(STACK_ALIGN)));
@@ -81,6 +97,14 @@ impl Frame {
         let mut kept = info.written & convention::saved_by(func);
         if info.has_dynamic_stack {
             kept.insert(BASE_POINTER);
+        }
+        // Only inline assembly can name it.
+        let names_frame_pointer = |inst| func.defs(inst).chain(func.uses(inst)).any(|reg| reg == X29.reg());
+        if !has_frame_pointer
+            && !func.inline_asms.is_empty()
+            && (info.written.contains(X29) || insts(func).any(names_frame_pointer))
+        {
+            kept.insert(X29);
         }
         let record = if has_frame_pointer { &[X29, X30][..] } else { &[X30][..usize::from(writes_link)] };
         let saved: SmallVec<_> = record.iter().copied().chain(kept.iter()).filter(|_| !attributes.naked).collect();

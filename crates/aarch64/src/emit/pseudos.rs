@@ -29,6 +29,9 @@ impl Writer<'_> {
     pub fn pseudo(&mut self, inst: Inst) -> Result<(), Unsupported> {
         let (func, opcode) = (self.func, self.func.opcode(inst));
         match (opcode, func.operands(inst)) {
+            (COPY, &[_, _, Operand::Imm(9..)]) if func.features & crate::feature::NEON == 0 => {
+                return Err(unsupported!("copying a 128-bit float between registers without NEON"));
+            }
             (COPY, &[to, from, Operand::Imm(bytes)]) => self.copy(physical(to), physical(from), bytes),
             (G_BR, &[Operand::Block(target, _)]) => self.branch(B, &[], CodeLabel::of(target)),
             (MOVi32, &[result, value]) => self.put_constant(number(result), (number(value) as u32).into()),
@@ -93,7 +96,7 @@ impl Writer<'_> {
             (base, offset as i32)
         };
         let held = |is_held, reg| if is_held { RegSet::single(reg) } else { RegSet::EMPTY };
-        let pointers = RegSet::single(X29) | held(frame.has_base_pointer, BASE_POINTER);
+        let pointers = held(frame.has_frame_pointer, X29) | held(frame.has_base_pointer, BASE_POINTER);
         self.inline.emit(
             self.cx,
             self.func,

@@ -125,6 +125,21 @@ fn a_function_starts_with_the_constants_of_its_module_and_ends_in_its_code() {
 }
 
 #[test]
+fn a_fill_is_kept_after_a_jump() {
+    assert_eq!(bytes("jump 1f; 1: .byte 1; .balign 8, 0xcc")[3..], [0xCC; 5]);
+}
+
+#[test]
+fn exitm_leaves_the_innermost_loop() {
+    assert_eq!(bytes(".macro m; .rept 2; .byte 1; .exitm; .endr; .byte 2; .endm; m"), [1, 2]);
+}
+
+#[test]
+fn the_rest_of_the_arguments_keeps_its_text() {
+    assert_eq!(bytes(r#".macro m n, r:vararg; .byte \n; .ascii "\r"; .endm; m 1 + 1, a b,c"#), b"\x02a b,c");
+}
+
+#[test]
 fn a_fault_is_reported_with_its_statement() {
     for (text, fault) in [
         ("push 1; pop", "unknown instruction 'pop', in `pop`"),
@@ -134,6 +149,8 @@ fn a_fault_is_reported_with_its_statement() {
         (".skip 1 / 0", "'1 / 0' is not a constant that is known here, in `.skip 1 / 0`"),
         (".quad a * b", "the value cannot be expressed in an object, in `.quad a * b`"),
         ("a: push 1; a: push 2", "'a' is defined already, in `a: push 2`"),
+        (".equiv a, 1; .equiv a, 2", "'a' is defined already, in `.equiv a, 2`"),
+        (".macro m a:req; .endm; m", "the macro needs a value for 'a', in `m`"),
         ("jump 1f", "no label with that number follows, in `jump 1f`"),
         (".rept 2; push 1", "its .endr is missing, in `.rept 2`"),
         (".macro m; m; .endm; m", "macros and loops nest too deeply or repeat too often, in `m`"),

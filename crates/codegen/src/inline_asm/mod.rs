@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use gisel_asm::{Argument, Dialect, Program};
 use gisel_emit::assembled::{self, DeclaredTypes};
 use gisel_emit::{Assembler, Code};
-use gisel_mir::{Function, Inst, Module, Operand, PhysReg, RegSet, Unsupported, unsupported};
+use gisel_mir::{Function, Inst, Module, Operand, PhysReg, Reg, RegSet, Unsupported, unsupported};
 
 use crate::frame::{FrameLayout, SlotPlace};
 use crate::{Context, Target};
@@ -54,18 +54,18 @@ impl InlineAssembler {
     ) -> Result<(), Unsupported> {
         let Some(&Operand::Asm(asm)) = func.operands(inst).last() else { return Err(refusal("it has no text".into())) };
         let asm = &func.inline_asms[asm.index()];
-        if asm.template.is_empty() && !asm.constraints.contains(binding::EXIT) {
-            return Ok(());
+        let is_empty = asm.template.is_empty() && !asm.constraints.contains(binding::EXIT);
+        // An input is put in its register even where there is no text to change anything.
+        let mut written: RegSet = func.uses(inst).filter_map(Reg::physical).collect();
+        if !is_empty {
+            written |= func.clobbers(inst) | func.defs(inst).filter_map(Reg::physical).collect();
         }
-        let mut written = func.defs(inst).filter_map(|reg| reg.physical()).collect::<Vec<_>>();
-        for operand in func.operands(inst) {
-            if let Operand::Clobbers(regs) = operand {
-                written.extend(regs.get().iter());
-            }
-        }
-        if let Some(&reg) = written.iter().find(|&&reg| frame.pointers.contains(reg)) {
+        if let Some(reg) = (written & frame.pointers).first() {
             let name = self.dialect.print(Argument::Register { reg, bits: 64 }, "", false).unwrap_or_default();
             return Err(refusal(format!("it overwrites {name}, which this function's frame needs")));
+        }
+        if is_empty {
+            return Ok(());
         }
         let program = match &mut self.program {
             Some(program) => program,

@@ -2,16 +2,24 @@
 
 use gisel_codegen::layout::Placement;
 use gisel_codegen::shrink_wrap::ShrinkWrap;
+use gisel_mir::analysis::ControlFlow;
 use gisel_mir::module::FunctionAttributes;
 use gisel_mir::verify::{Stage, verify};
 use gisel_mir::{Block, Function, Module};
+use gisel_regalloc::FramePlanner;
 
 use crate::{context, parse};
+
+fn flow(func: &Function) -> ControlFlow {
+    let mut flow = ControlFlow::default();
+    flow.compute(func);
+    flow
+}
 
 /// The numbers of the frameless blocks, and of those that make the frame.
 fn plan(func: &Function) -> [Vec<u32>; 2] {
     let mut pass = ShrinkWrap::default();
-    let frameless = pass.plan(func);
+    let Some(frameless) = pass.plan(func, &flow(func).cfg) else { return [vec![], vec![]] };
     [&frameless.blocks, &frameless.borders].map(|blocks| blocks.iter().map(|block| block.0).collect())
 }
 
@@ -57,7 +65,8 @@ fn a_shared_return_is_copied_with_its_part_of_the_phi() {
     let both = incoming(&func, 2);
     assert_eq!(plan(&func), [[], []]);
 
-    ShrinkWrap::default().split_returns(&mut func);
+    let mut flow = flow(&func);
+    ShrinkWrap::default().split_returns(&mut func, &mut flow);
     verify(&func, Stage::Selected).unwrap();
     assert_eq!([incoming(&func, 3), incoming(&func, 2)], [[both[0]], [both[1]]]);
     assert_eq!(plan(&func), [vec![0, 3], vec![1]]);

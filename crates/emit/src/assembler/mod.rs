@@ -112,10 +112,10 @@ impl Assembler {
         self.add_flexible(Filling::Branch { kind, target });
     }
 
-    /// Pads to `align`, unless that takes more than `most` bytes.
-    pub fn align(&mut self, align: Align, most: u32) {
+    /// Pads to `align` with `fill` or with instructions that do nothing, unless that takes more than `most` bytes.
+    pub fn align(&mut self, align: Align, most: u32, fill: Option<u8>) {
         self.print(format_args!("\t.p2align {},,{most}", align.0));
-        self.add_flexible(Filling::Padding { align, most });
+        self.add_flexible(Filling::Padding { align, most, fill });
     }
 
     #[inline]

@@ -26,7 +26,7 @@ pub trait Branches {
 #[derive(Clone, Copy)]
 pub enum Filling {
     Branch { kind: u32, target: CodeLabel },
-    Padding { align: Align, most: u32 },
+    Padding { align: Align, most: u32, fill: Option<u8> },
 }
 
 /// Something whose size is not known while code is being added.
@@ -94,7 +94,7 @@ pub fn settle(items: &mut [Flexible], labels: &[Mark], branches: &(impl Branches
 fn add_up(items: &mut [Flexible]) {
     let mut total = 0;
     for item in items {
-        if let Filling::Padding { align, most } = item.filling {
+        if let Filling::Padding { align, most, .. } = item.filling {
             let gap = (item.fixed_bytes + total).wrapping_neg() % align.bytes() as u32;
             item.size = if gap <= most { gap } else { 0 };
         }
@@ -125,6 +125,7 @@ pub fn join(
             Filling::Branch { kind, target } => {
                 branches.encode(kind, item.distance_to(labels[target.index()], items), item.size, &mut bytes);
             }
+            Filling::Padding { fill: Some(fill), .. } => bytes.extend(std::iter::repeat_n(fill, item.size as usize)),
             Filling::Padding { .. } => branches.pad(item.size, &mut bytes),
         }
         debug_assert_eq!(bytes.len() as u32, item.fixed_bytes + item.total);

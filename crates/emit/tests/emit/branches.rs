@@ -63,7 +63,7 @@ fn padding_follows_the_branches_and_keeps_to_its_limit() {
             let target = out.new_label();
             out.branch(0, target);
             out.bytes.push(1);
-            out.align(Align::of(8), most);
+            out.align(Align::of(8), most, None);
             out.bind(target);
             out.bytes.push(2);
         })

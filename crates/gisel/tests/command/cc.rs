@@ -89,3 +89,39 @@ fn failures_are_reported() {
     assert_has(&folder.fails("PATH=. $(which gisel) cc main.c"), "GISEL_CLANG");
     assert_eq!(folder.names(), ["main.c", "twice é.c", "twice.h"]);
 }
+
+#[test]
+fn calls_behind_a_constant_condition_are_not_reported() {
+    let source = r#"void bad(void) __attribute__((error("bad")));
+        void f(int n, char *p) {
+            if (__builtin_object_size(p, 0) < 2) bad();
+            if (__builtin_expect(__builtin_constant_p(n), 0)) bad();
+            if (__builtin_constant_p(n) == 1) bad();
+        }"#;
+    let assembly = Folder::with(&[("f.c", source)]).succeeds("gisel cc -O0 -S f.c -o -");
+    assert!(!assembly.contains("bad"), "{assembly}");
+}
+
+#[test]
+fn a_pragma_keeps_a_warning_from_being_an_error() {
+    let source = "void old(void) __attribute__((warning(\"old\"))); void f(void) { old(); }";
+    let ignored = format!("#pragma GCC diagnostic ignored \"-Wattribute-warning\"\n{source}");
+    let folder = Folder::with(&[("plain.c", source), ("ignored.c", &ignored)]);
+    assert_has(&folder.fails("gisel cc -Werror -c plain.c"), "-Wattribute-warning");
+    folder.succeeds("gisel cc -Werror -c ignored.c 2>&1");
+}
+
+#[test]
+fn registers_that_must_stay_are_not_overwritten() {
+    let bound = "long f(long a) { register long b asm(\"rbp\") = a; asm volatile(\"\" : \"+r\"(b)); return b; }";
+    let floats = "double f(double a, double b) { return __builtin_copysign(a, b); }";
+    let files =
+        [("bound.c", bound), ("call.c", "void g(int, int, int); void f(void) { g(1, 2, 3); }"), ("floats.c", floats)];
+    let folder = Folder::with(&files);
+    assert_has(&folder.fails("gisel cc --target=x86_64-linux-gnu -O0 -c bound.c"), "it overwrites %rbp");
+    let aarch64 = "gisel cc --target=aarch64-linux-gnu -O2";
+    assert_has(&folder.fails(&format!("{aarch64} -ffixed-x2 -c call.c")), "x2, which is reserved");
+    folder.succeeds(&format!(
+        "{aarch64} -march=armv8-a+nosimd -S floats.c -o - | llvm-mc-22 -triple=aarch64 -mattr=-neon"
+    ));
+}

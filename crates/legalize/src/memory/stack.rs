@@ -2,7 +2,7 @@
 
 use gisel_mir::IntPredicate::Ugt;
 use gisel_mir::op::*;
-use gisel_mir::{MemAccess, MemFlags, Type, operands};
+use gisel_mir::{Align, MemAccess, MemFlags, Type, operands};
 
 use crate::{Op, Val};
 
@@ -12,6 +12,10 @@ const STACK_ALIGN: u64 = 16;
 pub(crate) fn allocate<'a>(op: &Op<'a>) -> Val<'a> {
     let cx = op.cx;
     cx.func_mut().frame.has_dynamic_stack = true;
+    // Callees count on what the module promises of the stack.
+    let promised = cx.env.module.flag("override-stack-alignment").filter(|bytes| (17..=1 << 30).contains(bytes));
+    let align = cx.func().frame.outgoing_align.max(promised.map_or(Align::ONE, |bytes| Align::of(bytes as u64)));
+    cx.func_mut().frame.outgoing_align = align;
     let frame = cx.func().frame;
     let stack_align = frame.outgoing_align.bytes().max(STACK_ALIGN);
     let old = cx.value(G_STACKSAVE, Type::PTR, &[]).to_int();

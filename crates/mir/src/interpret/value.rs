@@ -46,10 +46,6 @@ impl Value {
         self.0.iter().map(|&lane| exact(lane)).collect()
     }
 
-    pub fn has_poison(&self) -> bool {
-        self.0.iter().any(|&lane| is_poison(lane))
-    }
-
     pub(super) fn allows(&self, actual: &Value) -> bool {
         self.0.len() <= actual.0.len() && self.0.iter().zip(&actual.0).all(|(&mine, &other)| lane_allows(mine, other))
     }

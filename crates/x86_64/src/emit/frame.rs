@@ -4,7 +4,7 @@
 use gisel_codegen::Context;
 use gisel_codegen::frame::{FrameLayout, NearEnd, SlotPlace, needs_realignment};
 use gisel_legalize::calls::STACK_ALIGN;
-use gisel_mir::{Align, Function, PhysReg, RegSet, Slot, SlotKind, Unsupported, unsupported};
+use gisel_mir::{Align, Function, PhysReg, RegSet, Slot, SlotKind, Unsupported};
 use gisel_regalloc::{Contract, RegisterFile};
 
 use crate::convention::{self, ALL_REGISTERS, VECTORS};
@@ -80,9 +80,6 @@ impl Frame {
         let has_frame_pointer = is_realigned || cx.has_frame_pointer(func) && !is_naked;
         let has_base_pointer = is_realigned && info.has_dynamic_stack;
         let written = if cx.probe_interval().is_some() { info.written | RegSet::single(SCRATCH) } else { info.written };
-        if has_base_pointer && cx.module.flag("override-stack-alignment").is_some_and(|bytes| bytes > 16) {
-            return Err(unsupported!("a dynamic allocation on a stack that is aligned to more than 16 bytes"));
-        }
         let mut saved = if is_naked { RegSet::EMPTY } else { written & convention::saved_by(func) };
         if has_frame_pointer {
             saved.remove(RBP);

@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
 
 use super::jobs::Job;
 use super::jobserver::Jobserver;
@@ -22,6 +23,8 @@ pub struct BackEnd {
     warnings: Vec<Warning>,
     /// `-w` and the flags that start with `-W`, in order.
     warning_flags: Vec<String>,
+    /// Writes the preprocessed source to standard output.
+    preprocessor: Job,
 }
 
 #[derive(PartialEq)]
@@ -47,12 +50,14 @@ impl BackEnd {
         if options.assembly.other_syntax && arguments.iter().any(|word| word == "-S") {
             return Err("-masm=intel with -S is not supported".into());
         }
+        let mut preprocessor = job.clone();
+        (preprocessor.0[action], preprocessor.0[output + 1]) = ("-E".into(), "-".into());
         job.0[action] = "-emit-llvm-bc".into();
         let output = std::mem::replace(&mut job.0[output + 1], bitcode.into()).into();
         let source = job.0.last().cloned().unwrap_or_default().into();
         let warning_flags =
             job.words().filter(|word| *word == "-w" || word.starts_with("-W")).map(String::from).collect();
-        Ok(Some(BackEnd { options, kind, output, source, warnings: judge.warnings, warning_flags }))
+        Ok(Some(BackEnd { options, kind, output, source, warnings: judge.warnings, warning_flags, preprocessor }))
     }
 
     pub fn run(self, bitcode: &Path, jobserver: &Jobserver) -> Result<(), String> {
@@ -92,8 +97,17 @@ impl BackEnd {
         match (is_on, fails.unwrap_or(all_fail)) {
             (false, _) => Severity::Silent,
             (true, false) => Severity::Warning,
+            (true, true) if self.has_pragma_for(group) => Severity::Warning,
             (true, true) => Severity::Error,
         }
+    }
+
+    /// The IR does not say where a `#pragma` turns a warning off, so one anywhere keeps it from stopping the build.
+    fn has_pragma_for(&self, group: &str) -> bool {
+        let mut command = Command::new(&self.preprocessor.0[0]);
+        let Ok(output) = command.args(&self.preprocessor.0[1..]).stdin(Stdio::null()).output() else { return false };
+        let (text, flag) = (String::from_utf8_lossy(&output.stdout), format!("\"-W{group}"));
+        text.lines().any(|line| line.starts_with("#pragma") && line.contains(&flag) && !line.contains(" error "))
     }
 }
 

@@ -50,7 +50,13 @@ impl Translator<'_> {
     }
 
     fn named_intrinsic(&mut self, name: &[u8], facts: Facts, call: &Call) -> Result<Value> {
-        ensure!(call.metadata.is_empty(), "unsupported: metadata as an argument");
+        let printed = || String::from_utf8_lossy(name);
+        ensure!(
+            !printed().contains("_register"),
+            "unsupported: a global register variable (llvm.{})",
+            printed().trim_start_matches("llvm.")
+        );
+        ensure!(call.metadata.is_empty(), "unsupported: metadata as an argument of {}", printed());
         let name = self.func.intern_name(utf8(name, "a name")?.to_owned());
         let result = self.begin_operands(call.result_type)?;
         let def_count = self.scratch.operands.len();
