@@ -73,7 +73,7 @@ fn needs_guard(func: &Function, cx: Context) -> bool {
         let least = cx.attributes.string("stack-protector-buffer-size").and_then(|size| size.parse().ok());
         func.slots.iter().any(|slot| slot.kind == SlotKind::Array && slot.size >= least.unwrap_or(u64::MAX))
     };
-    match cx.attributes.stack_protector {
+    match cx.attributes.stack_protector.max(func.inlined_protector) {
         StackProtector::None => false,
         _ if has_slot(SlotKind::Guard) => false,
         StackProtector::Basic => has_buffer() || has_small_buffer(),

@@ -1,10 +1,13 @@
-// Sums and products. Regrouping may overflow where the original did not, so new instructions have no flags.
+// Sums and products. Regrouping may overflow where the original did not, so few new instructions have flags.
 
 // x - c -> x + -c, so that the rules below need only know additions.
-def sub_constant : Rule<(G_SUB $x, const:$c), (G_ADD $x, (neg $c))>;
+def sub_constant : Rule<(G_SUB $x, const:$c), (G_ADD (keep nsw, $root, (when (ne $c, signed_min))), $x, (neg $c))>;
+
+def adds_in_range : Macro<(args $a, $b), (sge (and (xor (add $a, $b), $a), (xor (add $a, $b), $b)), 0)>;
 
 // (x op a) op b -> x op (a op b)
-def add_constants : Rule<(G_ADD (G_ADD $x, const:$a), const:$b), (G_ADD $x, (add $a, $b))>;
+def add_constants : Rule<(G_ADD (G_ADD:$inner $x, const:$a), const:$b),
+                         (G_ADD (keep nsw, $root, $inner, (when (adds_in_range $a, $b))), $x, (add $a, $b))>;
 def mul_constants : Rule<(G_MUL (G_MUL $x, const:$a), const:$b), (G_MUL $x, (mul $a, $b))>;
 def add_to_constant_minus : Rule<(G_ADD (G_SUB const:$a, $x), const:$b), (G_SUB (add $a, $b), $x)>;
 def constant_minus_sum : Rule<(G_SUB const:$a, (G_ADD $x, const:$b)), (G_SUB (sub $a, $b), $x)>;
@@ -34,7 +37,7 @@ def sub_cancels_in_subtrahend : Rule<(G_SUB (G_SUB $x, (G_SUB $y, $z)), $z), (G_
 
 // (x + c) + y -> (x + y) + c: constants move outward, where they meet others or an addressing mode.
 def add_constant_outward : Rule<(G_ADD (one_use (G_ADD $x, const:$c)), $y), (G_ADD (G_ADD $x, $y), $c),
-                                (when (not (is_constant $x)), (not (is_constant $y)))>;
+                                (when (not optimizing), (not (is_constant $x)), (not (is_constant $y)))>;
 
 // x + -(y << n) in the shape that a multiplication by a negative power of two leaves.
 def add_shifted_negation : Rule<(G_ADD $x, (one_use (G_SHL (one_use (G_NEG $y)), $n))), (G_SUB $x, (G_SHL $y, $n))>;
@@ -42,7 +45,8 @@ def add_shifted_negation : Rule<(G_ADD $x, (one_use (G_SHL (one_use (G_NEG $y)),
 def mul_all_ones : Rule<(G_MUL $x, -1), (G_NEG $x)>;
 
 // x * 2^k -> x << k
-def mul_power_of_two : Rule<(G_MUL $x, const:$c), (G_SHL (keep nuw), $x, (log2 $c)), (when (is_power_of_two $c))>;
+def mul_power_of_two : Rule<(G_MUL $x, const:$c), (G_SHL (keep nuw), (keep nsw, $root, (when (sgt $c, 0))), $x, (log2 $c)),
+                            (when (is_power_of_two $c))>;
 
 // x * -2^k -> -(x << k)
 def mul_negative_power_of_two : Rule<(G_MUL $x, const:$c), (G_NEG (G_SHL $x, (log2 $c))),

@@ -17,8 +17,10 @@ def ptr_add_to_null : Rule<(G_PTR_ADD 0, $i), (G_INTTOPTR $i)>;
 def inttoptr_of_ptrtoint : Rule<(G_INTTOPTR (G_PTRTOINT i64, $p)), (use $p)>;
 def ptrtoint_of_inttoptr : Rule<(G_PTRTOINT (G_INTTOPTR i64:$x)), (use $x)>;
 
-// int(p) + i -> int(p + i), where the sum becomes a pointer again.
-def inttoptr_of_sum : Rule<(G_INTTOPTR (one_use (G_ADD (G_PTRTOINT $p), $i))), (G_PTR_ADD $p, $i)>;
+// int(p) + i -> int(p + i), where the sum becomes a pointer again. It may lead into another object than p, which
+// would mislead alias analysis.
+def inttoptr_of_sum : Rule<(G_INTTOPTR (one_use (G_ADD (G_PTRTOINT $p), $i))), (G_PTR_ADD $p, $i),
+                           (when (not optimizing))>;
 
 // (p + i) - p -> i
 def distance_from_base : Rule<(G_SUB (G_PTRTOINT (G_PTR_ADD $p, $i)), (G_PTRTOINT $p)), (use $i)>;

@@ -26,9 +26,9 @@ def select_successor : Rule<(G_SELECT $c, (add $k, 1), const:$k), (G_ADD (G_ZEXT
 def select_predecessor : Rule<(G_SELECT $c, (sub $k, 1), const:$k), (G_SUB $k, (G_ZEXT $c))>;
 def select_power_of_two : Rule<(G_SELECT $c, const:$k, 0), (G_SHL (G_ZEXT $c), (log2 $k)), (when (is_power_of_two $k))>;
 
-// x == y ? x : y -> y
-def select_if_equal : Rule<(G_SELECT (G_ICMP eq, $x, $y), $x, $y), (use $y)>;
-def select_if_unequal : Rule<(G_SELECT (G_ICMP ne, $x, $y), $x, $y), (use $x)>;
+// x == y ? x : y -> y. Equal pointers may lead into different objects, which would mislead alias analysis.
+def select_if_equal : Rule<(G_SELECT (G_ICMP eq, $x, $y), $x, $y), (use $y), (when (not optimizing))>;
+def select_if_unequal : Rule<(G_SELECT (G_ICMP ne, $x, $y), $x, $y), (use $x), (when (not optimizing))>;
 
 class MinMax<Opcode op, Predicate strict, Predicate weak>
     : Rule<(G_SELECT (one_use (G_ICMP $p, $x, $y)), $x, $y), (op $x, $y), (when (is $p, strict, weak))>;

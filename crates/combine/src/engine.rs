@@ -28,7 +28,6 @@ impl Rewriter<'_> {
     }
 
     pub(crate) fn end(&mut self) {
-        self.func.forget_users();
         self.state.settling.end_run(self.budget);
     }
 

@@ -12,11 +12,17 @@ pub const LONGEST_WALK: usize = 64;
 impl Rewriter<'_> {
     #[inline]
     pub fn is_before_legalization(&self) -> bool {
-        self.stage == Stage::BeforeLegalization
+        self.stage != Stage::AfterLegalization
+    }
+
+    #[inline]
+    pub fn is_optimizing(&self) -> bool {
+        self.stage == Stage::Optimizing
     }
 
     pub fn prefers(&self, preference: Preference, ty: Type) -> bool {
-        self.target.prefers(self.func, preference, ty)
+        let only_lowers = preference != Preference::UnalignedAccess;
+        !(only_lowers && self.is_optimizing()) && self.target.prefers(self.func, preference, ty)
     }
 
     /// Whether `reg` has one use and is computed in the block of `root`. Rebuilding a value of another block at

@@ -30,6 +30,7 @@ impl Rewriter<'_> {
                 _ => {}
             }
         }
+        self.func.forget_users();
         self.end();
     }
 

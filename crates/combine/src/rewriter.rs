@@ -61,7 +61,7 @@ impl<'a> Rewriter<'a> {
         state.settling.reset();
         Rewriter {
             has_extra_rules: options.watched.is_some() || !options.loaded.is_empty(),
-            prefers_fall_through: target.prefers(func, Preference::FallThrough, Type::I1),
+            prefers_fall_through: stage != Stage::Optimizing && target.prefers(func, Preference::FallThrough, Type::I1),
             func,
             target,
             legality,

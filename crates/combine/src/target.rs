@@ -4,6 +4,8 @@ use gisel_mir::{Function, MemAccess, Type};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Stage {
+    /// Also before legalization. Rules make code simple, and leave the forms that a target prefers for later.
+    Optimizing,
     BeforeLegalization,
     /// Rules create only legal instructions.
     AfterLegalization,

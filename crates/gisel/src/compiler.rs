@@ -6,16 +6,16 @@ use gisel_codegen::{Relocation, inline_asm};
 use gisel_emit::{Code, Object, SectionOptions};
 use gisel_mir::text::{self, MirFile, MirFunction, Types};
 use gisel_mir::{Function, Isa, Module};
+use gisel_optimize::Liveness;
 use gisel_reader::Input;
 
 use crate::pipeline::{Job, KnownSubtargets, Pass, Plan, Report, Worker, relocation};
 use crate::requests::Judge;
 use crate::targets::{Backend, Triple};
-use crate::{Error, ErrorKind, Options, RelocationModel, Warning, local_aliases};
+use crate::{Error, ErrorKind, Options, RelocationModel, Warning, local_aliases, threads, whole_module};
 
 /// Another thread pays for itself only with this many IR instructions to compile.
 const INSTRUCTIONS_PER_THREAD: usize = 2000;
-const WORKER_STACK_BYTES: usize = 16 << 20;
 
 /// Compiles modules. It keeps its working memory, so one compiler is faster for many modules than a new one for each.
 pub struct Compiler {
@@ -44,8 +44,14 @@ pub(crate) enum Product {
     Mir(Box<Function>),
 }
 
+impl Product {
+    pub(crate) fn new(code: Option<Code>, func: &Function) -> Product {
+        code.map_or_else(|| Product::Mir(Box::new(func.clone())), Product::Code)
+    }
+}
+
 /// The functions of a module, in whichever form they came.
-pub(crate) enum Source<'a> {
+enum Source<'a> {
     Ir(&'a Input<'a>),
     Mir(&'a MirFile),
 }
@@ -70,8 +76,7 @@ impl Source<'_> {
             Source::Ir(input) => worker.read(job, input, &input.bodies[index])?,
             Source::Mir(file) => worker.adopt(job, &file.functions[index].func)?,
         }
-        let code = worker.compile(job)?;
-        Ok(code.map_or_else(|| Product::Mir(Box::new(worker.func.clone())), Product::Code))
+        Ok(Product::new(worker.compile(job)?, &worker.func))
     }
 }
 
@@ -106,7 +111,7 @@ impl Compiler {
         let mut input = self.read(ir)?;
         let triple @ Triple { target, .. } = self.triple_for(&input.module)?;
         self.prepare(&mut input.module, target, output);
-        let products = self.compile_functions(&Source::Ir(&input), triple, output)?;
+        let products = self.compile_bodies(&mut input, triple, output)?;
         let Output::Mir(types) = output else { return self.write(&mut input.module, target, products, output) };
         let functions = mir_of(products).map(|func| MirFunction { func, carried: Default::default() }).collect();
         // Only the IR can say what the variables hold.
@@ -118,8 +123,10 @@ impl Compiler {
     pub(crate) fn explain(&mut self, ir: &[u8]) -> Result<(), Error> {
         let mut input = self.read(ir)?;
         let triple = self.triple_for(&input.module)?;
-        input.bodies.retain(|body| self.plan.explained.includes(&input.module[body.symbol].name));
-        self.compile_functions(&Source::Ir(&input), triple, Output::Nothing).map(drop)
+        if !self.plan.runs(Pass::Inline) {
+            input.bodies.retain(|body| self.plan.explained.includes(&input.module[body.symbol].name));
+        }
+        self.compile_bodies(&mut input, triple, Output::Nothing).map(drop)
     }
 
     pub(crate) fn compile_mir(&mut self, mir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
@@ -136,7 +143,7 @@ impl Compiler {
         let isa = if is_own { target.isa() } else { Isa::GENERIC };
         let mut file = MirFile::parse_with_module(mir, isa, module).map_err(Error::input)?;
         self.prepare(&mut file.module, target, output);
-        let products = self.compile_functions(&Source::Mir(&file), triple, output)?;
+        let (products, _) = self.compile_functions(&Source::Mir(&file), triple, output)?;
         let Output::Mir(types) = output else { return self.write(&mut file.module, target, products, output) };
         file.functions.iter_mut().zip(mir_of(products)).for_each(|(function, func)| function.func = func);
         Ok(file.print(types).into_bytes())
@@ -144,7 +151,8 @@ impl Compiler {
 
     pub(crate) fn read<'a>(&mut self, ir: &'a [u8]) -> Result<Input<'a>, Error> {
         self.report.warnings.clear();
-        self.report.time(Pass::ReadModule, || Input::read(ir)).map_err(Error::reading)
+        let read = if self.plan.runs_optimizer() { Input::read_open } else { Input::read };
+        self.report.time(Pass::ReadModule, || read(ir)).map_err(Error::reading)
     }
 
     pub(crate) fn triple_for(&self, module: &Module) -> Result<Triple, Error> {
@@ -162,57 +170,48 @@ impl Compiler {
         }
     }
 
-    /// The largest functions are started first, so that no thread is left with one at the end.
-    pub(crate) fn compile_functions(
+    /// Compiles the functions of `input`, and takes out of its module what the optimiser finds to be dead.
+    pub(crate) fn compile_bodies(
+        &mut self,
+        input: &mut Input,
+        triple: Triple,
+        output: Output,
+    ) -> Result<Vec<Product>, Error> {
+        if !self.plan.runs(Pass::Inline) {
+            input.bodies.retain(|body| input.module[body.symbol].is_defined());
+        }
+        let (products, is_live) = self.compile_functions(&Source::Ir(input), triple, output)?;
+        if let Some(is_live) = is_live {
+            Liveness::drop_dead(&mut input.module, &is_live);
+            self.report.warnings.retain(|(symbol, _)| symbol.is_none_or(|symbol| is_live[symbol.index()]));
+        }
+        Ok(products)
+    }
+
+    /// After inlining it also gives, by symbol, whether the object needs it.
+    fn compile_functions(
         &mut self,
         source: &Source,
         triple: Triple,
         output: Output,
-    ) -> Result<Vec<Product>, Error> {
+    ) -> Result<(Vec<Product>, Option<Vec<bool>>), Error> {
         let (module, mut judge) = (source.module(), Judge::default());
-        let job = Job::new(module, triple, &self.options, &self.plan, output, &mut self.subtargets, &mut judge)?;
+        let mut job = Job::new(module, triple, &self.options, &self.plan, output, &mut self.subtargets, &mut judge)?;
         if self.plan.runs(Pass::Emit) {
             self.report.warnings.extend(judge.warnings.into_iter().map(|warning| (None, warning)));
         }
         let sizes = source.sizes();
         let threads = self.thread_count(sizes.iter().sum::<usize>() / INSTRUCTIONS_PER_THREAD).min(sizes.len()).max(1);
-        let mut order: Vec<usize> = (0..sizes.len()).collect();
-        if threads > 1 {
-            order.sort_by_key(|&index| std::cmp::Reverse(sizes[index].checked_ilog2()));
-        }
         self.workers.resize_with(self.workers.len().max(threads), Worker::default);
-
-        // The error reported is that of the first function to fail, whichever thread gets there first.
-        let (next, first_failure) = (AtomicUsize::new(0), AtomicUsize::new(usize::MAX));
-        let work = |worker: &mut Worker| {
-            let mut done = Vec::new();
-            while let Some(&index) = order.get(next.fetch_add(1, Ordering::Relaxed)) {
-                if index < first_failure.load(Ordering::Relaxed) {
-                    let product = source.compile(index, &job, worker);
-                    if product.is_err() {
-                        first_failure.fetch_min(index, Ordering::Relaxed);
-                    }
-                    done.push((index, product));
-                }
+        let workers = &mut self.workers[..threads];
+        let outcome = match source {
+            Source::Ir(input) if self.plan.runs(Pass::Inline) => {
+                whole_module::compile(workers, &mut job, input).map(|(products, is_live)| (products, Some(is_live)))
             }
-            done
+            _ => compile_apart(workers, &job, source, &sizes).map(|products| (products, None)),
         };
-        let mut done = std::thread::scope(|scope| {
-            let (own, others) = self.workers[..threads].split_at_mut(1);
-            // If a thread cannot be started, the others do its share.
-            let start = |worker| {
-                std::thread::Builder::new().stack_size(WORKER_STACK_BYTES).spawn_scoped(scope, || work(worker)).ok()
-            };
-            let handles: Vec<_> = others.iter_mut().filter_map(start).collect();
-            let mut done = work(&mut own[0]);
-            for handle in handles {
-                done.extend(handle.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-            }
-            done
-        });
         self.workers.iter_mut().for_each(|worker| self.report.absorb(&mut worker.report));
-        done.sort_by_cached_key(|entry| entry.0);
-        done.into_iter().map(|entry| entry.1).collect()
+        outcome
     }
 
     fn thread_count(&self, useful: usize) -> usize {
@@ -256,6 +255,22 @@ impl Compiler {
         };
         self.report.time(Pass::WriteObject, write).map_err(Error::unsupported)
     }
+}
+
+/// The largest functions are started first, so that no thread is left with one at the end.
+fn compile_apart(workers: &mut [Worker], job: &Job, source: &Source, sizes: &[usize]) -> Result<Vec<Product>, Error> {
+    let mut order: Vec<usize> = (0..sizes.len()).collect();
+    if workers.len() > 1 {
+        order.sort_by_key(|&index| std::cmp::Reverse(sizes[index].checked_ilog2()));
+    }
+    // The error reported is that of the first function to fail, whichever thread gets there first.
+    let first_failure = AtomicUsize::new(usize::MAX);
+    let mut done = threads::share(workers, &order, |worker, index| {
+        let product = (index < first_failure.load(Ordering::Relaxed)).then(|| source.compile(index, job, worker))?;
+        Some(product.inspect_err(|_| _ = first_failure.fetch_min(index, Ordering::Relaxed)))
+    });
+    done.sort_by_cached_key(|entry| entry.0);
+    done.into_iter().filter_map(|entry| entry.1).collect()
 }
 
 pub(crate) fn code_of(products: Vec<Product>) -> Vec<Code> {

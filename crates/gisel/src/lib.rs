@@ -28,6 +28,8 @@ mod options;
 mod pipeline;
 mod requests;
 mod targets;
+mod threads;
+mod whole_module;
 
 pub use compiler::Compiler;
 pub use error::{Error, ErrorKind, Warning};

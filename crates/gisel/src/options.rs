@@ -37,6 +37,7 @@ pub enum FramePointer {
 #[must_use]
 pub struct Options {
     pub(crate) opt_level: OptLevel,
+    pub(crate) optimize_ir: bool,
     pub(crate) triple: Option<String>,
     pub(crate) cpu: String,
     pub(crate) features: String,
@@ -71,6 +72,12 @@ impl Options {
 
     pub fn opt_level(self, opt_level: OptLevel) -> Options {
         Options { opt_level, ..self }
+    }
+
+    /// Runs gisel's optimiser first, for IR that no other has seen. It inlines calls, and leaves out the internal and
+    /// link-once definitions that nothing needs.
+    pub fn optimize_ir(self, optimize_ir: bool) -> Options {
+        Options { optimize_ir, ..self }
     }
 
     /// The target, such as `aarch64-linux-gnu`. Without one it is the module's, or else the host's.

@@ -190,6 +190,14 @@ impl<'a> Builder<'a> {
         self.inst(G_CALL, results, &inputs)
     }
 
+    /// Ends the block by letting an exception go on to the caller.
+    pub fn resume_unwinding(&mut self, exception: Reg) {
+        let callee = self.func.external("_Unwind_Resume");
+        let site = self.func.new_call(CallData { no_return: true, cold: true, ..CallData::default() });
+        self.inst(G_CALL, &[], operands![callee, exception, Operand::Call(site)]);
+        self.inst(G_UNREACHABLE, &[], &[]);
+    }
+
     pub fn br(&mut self, target: Block) -> Inst {
         self.inst(G_BR, &[], operands![target])
     }

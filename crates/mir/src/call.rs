@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Align, LandingPad, Type};
+use crate::{Align, CallPromises, LandingPad, Type};
 
 crate::index_types! {
     pub struct CallSite;
@@ -134,6 +134,7 @@ pub struct CallData {
     pub untracked: bool,
     /// Set on an invoke.
     pub landing_pad: Option<LandingPad>,
+    pub promises: CallPromises,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

@@ -288,6 +288,27 @@ pub struct FunctionDebug {
     /// `Loc(1)` comes first.
     pub locations: Vec<Location>,
     pub variables: Vec<StackVariable>,
+    pub inlined_calls: InlinedCalls,
+}
+
+/// The places of the calls that gisel has inlined into one function. The module's metadata is shared and cannot grow,
+/// so these have numbers beyond its own.
+#[derive(Debug, Clone, Default)]
+pub struct InlinedCalls(Vec<Location>);
+
+impl InlinedCalls {
+    const FIRST: u32 = 1 << 31;
+
+    pub fn add(&mut self, call: Location) -> NodeId {
+        self.0.push(call);
+        NodeId(Self::FIRST + self.0.len() as u32 - 1)
+    }
+
+    /// The place that an `inlined_at` stands for.
+    pub fn get(&self, id: NodeId, metadata: &Metadata) -> Location {
+        let own = id.0.checked_sub(Self::FIRST).and_then(|index| self.0.get(index as usize));
+        own.copied().unwrap_or_else(|| metadata.node(id).into())
+    }
 }
 
 impl FunctionDebug {
@@ -295,6 +316,7 @@ impl FunctionDebug {
         self.subprogram = NodeId::NULL;
         self.locations.clear();
         self.variables.clear();
+        self.inlined_calls.0.clear();
     }
 
     pub fn location(&self, loc: Loc) -> Option<Location> {

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::Align;
 use crate::debug::ModuleDebug;
+use crate::{Align, CallHints};
 
 crate::index_types! {
     pub struct Symbol;
@@ -54,6 +54,16 @@ impl Module {
         self.flags.iter().find(|(flag, _)| flag == name).map(|(_, value)| value.as_str())
     }
 
+    /// Whether the program may end up with a definition of `symbol` that means something else than the module's.
+    pub fn is_interposable(&self, symbol: Symbol) -> bool {
+        let data = &self[symbol];
+        match data.linkage {
+            _ if data.has_one_meaning => false,
+            Linkage::Weak | Linkage::Common | Linkage::ExternalWeak => true,
+            _ => !data.dso_local && self.is_set("SemanticInterposition"),
+        }
+    }
+
     pub fn symbols(&self) -> impl Iterator<Item = (Symbol, &SymbolData)> {
         self.symbols.iter().enumerate().map(|(index, data)| (Symbol::new(index), data))
     }
@@ -80,6 +90,16 @@ pub struct SymbolData {
     pub unnamed_addr: bool,
     /// Listed in `llvm.used`.
     pub retained: bool,
+    /// Listed in `llvm.compiler.used`: something that the compiler cannot see refers to it.
+    pub is_used: bool,
+    /// Its definition may be left out if nothing in the module refers to it.
+    pub is_droppable: bool,
+    /// Any other definition that the linker may pick has the same meaning, though not the same code.
+    pub has_one_meaning: bool,
+    /// Something else than its initialiser may give it its first value.
+    pub is_set_outside: bool,
+    /// The size of a variable's type, even if it is only declared.
+    pub size: Option<u64>,
     pub thread_local: Option<TlsModel>,
     pub align: Option<Align>,
     pub section: Option<Box<str>>,
@@ -264,6 +284,11 @@ pub struct FunctionAttributes {
     /// It returns an object whose size is the argument at this position, or the product of two.
     pub allocation_size: Option<(u32, Option<u32>)>,
     pub optimize_size: bool,
+    /// The optimiser leaves it as it is.
+    pub optimize_none: bool,
+    /// An object may lie at address zero.
+    pub null_is_valid: bool,
+    pub hints: CallHints,
     /// Calls to it go through the table of addresses, and not through a stub that binds it when first called.
     pub binds_early: bool,
     /// Indirect branches to it are exempt from landing on a mark.

@@ -33,7 +33,7 @@ bitflags::bitflags! {
         /// Is right only between the prologue and the epilogue, although no operand says so: it uses the stack pointer
         /// or overwrites the return address.
         const NEEDS_FRAME = 1 << 15;
-        /// It leaves the function for good, by a return or a tail call.
+        /// It leaves the function for good, by a return, a tail call or unwinding.
         const RETURNS = 1 << 16;
     }
 }
@@ -67,6 +67,8 @@ bitflags::bitflags! {
         const UPDATES_ATOMICALLY = 1 << 11;
         /// LLVM has no opcode of this name.
         const NOT_IN_LLVM = 1 << 12;
+        /// It exists only until the optimiser's last pass.
+        const PROVISIONAL = 1 << 13;
     }
 }
 

@@ -115,7 +115,8 @@ mod tests {
             let GenericDesc { shape, props, .. } = *opcode.desc();
             let inputs = shape.inputs();
             assert!(inputs.ends_with('m') || !props.intersects(Props::LOADS | Props::STORES), "{opcode:?}");
-            assert_eq!(inputs.contains('b'), props.contains(Props::TERMINATOR) && opcode != op::G_RETURN, "{opcode:?}");
+            let is_branch = props & (Props::TERMINATOR | Props::RETURNS) == Props::TERMINATOR;
+            assert_eq!(inputs.contains('b'), is_branch, "{opcode:?}");
             assert!(!props.contains(Props::COMMUTATIVE) || inputs[..1] == inputs[1..2], "{opcode:?}");
         }
     }

@@ -280,4 +280,19 @@ opcodes! {
         // A mode, numbered as `FLT_ROUNDS` is.
         "=i" does[SIDE_EFFECTS]: G_SET_ROUNDING;
     }
+
+    // What has to wait until calls are inlined.
+    GENERIC {
+        // The contents of the local at this address are undefined from here on, and begin or cease to matter.
+        "=p" does[SIDE_EFFECTS] is[NOT_IN_LLVM PROVISIONAL]: G_LIFETIME_START G_LIFETIME_END;
+        // exception, selector: unwinding goes on in the caller.
+        "=pi" does[SIDE_EFFECTS TERMINATOR BARRIER RETURNS] is[NOT_IN_LLVM PROVISIONAL]: G_RESUME;
+        // dst = the function's number for a type of exception.
+        "i=#" is[NOT_IN_LLVM PROVISIONAL]: G_TYPE_ID;
+        "i=v" is[NOT_IN_LLVM PROVISIONAL]: G_IS_CONSTANT;
+        // dst = pointer, the bits of a `SizeQuestion`.
+        "i=p#" is[NOT_IN_LLVM PROVISIONAL]: G_OBJECT_SIZE;
+        // dst = value, what it is likely to be, how many times in 65,536.
+        "I=II#" is[NOT_IN_LLVM PROVISIONAL]: G_EXPECT;
+    }
 }

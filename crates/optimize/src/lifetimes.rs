@@ -4,7 +4,7 @@
 //! reorder the accesses of two locals in the belief that they lie apart.
 
 use gisel_mir::analysis::{Cfg, refill};
-use gisel_mir::{Align, Anchor, Function, LifetimeMarker, Reg, Slot, SlotData, SlotKind};
+use gisel_mir::{Anchor, Function, LifetimeMarker, Reg, Slot, SlotData, SlotKind};
 
 /// A set of the slots of one group. Slots share only within their group.
 type Set = u64;
@@ -134,9 +134,8 @@ impl SlotSharing {
             };
             (host.1, host.2) = (host.1 | own, host.2 | named);
             self.hosts[slot.index()] = host.0;
-            let empty = SlotData { size: 0, align: Align::ONE, kind: SlotKind::Local };
             let (guest, host) =
-                (std::mem::replace(&mut func.slots[slot.index()], empty), &mut func.slots[host.0.index()]);
+                (std::mem::replace(&mut func.slots[slot.index()], SlotData::UNUSED), &mut func.slots[host.0.index()]);
             host.align = host.align.max(guest.align);
             if guest.kind == SlotKind::Buffer || host.kind == SlotKind::Local {
                 host.kind = guest.kind;

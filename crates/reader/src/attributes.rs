@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gisel_mir::module::{FramePointer, FunctionAttributes, StackProtector};
 use gisel_mir::request::Verdict;
-use gisel_mir::{Align, Convention, ParamFlags};
+use gisel_mir::{Align, CallHints, Convention, ParamFlags, PointerPromises};
 
 use crate::error::Result;
 use crate::requests::{ATTRIBUTES, CALL_ATTRIBUTES};
@@ -36,6 +36,7 @@ pub struct ParamAttributes {
     pub pointee: Option<TypeId>,
     /// An attribute that changes how the value is passed in a way that gisel does not support.
     pub refused: Option<&'static &'static str>,
+    pub pointer: PointerPromises,
 }
 
 impl ParamAttributes {
@@ -43,6 +44,16 @@ impl ParamAttributes {
         !self.flags.is_empty() || self.stack_align.is_some() || self.refused.is_some()
     }
 }
+
+/// The value of `memory` in bitcode has two bits for each kind of place, and arguments come first.
+pub mod memory {
+    pub const READS: u64 = 0x5555_5555;
+    pub const WRITES: u64 = READS << 1;
+    pub const ARGUMENTS: u64 = 3;
+}
+
+/// The bits of `captures` in bitcode that let a copy of the pointer be used for an access later.
+pub const KEPT_PROVENANCE: u64 = 0xcc;
 
 /// What follows an attribute's name.
 #[derive(Clone, Copy)]
@@ -81,8 +92,35 @@ impl Attributes {
                 function.stack_align = param.stack_align;
             }
             ("noreturn", _) => *facts |= Facts::NO_RETURN,
-            ("returns_twice", _) => *facts |= Facts::RETURNS_TWICE,
-            ("readnone", _) | ("memory", Argument::Number(0)) => *facts |= Facts::NO_MEMORY,
+            ("returns_twice", _) => {
+                *facts |= Facts::RETURNS_TWICE;
+                function.hints |= CallHints::NEVER_INLINE;
+            }
+            ("readnone", _) | ("memory", Argument::Number(0)) => {
+                *facts |= Facts::NO_MEMORY;
+                function.hints |= CallHints::NO_READS | CallHints::NO_WRITES;
+                param.pointer.is_unwritten |= name == "readnone";
+            }
+            ("memory", Argument::Number(accesses)) => {
+                function.hints.set(CallHints::NO_READS, accesses & memory::READS == 0);
+                function.hints.set(CallHints::NO_WRITES, accesses & memory::WRITES == 0);
+                function.hints.set(CallHints::ONLY_ARGUMENTS, accesses & !memory::ARGUMENTS == 0);
+            }
+            ("readonly", _) => {
+                (function.hints, param.pointer.is_unwritten) = (function.hints | CallHints::NO_WRITES, true)
+            }
+            ("argmemonly", _) => function.hints |= CallHints::ONLY_ARGUMENTS,
+            ("willreturn", _) => function.hints |= CallHints::ENDS,
+            ("alwaysinline", _) => function.hints |= CallHints::ALWAYS_INLINE,
+            ("noinline", _) => function.hints |= CallHints::NEVER_INLINE,
+            ("inlinehint", _) => function.hints |= CallHints::PREFER_INLINE,
+            ("nobuiltin", _) => function.hints |= CallHints::NOT_BUILTIN,
+            ("optnone", _) => function.optimize_none = true,
+            ("null_pointer_is_valid", _) => function.null_is_valid = true,
+            ("noalias", _) => param.pointer.is_exclusive = true,
+            ("nocapture", _) => param.pointer.is_unkept = true,
+            ("captures", Argument::Number(parts)) => param.pointer.is_unkept = parts & KEPT_PROVENANCE == 0,
+            ("dereferenceable", Argument::Number(bytes)) => param.pointer.readable = bytes.min(1 << 30) as u32,
             ("nounwind", _) => (*facts, function.no_unwind) = (*facts | Facts::NO_UNWIND, true),
             ("cold", _) => (*facts, function.cold) = (*facts | Facts::COLD, true),
             ("uwtable", _) => function.unwind_table = true,

@@ -53,9 +53,19 @@ pub struct Input<'a> {
 impl<'a> Input<'a> {
     /// Reads bitcode or text, whichever `bytes` holds.
     pub fn read(bytes: &'a [u8]) -> Result<Input<'a>, Error> {
+        Input::read_with(bytes, Header::default())
+    }
+
+    /// Reads for the optimiser. Functions keep the promises of the input and hold provisional instructions, and
+    /// `available_externally` functions have bodies too.
+    pub fn read_open(bytes: &'a [u8]) -> Result<Input<'a>, Error> {
+        Input::read_with(bytes, Header { is_open: true, ..Header::default() })
+    }
+
+    fn read_with(bytes: &'a [u8], mut header: Header) -> Result<Input<'a>, Error> {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
         ensure!(bytes.len() < 1 << 31, "unsupported: an input of 2 GiB or more");
-        let (mut header, mut module) = (Header::default(), Module::default());
+        let mut module = Module::default();
         let (source, bodies) = if bitcode::is_bitcode(bytes) {
             let (bitcode, bodies) = bitcode::Bitcode::read(bytes, &mut header, &mut module)?;
             (Source::Bitcode(Box::new(bitcode)), bodies)

@@ -72,7 +72,8 @@ foreach name = [
     "inverse", "swapped",
     // Conditions.
     "holds", "is", "has", "never_poison", "never_nan", "unused", "one_use", "is_constant", "is_vector",
-    "decides_branch", "feeds_address", "before_legalization", "legal", "prefers", "keeps_addressing"] in
+    "decides_branch", "feeds_address", "before_legalization", "optimizing",
+    "legal", "prefers", "keeps_addressing"] in
   def "" # name : Word;
 
 def G_NOT : Macro<(args $x), (G_XOR $x, -1)>;

@@ -104,7 +104,12 @@ fn essence(func: &Function, inst: Inst) -> impl Iterator<Item = Operand> {
 
 /// What a call says of itself, less what lowering has turned into operands.
 fn site(func: &Function, inst: Inst) -> Option<CallData> {
-    func.call_data(inst).map(|&site| CallData { signature: Signature::default(), tail: TailCall::No, ..site })
+    func.call_data(inst).map(|&site| CallData {
+        signature: Signature::default(),
+        tail: TailCall::No,
+        promises: Default::default(),
+        ..site
+    })
 }
 
 fn hash_of(func: &Function, inst: Inst) -> u64 {

@@ -235,6 +235,7 @@ impl<'a, 'f> Attempt<'a, 'f> {
             Hint::DecidesBranch => self.cx.decides_branch(self.insts[0]),
             Hint::FeedsAddress => self.cx.feeds_address(self.insts[0]),
             Hint::BeforeLegalization => self.cx.is_before_legalization(),
+            Hint::Optimizing => self.cx.is_optimizing(),
             Hint::Legal(name, value) => self.cx.selects(opcode(name), self.ty(*value)),
             Hint::Prefers(name, value) => {
                 let mut all = PREFERENCES.iter().zip(Preference::ALL);

@@ -28,12 +28,14 @@ use crate::rewriter::{Rewrite, Rewriter};
 struct NativeRule {
     info: RuleInfo<'static>,
     roots: &'static [Opcode],
+    /// What it makes is harder to analyse than what it takes, so the optimiser does without it.
+    lowers: bool,
     run: fn(&mut Rewriter, Inst) -> Option<Rewrite>,
 }
 
 /// A rule has the name of its function, and its group that of its module.
 macro_rules! native_rules {
-    ($($group:ident::$name:ident: $($root:ident)*;)*) => {
+    ($($group:ident::$name:ident $(($lowers:ident))?: $($root:ident)*;)*) => {
         const RULES: &[NativeRule] = &[$(NativeRule {
             info: RuleInfo {
                 name: stringify!($name),
@@ -42,6 +44,7 @@ macro_rules! native_rules {
                 line: 1,
             },
             roots: &[$($root),*],
+            lowers: !stringify!($($lowers)?).is_empty(),
             run: $group::$name,
         }),*];
     };
@@ -60,23 +63,23 @@ native_rules! {
     cleanup::phi_of_one_value: G_PHI;
     cleanup::decided_select: G_SELECT;
     cleanup::freeze_operand: G_FREEZE;
-    cleanup::extend_through_phi: G_ZEXT G_SEXT G_ANYEXT;
+    cleanup::extend_through_phi (lowers): G_ZEXT G_SEXT G_ANYEXT;
     branches::decided_branch: G_BRCOND G_SWITCH;
     branches::branch_on_not: G_BRCOND;
     branches::fall_through: G_BRCOND;
     ranges::join_ranges: G_AND G_OR;
-    division::divide_by_constant: G_UDIV G_SDIV G_UREM G_SREM;
-    division::pair_division: G_UDIV G_SDIV G_UREM G_SREM;
-    loads::extending_load: G_ZEXT G_SEXT G_ANYEXT;
-    loads::narrow_load: G_AND G_SEXT_INREG G_TRUNC G_LSHR G_ASHR;
-    loads::load_one_lane: G_EXTRACT_VECTOR_ELT;
+    division::divide_by_constant (lowers): G_UDIV G_SDIV G_UREM G_SREM;
+    division::pair_division (lowers): G_UDIV G_SDIV G_UREM G_SREM;
+    loads::extending_load (lowers): G_ZEXT G_SEXT G_ANYEXT;
+    loads::narrow_load (lowers): G_AND G_SEXT_INREG G_TRUNC G_LSHR G_ASHR;
+    loads::load_one_lane (lowers): G_EXTRACT_VECTOR_ELT;
     loads::merge_loads: G_OR;
     stores::store_of_undef: G_STORE;
-    stores::merge_stores: G_STORE;
-    indexed::post_index: G_LOAD G_SEXTLOAD G_ZEXTLOAD G_STORE;
-    indexed::pre_index: G_LOAD G_SEXTLOAD G_ZEXTLOAD G_STORE;
-    intrinsics::expand_copy: G_MEMCPY G_MEMCPY_INLINE G_MEMMOVE;
-    intrinsics::expand_fill: G_MEMSET G_MEMSET_INLINE;
+    stores::merge_stores (lowers): G_STORE;
+    indexed::post_index (lowers): G_LOAD G_SEXTLOAD G_ZEXTLOAD G_STORE;
+    indexed::pre_index (lowers): G_LOAD G_SEXTLOAD G_ZEXTLOAD G_STORE;
+    intrinsics::expand_copy (lowers): G_MEMCPY G_MEMCPY_INLINE G_MEMMOVE;
+    intrinsics::expand_fill (lowers): G_MEMSET G_MEMSET_INLINE;
     merges::unmerge_of_merge: G_UNMERGE_VALUES;
     merges::unmerge_of_constant: G_UNMERGE_VALUES;
     merges::unmerge_of_zext: G_UNMERGE_VALUES;
@@ -85,7 +88,7 @@ native_rules! {
     merges::merge_to_extension: G_MERGE_VALUES;
     merges::bitcast_twice: G_BITCAST;
     merges::trunc_of_pieces: G_TRUNC;
-    merges::split_shift: G_SHL G_LSHR G_ASHR;
+    merges::split_shift (lowers): G_SHL G_LSHR G_ASHR;
     vectors::extract_known_lane: G_EXTRACT_VECTOR_ELT;
     vectors::extract_through_cast: G_EXTRACT_VECTOR_ELT;
     vectors::idle_insert: G_INSERT_VECTOR_ELT;
@@ -112,6 +115,16 @@ static BY_OPCODE: [u64; Opcode::GENERIC_COUNT] = {
     table
 };
 
+/// The bits of the rules that lower.
+const LOWERING: u64 = {
+    let (mut set, mut rule) = (0, 0);
+    while rule < RULES.len() {
+        set |= (RULES[rule].lowers as u64) << rule;
+        rule += 1;
+    }
+    set
+};
+
 pub fn rule_list() -> impl Iterator<Item = &'static RuleInfo<'static>> {
     RULES.iter().map(|rule| &rule.info).chain([&crate::cse::RULE])
 }
@@ -135,6 +148,9 @@ pub fn normalize(cx: &mut Rewriter, inst: Inst) -> bool {
 #[inline]
 pub fn combine(cx: &mut Rewriter, inst: Inst) -> bool {
     let mut live = BY_OPCODE.get(cx.func.opcode(inst).index()).copied().unwrap_or(0);
+    if live != 0 && cx.is_optimizing() {
+        live &= !LOWERING;
+    }
     while live != 0 && !try_rule(cx, live.trailing_zeros() as usize, inst) {
         live &= live - 1;
     }

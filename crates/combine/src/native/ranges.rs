@@ -2,47 +2,9 @@
 
 use gisel_mir::IntPredicate::*;
 use gisel_mir::op::*;
-use gisel_mir::{Inst, IntPredicate, Operand, Reg};
+use gisel_mir::{Inst, Operand, Range, Reg};
 
 use crate::rewriter::{Rewrite, Rewriter};
-
-/// The `size` values from `start` up, wrapping around at `modulus`.
-#[derive(Clone, Copy)]
-struct Range {
-    start: u128,
-    size: u128,
-    modulus: u128,
-}
-
-impl Range {
-    fn accepted_by(predicate: IntPredicate, limit: u128, modulus: u128) -> Range {
-        let least = if predicate.is_signed() { modulus / 2 } else { 0 };
-        let below = (limit + modulus - least) % modulus;
-        match predicate.unsigned() {
-            Eq => Range { start: limit, size: 1, modulus },
-            Ult => Range { start: least, size: below, modulus },
-            Ule => Range { start: least, size: below + 1, modulus },
-            _ => Range::accepted_by(predicate.inverse(), limit, modulus).complement(),
-        }
-    }
-
-    fn complement(self) -> Range {
-        Range { start: (self.start + self.size) % self.modulus, size: self.modulus - self.size, ..self }
-    }
-
-    /// The union, if `other` starts inside this range or right after it.
-    fn extended_by(self, other: Range) -> Option<Range> {
-        let distance = if other.size == 0 { 0 } else { (other.start + self.modulus - self.start) % self.modulus };
-        (distance <= self.size).then(|| Range { size: self.size.max(distance + other.size).min(self.modulus), ..self })
-    }
-
-    /// The one bit that is clear throughout this range, and turns it into `other` when set.
-    fn bit_that_gives(self, other: Range) -> Option<u128> {
-        let (bit, last) = (self.start ^ other.start, self.start + self.size.checked_sub(1)?);
-        let is_clear = (self.start | last) & bit == 0 && self.size <= bit && last < self.modulus;
-        (self.size == other.size && bit.is_power_of_two() && is_clear).then_some(bit)
-    }
-}
 
 /// The value that `test` compares, looking through the addition of a constant, and the values that pass.
 fn tested_range(cx: &Rewriter, test: Reg, root: Inst) -> Option<(Reg, Range)> {

@@ -1,9 +1,7 @@
 //! The one check that every move, merge or resizing of a memory access has to pass.
 
 use gisel_mir::op::*;
-use gisel_mir::{
-    Align, Anchor, Function, Inst, MemAccess, Opcode, Operand, Props, Reg, Slot, SlotKind, Type, low_mask,
-};
+use gisel_mir::{Align, Anchor, Function, Inst, MemAccess, Opcode, Operand, Props, Reg, Slot, Type, low_mask};
 
 use crate::Preference;
 use crate::queries::LONGEST_WALK;
@@ -51,8 +49,7 @@ impl Location {
     }
 
     fn may_overlap(self, other: Location, func: &Function) -> bool {
-        let is_local =
-            |slot: Slot| matches!(func.slots[slot.index()].kind, SlotKind::Local | SlotKind::Buffer | SlotKind::Array);
+        let is_local = |slot: Slot| func.slots[slot.index()].is_local();
         match (self.distance_from(other), self.base, other.base) {
             (Some(distance), ..) => distance < other.bytes.into() && -distance < self.bytes.into(),
             // Two symbols may be aliases, but nothing else names a local slot.

@@ -211,7 +211,7 @@ fn each_declarative_rule_fires_alike_compiled_and_interpreted() {
         let firings = (0..MOST_ATTEMPTS * effort()).filter(|seed| {
             let mut random = Random::new((&rule.name, seed));
             let Some(input) = instance(rule, &mut random) else { return false };
-            let stage = random.pick(&[Stage::BeforeLegalization, Stage::AfterLegalization]);
+            let stage = random.pick(&[Stage::Optimizing, Stage::BeforeLegalization, Stage::AfterLegalization]);
             let target = TestTarget { stage, is_rich: !random.one_in(3) };
             let output = combine(&input, &target, &options);
             if output.has_fired(&rule.name) || *seed < FIRINGS * effort() {

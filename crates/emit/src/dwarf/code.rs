@@ -1,7 +1,7 @@
 //! What is kept of a compiled function's source.
 
 use gisel_mir::Function;
-use gisel_mir::debug::{Loc, Location, NodeId, StackVariable};
+use gisel_mir::debug::{InlinedCalls, Loc, Location, NodeId, StackVariable};
 
 use crate::{Code, CodeLabel};
 
@@ -19,6 +19,7 @@ pub struct CodeDebug {
     /// Each holds until the next, and covers at least one byte.
     pub rows: Vec<(CodeLabel, Location)>,
     pub variables: Vec<(StackVariable, FramePlace)>,
+    pub inlined_calls: InlinedCalls,
 }
 
 impl CodeDebug {
@@ -31,6 +32,11 @@ impl CodeDebug {
         let ends = rows.iter().skip(1).map(|row| row.0).chain([CodeLabel::END]);
         let filled = rows.iter().zip(ends).filter(|(row, end)| code.offset_of(row.0) < code.offset_of(*end));
         let rows = filled.filter_map(|(&(label, loc), _)| Some((label, func.debug.location(loc)?))).collect();
-        CodeDebug { subprogram: func.debug.subprogram, rows, variables }
+        CodeDebug {
+            subprogram: func.debug.subprogram,
+            rows,
+            variables,
+            inlined_calls: func.debug.inlined_calls.clone(),
+        }
     }
 }

@@ -1,7 +1,7 @@
 //! Functions: declarations, what inlined copies share, and code with its blocks and inlined calls.
 
 use gimli::constants::*;
-use gisel_mir::debug::{Field, Kind, Location, Node};
+use gisel_mir::debug::{Field, Kind, Node};
 
 use super::data::Data;
 use super::scopes::{FUNCTION, Scope, Scopes};
@@ -73,7 +73,7 @@ impl<'a> Unit<'a, '_> {
         for (index, scope) in scopes.list.iter().enumerate() {
             entries.push(match scope.node.kind() {
                 _ if index == FUNCTION => entry,
-                Kind::Subprogram => self.add_inlined_call(entries[scope.parent], code, scope),
+                Kind::Subprogram => self.add_inlined_call(entries[scope.parent], code, source, scope),
                 _ if locals.peek().is_some_and(|local| local.scope == index) => {
                     let block = self.tree.add(entries[scope.parent], DW_TAG_lexical_block);
                     self.ranges(code, &scope.ranges);
@@ -92,14 +92,14 @@ impl<'a> Unit<'a, '_> {
         self.describe_pending();
     }
 
-    fn add_inlined_call(&mut self, parent: EntryId, code: &Code, scope: &Scope<'a>) -> EntryId {
+    fn add_inlined_call(&mut self, parent: EntryId, code: &Code, source: &CodeDebug, scope: &Scope<'a>) -> EntryId {
         let origin = self.queued(scope.node);
         // The copy's parameters name those of the origin.
         self.describe_pending();
         let entry = self.tree.add(parent, DW_TAG_inlined_subroutine);
         self.tree.link(DW_AT_abstract_origin, origin);
         self.ranges(code, &scope.ranges);
-        let call = Location::from(self.node(scope.inlined_at));
+        let call = source.inlined_calls.get(scope.inlined_at, &self.object.module.debug.metadata);
         self.file(DW_AT_call_file, self.node(call.scope));
         self.tree.unsigned(DW_AT_call_line, call.line.into());
         self.tree.nonzero(DW_AT_call_column, call.column.into());

@@ -1,6 +1,6 @@
 //! The blocks and inlined calls of one function, each with the code that it covers.
 
-use gisel_mir::debug::{Field, Kind, Location, Metadata, Node, NodeId};
+use gisel_mir::debug::{Field, InlinedCalls, Kind, Location, Metadata, Node, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::CodeDebug;
@@ -18,6 +18,7 @@ pub struct Scope<'a> {
 
 pub struct Scopes<'a> {
     metadata: &'a Metadata,
+    calls: &'a InlinedCalls,
     /// The function comes first, and every other scope after its parent.
     pub list: Vec<Scope<'a>>,
     indices: FxHashMap<(NodeId, NodeId), usize>,
@@ -26,10 +27,10 @@ pub struct Scopes<'a> {
 pub const FUNCTION: usize = 0;
 
 impl<'a> Scopes<'a> {
-    pub fn new(metadata: &'a Metadata, source: &CodeDebug) -> Self {
+    pub fn new(metadata: &'a Metadata, source: &'a CodeDebug) -> Self {
         let (node, ranges) = (metadata.node(source.subprogram), vec![(CodeLabel::START, CodeLabel::END)]);
         let list = vec![Scope { node, inlined_at: NodeId::NULL, parent: FUNCTION, ranges }];
-        let mut scopes = Scopes { metadata, list, indices: FxHashMap::default() };
+        let mut scopes = Scopes { metadata, calls: &source.inlined_calls, list, indices: FxHashMap::default() };
         let (mut current, mut key) = (FUNCTION, (source.subprogram, NodeId::NULL));
         scopes.indices.insert(key, FUNCTION);
         for &(label, Location { scope, inlined_at, .. }) in &source.rows {
@@ -55,7 +56,7 @@ impl<'a> Scopes<'a> {
         }
         // A cycle of scopes ends here.
         self.indices.insert((scope, inlined_at), FUNCTION);
-        let (node, call) = (self.metadata.node(scope), Location::from(self.metadata.node(inlined_at)));
+        let (node, call) = (self.metadata.node(scope), self.calls.get(inlined_at, self.metadata));
         let mut index = match node.kind() {
             _ if depth == LONGEST_CHAIN => return FUNCTION,
             Kind::LexicalBlock | Kind::LexicalBlockFile => self.add(node.get(Field::Scope).id, inlined_at, depth + 1),

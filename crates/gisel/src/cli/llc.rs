@@ -84,6 +84,9 @@ pub struct CodeFlags {
     /// The optimisation level: 0 compiles fastest, and 1 to 3 are the same
     #[arg(short = 'O', value_name = "LEVEL", default_value = "2", value_parser = clap::value_parser!(u8).range(0..=3))]
     level: u8,
+    /// Run gisel's optimiser first, for IR that no other has seen
+    #[arg(long)]
+    optimize_ir: bool,
     /// The target [default: the module's, or else the host's]
     #[arg(long, value_name = "TRIPLE")]
     mtriple: Option<String>,
@@ -153,6 +156,7 @@ impl CodeFlags {
         let combines = gisel_combine::Options { loaded, disabled: self.disable_rule.clone(), ..Default::default() };
         Options { combines, ..Options::new() }
             .opt_level(if self.level == 0 { OptLevel::O0 } else { OptLevel::O2 })
+            .optimize_ir(self.optimize_ir)
             .triple(self.mtriple.as_deref().unwrap_or(""))
             .cpu(self.mcpu.as_deref().unwrap_or(""))
             .features(self.mattr.join(","))

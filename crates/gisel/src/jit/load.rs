@@ -6,7 +6,7 @@ use gisel_codegen::inline_asm;
 use gisel_emit::{Object, SectionOptions};
 
 use super::{Loaded, Symbols, thread_locals};
-use crate::compiler::{Output, Source, code_of};
+use crate::compiler::{Output, code_of};
 use crate::{Compiler, Error};
 
 impl Compiler {
@@ -56,7 +56,7 @@ impl Compiler {
         let triple = self.triple_for(&input.module)?;
         let (target, relocator) = (triple.target, triple.host_relocator()?);
         super::prepare(&mut input.module);
-        let mut functions = code_of(self.compile_functions(&Source::Ir(&input), triple, Output::Memory)?);
+        let mut functions = code_of(self.compile_bodies(&mut input, triple, Output::Memory)?);
         inline_asm::link(target, &mut input.module, &mut functions, &[], false).map_err(Error::unsupported)?;
         thread_locals::describe(&mut input.module)?;
         let sections = SectionOptions { position_independent: true, ..SectionOptions::default() };

@@ -3,7 +3,7 @@
 use gisel_combine::Rule;
 use gisel_mir::debug::{Field, Loc, Location};
 use gisel_mir::op::{G_CALL, G_INVOKE};
-use gisel_mir::{Anchor, Function, Module};
+use gisel_mir::{Function, Module};
 
 use crate::{Error, ErrorKind, Warning};
 
@@ -23,8 +23,7 @@ pub fn has_forbidden_callees(module: &Module) -> bool {
 pub fn forbidden_calls(module: &Module, func: &Function, warnings: &mut Vec<Warning>) -> Result<(), Error> {
     let insts = func.blocks().flat_map(|block| func.insts(block));
     for call in insts.filter(|&inst| matches!(func.opcode(inst), G_CALL | G_INVOKE)) {
-        let callee = func.inputs(call)[0].as_reg().and_then(|callee| func.address_of(callee));
-        let Some((Anchor::Symbol(callee), 0)) = callee else { continue };
+        let Some(callee) = func.callee(call) else { continue };
         let (name, line) = (module[func.symbol].display_name(), || source_line(module, func, func.loc(call)));
         let message = |kind, text| {
             let callee = module[callee].display_name();

@@ -10,6 +10,7 @@ use gisel_combine::{Event, Miss};
 use gisel_mir::debug::Loc;
 use gisel_mir::text::{name_symbols, print_inst};
 use gisel_mir::{Function, Inst, Module, Symbol};
+use gisel_optimize::Decision;
 
 use super::Pass;
 
@@ -20,6 +21,8 @@ pub struct History {
     pub symbol: Symbol,
     pub name: String,
     pub stages: Vec<Stage>,
+    /// What the inliner did with each call, and why, in the order of the input.
+    pub calls: Vec<String>,
     /// For an origin, the others whose instructions were folded into its own.
     absorbed: BTreeMap<Origin, BTreeSet<Origin>>,
 }
@@ -56,7 +59,18 @@ impl History {
         func.current_loc = Loc::NONE;
         func.debug.locations.clear();
         let name = module[func.symbol].display_name().into_owned();
-        History { symbol: func.symbol, name, stages: Vec::new(), absorbed: BTreeMap::new() }
+        History { symbol: func.symbol, name, stages: Vec::new(), calls: Vec::new(), absorbed: BTreeMap::new() }
+    }
+
+    pub fn note_calls(&mut self, module: &Module, decisions: &[Decision]) {
+        let mut decisions: Vec<_> = decisions.iter().collect();
+        decisions.sort_by_key(|decision| decision.loc);
+        self.calls.extend(decisions.into_iter().map(|Decision { callee, verdict, .. }| {
+            let callee = callee.map_or("an indirect call".into(), |callee| {
+                format!("@{}", module[callee].display_name().escape_debug())
+            });
+            format!("{} {callee}: {verdict}", if verdict.inlines() { "inlined" } else { "did not inline" })
+        }));
     }
 
     pub fn record(&mut self, pass: Pass, func: &Function, module: &Module, events: &[Event], selected: &[Applied]) {

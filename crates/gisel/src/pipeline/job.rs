@@ -7,6 +7,7 @@ use gisel_codegen::{Change, Context, Relocation};
 use gisel_mir::Features;
 use gisel_mir::module::{self, FunctionAttributes};
 use gisel_mir::{Function, Legality, Module, Unsupported};
+use gisel_optimize::Program;
 use rustc_hash::FxHashMap;
 
 use super::{Pass, Plan, diagnose};
@@ -19,6 +20,7 @@ pub struct Job<'a> {
     pub module: &'a Module,
     pub target: &'static dyn Backend,
     pub plan: &'a Plan,
+    pub program: Program<'a>,
     pub in_memory: bool,
     pub combines: gisel_combine::Options,
     pub has_forbidden_callees: bool,
@@ -135,6 +137,7 @@ impl<'a> Job<'a> {
             module,
             target,
             plan,
+            program: Program::without_bodies(module),
             in_memory,
             combines,
             has_forbidden_callees,

@@ -3,6 +3,7 @@
 mod diagnose;
 mod history;
 mod job;
+mod optimizer;
 mod plan;
 mod report;
 #[cfg(all(test, feature = "x86_64", feature = "aarch64"))]
@@ -25,7 +26,7 @@ use gisel_mir::debug::{Loc, NodeId};
 use gisel_mir::text::{Types, print_function};
 use gisel_mir::verify::{Stage, verify};
 use gisel_mir::{Function, Legality, Module, Symbol, Unsupported, op, unsupported};
-use gisel_optimize::{Shaper, SlotSharing};
+use gisel_optimize::{Optimizer, Shaper, SlotSharing};
 use gisel_reader::{Body, BodyReader, Input};
 use gisel_regalloc::pinning::Pinning;
 use gisel_regalloc::{Checker, EmissionChecker, FastAllocator, OptimizingAllocator};
@@ -49,6 +50,7 @@ pub struct Worker {
     warnings: Vec<Warning>,
     history: Option<History>,
     reader: BodyReader,
+    optimizer: Optimizer,
     slot_sharing: SlotSharing,
     combiner: Combiner,
     shaper: Shaper,
@@ -89,10 +91,6 @@ impl Worker {
         let start = job.plan.time_passes.then(Instant::now);
         self.func.isa = job.target.isa();
         self.reader.read(input, body, &mut self.func).map_err(Error::reading)?;
-        #[cfg(feature = "jit")]
-        if job.in_memory {
-            crate::jit::thread_locals::call_accessor(&mut self.func);
-        }
         if job.plan.explained.includes(&job.module[self.func.symbol].name) {
             self.history = Some(History::begin(&mut self.func, job.module));
             self.selector.trace = Some(Vec::new());
@@ -127,22 +125,68 @@ impl Worker {
         }
     }
 
-    /// Gives the code, unless the plan stops short of it.
+    /// Runs all passes. Gives the code, unless the plan stops short of it.
     pub fn compile(&mut self, job: &Job) -> Result<Option<Code>, Error> {
-        let outcome = self.run_passes(job).map_err(|failure| self.describe(job, failure));
-        self.report.warnings.extend(self.warnings.drain(..).map(|warning| (Some(self.func.symbol), warning)));
+        self.optimize_as_callee(job)?;
+        self.finish_optimizing(job)?;
+        self.generate(job)
+    }
+
+    /// The passes up to inlining. What they leave can be inlined in turn.
+    pub fn optimize_as_callee(&mut self, job: &Job) -> Result<(), Error> {
+        let outcome = self.run_early_passes(job);
+        self.conclude(job, outcome)
+    }
+
+    pub fn finish_optimizing(&mut self, job: &Job) -> Result<(), Error> {
+        let outcome = self.run_late_passes(job);
+        self.conclude(job, outcome)
+    }
+
+    pub fn generate(&mut self, job: &Job) -> Result<Option<Code>, Error> {
+        let outcome = self.run_back_end(job);
+        self.end_history();
+        self.conclude(job, outcome)
+    }
+
+    fn conclude<T>(&mut self, job: &Job, outcome: Result<T, Failure>) -> Result<T, Error> {
+        if !self.warnings.is_empty() {
+            self.report.warnings.extend(self.warnings.drain(..).map(|warning| (Some(self.func.symbol), warning)));
+        }
+        outcome.map_err(|failure| {
+            self.end_history();
+            self.describe(job, failure)
+        })
+    }
+
+    pub fn end_history(&mut self) {
         if let Some(history) = self.history.take() {
             self.report.histories.push(history);
             self.selector.trace = None;
         }
-        outcome
     }
 
-    fn run_passes(&mut self, job: &Job) -> Result<Option<Code>, Failure> {
+    fn run_early_passes(&mut self, job: &Job) -> Result<(), Failure> {
+        self.func.features = job.subtarget(&self.func).0;
+        self.pass(job, Pass::LocalsToValues, |w| w.make_values(job))?;
+        self.pass(job, Pass::Simplify, |w| w.optimize(job, Pass::Simplify, Optimizer::simplify))?;
+        self.pass(job, Pass::Inline, |w| w.inline(job))
+    }
+
+    fn run_late_passes(&mut self, job: &Job) -> Result<(), Failure> {
+        self.pass(job, Pass::AnswerQuestions, |w| w.optimize(job, Pass::AnswerQuestions, Optimizer::answer_questions))?;
+        self.pass(job, Pass::MakeSelects, |w| w.optimize(job, Pass::MakeSelects, Optimizer::make_selects))?;
+        self.pass(job, Pass::OptimizeLoops, |w| w.optimize(job, Pass::OptimizeLoops, Optimizer::optimize_loops))?;
+        self.pass(job, Pass::FinishOptimizing, |w| w.optimizer.close(&mut w.func, &job.program))
+    }
+
+    fn run_back_end(&mut self, job: &Job) -> Result<Option<Code>, Failure> {
         let (target, cx) = (job.target, job.context(&self.func));
-        let (features, legality) = job.subtarget(&self.func);
-        let optimize = cx.options.optimize;
-        self.func.features = features;
+        let (legality, optimize) = (job.subtarget(&self.func).1, cx.options.optimize);
+        #[cfg(feature = "jit")]
+        if job.in_memory {
+            crate::jit::thread_locals::call_accessor(&mut self.func);
+        }
         if let Some(construct) = job.refusal(&self.func).filter(|_| job.plan.runs(Pass::Emit)) {
             return Err(construct.into());
         }
@@ -204,8 +248,12 @@ impl Worker {
             Pass::QuickCombiner => self.combiner.run_quickly(func, job.target, legality, &job.combines),
             _ => self.combiner.run(func, job.target, legality, stage, &job.combines),
         }
+        self.report_combines(job, pass);
+    }
+
+    fn report_combines(&mut self, job: &Job, pass: Pass) {
         let unsettled = self.combiner.unsettled(&job.combines);
-        self.warnings.extend(unsettled.map(|rule| diagnose::endless_rule(job.module, func, rule)));
+        self.warnings.extend(unsettled.map(|rule| diagnose::endless_rule(job.module, &self.func, rule)));
         let events = self.combiner.take_events();
         if !events.is_empty() {
             self.report.combines.push((self.func.symbol, pass, events));

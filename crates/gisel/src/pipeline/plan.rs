@@ -28,11 +28,20 @@ enum Levels {
     All,
     Optimizing,
     Unoptimized,
+    /// Any, if the optimiser is asked for.
+    Optimizer,
 }
 
 passes! {
     ReadModule "read-module" All,
     Translate "irtranslator" All,
+    LocalsToValues "locals-to-values" Optimizing,
+    Simplify "simplify" Optimizer,
+    Inline "inline" Optimizer,
+    AnswerQuestions "answer-questions" Optimizer,
+    MakeSelects "make-selects" Optimizer,
+    OptimizeLoops "optimize-loops" Optimizer,
+    FinishOptimizing "finish-optimizing" Optimizer,
     ShareSlots "share-slots" Optimizing,
     StackProtector "stack-protector" All,
     QuickCombiner "quick-combiner" Unoptimized,
@@ -114,7 +123,10 @@ impl Explained {
 impl Plan {
     pub fn new(options: &Options) -> Plan {
         let skipped = if options.opt_level == OptLevel::O0 { Levels::Optimizing } else { Levels::Unoptimized };
-        let passes = Pass::ALL.iter().map(|pass| pass.levels() != skipped);
+        let passes = Pass::ALL.iter().map(|&pass| match pass.levels() {
+            Levels::Optimizer => options.optimize_ir,
+            levels => levels != skipped || pass == Pass::LocalsToValues && options.optimize_ir,
+        });
         let (passes, explained) = (passes.collect(), Explained::None);
         Plan { passes, verify: options.verify, print_after_all: false, time_passes: false, explained }
     }
@@ -132,6 +144,10 @@ impl Plan {
     /// Runs exactly those that `runs` accepts, whatever the optimisation level.
     pub fn run_only(&mut self, runs: impl Fn(Pass) -> bool) {
         self.passes = Pass::ALL.iter().copied().map(runs).collect();
+    }
+
+    pub fn runs_optimizer(&self) -> bool {
+        Pass::ALL.iter().any(|&pass| pass.levels() == Levels::Optimizer && self.runs(pass))
     }
 
     pub fn touches_target_instructions(&self) -> bool {

@@ -131,6 +131,12 @@ impl Cfg {
         self.rank(block) != UNREACHED
     }
 
+    /// Whether an edge leads back to `block`, be the cycle a natural loop or not.
+    #[inline]
+    pub fn heads_cycle(&self, block: Block) -> bool {
+        self.predecessors(block).last().is_some_and(|&last| self.rank(last) >= self.rank(block))
+    }
+
     /// Removes the blocks that the entry does not reach. This analysis stays valid.
     pub fn remove_unreachable(&self, func: &mut Function) {
         let dead: Vec<Block> = func.blocks().filter(|&block| !self.is_reachable(block)).collect();

@@ -95,6 +95,12 @@ impl Dominators {
         self.nodes[block.index()].depth
     }
 
+    /// The place in [`Self::preorder`]. Unreachable blocks come last.
+    #[inline]
+    pub fn position(&self, block: Block) -> u32 {
+        self.nodes[block.index()].enter
+    }
+
     /// Every block dominates itself. Both must be reachable.
     #[inline]
     pub fn dominates(&self, above: Block, below: Block) -> bool {

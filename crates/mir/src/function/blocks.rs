@@ -213,6 +213,24 @@ impl Function {
         }
     }
 
+    /// What a phi takes from `predecessor`.
+    pub fn incoming_from(&self, phi: Inst, predecessor: Block) -> Option<Reg> {
+        self.incoming(phi).find(|&(_, from)| from == predecessor).map(|(value, _)| value)
+    }
+
+    /// Makes the phis of `block` take from `new` the `image` of what they take from `old`.
+    pub fn add_predecessor(&mut self, block: Block, old: Block, new: Block, image: impl Fn(Reg) -> Reg) {
+        let mut cursor = self.first(block);
+        while let Some(phi) = cursor.filter(|&inst| self.opcode(inst) == G_PHI) {
+            if let Some(value) = self.incoming_from(phi, old) {
+                let mut inputs: smallvec::SmallVec<[Operand; 16]> = self.inputs(phi).into();
+                inputs.extend_from_slice(operands![image(value), new]);
+                self.set_inputs(phi, &inputs);
+            }
+            cursor = self.next(phi);
+        }
+    }
+
     /// Drops what the phis of `block` take from `predecessor`.
     pub fn remove_predecessor(&mut self, block: Block, predecessor: Block) {
         let mut cursor = self.first(block);

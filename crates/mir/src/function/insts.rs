@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::uses::Link;
 use super::{NIL, linked};
-use crate::debug::Loc;
+use crate::debug::{Loc, NodeId};
 use crate::{Block, Flags, Function, Inst, InstrDesc, MemAccess, Opcode, Operand, Props, Reg, RegSet};
 
 #[derive(Clone, Copy)]
@@ -100,6 +99,19 @@ impl Function {
     fn add_loc(&mut self, inst: Inst, loc: Loc) {
         self.locs.resize(inst.index(), Loc::NONE);
         self.locs.push(loc);
+    }
+
+    /// The metadata that names the source type of an access, or null.
+    #[inline]
+    pub fn tag(&self, inst: Inst) -> NodeId {
+        self.tags.get(inst.index()).copied().unwrap_or(NodeId::NULL)
+    }
+
+    pub fn set_tag(&mut self, inst: Inst, tag: NodeId) {
+        if tag != self.tag(inst) {
+            self.tags.resize(self.tags.len().max(inst.index() + 1), NodeId::NULL);
+            self.tags[inst.index()] = tag;
+        }
     }
 
     #[inline]
@@ -285,7 +297,7 @@ impl Function {
     #[inline(always)]
     fn attach_new_operands(&mut self, inst: Inst, desc: &InstrDesc, def_count: usize, start: usize) {
         if self.tracks_users {
-            self.links.resize(self.operands.len(), Link::UNUSED);
+            self.make_room_for_links();
         }
         apply_constraints(&mut self.operands[start..], desc);
         for slot in start..self.operands.len() {

@@ -13,9 +13,12 @@ use std::borrow::Cow;
 
 use rustc_hash::FxHashMap;
 
-use crate::debug::{FunctionDebug, Loc};
-use crate::module::{AttributeSet, BlockLabel};
-use crate::{CallData, Constant, Features, InlineAsmData, Isa, LaneList, Operand, Param, Reg, Signature, Symbol, Type};
+use crate::debug::{FunctionDebug, Loc, NodeId};
+use crate::module::{AttributeSet, BlockLabel, StackProtector};
+use crate::{
+    CallData, Constant, Features, InlineAsmData, Isa, LaneList, Operand, Param, PointerPromises, Reg, Signature,
+    Symbol, Type,
+};
 
 pub use blocks::{BlockInfo, FrameState};
 pub use insts::Position;
@@ -52,6 +55,12 @@ pub struct Function {
     pub no_implicit_float: bool,
     /// It came from MIR text, where a float may have the integer type of its size.
     pub has_untyped_floats: bool,
+    /// It may hold provisional instructions, and has the promises of its input.
+    pub is_open: bool,
+    /// By parameter, while it is open.
+    pub pointers: Vec<PointerPromises>,
+    /// The strongest that a function inlined into it asked for.
+    pub inlined_protector: StackProtector,
     pub frame: FrameInfo,
     pub debug: FunctionDebug,
     /// Given to instructions added at the end of a block. Others take their neighbour's.
@@ -72,6 +81,8 @@ pub struct Function {
     insts: Vec<insts::InstData>,
     /// By instruction, up to the last that has one, so that code without debug information pays nothing.
     locs: Vec<Loc>,
+    /// Likewise, the type-based tag of each access.
+    tags: Vec<NodeId>,
     operands: Vec<Operand>,
     blocks: Vec<blocks::BlockData>,
     first_block: u32,
@@ -105,6 +116,9 @@ impl Default for Function {
             strict_floats: false,
             no_implicit_float: false,
             has_untyped_floats: false,
+            is_open: false,
+            pointers: Vec::new(),
+            inlined_protector: StackProtector::None,
             frame: FrameInfo::default(),
             debug: FunctionDebug::default(),
             current_loc: Loc::NONE,
@@ -118,6 +132,7 @@ impl Default for Function {
             type_infos: Vec::new(),
             insts: Vec::new(),
             locs: Vec::new(),
+            tags: Vec::new(),
             operands: Vec::new(),
             blocks: Vec::new(),
             first_block: NIL,
@@ -146,6 +161,8 @@ impl Function {
         self.personality = None;
         self.type_hash = None;
         (self.strict_floats, self.no_implicit_float, self.has_untyped_floats) = (false, false, false);
+        (self.is_open, self.inlined_protector) = (false, StackProtector::None);
+        self.pointers.clear();
         self.frame = FrameInfo::default();
         self.debug.clear();
         self.current_loc = Loc::NONE;
@@ -159,6 +176,7 @@ impl Function {
         self.type_infos.clear();
         self.insts.clear();
         self.locs.clear();
+        self.tags.clear();
         self.operands.clear();
         self.blocks.clear();
         (self.first_block, self.last_block) = (NIL, NIL);
@@ -167,7 +185,6 @@ impl Function {
         clear_map(&mut self.interned);
         self.lane_lists.clear();
         clear_map(&mut self.interned_lanes);
-        self.links.clear();
         self.tracks_users = false;
         self.params.clear();
         self.masks.clear();

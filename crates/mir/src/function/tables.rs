@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::{Align, Anchor, Block, CallData, CallSite, Function, Inst, Operand, Param, ParamList, Reg, RegSet};
+use crate::{Align, Anchor, Block, CallData, CallSite, Function, Inst, Operand, Param, ParamList, Reg, RegSet, Symbol};
 
 crate::index_types! {
     pub struct Slot;
@@ -38,6 +38,15 @@ pub struct SlotData {
     pub size: u64,
     pub align: Align,
     pub kind: SlotKind,
+}
+
+impl SlotData {
+    /// What is left of a local that needs no memory of its own.
+    pub const UNUSED: SlotData = SlotData { size: 0, align: Align::ONE, kind: SlotKind::Local };
+
+    pub fn is_local(&self) -> bool {
+        matches!(self.kind, SlotKind::Local | SlotKind::Buffer | SlotKind::Array)
+    }
 }
 
 /// Where a local's contents begin or cease to matter.
@@ -160,6 +169,10 @@ impl Function {
         if index < list.len as usize { self.params[list.start as usize + index] } else { Param::default() }
     }
 
+    pub fn params(&self, list: ParamList) -> &[Param] {
+        &self.params[list.start as usize..][..list.len as usize]
+    }
+
     #[inline]
     pub fn new_call(&mut self, data: CallData) -> CallSite {
         self.calls.push(data);
@@ -170,5 +183,21 @@ impl Function {
     #[inline]
     pub fn call_data(&self, inst: Inst) -> Option<&CallData> {
         if let Some(Operand::Call(site)) = self.operands(inst).last() { self.calls.get(site.index()) } else { None }
+    }
+
+    /// The symbol that a `G_CALL` or `G_INVOKE` names.
+    #[inline]
+    pub fn callee(&self, call: Inst) -> Option<Symbol> {
+        match self.address_of(self.inputs(call)[0].as_reg()?)? {
+            (Anchor::Symbol(symbol), 0) => Some(symbol),
+            _ => None,
+        }
+    }
+
+    /// The number by which landing pads know a type of exception.
+    pub fn type_id(&mut self, info: Option<Symbol>) -> u32 {
+        let known = self.type_infos.iter().position(|&other| other == info);
+        self.type_infos.extend(known.is_none().then_some(info));
+        known.map_or(self.type_infos.len(), |index| index + 1) as u32
     }
 }

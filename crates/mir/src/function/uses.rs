@@ -11,7 +11,7 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub(super) const UNUSED: Link = Link { inst: Inst(NIL), previous: NIL, next: NIL };
+    const UNUSED: Link = Link { inst: Inst(NIL), previous: NIL, next: NIL };
 }
 
 impl Function {
@@ -31,8 +31,7 @@ impl Function {
         if std::mem::replace(&mut self.tracks_users, true) {
             return;
         }
-        self.links.clear();
-        self.links.resize(self.operands.len(), Link::UNUSED);
+        self.make_room_for_links();
         self.values.iter_mut().for_each(|value| value.first_use = NIL);
         for inst in (0..self.insts.len()).map(Inst::new) {
             if self.is_erased(inst) {
@@ -43,6 +42,14 @@ impl Function {
                     self.link(reg, inst, slot);
                 }
             }
+        }
+    }
+
+    /// A link is written before it is read, so those of earlier functions can stay.
+    #[inline]
+    pub(super) fn make_room_for_links(&mut self) {
+        if self.links.len() < self.operands.len() {
+            self.links.resize(self.operands.len(), Link::UNUSED);
         }
     }
 

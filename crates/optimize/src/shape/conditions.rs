@@ -1,7 +1,7 @@
 //! Turns a branch on `a && b` or `a || b` into two branches, which is shorter than making the truth values.
 
 use gisel_mir::op::*;
-use gisel_mir::{Block, Builder, Flags, Function, Inst, Operand, Position, Reg, Type, operands};
+use gisel_mir::{Block, Builder, Flags, Function, Inst, Operand, Position, Reg, Type};
 use smallvec::SmallVec;
 
 /// Adding an edge copies each phi of its target, so wide phis are left alone.
@@ -28,7 +28,7 @@ pub fn split_condition(func: &mut Function, block: Block) -> Option<Block> {
 
     let middle = func.new_block_after(block);
     func.rename_predecessor(late, block, middle);
-    add_predecessor(func, early, block, middle);
+    func.add_predecessor(early, block, middle, |value| value);
     func.current_loc = func.loc(branch);
     for inst in [jump, branch, logic] {
         func.erase(inst);
@@ -80,17 +80,5 @@ fn bring_along(func: &mut Function, from: Block, condition: Reg, to: Block) {
             func.move_to(def, func.start_of(to));
             pending.extend(func.uses(def));
         }
-    }
-}
-
-/// Makes the phis of `block` take from `new` what they take from `old`.
-fn add_predecessor(func: &mut Function, block: Block, old: Block, new: Block) {
-    let phis: SmallVec<[Inst; 8]> = func.phis(block).collect();
-    for phi in phis {
-        let mut inputs: SmallVec<[Operand; 16]> = func.inputs(phi).into();
-        if let Some((value, _)) = func.incoming(phi).find(|&(_, from)| from == old) {
-            inputs.extend_from_slice(operands![value, new]);
-        }
-        func.set_inputs(phi, &inputs);
     }
 }

@@ -11,7 +11,7 @@ use super::stream::{Block, BlockReader, Entry, Record};
 use crate::Body;
 use crate::constants::{Const, ConstId, ConstKind};
 use crate::error::Result;
-use crate::translate::{MetadataArgument, Translator, Value};
+use crate::translate::{Attachment, MetadataArgument, Translator, Value};
 use crate::types::TypeId;
 
 /// What a worker keeps between functions.
@@ -182,6 +182,9 @@ impl<'a> BodyDecoder<'a> {
         let (instruction, pairs) = operands.split_at(operands.len() % 2);
         for pair in pairs.chunks_exact(2) {
             let Some(kind) = attachment(pair[0])? else { continue };
+            if matches!(kind, Attachment::AccessType) && !self.translator.header.is_open {
+                continue;
+            }
             match *instruction {
                 [number] => self.translator.attach(number as usize, kind, self.node(pair[1]))?,
                 _ => self.translator.attach_to_function(kind, self.node(pair[1]))?,

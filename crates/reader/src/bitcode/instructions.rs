@@ -301,6 +301,7 @@ impl BodyDecoder<'_> {
             attributes,
             convention: convention(if code == INVOKE { marks } else { marks >> 1 }),
             tail,
+            is_never_tail: code != INVOKE && marks & 1 << 16 != 0,
             flags,
             bundle: self.bundle.take(),
             successors,

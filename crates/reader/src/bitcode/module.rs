@@ -162,7 +162,7 @@ impl ModuleReader<'_, '_> {
             .constants
             .push(Const { ty: self.header.types.pointer(address_space)?, kind: ConstKind::Symbol(symbol) });
         let (value_type, attributes) = (self.bitcode.types.get(field(0))?, field(attributes) as u32);
-        self.header.globals.push(Global { value_type, definition, role, attributes, intrinsic: None, offset });
+        self.header.globals.push(Global { value_type, definition, role, attributes, ..Global::undefined(offset) });
         self.module.symbols.push(SymbolData {
             name,
             linkage,
@@ -182,6 +182,7 @@ impl ModuleReader<'_, '_> {
             align: codes::alignment(field(align))?,
             section: section.map(|name| name.ok_or_else(|| error!("a section does not exist"))).transpose()?,
             comdat,
+            is_set_outside: code == VARIABLE && field(9) != 0,
             is_large: code == VARIABLE && field(17) == LARGE_CODE_MODEL,
             ..SymbolData::default()
         });
@@ -218,7 +219,7 @@ impl ModuleReader<'_, '_> {
         for (symbol, global) in metadata.header.globals.iter().enumerate() {
             let Definition::Function { has_body: true, .. } = global.definition else { continue };
             let Some(function) = functions.next() else { bail!("the body of a function is missing") };
-            if global.role != Role::Ordinary {
+            if !metadata.header.reads_body_of(global) {
                 continue;
             }
             let skipped = metadata.module.debug.metadata.next_id().0 - 1 - module_count;
@@ -247,7 +248,10 @@ fn linkage(number: u64) -> Result<(Linkage, Role)> {
         7 => Linkage::ExternalWeak,
         8 => Linkage::Common,
         9 => Linkage::Private,
-        16..=19 => Linkage::Weak,
+        16 => Linkage::Weak,
+        17 => return Ok((Linkage::Weak, Role::WeakOdr)),
+        18 => return Ok((Linkage::Weak, Role::LinkOnce)),
+        19 => return Ok((Linkage::Weak, Role::LinkOnceOdr)),
         _ => return Err(unknown("linkage", number)),
     };
     Ok((linkage, Role::Ordinary))

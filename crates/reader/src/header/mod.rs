@@ -34,8 +34,17 @@ pub enum Definition {
 pub enum Role {
     #[default]
     Ordinary,
+    WeakOdr,
+    LinkOnce,
+    LinkOnceOdr,
     AvailableExternally,
     Appending,
+}
+
+impl Role {
+    fn is_emitted(self) -> bool {
+        !matches!(self, Role::AvailableExternally | Role::Appending)
+    }
 }
 
 pub struct Global {
@@ -44,6 +53,8 @@ pub struct Global {
     pub role: Role,
     /// An index into [`Header::attribute_lists`].
     pub attributes: u32,
+    /// Those of a function whose body is read.
+    pub attribute_set: AttributeSet,
     pub intrinsic: Option<Intrinsic>,
     /// Where it is declared, in bytes.
     pub offset: usize,
@@ -53,11 +64,21 @@ impl Global {
     /// Holds the place of one that has been named but not read.
     pub fn undefined(offset: usize) -> Global {
         let definition = Definition::Variable { initializer: None, is_constant: false };
-        Global { value_type: TypeId::VOID, definition, role: Role::Ordinary, attributes: 0, intrinsic: None, offset }
+        Global {
+            value_type: TypeId::VOID,
+            definition,
+            role: Role::Ordinary,
+            attributes: 0,
+            attribute_set: AttributeSet(0),
+            intrinsic: None,
+            offset,
+        }
     }
 }
 
 pub struct Header {
+    /// See [`crate::Input::read_open`].
+    pub is_open: bool,
     pub types: Types,
     pub constants: Vec<Const>,
     /// The first is empty.
@@ -73,6 +94,7 @@ pub struct Header {
 impl Default for Header {
     fn default() -> Header {
         Header {
+            is_open: false,
             types: Types::default(),
             constants: Vec::new(),
             attribute_lists: vec![AttributeList::default()],
@@ -88,26 +110,21 @@ impl Header {
         &self.attribute_lists[self.globals[symbol.index()].attributes as usize]
     }
 
+    /// A definition that is not emitted is read only to be inlined.
+    pub fn reads_body_of(&self, global: &Global) -> bool {
+        matches!(global.definition, Definition::Function { has_body: true, .. })
+            && (global.role.is_emitted() || self.is_open && global.role == Role::AvailableExternally)
+    }
+
     /// Gives each symbol its kind and contents. `locate` turns a global's offset into a place.
     pub fn finish(&mut self, module: &mut Module, locate: impl Fn(usize) -> Place) -> Result<()> {
+        let named = settle_names(module);
+        order_comdats(module);
+        self.describe_symbols(module);
         let located = |index: usize, error: crate::Error, module: &Module| {
             error.at(|| locate(self.globals[index].offset)).within(&module.symbols[index].name)
         };
-        settle_names(module).map_err(|(index, error)| located(index, error, module))?;
-        order_comdats(module);
-        let mut attribute_sets = FxHashMap::default();
-        for (global, symbol) in self.globals.iter().zip(&mut module.symbols) {
-            symbol.kind = provisional_kind(global, symbol);
-            symbol.attributes = self.attribute_lists[global.attributes as usize].function.clone();
-            symbol.is_far = symbol.is_large;
-            if let SymbolKind::Function(set) = &mut symbol.kind {
-                let attributes = symbol.attributes.clone().unwrap_or_default();
-                *set = *attribute_sets.entry(attributes).or_insert_with_key(|attributes| {
-                    module.attributes.push(FunctionAttributes::clone(attributes));
-                    AttributeSet::new(module.attributes.len() - 1)
-                });
-            }
-        }
+        named.map_err(|(index, error)| located(index, error, module))?;
         for &(symbol, attachment, node) in &self.attachments {
             metadata::attach(module, symbol, attachment, node)
                 .map_err(|error| located(symbol.index(), error, module))?;
@@ -129,6 +146,34 @@ impl Header {
             }
         }
         Ok(())
+    }
+
+    fn describe_symbols(&mut self, module: &mut Module) {
+        let mut attribute_sets = FxHashMap::default();
+        for (index, symbol) in module.symbols.iter_mut().enumerate() {
+            let global = &self.globals[index];
+            symbol.kind = provisional_kind(global, symbol);
+            symbol.attributes = self.attribute_lists[global.attributes as usize].function.clone();
+            symbol.is_far = symbol.is_large;
+            symbol.is_droppable =
+                symbol.linkage.is_local() || matches!(global.role, Role::LinkOnce | Role::LinkOnceOdr);
+            symbol.has_one_meaning =
+                matches!(global.role, Role::WeakOdr | Role::LinkOnceOdr | Role::AvailableExternally);
+            if let Definition::Variable { .. } = global.definition {
+                symbol.size = self.types.sized(global.value_type).ok().map(|data| data.size);
+            }
+            if self.reads_body_of(global) {
+                let attributes = symbol.attributes.clone().unwrap_or_default();
+                let set = *attribute_sets.entry(attributes).or_insert_with_key(|attributes| {
+                    module.attributes.push(FunctionAttributes::clone(attributes));
+                    AttributeSet::new(module.attributes.len() - 1)
+                });
+                self.globals[index].attribute_set = set;
+                if let SymbolKind::Function(own) = &mut symbol.kind {
+                    *own = set;
+                }
+            }
+        }
     }
 
     fn define(&self, symbol: Symbol, module: &mut Module, evaluator: &mut Evaluator) -> Result<()> {
@@ -186,10 +231,11 @@ impl Header {
         };
         let name = module[list].name.clone();
         match &*name {
-            b"llvm.used" => {
+            b"llvm.used" | b"llvm.compiler.used" => {
                 for &entry in members(id)? {
                     if let Some(symbol) = values.symbol_or_null(entry, module)? {
-                        module.symbols[symbol.index()].retained = true;
+                        let data = &mut module.symbols[symbol.index()];
+                        (data.is_used, data.retained) = (true, data.retained || &*name == b"llvm.used");
                     }
                 }
             }
@@ -208,7 +254,7 @@ impl Header {
                     }
                 }
             }
-            b"llvm.compiler.used" | b"llvm.global.annotations" => {}
+            b"llvm.global.annotations" => {}
             _ => bail!("unsupported: appending linkage"),
         }
         Ok(())
@@ -225,7 +271,7 @@ impl Header {
 fn provisional_kind(global: &Global, symbol: &mut SymbolData) -> SymbolKind {
     let is_weak_declaration = symbol.linkage == Linkage::ExternalWeak;
     symbol.dso_local |= symbol.linkage.is_local() || symbol.visibility != Visibility::Default && !is_weak_declaration;
-    let is_emitted = global.role == Role::Ordinary;
+    let is_emitted = global.role.is_emitted();
     let kind = match global.definition {
         Definition::Function { has_body: false, .. } if symbol.name.starts_with(b"llvm.") => SymbolKind::Reserved,
         Definition::Function { has_body: true, .. } if is_emitted => SymbolKind::Function(AttributeSet(0)),

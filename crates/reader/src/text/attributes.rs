@@ -8,7 +8,9 @@ use smallvec::SmallVec;
 
 use super::lexer::{HASH, Kind, Lexer};
 use super::{Parser, Scope, keywords};
-use crate::attributes::{Argument, AttributeList, Attributes, Facts, ParamAttributes, convention};
+use crate::attributes::{
+    Argument, AttributeList, Attributes, Facts, KEPT_PROVENANCE, ParamAttributes, convention, memory,
+};
 use crate::error::Result;
 
 pub struct Group {
@@ -108,11 +110,20 @@ impl<'t, S: Scope> Parser<'_, 't, S> {
                 Ok(Argument::Number(size << 32 | count))
             })?,
             ("byval" | "elementtype", true) => Argument::Type(self.in_parentheses(Self::ty)?),
+            ("dereferenceable", true) => Argument::Number(self.in_parentheses(|parser| parser.lexer.unsigned())?),
             (_, true) => {
                 let mut inside = self.lexer;
                 self.lexer.skip_brackets(b"()")?;
-                let is_none = name == "memory" && inside.eat(b'(') && inside.eat_word("none") && inside.is(b')');
-                if is_none { Argument::Number(0) } else { Argument::None }
+                let end = self.lexer.token.start;
+                let words = std::iter::from_fn(|| (inside.token.start < end).then(|| inside.advance().text));
+                match name {
+                    "memory" => Argument::Number(memory_accesses(words)),
+                    "captures" => {
+                        let is_kept = { words }.any(|word| word.ends_with(b"provenance"));
+                        Argument::Number(if is_kept { KEPT_PROVENANCE } else { 0 })
+                    }
+                    _ => Argument::None,
+                }
             }
             (_, false) => Argument::None,
         })
@@ -127,4 +138,20 @@ impl<'t, S: Scope> Parser<'_, 't, S> {
         }
         None
     }
+}
+
+/// The value that bitcode has for `memory(...)`, with all places but the arguments taken as one.
+fn memory_accesses<'a>(words: impl Iterator<Item = &'a [u8]>) -> u64 {
+    let (mut accesses, mut places) = (0, u64::MAX);
+    for word in words {
+        match word {
+            b"read" => accesses |= places & memory::READS,
+            b"write" => accesses |= places & memory::WRITES,
+            b"readwrite" => accesses |= places & (memory::READS | memory::WRITES),
+            b"," => places = u64::MAX,
+            _ if word.starts_with(b"argmem") => places = memory::ARGUMENTS,
+            _ => {}
+        }
+    }
+    accesses
 }

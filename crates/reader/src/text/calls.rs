@@ -87,6 +87,7 @@ impl BodyParser<'_> {
                 "musttail" => TailCall::Required,
                 _ => TailCall::No,
             },
+            is_never_tail: keyword == "notail",
             flags,
             bundle: bundle.as_deref(),
             successors,

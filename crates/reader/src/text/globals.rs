@@ -114,7 +114,7 @@ impl<'a> ModuleParser<'a, '_, '_> {
         }
         draft.data.unnamed_addr = self.unnamed_addr();
         let mut pointer = self.pointer_in_address_space()?;
-        self.lexer.eat_word("externally_initialized");
+        draft.data.is_set_outside = self.lexer.eat_word("externally_initialized");
         let known = |word| matches!(word, "global" | "constant" | "alias" | "ifunc").then_some(word);
         let (keyword, ty) = (self.lexer.expect_with("`global`, `constant`, `alias` or `ifunc`", known)?, self.ty()?);
         let definition = if let "alias" | "ifunc" = keyword {

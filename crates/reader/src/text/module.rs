@@ -10,7 +10,7 @@ use super::{Parser, Scope, Text};
 use crate::Body;
 use crate::constants::{Const, ConstKind};
 use crate::error::{Place, Result};
-use crate::header::{Global, Header, Role, add_assembly, add_named_metadata};
+use crate::header::{Global, Header, add_assembly, add_named_metadata};
 use crate::types::{TypeId, Types};
 
 pub(super) struct ModuleScope<'m> {
@@ -104,7 +104,7 @@ impl<'a> Text<'a> {
                 let Some((symbol, body)) = self.parse(entity, scope, |parser| parser.function(entity))? else {
                     return Ok(());
                 };
-                if scope.header.globals[symbol.index()].role == Role::Ordinary {
+                if scope.header.reads_body_of(&scope.header.globals[symbol.index()]) {
                     bodies.push(Body { symbol, size: body.range.len() / BYTES_PER_INSTRUCTION, index: 0 });
                 }
                 self.bodies.insert(symbol, body);

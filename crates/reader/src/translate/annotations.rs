@@ -27,6 +27,7 @@ pub enum Attachment {
     Associated,
     Excluded,
     Absolute,
+    AccessType,
 }
 
 impl Attachment {
@@ -38,6 +39,7 @@ impl Attachment {
             "invariant.load" => Attachment::InvariantLoad,
             "nontemporal" => Attachment::NonTemporal,
             "unpredictable" => Attachment::Unpredictable,
+            "tbaa" => Attachment::AccessType,
             "func_sanitize" => Attachment::TypeHash,
             "associated" => Attachment::Associated,
             "exclude" => Attachment::Excluded,
@@ -75,10 +77,22 @@ impl Translator<'_> {
                 }
                 return Ok(());
             }
+            Attachment::AccessType if self.func.is_open => {
+                // The parts of an aggregate lie at other offsets than the tag says.
+                let mut accesses = insts.filter(|&inst| matches!(self.func.opcode(inst), G_LOAD | G_STORE));
+                if let (Some(access), None) = (accesses.next(), accesses.next()) {
+                    self.func.set_tag(access, node.id);
+                }
+                return Ok(());
+            }
             Attachment::InvariantLoad => MemFlags::INVARIANT,
             Attachment::NonTemporal => MemFlags::NON_TEMPORAL,
             Attachment::Debug => return self.locate(Location::from(node)),
-            Attachment::TypeHash | Attachment::Associated | Attachment::Excluded | Attachment::Absolute => {
+            Attachment::TypeHash
+            | Attachment::Associated
+            | Attachment::Excluded
+            | Attachment::Absolute
+            | Attachment::AccessType => {
                 return Ok(());
             }
         };

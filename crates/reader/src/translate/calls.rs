@@ -3,8 +3,8 @@
 use gisel_mir::debug::Node;
 use gisel_mir::op::*;
 use gisel_mir::{
-    Block, CallData, Convention, Flags, InlineAsm, InlineAsmData, Operand, Param, ParamFlags, ParamList, Signature,
-    Symbol, TailCall, Type,
+    Block, CallData, CallHints, CallPromises, Convention, Flags, InlineAsm, InlineAsmData, Operand, Param, ParamFlags,
+    ParamList, Signature, Symbol, TailCall, Type,
 };
 
 use super::{Intrinsic, Translator, Value};
@@ -33,6 +33,7 @@ pub struct Call<'a> {
     pub attributes: &'a AttributeList,
     pub convention: Convention,
     pub tail: TailCall,
+    pub is_never_tail: bool,
     pub flags: Flags,
     /// The tag of one of its operand bundles.
     pub bundle: Option<&'a [u8]>,
@@ -134,6 +135,7 @@ impl Translator<'_> {
         }
         self.func.frame.has_unique_calls |= facts.contains(Facts::UNIQUE);
         // A call through another prototype than the callee's owes nothing to the callee's parameters.
+        let whole_declaration = declared_type.map(|ty| (declared, ty));
         let declared = match declared_type {
             Some(ty) if (says_something || declared.result != ParamAttributes::default()) && self.fits(call, ty) => {
                 declared
@@ -152,6 +154,7 @@ impl Translator<'_> {
             self.push_operands(argument)?;
         }
         let params = self.func.new_params(&self.scratch.params);
+        let promises = if self.func.is_open { self.promises(call, whole_declaration) } else { CallPromises::default() };
 
         let landing_pad = call.successors.map(|(_, unwind)| {
             self.edge(unwind, true);
@@ -173,10 +176,36 @@ impl Translator<'_> {
             cold: facts.contains(Facts::COLD),
             untracked: facts.contains(Facts::UNTRACKED),
             landing_pad,
+            promises,
         });
         self.scratch.operands.push(Operand::Call(site));
         self.emit_operands(if landing_pad.is_some() { G_INVOKE } else { G_CALL }, def_count);
         Ok(result)
+    }
+
+    /// What the call says of itself, and what it and the callee's declaration say of its pointers.
+    fn promises(&self, call: &Call, declaration: Option<(&AttributeList, TypeId)>) -> CallPromises {
+        let declared = declaration.filter(|&(_, ty)| self.fits(call, ty));
+        let declared = declared.map_or(&self.header.attribute_lists[0], |(attributes, _)| attributes);
+        let hints = call.attributes.function.as_ref().map(|function| function.hints).unwrap_or_default();
+        let mut promises = CallPromises { hints, ..CallPromises::default() };
+        let allocates = call.attributes.result.pointer.is_exclusive || declared.result.pointer.is_exclusive;
+        promises.hints.set(CallHints::ALLOCATES, allocates && call.result_type == TypeId::PTR);
+        promises.hints.set(CallHints::NEVER_TAIL, call.is_never_tail);
+        let mut position = 0;
+        for (index, argument) in call.arguments.iter().enumerate() {
+            for attributes in [call.attributes.param(index), declared.param(index)] {
+                let is_copied = attributes.flags.contains(ParamFlags::BY_VALUE);
+                if is_copied || attributes.pointer.is_unkept {
+                    promises.unkept.set(position, true);
+                }
+                if is_copied || attributes.pointer.is_unwritten {
+                    promises.unwritten.set(position, true);
+                }
+            }
+            position += self.types()[argument.ty].leaves as usize;
+        }
+        promises
     }
 
     fn fits(&self, call: &Call, declared: TypeId) -> bool {

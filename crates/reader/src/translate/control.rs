@@ -5,8 +5,8 @@ use std::ops::Range;
 use gisel_mir::module::BlockLabel;
 use gisel_mir::op::*;
 use gisel_mir::{
-    Block, CallData, Clause, Flags, Function, IntPredicate, Label, LandingPad, LandingPadData, Opcode, Operand,
-    Position, Reg, Symbol, Type, clear_map, operands,
+    Block, Clause, Flags, Function, IntPredicate, Label, LandingPad, LandingPadData, Opcode, Operand, Position, Reg,
+    Symbol, Type, clear_map, operands,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -308,11 +308,18 @@ impl Translator<'_> {
 
     pub fn resume(&mut self, value: Value) -> Result<Value> {
         let parts = self.parts(value)?;
-        let exception = self.scratch.parts[parts].first().copied().filter(|&reg| self.func.ty(reg) == Type::PTR);
+        let exception =
+            self.scratch.parts[parts.clone()].first().copied().filter(|&reg| self.func.ty(reg) == Type::PTR);
         let Some(exception) = exception else { bail!("unsupported: resuming {}", self.types().show(value.ty)) };
-        let callee = self.func.external("_Unwind_Resume");
-        let site = self.func.new_call(CallData { no_return: true, cold: true, ..CallData::default() });
-        self.emit_effect(G_CALL, operands![callee, exception, Operand::Call(site)]);
-        self.unreachable()
+        if self.func.is_open {
+            let selector = self.scratch.parts[parts].get(1).copied().filter(|&reg| self.func.ty(reg).is_int());
+            let selector = selector.filter(|&reg| !self.func.ty(reg).is_vector());
+            let selector = selector.unwrap_or_else(|| self.func.undef(Type::I32));
+            let selector = self.build().resize(G_SEXT, Type::I32, selector);
+            return self.terminate(G_RESUME, operands![exception, selector]);
+        }
+        self.build().resume_unwinding(exception);
+        self.is_open = false;
+        Ok(Value::VOID)
     }
 }

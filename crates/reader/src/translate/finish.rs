@@ -29,6 +29,7 @@ impl Translator<'_> {
         if !all_are_reached {
             self.remove_unreached_blocks();
         }
+        self.answer_size_questions();
         Ok(())
     }
 

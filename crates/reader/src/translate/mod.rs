@@ -16,7 +16,6 @@ mod memory;
 mod values;
 mod vectors;
 
-use gisel_mir::module::SymbolKind;
 use gisel_mir::op::*;
 use gisel_mir::{
     Block, Builder, Flags, Function, Inst, Module, Opcode, Operand, Param, Position, Reg, Signature, Slot, Type,
@@ -56,6 +55,7 @@ pub struct Scratch {
     starts: Vec<u32>,
     /// Addresses of source variables, each with its definition and the slot that is to hold it.
     saved_addresses: Vec<(Inst, Reg, Slot)>,
+    size_questions: Vec<Inst>,
     leaves: Vec<Leaf>,
     operands: Vec<Operand>,
     params: Vec<Param>,
@@ -86,11 +86,10 @@ impl<'a> Translator<'a> {
     pub fn new(input: &'a crate::Input, body: &crate::Body, scratch: &'a mut Scratch, func: &'a mut Function) -> Self {
         func.clear();
         func.symbol = body.symbol;
-        if let SymbolKind::Function(attributes) = input.module[body.symbol].kind {
-            func.attributes = attributes;
-            let attributes = &input.module.attributes[attributes.index()];
-            (func.strict_floats, func.no_implicit_float) = (attributes.strict_floats, attributes.no_implicit_float);
-        }
+        (func.attributes, func.is_open) =
+            (input.header.globals[body.symbol.index()].attribute_set, input.header.is_open);
+        let attributes = &input.module.attributes[func.attributes.index()];
+        (func.strict_floats, func.no_implicit_float) = (attributes.strict_floats, attributes.no_implicit_float);
         scratch.constants.clear();
         for id in scratch.used_constants.drain(..) {
             scratch.interned[id.index()] = Reg::NONE;
@@ -102,6 +101,7 @@ impl<'a> Translator<'a> {
         scratch.dominance.clear();
         scratch.starts.clear();
         scratch.saved_addresses.clear();
+        scratch.size_questions.clear();
         let entry = scratch.flow.new_block(func);
         Translator {
             header: &input.header,
@@ -141,6 +141,10 @@ impl<'a> Translator<'a> {
         for (index, &ty) in ty.params.iter().enumerate() {
             let value = self.fresh(ty)?;
             self.describe_passing(self.scratch.operands.len(), ty, attributes.param(index), false)?;
+            if self.func.is_open {
+                self.func.pointers.resize(self.scratch.operands.len(), Default::default());
+                self.func.pointers.extend((ty == TypeId::PTR).then(|| attributes.param(index).pointer));
+            }
             self.push_operands(value)?;
             receive(value);
         }

@@ -247,6 +247,7 @@ fn condition(it: &Condition) -> String {
             Hint::DecidesBranch => "cx.decides_branch(i0)".to_owned(),
             Hint::FeedsAddress => "cx.feeds_address(i0)".to_owned(),
             Hint::BeforeLegalization => "cx.is_before_legalization()".to_owned(),
+            Hint::Optimizing => "cx.is_optimizing()".to_owned(),
             Hint::Legal(opcode, value) => format!("cx.selects(op::{opcode}, cx.ty(v{value}))"),
             Hint::Prefers(what, value) => format!("cx.prefers(Preference::{what}, cx.ty(v{value}))"),
             Hint::KeepsAddressing(inner, outer) => format!("cx.keeps_addressing(i0, v{inner}, v{outer})"),

@@ -116,6 +116,8 @@ pub enum Hint {
     /// The root is an address, or is added to one, perhaps scaled.
     FeedsAddress,
     BeforeLegalization,
+    /// The optimiser is running the rules, and wants code that is easy to analyse.
+    Optimizing,
     /// The target selects this opcode with the value's type.
     Legal(String, ValueId),
     /// The target has this `Preference` for the value's type.

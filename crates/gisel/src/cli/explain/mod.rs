@@ -77,6 +77,7 @@ fn watch(options: &mut Options, name: &str) -> Result<(), String> {
 
 fn describe(history: &History, only: Option<&str>) -> String {
     let mut text = String::new();
+    history.calls.iter().filter(|_| only.is_none()).for_each(|call| _ = writeln!(text, "  inline: {call}"));
     for stage in &history.stages {
         for firing in stage.firings.iter().filter(|firing| only.is_none_or(|name| name == firing.rule)) {
             _ = writeln!(text, "  {}: {}", stage.pass.name(), describe_firing(firing, "    "));

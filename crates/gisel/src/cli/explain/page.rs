@@ -14,7 +14,12 @@ pub fn render(histories: &[History]) -> String {
 }
 
 fn function(history: &History) -> String {
-    let mut html = format!("<article><h2>{}</h2><div class=\"passes\">", encode_text(&history.name));
+    let mut html = format!("<article><h2>{}</h2>", encode_text(&history.name));
+    if !history.calls.is_empty() {
+        let calls: String = history.calls.iter().map(|call| format!("<li>{}</li>", encode_text(call))).collect();
+        _ = write!(html, "<details><summary>Calls</summary><ul>{calls}</ul></details>");
+    }
+    html += "<div class=\"passes\">";
     let is_unchanged =
         |a: &Stage, b: &Stage| a.lines.iter().map(|line| &line.text).eq(b.lines.iter().map(|line| &line.text));
     for run in history.stages.chunk_by(is_unchanged) {

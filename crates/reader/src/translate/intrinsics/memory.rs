@@ -41,6 +41,10 @@ impl Translator<'_> {
             (Intrinsic::Lifetime { starts }, &[.., pointer]) => {
                 if pointer.as_constant().is_none() {
                     let address = self.address(pointer)?;
+                    if self.func.is_open {
+                        let opcode = if starts { G_LIFETIME_START } else { G_LIFETIME_END };
+                        return Ok(self.emit_effect(opcode, operands![address]));
+                    }
                     let slot = if let Some((Anchor::Slot(slot), 0)) = self.func.address_of(address) {
                         Some(slot)
                     } else {

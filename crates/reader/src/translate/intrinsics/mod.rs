@@ -3,17 +3,15 @@
 mod constrained;
 mod formulas;
 mod memory;
-mod object_size;
+mod questions;
 mod table;
 mod vectors;
 
 use gisel_mir::op::*;
 use gisel_mir::{Flags, Opcode, Operand, Type, operands};
 
-use super::values::Form;
 use super::{Call, MetadataArgument, Translator, Value};
 use crate::attributes::Facts;
-use crate::constants::ConstKind;
 use crate::error::Result;
 use crate::header::utf8;
 use crate::types::TypeId;
@@ -149,18 +147,9 @@ impl Translator<'_> {
             }
             (Intrinsic::Formula(formula), _) => self.formula(formula, call),
             (Intrinsic::Lanes(operation), _) => self.move_lanes(operation, ty, arguments),
-            (Intrinsic::TypeInfoId, &[type_info]) => self.type_id(type_info).and_then(|id| self.number(ty, id.into())),
-            (Intrinsic::IsConstant, &[value]) => {
-                let is_number = match value.form() {
-                    Form::Constant(id) => matches!(
-                        self.pool().get(id)?.kind,
-                        ConstKind::Zero | ConstKind::Bits(_) | ConstKind::Wide(_) | ConstKind::Bytes(_)
-                    ),
-                    Form::Reg(reg) => self.func.bits_of(reg).is_some(),
-                    Form::Parts(_) | Form::Forward(_) => false,
-                };
-                self.number(ty, is_number.into())
-            }
+            (Intrinsic::TypeInfoId, &[type_info]) => self.type_id_value(type_info, ty),
+            (Intrinsic::IsConstant, &[value]) => self.is_constant(value, ty),
+            (Intrinsic::Expect, &[value, expected, ref probability @ ..]) => self.expect(value, expected, probability),
             (Intrinsic::ObjectSize, _) => self.object_size(call),
             (Intrinsic::Declare, _) => {
                 use MetadataArgument::{Node, Value as Address};

@@ -16,6 +16,7 @@ pub enum Intrinsic {
     Ignored,
     /// Gives its first argument.
     Identity,
+    Expect,
     True,
     /// This many integers, or floats, of the result's type.
     Integer(Opcode, u8),
@@ -262,9 +263,8 @@ fn other(name: &str) -> Option<Intrinsic> {
         | "dbg.assign"
         | "dbg.label"
         | "dbg.addr" => Ignored,
-        "expect"
-        | "expect.with.probability"
-        | "annotation"
+        "expect" | "expect.with.probability" => Expect,
+        "annotation"
         | "ptr.annotation"
         | "ssa.copy"
         | "launder.invariant.group"

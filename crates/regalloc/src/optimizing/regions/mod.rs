@@ -143,13 +143,16 @@ impl Regions {
         self.nodes.drain(..).for_each(|node| self.node_numbers[node.bundle as usize] = NONE);
         self.block_segments.clear();
         self.weigh_stores(assigner, range);
-        let mut rest = range.uses;
+        let (mut rest, usable) = (range.uses, assigner.usable_by(range));
         for segment in ranges.segments_of(range) {
             for rank in program.step(segment.start).rank..=program.step(segment.end - 1).rank {
                 let block = program.blocks[rank as usize].points;
                 let points = Span::new(segment.start.max(block.start), segment.end.min(block.end));
                 let uses = ranges.take_before(program, &mut rest, points.end);
-                self.add_segment(assigner, range, rank, points, uses);
+                match uses.is_empty() && points == block {
+                    true => self.add_passage(assigner, range, usable, rank, uses),
+                    false => self.add_segment(assigner, range, rank, points, uses),
+                }
             }
         }
     }
@@ -164,6 +167,36 @@ impl Regions {
             let written: f32 = definitions.map(|used| used.frequency).sum();
             (self.reload, self.store) = (1.0, (3.0 * written / range.cost).clamp(0.05, 1.0));
         }
+    }
+
+    /// A block that the range only passes through, as most are.
+    #[inline]
+    fn add_passage(&mut self, assigner: &Assigner, range: &Range, usable: RegSet, rank: u32, uses: Span) {
+        let (program, taken) = (&*assigner.program, &assigner.occupancy.taken);
+        let BlockData { points, frequency, .. } = program.blocks[rank as usize];
+        let whole = Part {
+            free: assigner.free_in(taken, range, usable, points),
+            has_call: !program.calls_in(points).is_empty(),
+        };
+        let last = Span::new(points.end - 2, points.end);
+        let at_exit = match whole.has_call && !program.calls_in(last).is_empty() {
+            true => Part { free: assigner.free_in(taken, range, usable, last), has_call: true },
+            false => Part { free: usable - taken.at(last.start) - taken.at(last.start + 1), has_call: false },
+        };
+        let (entering, leaving) = (self.bundles.entering(rank), self.bundles.leaving(rank));
+        let entry = self.touch(entering, Part { free: usable - taken.at(points.start), has_call: false }, 0.0);
+        let exit = self.touch(leaving, at_exit, 0.0);
+        self.block_segments.push(BlockSegment {
+            points,
+            uses,
+            entry,
+            exit,
+            frequency,
+            is_used: false,
+            leading: whole,
+            trailing: whole,
+            first_gain: 0.0,
+        });
     }
 
     #[inline]
@@ -234,16 +267,15 @@ impl Regions {
         let mut scores = [0f32; RegSet::CAPACITY];
         let mut useful = RegSet::EMPTY;
         let mut credit = |regs: RegSet, amount: f32| regs.iter().for_each(|reg| scores[reg.index()] += amount);
-        for segment in &self.block_segments {
-            if segment.is_used {
-                credit(segment.leading.free, segment.frequency);
-                credit(segment.trailing.free, segment.frequency * 0.5);
-                useful |= segment.leading.free | segment.trailing.free;
-            } else {
-                credit(segment.leading.free, segment.frequency * 0.1);
-            }
+        for segment in self.block_segments.iter().filter(|segment| segment.is_used) {
+            credit(segment.leading.free, segment.frequency);
+            credit(segment.trailing.free, segment.frequency * 0.5);
+            useful |= segment.leading.free | segment.trailing.free;
         }
         self.nodes.iter().filter(|node| node.gain > 0.0).for_each(|node| useful |= node.free.free);
+        for segment in self.block_segments.iter().filter(|segment| !segment.is_used) {
+            credit(segment.leading.free & useful, segment.frequency * 0.1);
+        }
         std::array::from_fn(|_| {
             let key = |reg: PhysReg| (assigner.paid_for.contains(reg), scores[reg.index()].to_bits());
             let top = useful.iter().map(key).max()?;

@@ -222,6 +222,7 @@ impl Scope<'_> {
             "is_vector" => Hint::IsVector,
             "decides_branch" => Hint::DecidesBranch,
             "feeds_address" => Hint::FeedsAddress,
+            "optimizing" => Hint::Optimizing,
             "before_legalization" => Hint::BeforeLegalization,
             "legal" => {
                 let [opcode, of] = node.exactly()?;

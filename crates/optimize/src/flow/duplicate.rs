@@ -1,0 +1,110 @@
+//! Gives some of a block's predecessors a copy of it.
+//!
+//! A value of the block then has two definitions. Its other users read it from a [`Variable`], so the caller runs
+//! [`crate::Locals`] when it has made all its copies.
+
+use gisel_mir::op::*;
+use gisel_mir::{Block, Builder, Function, Inst, Operand, Position, Props, Reg, operands};
+use smallvec::SmallVec;
+
+use crate::edit::{Insts, Variable, is_free, is_ordinary};
+
+/// Each new edge copies the phis of its target.
+pub const MOST_PREDECESSORS: usize = 64;
+
+/// Whether `block` may be copied, and has at most `limit` instructions that cost anything.
+pub fn is_small(func: &Function, block: Block, limit: usize) -> bool {
+    const MOST_FREE: usize = 48;
+    let is_narrow = |to| func.phis(to).next().is_none_or(|phi| func.inputs(phi).len() <= 2 * MOST_PREDECESSORS);
+    let mut cost = 0;
+    for (count, inst) in func.insts(block).enumerate() {
+        cost += usize::from(!is_free(func, inst) && !func.is(inst, Props::TERMINATOR));
+        let is_unique = func.is(inst, Props::CALL) || matches!(func.opcode(inst), G_INLINE_ASM | G_BRINDIRECT);
+        if is_unique || cost > limit || count > limit + MOST_FREE {
+            return false;
+        }
+    }
+    is_ordinary(func, block)
+        && !func.frame.calls_returns_twice
+        && is_narrow(block)
+        && func.edges(block).nth(MOST_PREDECESSORS).is_none()
+        && func.edges(block).all(|edge| is_narrow(edge.0))
+}
+
+/// The copy jumps to `target`, or without one ends as the block does.
+pub fn copy_for(func: &mut Function, block: Block, sources: &[Block], target: Option<Block>) -> Block {
+    keep_in_variables(func, block);
+    let copy = func.new_block_after(sources[sources.len() - 1]);
+    let mut images = SmallVec::<[(Reg, Reg); 16]>::new();
+    let image = |images: &[(Reg, Reg)], reg| images.iter().find(|pair| pair.0 == reg).map_or(reg, |pair| pair.1);
+    for inst in func.insts(block).collect::<Insts>() {
+        func.current_loc = func.loc(inst);
+        if func.opcode(inst) == G_PHI {
+            images.push((func.reg(inst, 0), arriving(func, inst, sources, copy)));
+        } else if target.is_none() || !func.is(inst, Props::TERMINATOR) {
+            let mut operands: SmallVec<[Operand; 8]> = func.operands(inst).into();
+            for (index, operand) in operands.iter_mut().enumerate() {
+                if let Operand::Reg(reg, _) = operand {
+                    if index < func.def_count(inst) {
+                        images.push((*reg, func.new_reg(func.ty(*reg))));
+                    }
+                    *reg = image(&images, *reg);
+                }
+            }
+            let new = func.insert_operands(Position::End(copy), func.opcode(inst), func.def_count(inst), &operands);
+            func.set_flags(new, func.flags(inst));
+            func.set_tag(new, func.tag(inst));
+        }
+    }
+    target.into_iter().for_each(|target| _ = Builder::new(func, Position::End(copy)).br(target));
+    let mut successors: SmallVec<[Block; 4]> = func.edges(copy).map(|edge| edge.0).collect();
+    successors.sort_unstable();
+    successors.dedup();
+    successors.into_iter().for_each(|to| func.add_predecessor(to, block, copy, |value| image(&images, value)));
+    func.retain_predecessors(block, |from| !sources.contains(&from));
+    sources.iter().for_each(|&from| func.retarget(from, block, copy));
+    copy
+}
+
+/// What `phi` takes from `sources`, as a value in `copy`.
+pub fn arriving(func: &mut Function, phi: Inst, sources: &[Block], copy: Block) -> Reg {
+    let incoming: SmallVec<[(Reg, Block); 4]> = func.incoming(phi).filter(|pair| sources.contains(&pair.1)).collect();
+    if incoming.iter().all(|pair| pair.0 == incoming[0].0) {
+        return incoming[0].0;
+    }
+    let inputs: SmallVec<[Operand; 8]> = incoming.iter().flat_map(|&(value, from)| *operands![value, from]).collect();
+    let ty = func.ty(func.reg(phi, 0));
+    Builder::new(func, Position::End(copy)).value(G_PHI, ty, &inputs)
+}
+
+/// Where a value must be available for the operand at `index` of `user`.
+fn place_of_use(func: &Function, user: Inst, index: usize) -> (Block, Position) {
+    match func.operands(user).get(index + 1) {
+        Some(&Operand::Block(from, _)) if func.opcode(user) == G_PHI => (from, func.before_terminators(from)),
+        _ => {
+            let block = func.block_of(user);
+            (
+                block,
+                if func.is(user, Props::TERMINATOR) { func.before_terminators(block) } else { Position::Before(user) },
+            )
+        }
+    }
+}
+
+fn keep_in_variables(func: &mut Function, block: Block) {
+    func.track_users();
+    let values: SmallVec<[Reg; 16]> = func.insts(block).flat_map(|inst| func.defs(inst)).collect();
+    for value in values {
+        let is_outside = |&(user, index): &(Inst, usize)| place_of_use(func, user, index).0 != block;
+        let users: SmallVec<[(Inst, usize); 8]> = func.users(value).filter(is_outside).collect();
+        if users.is_empty() {
+            continue;
+        }
+        let variable = Variable::new(func, func.ty(value));
+        variable.set(func, func.before_terminators(block), value);
+        for (user, index) in users {
+            let loaded = variable.get(func, place_of_use(func, user, index).1);
+            func.set_reg(user, index, loaded);
+        }
+    }
+}

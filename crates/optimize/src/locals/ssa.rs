@@ -1,0 +1,257 @@
+//! Replaces the loads of a variable by the values that were stored.
+//!
+//! Phis may go in the iterated dominance frontier of the stores, but one is only made when a load, or another phi, asks
+//! for it. The work is then in the size of the result, and not in that of the variable's live range.
+
+use gisel_mir::analysis::{Cfg, Dominators, refill};
+use gisel_mir::debug::Loc;
+use gisel_mir::op::*;
+use gisel_mir::{Block, Builder, Function, Inst, Operand, Position, Reg, Type, operands};
+
+use crate::edit::{Insts, slot_address};
+
+/// A block in which the variable may get a new value.
+#[derive(Clone, Copy)]
+struct Point {
+    block: Block,
+    stored: Option<Reg>,
+    is_join: bool,
+    phi: Option<Reg>,
+    /// The nearest point that dominates it.
+    parent: Option<usize>,
+}
+
+#[derive(Default)]
+struct Flow {
+    is_known: bool,
+    cfg: Cfg,
+    dominators: Dominators,
+    has_frontiers: bool,
+    frontiers: Vec<Vec<Block>>,
+}
+
+impl Flow {
+    fn compute(&mut self, func: &Function) {
+        if !std::mem::replace(&mut self.is_known, true) {
+            self.cfg.compute(func);
+            self.dominators.compute(&self.cfg);
+            self.has_frontiers = false;
+        }
+    }
+
+    fn find_frontiers(&mut self) {
+        if std::mem::replace(&mut self.has_frontiers, true) {
+            return;
+        }
+        let count = self.cfg.block_count();
+        self.frontiers.resize_with(self.frontiers.len().max(count), Vec::new);
+        self.frontiers[..count].iter_mut().for_each(Vec::clear);
+        for &join in self.cfg.reverse_postorder().iter().filter(|&&block| self.cfg.predecessors(block).len() > 1) {
+            for &predecessor in self.cfg.predecessors(join) {
+                let mut runner = Some(predecessor);
+                while let Some(block) = runner.filter(|_| runner != self.dominators.parent(join))
+                    && self.frontiers[block.index()].last() != Some(&join)
+                {
+                    self.frontiers[block.index()].push(join);
+                    runner = self.dominators.parent(block);
+                }
+            }
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct SsaBuilder {
+    flow: Flow,
+    /// In the order of the dominator tree, once they are complete.
+    points: Vec<Point>,
+    /// By block, its index among the points. An entry counts if the point there agrees.
+    indices: Vec<u32>,
+    /// Loads that no store precedes in their block.
+    open_loads: Vec<Inst>,
+    unfilled_phis: Vec<(Reg, Block)>,
+    operands: Vec<Operand>,
+    /// By the result of a load, what takes its place.
+    replacements: Vec<Reg>,
+    promoted: Vec<Inst>,
+}
+
+impl SsaBuilder {
+    pub fn forget_flow(&mut self) {
+        self.flow.is_known = false;
+    }
+
+    /// `accesses` are all the variable's, with those of one block together and in order.
+    pub fn promote(&mut self, func: &mut Function, ty: Type, accesses: &[Inst]) {
+        if self.promoted.is_empty() {
+            refill(&mut self.replacements, func.reg_count(), Reg::NONE);
+        }
+        self.promoted.extend(accesses);
+        self.points.clear();
+        self.open_loads.clear();
+        for &inst in accesses {
+            let block = func.block_of(inst);
+            let own = self.points.last_mut().filter(|point| point.block == block);
+            let stored = match (func.opcode(inst), own.as_ref().and_then(|point| point.stored)) {
+                (G_STORE, _) => Some(func.reg(inst, 0)),
+                (G_LIFETIME_START, _) => Some(func.undef(ty)),
+                (G_LOAD, Some(value)) => {
+                    self.replace(func, inst, value);
+                    continue;
+                }
+                (G_LOAD, None) => {
+                    self.open_loads.push(inst);
+                    continue;
+                }
+                _ => continue,
+            };
+            match own {
+                Some(point) => point.stored = stored,
+                None => self.points.push(Point { block, stored, is_join: false, phi: None, parent: None }),
+            }
+        }
+        if !self.open_loads.is_empty() {
+            self.answer_open_loads(func, ty);
+        }
+    }
+
+    fn answer_open_loads(&mut self, func: &mut Function, ty: Type) {
+        self.flow.compute(func);
+        let Flow { cfg, dominators, .. } = &self.flow;
+        self.points.retain(|point| cfg.is_reachable(point.block));
+        let is_below = |above: Block, block: Block| above != block && dominators.dominates(above, block);
+        let one_store_serves = matches!(self.points[..], [only]
+            if self.open_loads.iter().all(|&load| is_below(only.block, func.block_of(load))));
+        if !one_store_serves {
+            self.add_joins();
+            self.link_points();
+        }
+        while let Some(load) = self.open_loads.pop() {
+            let block = func.block_of(load);
+            let value = match self.nearest(block) {
+                Some(own) if self.points[own].block != block => self.value_after(func, Some(own), ty),
+                Some(own) if self.points[own].is_join => self.phi(func, own, ty),
+                Some(own) => self.value_after(func, self.points[own].parent, ty),
+                None => func.undef(ty),
+            };
+            self.replace(func, load, value);
+        }
+        while let Some((result, block)) = self.unfilled_phis.pop() {
+            self.operands.clear();
+            for index in 0..self.flow.cfg.predecessors(block).len() {
+                let from = self.flow.cfg.predecessors(block)[index];
+                let value = self.value_after(func, self.nearest(from), ty);
+                self.operands.extend(operands![value, from]);
+            }
+            let at = func.first(block).map_or(Position::End(block), Position::Before);
+            let phi = func.insert(at, G_PHI, &[result], &self.operands);
+            func.set_loc(phi, Loc::NONE);
+        }
+    }
+
+    fn add_joins(&mut self) {
+        self.flow.find_frontiers();
+        self.indices.resize(self.indices.len().max(self.flow.cfg.block_count()), 0);
+        self.points.iter().zip(0..).for_each(|(point, index)| self.indices[point.block.index()] = index);
+        let mut next = 0;
+        while let Some(point) = self.points.get(next) {
+            next += 1;
+            for &block in &self.flow.frontiers[point.block.index()] {
+                match self.points.get_mut(self.indices[block.index()] as usize).filter(|point| point.block == block) {
+                    Some(point) => point.is_join = true,
+                    None => {
+                        self.indices[block.index()] = self.points.len() as u32;
+                        self.points.push(Point { block, stored: None, is_join: true, phi: None, parent: None });
+                    }
+                }
+            }
+        }
+    }
+
+    fn link_points(&mut self) {
+        self.points.sort_unstable_by_key(|point| self.flow.dominators.position(point.block));
+        for index in 1..self.points.len() {
+            self.points[index].parent = self.climb(index - 1, self.points[index].block);
+        }
+    }
+
+    /// The first point from `start` upward that dominates `block`.
+    fn climb(&self, start: usize, block: Block) -> Option<usize> {
+        std::iter::successors(Some(start), |&index| self.points[index].parent)
+            .find(|&index| self.flow.dominators.dominates(self.points[index].block, block))
+    }
+
+    fn nearest(&self, block: Block) -> Option<usize> {
+        let position = |block| self.flow.dominators.position(block);
+        let after = self.points.partition_point(|point| position(point.block) <= position(block));
+        self.climb(after.checked_sub(1).filter(|_| self.flow.cfg.is_reachable(block))?, block)
+    }
+
+    fn value_after(&mut self, func: &mut Function, point: Option<usize>, ty: Type) -> Reg {
+        match point {
+            Some(index) => self.points[index].stored.unwrap_or_else(|| self.phi(func, index, ty)),
+            None => func.undef(ty),
+        }
+    }
+
+    fn phi(&mut self, func: &mut Function, index: usize, ty: Type) -> Reg {
+        let point = &mut self.points[index];
+        *point.phi.get_or_insert_with(|| {
+            let result = func.new_reg(ty);
+            self.unfilled_phis.push((result, point.block));
+            result
+        })
+    }
+
+    fn replace(&mut self, func: &mut Function, load: Inst, value: Reg) {
+        let (result, value) = (func.reg(load, 0), self.resolve(value));
+        // Only in unreachable code can a value depend on itself.
+        self.replacements[result.index()] = if value == result { func.undef(func.ty(result)) } else { value };
+    }
+
+    /// What is stored may itself be a load of a variable.
+    fn resolve(&mut self, start: Reg) -> Reg {
+        let next = |table: &[Reg], reg: Reg| table.get(reg.index()).copied().filter(|&next| next != Reg::NONE);
+        let last = std::iter::successors(Some(start), |&reg| next(&self.replacements, reg)).last().unwrap_or(start);
+        let mut reg = start;
+        while let Some(onward) = next(&self.replacements, reg) {
+            (self.replacements[reg.index()], reg) = (last, onward);
+        }
+        last
+    }
+
+    /// Removes the accesses of the promoted variables. Gives whether one of them held the address of a local.
+    pub fn finish(&mut self, func: &mut Function) -> bool {
+        let (mut promoted, mut frees_local) = (std::mem::take(&mut self.promoted), false);
+        for &inst in &promoted {
+            frees_local |= func.opcode(inst) == G_STORE && slot_address(func, func.reg(inst, 0)).is_some();
+            func.erase(inst);
+        }
+        for &load in promoted.iter().filter(|&&inst| func.opcode(inst) == G_LOAD).collect::<Vec<_>>() {
+            let (result, value) = (func.reg(load, 0), self.resolve(func.reg(load, 0)));
+            replace_and_fold(func, result, value);
+        }
+        promoted.clear();
+        self.promoted = promoted;
+        frees_local
+    }
+}
+
+/// The address of a local takes constant offsets in, so that the next round sees what is accessed.
+fn replace_and_fold(func: &mut Function, old: Reg, new: Reg) {
+    let mut pending = smallvec::SmallVec::<[_; 4]>::from_slice(&[(old, new)]);
+    while let Some((old, new)) = pending.pop() {
+        if slot_address(func, new).is_some() {
+            func.track_users();
+            let sums: Insts =
+                func.users(old).map(|user| user.0).filter(|&user| func.opcode(user) == G_PTR_ADD).collect();
+            for sum in sums {
+                if let Some(offset) = func.signed_of(func.reg(sum, 2)) {
+                    pending.push((func.reg(sum, 0), Builder::before(func, sum).offset(new, offset)));
+                    func.erase(sum);
+                }
+            }
+        }
+        func.replace_uses(old, new);
+    }
+}
