@@ -65,3 +65,21 @@ foreach op = [G_ADD, G_SUB, G_MUL] in {
 }
 def sext_of_constant_add : Early<(G_SEXT (one_use (G_ADD nsw, $x, const:$c))), (G_ADD nsw, (G_SEXT $x), (signed $c)),
                                  (when feeds_address)>;
+
+// Each test of a constant has one spelling, which value numbering and the guesses about branches rely on.
+class Respelling<Predicate from, int constant, Predicate to, int other>
+    : Early<(G_ICMP from, $x, constant), (G_ICMP to, $x, other), (when (ugt (width $x), 1))>;
+def above_zero : Respelling<ugt, 0, ne, 0>;
+def below_one : Respelling<ult, 1, eq, 0>;
+def at_most_unsigned : Early<(G_ICMP ule, $x, const:$c), (G_ICMP ult, $x, (add $c, 1)), (when (ne $c, -1))>;
+def at_least_unsigned : Early<(G_ICMP uge, $x, const:$c), (G_ICMP ugt, $x, (sub $c, 1)), (when (ne $c, 0))>;
+def at_most_signed : Early<(G_ICMP sle, $x, const:$c), (G_ICMP slt, $x, (add $c, 1)), (when (ne $c, signed_max))>;
+def at_least_signed : Early<(G_ICMP sge, $x, const:$c), (G_ICMP sgt, $x, (sub $c, 1)), (when (ne $c, signed_min))>;
+def below_all_ones : Respelling<ult, -1, ne, -1>;
+
+// Outcomes that a compare of floats cannot have.
+def above_infinity : Early<(G_FCMP ogt, $x, (float "inf")), (use 0)>;
+def below_negative_infinity : Early<(G_FCMP olt, $x, (float "-inf")), (use 0)>;
+def negative_magnitude : Early<(G_FCMP olt, (G_FABS $x), (float "0")), (use 0)>;
+def fcmp_with_nan : Early<(G_FCMP $p, $x, const:$c), (use (truth (is $p, uno, ueq, ugt, uge, ult, ule, une))),
+                          (when (not (is $p, always)), (ugt (and $c, signed_max), (as $c, (float "inf"))))>;

@@ -44,7 +44,10 @@ impl Rewriter<'_> {
             // Every difference of pointers is one of these, and a division takes tens of cycles.
             G_SDIV | G_UDIV | G_SREM | G_UREM => self.divides_by_constant(inst),
             // `__builtin_constant_p` and its kin guard code that must not reach the linker.
-            G_ICMP | G_ZEXT | G_SEXT | G_TRUNC | G_AND | G_OR | G_XOR => self.reads_only_constants(inst),
+            G_ICMP => self.func.is_constant(self.func.reg(inst, 2)) && self.reads_only_constants(inst),
+            G_ZEXT | G_SEXT | G_TRUNC | G_AND | G_OR | G_XOR => {
+                self.starts_with_constant(inst) && self.reads_only_constants(inst)
+            }
             _ => false,
         }
     }

@@ -12,7 +12,7 @@ use clap::Args;
 use crate::configuration::{Image, Linker, Linking};
 use crate::target::Target;
 
-pub const LEVELS: [&str; 2] = ["-O0", "-O2"];
+pub const LEVELS: [&str; 3] = ["-O0", "-O2", "--optimize-ir"];
 /// Starts a module that is C, before the flags to compile it with.
 pub const C_FLAGS: &str = "// flags:";
 /// A compiler that takes longer than this has hung.

@@ -1,7 +1,8 @@
 //! Runs each pass alone on the MIR files in `tests/passes/PASS`, and compares with the `.out` file beside each.
 //!
 //! `GISEL_REFRESH=1 cargo test -p gisel --test passes` writes those afresh. The first line of an input says what it
-//! shows, and its target is that of its embedded IR. MIR text has no lifetimes of locals, so `share-slots` reads IR.
+//! shows, and its target is that of its embedded IR. MIR text has no lifetimes of locals and no promises, so
+//! `share-slots` and the optimiser's passes read IR.
 
 use std::fs;
 use std::path::Path;

@@ -18,6 +18,8 @@ enum Route {
     Object,
     /// Through assembly text, for a fixed address.
     StaticAssembly,
+    /// Through gisel's optimiser, and not LLVM's.
+    Optimizer,
 }
 
 fn programs_in(folder: &Path) -> Vec<PathBuf> {
@@ -30,9 +32,12 @@ fn programs_in(folder: &Path) -> Vec<PathBuf> {
 fn front_end(source: &Path, target: &str, level: &str, route: Route, module: &Path) -> Result<(), String> {
     let text = fs::read_to_string(source).map_err(|error| error.to_string())?;
     let flags = text.lines().filter_map(|line| line.strip_prefix("// flags:")).flat_map(str::split_whitespace);
-    let model = if route == Route::Object { "-fPIE" } else { "-fno-pic" };
+    let model = if route == Route::StaticAssembly { "-fno-pic" } else { "-fPIE" };
     let mut clang = Command::new("clang-22");
     clang.args([&format!("--target={target}-linux-gnu"), level, model, "-w", "-c", "-emit-llvm"]).args(flags);
+    if route == Route::Optimizer {
+        clang.args(["-Xclang", "-disable-llvm-passes"]);
+    }
     output_of(clang.arg(source).arg("-o").arg(module)).map(drop)
 }
 
@@ -48,7 +53,8 @@ fn run(source: &Path, target: &str, level: &str, route: Route) -> Result<(), Str
         compile.arg(&bitcode);
     }
     let linkage = match route {
-        Route::Object => {
+        Route::Object | Route::Optimizer => {
+            compile.args((route == Route::Optimizer).then_some("--optimize-ir"));
             output_of(compile.args(["-filetype=obj", "-relocation-model=pic", "-o"]).arg(&object))?;
             "-pie"
         }
@@ -69,7 +75,12 @@ fn main() {
     let mut trials = Vec::new();
     for target in TARGETS {
         for source in programs_in(&folder).into_iter().chain(programs_in(&folder.join(target))) {
-            for (level, route) in [("-O0", Route::Object), ("-O2", Route::Object), ("-O2", Route::StaticAssembly)] {
+            for (level, route) in [
+                ("-O0", Route::Object),
+                ("-O2", Route::Object),
+                ("-O2", Route::StaticAssembly),
+                ("-O2", Route::Optimizer),
+            ] {
                 let name = format!("{target}{level}-{route:?}::{}", source.file_name().unwrap_or_default().display());
                 let source = source.clone();
                 trials.push(Trial::test(name, move || Ok(run(&source, target, level, route)?)));

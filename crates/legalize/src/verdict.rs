@@ -18,6 +18,15 @@ impl Verdict {
             return Verdict::Legal;
         }
         let operands = func.operands(inst);
+        // Nearly half of all instructions are these.
+        if let (G_LOAD | G_STORE, &[Operand::Reg(value, _), _, Operand::Mem(access)]) = (opcode, operands)
+            && let ty = func.ty(value)
+            && access.bits == ty.bits()
+            && !access.is_atomic()
+            && legality.is_legal(opcode, ty, ty)
+        {
+            return Verdict::Legal;
+        }
         let ty = |index: usize| operands.get(index).and_then(Operand::as_reg).map_or(Type::NONE, |reg| func.ty(reg));
         Verdict::of(func, legality, opcode, ty, operands.len(), operands)
     }

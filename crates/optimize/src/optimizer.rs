@@ -8,13 +8,13 @@ use crate::calls::summary::Summary;
 use crate::copy::{Images, compact};
 use crate::dead_code::DeadCode;
 use crate::flow::threading::Threader;
-use crate::flow::{Tidier, selects};
+use crate::flow::{Tidier, chains, selects};
 use crate::inline::{Body, Decision, Inliner, Obstacle};
 use crate::memory::Aliases;
 use crate::memory::dead_stores::DeadStores;
 use crate::numbering::Numbering;
-use crate::program::{Callee, Program, View};
-use crate::{Locals, calls, close, loops, questions};
+use crate::program::{Callee, Program};
+use crate::{Locals, calls, close, inline, loops, questions};
 
 /// Each step can give the others more to do. They stop when none has, or after this many rounds.
 const MOST_ROUNDS: usize = 4;
@@ -26,6 +26,13 @@ pub struct Surroundings<'a> {
     pub program: &'a Program<'a>,
     /// Runs the combiner.
     pub combine: &'a mut dyn FnMut(&mut Function),
+}
+
+impl Surroundings<'_> {
+    fn is_off(&self, func: &Function) -> bool {
+        let attributes = self.program.view(func.symbol).attributes(func);
+        attributes.optimize_none || attributes.naked
+    }
 }
 
 /// Keeps its memory between functions.
@@ -43,62 +50,84 @@ pub struct Optimizer {
     hoister: loops::Hoister,
     images: Images,
     spare: Function,
+    is_simplified: bool,
 }
 
 impl Optimizer {
-    pub fn simplify(&mut self, func: &mut Function, around: &mut Surroundings) {
-        let view = around.program.view(func.symbol);
-        if view.attributes(func).optimize_none {
-            return;
-        }
-        for round in 1..=MOST_ROUNDS {
-            questions::answer_known(func, view.module());
-            calls::annotate(func, view);
-            self.tidier.run(func);
-            (around.combine)(func);
-            self.tidier.run(func);
-            if round == MOST_ROUNDS || !self.improve(func, view) {
-                break;
-            }
+    /// Enough to show the inliner which arguments are constant and which calls are dead.
+    pub fn clean_up(&mut self, func: &mut Function, around: &mut Surroundings) {
+        if !around.is_off(func) {
+            self.tidier.run(func, &mut self.flow.cfg);
+            self.fold(func, around);
         }
     }
 
-    /// Gives whether the combiner, or these steps, may now find more.
-    fn improve(&mut self, func: &mut Function, view: View) -> bool {
-        let ControlFlow { cfg, dominators, .. } = &mut self.flow;
-        cfg.compute(func);
-        cfg.remove_unreachable(func);
-        dominators.compute(cfg);
-        let mut memory = self.aliases.analyse(func, cfg, view);
-        let mut has_changed = self.numbering.run(func, cfg, dominators, &mut memory);
-        self.dead_code.run(func);
-        if self.dead_stores.run(func, cfg, &mut memory) {
-            self.dead_code.run(func);
-        }
-        has_changed |= questions::answer_known(func, view.module());
-        if self.threader.run(func, view) {
-            cfg.compute(func);
-            cfg.remove_unreachable(func);
-            has_changed = true;
-        }
-        self.locals.run(func) || has_changed
+    fn fold(&mut self, func: &mut Function, around: &mut Surroundings) {
+        let view = around.program.view(func.symbol);
+        questions::answer_known(func, view.module());
+        calls::annotate(func, view);
+        (around.combine)(func);
+        self.tidier.run(func, &mut self.flow.cfg);
     }
 
     /// With `explains`, it gives what became of each call.
     pub fn inline(&mut self, func: &mut Function, around: &mut Surroundings, explains: bool) -> Vec<Decision> {
-        let view = around.program.view(func.symbol);
-        (self.inliner.nesting, self.inliner.decisions) = (0, explains.then(Vec::new));
-        for _ in 0..MOST_INLINING_ROUNDS {
-            if !self.inliner.run(func, view) {
+        (self.inliner.nesting, self.inliner.decisions, self.is_simplified) = (0, explains.then(Vec::new), false);
+        for round in 0..MOST_INLINING_ROUNDS {
+            if self.inliner.run(func, around.program.view(func.symbol), round) {
+                self.tidier.run(func, &mut self.flow.cfg);
+                self.resimplify(func, around, MOST_ROUNDS);
+            } else if !self.is_simplified && inline::has_indirect_call(func) {
+                self.simplify(func, around);
+            } else {
                 break;
             }
-            self.tidier.run(func);
-            if !view.attributes(func).optimize_none {
-                self.locals.run(func);
-                self.simplify(func, around);
-            }
+            self.is_simplified = true;
         }
         self.inliner.decisions.take().unwrap_or_default()
+    }
+
+    /// Does nothing just after the inliner has done the same.
+    pub fn simplify(&mut self, func: &mut Function, around: &mut Surroundings) {
+        if !std::mem::take(&mut self.is_simplified) && !around.is_off(func) {
+            self.flow.cfg.compute(func);
+            self.flow.cfg.remove_unreachable(func);
+            self.improve(func, around, MOST_ROUNDS);
+        }
+    }
+
+    /// For after a pass that has added code.
+    fn resimplify(&mut self, func: &mut Function, around: &mut Surroundings, rounds: usize) {
+        if !around.is_off(func) {
+            self.locals.run(func);
+            self.fold(func, around);
+            self.improve(func, around, rounds);
+        }
+    }
+
+    /// Needs the graph of blocks to be up to date, and leaves it so.
+    fn improve(&mut self, func: &mut Function, around: &mut Surroundings, rounds: usize) {
+        let view = around.program.view(func.symbol);
+        for round in 1..=rounds {
+            let ControlFlow { cfg, dominators, .. } = &mut self.flow;
+            dominators.compute(cfg);
+            let mut memory = self.aliases.analyse(func, cfg, view);
+            let has_learnt = self.numbering.run(func, cfg, dominators, &mut memory);
+            self.dead_code.run(func);
+            let has_lost_stores = round <= 2 && self.dead_stores.run(func, cfg, &mut memory);
+            if has_lost_stores {
+                self.dead_code.run(func);
+            }
+            let has_threaded = self.threader.run(func, cfg, view);
+            if has_threaded {
+                cfg.compute(func);
+                cfg.remove_unreachable(func);
+            }
+            if !(self.locals.run(func) || has_learnt || has_threaded) {
+                break;
+            }
+            self.fold(func, around);
+        }
     }
 
     /// What the callers of `func` get to know of it, once its own calls are inlined.
@@ -117,44 +146,54 @@ impl Optimizer {
         let body = if is_refused { Err(Obstacle::Refused) } else { Body::check(func, view) }.map(|()| {
             let mut copy = Function::default();
             compact(func, &mut copy, &mut self.images);
-            Body::new(copy, view, cfg, dominators, self.inliner.nesting)
+            // A clone has no spare room, and thousands may be kept.
+            Body::new(copy.clone(), view, cfg, dominators, self.inliner.nesting)
         });
         Callee::new(summary, body)
     }
 
     /// No caller will tell any more about the function's parameters.
     pub fn answer_questions(&mut self, func: &mut Function, around: &mut Surroundings) {
-        questions::answer_known(func, around.program.view(func.symbol).module());
+        if questions::answer_known(func, around.program.view(func.symbol).module()) {
+            self.resimplify(func, around, MOST_ROUNDS);
+        }
         // A size is a constant even if it is not known.
         for opcodes in [&[G_OBJECT_SIZE, G_EXPECT][..], &[G_IS_CONSTANT]] {
             if opcodes.iter().filter(|&&opcode| questions::give_up(func, opcode)).count() > 0 {
-                self.simplify(func, around);
+                self.resimplify(func, around, MOST_ROUNDS);
             }
         }
     }
 
     pub fn make_selects(&mut self, func: &mut Function, around: &mut Surroundings) {
-        if around.program.view(func.symbol).attributes(func).optimize_none {
+        if around.is_off(func) {
             return;
         }
-        for _ in 0..MOST_ROUNDS {
-            self.flow.cfg.compute(func);
-            if !selects::convert(func, &self.flow.cfg) {
+        self.flow.cfg.compute(func);
+        for _ in 0..2 * MOST_ROUNDS {
+            if chains::join_tests(func, &self.flow.cfg) {
+                self.fold(func, around);
+            } else if selects::convert(func, &self.flow.cfg) {
+                self.tidier.run(func, &mut self.flow.cfg);
+            } else {
                 break;
             }
-            self.tidier.run(func);
-            (around.combine)(func);
         }
     }
 
     pub fn optimize_loops(&mut self, func: &mut Function, around: &mut Surroundings) {
         let view = around.program.view(func.symbol);
-        if view.attributes(func).optimize_none || !self.find_loops(func) {
+        if around.is_off(func) || !self.find_loops(func) {
             return;
         }
-        if !view.attributes(func).optimize_size && loops::rotate(func, &self.flow) {
+        let may_grow = !view.attributes(func).optimize_size;
+        if may_grow && loops::rotate(func, &self.flow) {
             self.locals.run(func);
-            self.simplify(func, around);
+            self.fold(func, around);
+            self.find_loops(func);
+        }
+        if may_grow && loops::unroll(func, &self.flow) {
+            self.resimplify(func, around, 2);
             self.find_loops(func);
         }
         if loops::widen_counters(func, &self.flow) {
@@ -165,16 +204,23 @@ impl Optimizer {
         if self.hoister.has_variables {
             self.locals.run(func);
         }
-        self.improve(func, view);
-        self.tidier.run(func);
+        self.tidier.run(func, &mut self.flow.cfg);
+        self.improve(func, around, 1);
     }
 
     /// Gives whether there are any.
     fn find_loops(&mut self, func: &mut Function) -> bool {
-        self.flow.compute(func);
-        self.flow.cfg.remove_unreachable(func);
+        let ControlFlow { cfg, dominators, loops, frequencies } = &mut self.flow;
+        cfg.compute(func);
+        cfg.remove_unreachable(func);
+        dominators.compute(cfg);
+        loops.compute(cfg, dominators);
+        if loops.all().len() == 0 {
+            return false;
+        }
+        frequencies.compute(func, cfg, loops);
         loops::add_preheaders(func, &mut self.flow);
-        self.flow.loops.all().len() > 0
+        true
     }
 
     /// Makes it an ordinary function for the back end.

@@ -20,6 +20,9 @@ pub static ATTRIBUTES: Table = Table::new("attribute", &[
     honoured("Integer code uses no vector register", &["noimplicitfloat"]),
     honoured("The float environment is observed", &["strictfp"]),
     honoured("Less padding and no copied blocks", &["cold", "minsize", "optsize"]),
+    honoured("What the [optimiser](optimizer.md) inlines, leaves alone and may assume", &[
+        "alwaysinline", "nobuiltin", "noinline", "null_pointer_is_valid", "optnone",
+    ]),
     hint("A promise by the program, which only allows other code", &[
         "allocalign", "allockind", "allocptr", "allocsize", "argmemonly", "byref", "captures", "dead_on_return",
         "dead_on_unwind", "dereferenceable", "dereferenceable_or_null", "immarg", "inaccessiblemem_or_argmemonly",
@@ -28,18 +31,15 @@ pub static ATTRIBUTES: Table = Table::new("attribute", &[
         "noundef", "range", "readnone", "readonly", "returned", "speculatable", "vscale_range", "willreturn",
         "writable", "writeonly",
     ]),
-    hint("It steers inlining or another pass that has run already", &[
-        "alwaysinline", "coro_elide_safe", "coro_only_destroy_when_complete", "inlinehint", "noinline", "noprofile",
-        "presplitcoroutine", "skipprofile",
+    hint("It steers a pass that has run already", &[
+        "coro_elide_safe", "coro_only_destroy_when_complete", "noprofile", "presplitcoroutine", "skipprofile",
     ]),
     hint("The sanitizers' checks are in the IR already", &[
         "disable_sanitizer_instrumentation", "nosanitize_bounds", "nosanitize_coverage", "sanitize_address",
         "sanitize_alloc_token", "sanitize_hwaddress", "sanitize_memory", "sanitize_numerical_stability",
         "sanitize_realtime", "sanitize_realtime_blocking", "sanitize_thread", "sanitize_type",
     ]),
-    hint("It changes only how fast the code is", &["hot", "optdebug", "optforfuzzing", "optnone"]),
-    hint("gisel never replaces a call by what it knows of the callee", &["builtin", "nobuiltin"]),
-    hint("gisel never takes it that an address is not null", &["null_pointer_is_valid"]),
+    hint("It changes only how fast the code is", &["builtin", "hot", "inlinehint", "optdebug", "optforfuzzing"]),
     hint("It has no effect on these targets", &["convergent", "hybrid_patchable", "jumptable"]),
     refused("Other languages' and systems' ways to pass a value", &[
         "inalloca", "preallocated", "swiftasync", "swifterror", "swiftself",
@@ -70,6 +70,7 @@ pub static STRING_ATTRIBUTES: Table = Table::new("attribute", &[
     honoured("The section, from `#pragma clang section`", &[
         "bss-section", "data-section", "implicit-section-name", "relro-section", "rodata-section",
     ]),
+    honoured("The optimiser assumes nothing of the C library's functions", &["no-builtins", "no-builtin-*"]),
     honoured("A warning about a larger frame", &["warn-stack-size"]),
     hint("It asks for nothing", &[
         "branch-protection-pauth-lr=false", "fentry-call=false", "function-instrument=xray-never",
@@ -82,7 +83,6 @@ pub static STRING_ATTRIBUTES: Table = Table::new("attribute", &[
     ]),
     hint("It allows less alignment or fewer probes, and more do no harm", &["no-realign-stack", "no-stack-arg-probe"]),
     hint("It changes only how fast the code is", &["nooutline"]),
-    hint("gisel never replaces a call by what it knows of the callee", &["no-builtins", "no-builtin-*"]),
     hint("It steers a pass that has run already", &[
         "alloc-family", "alloc-variant-zeroed", "cfi-canonical-jump-table", "coro*", "fmv-features",
         "function-inline-*", "hwasan-abi",
@@ -127,6 +127,7 @@ pub static CALL_ATTRIBUTES: Table = Table::new("attribute of a call", &[
 pub static MODULE_FLAGS: Table = Table::new("module flag", &[
     honoured("The small code model, and code for an executable", &["Code Model=1", "PIE Level"]),
     honoured("Calls to the runtime library go through the global offset table", &["RtLibUseGOT"]),
+    honoured("The optimiser does not look into a definition that the loader may replace", &["SemanticInterposition"]),
     honoured("Branch protection, and its note for the linker", &[
         "branch-target-enforcement", "cf-protection-branch", "cf-protection-return", "guarded-control-stack",
         "sign-return-address", "sign-return-address-all",
@@ -144,7 +145,7 @@ pub static MODULE_FLAGS: Table = Table::new("module flag", &[
         "sign-return-address-with-bkey=0", "target-abi=", "target-abi=aapcs",
     ]),
     hint("The functions' attributes or the symbols say the same", &[
-        "direct-access-external-data", "frame-pointer", "PIC Level", "SemanticInterposition",
+        "direct-access-external-data", "frame-pointer", "PIC Level",
         "sign-return-address-with-bkey=2", "uwtable",
     ]),
     hint("It only qualifies a request that is refused", &[
@@ -222,7 +223,7 @@ pub static BUNDLES: Table = Table::new("operand bundle", &[
 pub static PROPERTIES: Table = Table::new("symbol property", &[
     honoured("Placement", &["align", "code_model", "comdat", "section"]),
     honoured("Data before a function, and its personality routine", &["personality", "prefix"]),
-    hint("gisel never takes a variable's value from its initialiser", &["externally_initialized"]),
+    honoured("The optimiser does not take the variable's value from its initialiser", &["externally_initialized"]),
     hint("The sanitizers' checks are in the IR already", &[
         "no_sanitize_address", "no_sanitize_hwaddress", "sanitize_address_dyninit",
     ]),

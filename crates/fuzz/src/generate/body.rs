@@ -65,6 +65,7 @@ pub struct Body<'a, 'c> {
     pub block: String,
     /// How many branches, loops and calls this code is within.
     pub depth: u32,
+    pub locals: Vec<Value>,
     slots: String,
     code: String,
     /// Each with whether something has read it.
@@ -79,6 +80,7 @@ impl<'a, 'c> Body<'a, 'c> {
             module,
             block: "entry".into(),
             depth: 0,
+            locals: Vec::new(),
             slots: String::new(),
             code: String::new(),
             in_scope: Vec::new(),
@@ -152,6 +154,10 @@ impl<'a, 'c> Body<'a, 'c> {
         let name = self.new_name("%slot");
         let _ = writeln!(self.slots, "  {name} = alloca {ty}");
         Value { ty: Type::PTR, name }
+    }
+
+    pub fn line_at_entry(&mut self, text: &str) {
+        let _ = writeln!(self.slots, "  {text}");
     }
 
     pub fn binary(&mut self, opcode: &str, lhs: &Value, rhs: &Value) -> Value {
@@ -263,14 +269,15 @@ impl<'a, 'c> Body<'a, 'c> {
             8..11 if self.depth < 3 => return self.call(),
             11..14 => return self.global_variable(ty),
             14..21 => return self.memory(ty),
-            21..33 => self.conversion(ty),
-            33..41 => {
+            21..28 => return self.use_locals(ty),
+            28..37 => self.conversion(ty),
+            37..43 => {
                 let condition = if self.chance(30) { self.condition(Type::int(1)) } else { self.condition(ty) };
                 let (if_true, if_false) = (self.operand(ty), self.operand(ty));
                 self.select(&condition, &if_true, &if_false)
             }
-            41..46 => self.comparison(ty),
-            46..66 if ty.lanes.is_some() => self.rearrangement(ty),
+            43..47 => self.comparison(ty),
+            47..66 if ty.lanes.is_some() => self.rearrangement(ty),
             _ if ty.is_float() => self.float_operation(ty),
             _ => return self.integer_operation(ty),
         };

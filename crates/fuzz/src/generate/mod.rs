@@ -12,6 +12,7 @@ mod convert;
 mod float;
 mod globals;
 mod integer;
+mod locals;
 mod memory;
 pub mod types;
 mod vector;

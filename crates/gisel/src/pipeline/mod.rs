@@ -132,7 +132,7 @@ impl Worker {
         self.generate(job)
     }
 
-    /// The passes up to inlining. What they leave can be inlined in turn.
+    /// The passes after which the function can be inlined in turn.
     pub fn optimize_as_callee(&mut self, job: &Job) -> Result<(), Error> {
         let outcome = self.run_early_passes(job);
         self.conclude(job, outcome)
@@ -169,8 +169,9 @@ impl Worker {
     fn run_early_passes(&mut self, job: &Job) -> Result<(), Failure> {
         self.func.features = job.subtarget(&self.func).0;
         self.pass(job, Pass::LocalsToValues, |w| w.make_values(job))?;
-        self.pass(job, Pass::Simplify, |w| w.optimize(job, Pass::Simplify, Optimizer::simplify))?;
-        self.pass(job, Pass::Inline, |w| w.inline(job))
+        self.pass(job, Pass::CleanUp, |w| w.optimize(job, Pass::CleanUp, Optimizer::clean_up))?;
+        self.pass(job, Pass::Inline, |w| w.inline(job))?;
+        self.pass(job, Pass::Simplify, |w| w.optimize(job, Pass::Simplify, Optimizer::simplify))
     }
 
     fn run_late_passes(&mut self, job: &Job) -> Result<(), Failure> {

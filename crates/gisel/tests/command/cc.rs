@@ -125,3 +125,13 @@ fn registers_that_must_stay_are_not_overwritten() {
         "{aarch64} -march=armv8-a+nosimd -S floats.c -o - | llvm-mc-22 -triple=aarch64 -mattr=-neon"
     ));
 }
+
+#[test]
+fn an_ordinary_compile_starts_clang_once() {
+    let folder = Folder::with(&FILES);
+    std::fs::write(folder.path("counting"), "#!/bin/sh\necho \"$*\" >> starts; exec clang-22 \"$@\"").unwrap();
+    let flags = "-O1 -g -DVALUE=1 -MD -c main.c -o 'a $b.o'";
+    folder.succeeds(&format!("clang-22 {flags}; mv 'a $b.d' wanted.d; chmod +x counting"));
+    let said = folder.succeeds(&format!("GISEL_CLANG=./counting gisel cc {flags}; cmp 'a $b.d' wanted.d; cat starts"));
+    assert!(said.lines().count() == 1 && !said.contains("-###"), "{said}");
+}

@@ -6,6 +6,7 @@ mod explain;
 mod folder;
 mod library;
 mod llc;
+mod optimizer;
 mod reading;
 mod released;
 mod run;

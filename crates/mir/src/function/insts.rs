@@ -296,7 +296,7 @@ impl Function {
     /// Enters the operands from `start` to the end of the arena as those of `inst`.
     #[inline(always)]
     fn attach_new_operands(&mut self, inst: Inst, desc: &InstrDesc, def_count: usize, start: usize) {
-        if self.tracks_users {
+        if self.links.are_kept {
             self.make_room_for_links();
         }
         apply_constraints(&mut self.operands[start..], desc);

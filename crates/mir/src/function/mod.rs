@@ -92,9 +92,7 @@ pub struct Function {
     interned: FxHashMap<(Type, Constant), Reg>,
     lane_lists: Vec<Box<[Reg]>>,
     interned_lanes: FxHashMap<Box<[Reg]>, LaneList>,
-    /// Parallel to `operands` while users are tracked.
-    links: Vec<uses::Link>,
-    tracks_users: bool,
+    links: uses::Links,
     params: Vec<Param>,
     masks: Vec<Box<[i32]>>,
     names: Vec<Cow<'static, str>>,
@@ -142,8 +140,7 @@ impl Default for Function {
             interned: FxHashMap::default(),
             lane_lists: Vec::new(),
             interned_lanes: FxHashMap::default(),
-            links: Vec::new(),
-            tracks_users: false,
+            links: uses::Links::default(),
             params: Vec::new(),
             masks: Vec::new(),
             names: Vec::new(),
@@ -185,7 +182,7 @@ impl Function {
         clear_map(&mut self.interned);
         self.lane_lists.clear();
         clear_map(&mut self.interned_lanes);
-        self.tracks_users = false;
+        self.links.are_kept = false;
         self.params.clear();
         self.masks.clear();
         self.names.clear();

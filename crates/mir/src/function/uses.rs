@@ -4,10 +4,23 @@ use super::NIL;
 use crate::{Function, Inst, Operand, Reg};
 
 #[derive(Clone, Copy)]
-pub(super) struct Link {
+struct Link {
     inst: Inst,
     previous: u32,
     next: u32,
+}
+
+/// Parallel to the operands, while users are tracked. A copy of a function does not track them.
+#[derive(Default)]
+pub(super) struct Links {
+    list: Vec<Link>,
+    pub(super) are_kept: bool,
+}
+
+impl Clone for Links {
+    fn clone(&self) -> Links {
+        Links::default()
+    }
 }
 
 impl Link {
@@ -28,7 +41,7 @@ impl Function {
 
     /// Starts to keep lists of users, unless they are kept already.
     pub fn track_users(&mut self) {
-        if std::mem::replace(&mut self.tracks_users, true) {
+        if std::mem::replace(&mut self.links.are_kept, true) {
             return;
         }
         self.make_room_for_links();
@@ -48,23 +61,23 @@ impl Function {
     /// A link is written before it is read, so those of earlier functions can stay.
     #[inline]
     pub(super) fn make_room_for_links(&mut self) {
-        if self.links.len() < self.operands.len() {
-            self.links.resize(self.operands.len(), Link::UNUSED);
+        if self.links.list.len() < self.operands.len() {
+            self.links.list.resize(self.operands.len(), Link::UNUSED);
         }
     }
 
     pub fn forget_users(&mut self) {
-        self.tracks_users = false;
+        self.links.are_kept = false;
     }
 
     /// Each instruction that reads `reg`, with the index of the operand, in no useful order.
     /// Needs [`Self::track_users`].
     #[inline]
     pub fn users(&self, reg: Reg) -> impl Iterator<Item = (Inst, usize)> + Clone + '_ {
-        debug_assert!(self.tracks_users);
+        debug_assert!(self.links.are_kept);
         let mut slot = self.values[reg.index()].first_use;
         std::iter::from_fn(move || {
-            let link = self.links.get(slot as usize)?;
+            let link = self.links.list.get(slot as usize)?;
             let index = slot - self.insts[link.inst.index()].start;
             slot = link.next;
             Some((link.inst, index as usize))
@@ -88,7 +101,7 @@ impl Function {
     pub(super) fn add_use(&mut self, reg: Reg, inst: Inst, slot: usize) {
         let value = &mut self.values[reg.index()];
         value.use_count = value.use_count.wrapping_add(1);
-        if self.tracks_users {
+        if self.links.are_kept {
             self.link(reg, inst, slot);
         }
     }
@@ -97,13 +110,13 @@ impl Function {
     pub(super) fn remove_use(&mut self, reg: Reg, slot: usize) {
         let value = &mut self.values[reg.index()];
         value.use_count = value.use_count.wrapping_sub(1);
-        if self.tracks_users {
-            let Link { previous, next, .. } = self.links[slot];
-            match self.links.get_mut(previous as usize) {
+        if self.links.are_kept {
+            let Link { previous, next, .. } = self.links.list[slot];
+            match self.links.list.get_mut(previous as usize) {
                 Some(link) => link.next = next,
                 None => value.first_use = next,
             }
-            if let Some(link) = self.links.get_mut(next as usize) {
+            if let Some(link) = self.links.list.get_mut(next as usize) {
                 link.previous = previous;
             }
         }
@@ -112,8 +125,8 @@ impl Function {
     #[inline]
     fn link(&mut self, reg: Reg, inst: Inst, slot: usize) {
         let next = std::mem::replace(&mut self.values[reg.index()].first_use, slot as u32);
-        self.links[slot] = Link { inst, previous: NIL, next };
-        if let Some(link) = self.links.get_mut(next as usize) {
+        self.links.list[slot] = Link { inst, previous: NIL, next };
+        if let Some(link) = self.links.list.get_mut(next as usize) {
             link.previous = slot as u32;
         }
     }

@@ -107,6 +107,12 @@ impl Function {
         })
     }
 
+    /// Every constant with its register, in no useful order.
+    #[inline]
+    pub fn interned(&self) -> impl Iterator<Item = (Constant, Reg)> + '_ {
+        self.interned.iter().map(|(&(_, constant), &reg)| (constant, reg))
+    }
+
     /// The constant or splat with the low bits of `bits`. Lanes are at most 128 bits wide.
     #[inline]
     pub fn const_bits(&mut self, ty: Type, bits: u128) -> Reg {

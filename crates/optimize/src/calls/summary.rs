@@ -67,7 +67,9 @@ impl Effects<'_> {
             return;
         }
         let promises = func.call_data(inst).map(|call| call.promises);
-        if promises.is_some_and(|promises| !promises.hints.contains(CallHints::ENDS)) {
+        // A prefetch changes nothing, but the call that makes it has to stay.
+        if func.opcode(inst) == G_PREFETCH || promises.is_some_and(|promises| !promises.hints.contains(CallHints::ENDS))
+        {
             self.hints.remove(CallHints::ENDS);
         }
         for direction in [Direction::Read, Direction::Write] {

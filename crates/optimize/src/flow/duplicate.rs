@@ -12,6 +12,10 @@ use crate::edit::{Insts, Variable, is_free, is_ordinary};
 /// Each new edge copies the phis of its target.
 pub const MOST_PREDECESSORS: usize = 64;
 
+pub fn can_copy(func: &Function, inst: Inst) -> bool {
+    !func.is(inst, Props::CALL) && !matches!(func.opcode(inst), G_INLINE_ASM | G_BRINDIRECT | G_LANDING_PAD)
+}
+
 /// Whether `block` may be copied, and has at most `limit` instructions that cost anything.
 pub fn is_small(func: &Function, block: Block, limit: usize) -> bool {
     const MOST_FREE: usize = 48;
@@ -19,8 +23,7 @@ pub fn is_small(func: &Function, block: Block, limit: usize) -> bool {
     let mut cost = 0;
     for (count, inst) in func.insts(block).enumerate() {
         cost += usize::from(!is_free(func, inst) && !func.is(inst, Props::TERMINATOR));
-        let is_unique = func.is(inst, Props::CALL) || matches!(func.opcode(inst), G_INLINE_ASM | G_BRINDIRECT);
-        if is_unique || cost > limit || count > limit + MOST_FREE {
+        if !can_copy(func, inst) || cost > limit || count > limit + MOST_FREE {
             return false;
         }
     }
@@ -33,7 +36,7 @@ pub fn is_small(func: &Function, block: Block, limit: usize) -> bool {
 
 /// The copy jumps to `target`, or without one ends as the block does.
 pub fn copy_for(func: &mut Function, block: Block, sources: &[Block], target: Option<Block>) -> Block {
-    keep_in_variables(func, block);
+    keep_in_variables(func, &[block]);
     let copy = func.new_block_after(sources[sources.len() - 1]);
     let mut images = SmallVec::<[(Reg, Reg); 16]>::new();
     let image = |images: &[(Reg, Reg)], reg| images.iter().find(|pair| pair.0 == reg).map_or(reg, |pair| pair.1);
@@ -42,18 +45,9 @@ pub fn copy_for(func: &mut Function, block: Block, sources: &[Block], target: Op
         if func.opcode(inst) == G_PHI {
             images.push((func.reg(inst, 0), arriving(func, inst, sources, copy)));
         } else if target.is_none() || !func.is(inst, Props::TERMINATOR) {
-            let mut operands: SmallVec<[Operand; 8]> = func.operands(inst).into();
-            for (index, operand) in operands.iter_mut().enumerate() {
-                if let Operand::Reg(reg, _) = operand {
-                    if index < func.def_count(inst) {
-                        images.push((*reg, func.new_reg(func.ty(*reg))));
-                    }
-                    *reg = image(&images, *reg);
-                }
-            }
-            let new = func.insert_operands(Position::End(copy), func.opcode(inst), func.def_count(inst), &operands);
-            func.set_flags(new, func.flags(inst));
-            func.set_tag(new, func.tag(inst));
+            let results: SmallVec<[Reg; 2]> = func.defs(inst).collect();
+            images.extend(results.into_iter().map(|reg| (reg, func.new_reg(func.ty(reg)))));
+            copy_inst(func, inst, copy, |reg| image(&images, reg));
         }
     }
     target.into_iter().for_each(|target| _ = Builder::new(func, Position::End(copy)).br(target));
@@ -63,6 +57,17 @@ pub fn copy_for(func: &mut Function, block: Block, sources: &[Block], target: Op
     successors.into_iter().for_each(|to| func.add_predecessor(to, block, copy, |value| image(&images, value)));
     func.retain_predecessors(block, |from| !sources.contains(&from));
     sources.iter().for_each(|&from| func.retarget(from, block, copy));
+    copy
+}
+
+/// Adds to `block` an instruction like `inst`, on the `image` of its registers.
+pub fn copy_inst(func: &mut Function, inst: Inst, block: Block, image: impl Fn(Reg) -> Reg) -> Inst {
+    let renamed = func.operands(inst).iter().map(|&operand| operand.as_reg().map_or(operand, |reg| image(reg).into()));
+    let operands: SmallVec<[Operand; 8]> = renamed.collect();
+    func.current_loc = func.loc(inst);
+    let copy = func.insert_operands(Position::End(block), func.opcode(inst), func.def_count(inst), &operands);
+    func.set_flags(copy, func.flags(inst));
+    func.set_tag(copy, func.tag(inst));
     copy
 }
 
@@ -91,11 +96,14 @@ fn place_of_use(func: &Function, user: Inst, index: usize) -> (Block, Position) 
     }
 }
 
-fn keep_in_variables(func: &mut Function, block: Block) {
+/// Makes the users outside `blocks` read the values of those blocks from variables.
+pub fn keep_in_variables(func: &mut Function, blocks: &[Block]) {
     func.track_users();
-    let values: SmallVec<[Reg; 16]> = func.insts(block).flat_map(|inst| func.defs(inst)).collect();
-    for value in values {
-        let is_outside = |&(user, index): &(Inst, usize)| place_of_use(func, user, index).0 != block;
+    let insts = blocks.iter().flat_map(|&block| func.insts(block).map(move |inst| (block, inst)));
+    let values: SmallVec<[(Block, Reg); 16]> =
+        insts.flat_map(|(block, inst)| func.defs(inst).map(move |reg| (block, reg))).collect();
+    for (block, value) in values {
+        let is_outside = |&(user, index): &(Inst, usize)| !blocks.contains(&place_of_use(func, user, index).0);
         let users: SmallVec<[(Inst, usize); 8]> = func.users(value).filter(is_outside).collect();
         if users.is_empty() {
             continue;

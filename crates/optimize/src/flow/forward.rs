@@ -24,7 +24,8 @@ pub struct Forwarder {
 }
 
 impl Forwarder {
-    pub fn run(&mut self, func: &mut Function, cfg: &Cfg) {
+    /// Gives whether anything changed.
+    pub fn run(&mut self, func: &mut Function, cfg: &Cfg) -> bool {
         refill(&mut self.targets, func.block_count(), None);
         refill(&mut self.leads_to, func.block_count(), None);
         let mut has_skipped = false;
@@ -39,7 +40,7 @@ impl Forwarder {
             }
         }
         if !has_skipped {
-            return;
+            return false;
         }
         for_each_block(func, |func, block| {
             let mut cursor = func.first_terminator(block);
@@ -52,6 +53,7 @@ impl Forwarder {
             .iter()
             .filter(|block| self.targets[block.index()].is_some())
             .for_each(|&block| func.remove_block(block));
+        true
     }
 
     fn skip_into(&mut self, func: &mut Function, cfg: &Cfg, join: Block) -> bool {

@@ -1,5 +1,6 @@
 //! Passes that change the edges between blocks. Each is one sweep, and leaves the tidying to [`Tidier`].
 
+pub mod chains;
 pub mod conditions;
 pub mod duplicate;
 mod forward;
@@ -16,31 +17,33 @@ use crate::edit::{for_each_block, for_each_in, is_ordinary, jump_target, replace
 /// Folds branches, removes the blocks that nothing reaches, and merges or skips those that add nothing.
 #[derive(Default)]
 pub struct Tidier {
-    cfg: Cfg,
     /// By block, the one that took its instructions.
     hosts: Vec<Option<Block>>,
     forwarder: forward::Forwarder,
 }
 
 impl Tidier {
-    pub fn run(&mut self, func: &mut Function) {
+    /// Leaves `cfg` up to date.
+    pub fn run(&mut self, func: &mut Function, cfg: &mut Cfg) {
         for_each_block(func, terminators::simplify);
+        cfg.compute(func);
         if func.next_block(func.entry()).is_none() {
             return;
         }
-        self.cfg.compute(func);
-        self.cfg.remove_unreachable(func);
-        if self.merge_chains(func) {
-            self.cfg.compute(func);
+        cfg.remove_unreachable(func);
+        if self.merge_chains(func, cfg) {
+            cfg.compute(func);
         }
-        self.forwarder.run(func, &self.cfg);
+        if self.forwarder.run(func, cfg) {
+            cfg.compute(func);
+        }
     }
 
-    fn merge_chains(&mut self, func: &mut Function) -> bool {
+    fn merge_chains(&mut self, func: &mut Function, cfg: &Cfg) -> bool {
         refill(&mut self.hosts, func.block_count(), None);
         let mut has_merged = false;
-        for &block in self.cfg.reverse_postorder() {
-            let &[before] = self.cfg.predecessors(block) else { continue };
+        for &block in cfg.reverse_postorder() {
+            let &[before] = cfg.predecessors(block) else { continue };
             while let Some(phi) = func.first(block).filter(|&inst| func.opcode(inst) == G_PHI) {
                 replace(func, phi, func.reg(phi, 1));
             }

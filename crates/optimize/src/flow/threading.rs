@@ -24,44 +24,39 @@ const DEPTH: u32 = 4;
 
 #[derive(Default)]
 pub struct Threader {
-    cfg: Cfg,
     /// By block: it has predecessors that `cfg` does not know, or lacks some.
     has_changed: Vec<bool>,
 }
 
 impl Threader {
     /// Gives whether anything changed.
-    pub fn run(&mut self, func: &mut Function, view: View) -> bool {
-        self.cfg.compute(func);
+    pub fn run(&mut self, func: &mut Function, cfg: &Cfg, view: View) -> bool {
         refill(&mut self.has_changed, func.block_count(), false);
         let mut has_threaded = false;
-        for index in 0..self.cfg.reverse_postorder().len() {
-            let block = self.cfg.reverse_postorder()[index];
+        for &block in cfg.reverse_postorder() {
             // A copy of a loop's header would be a second way into the loop.
-            if (self.cfg.predecessors(block).len() > 1 || self.has_changed[block.index()])
-                && !self.cfg.heads_cycle(block)
-            {
-                has_threaded |= self.thread(func, view, block);
+            if (cfg.predecessors(block).len() > 1 || self.has_changed[block.index()]) && !cfg.heads_cycle(block) {
+                has_threaded |= self.thread(func, cfg, view, block);
             }
         }
         has_threaded
     }
 
-    fn thread(&mut self, func: &mut Function, view: View, block: Block) -> bool {
+    fn thread(&mut self, func: &mut Function, cfg: &Cfg, view: View, block: Block) -> bool {
         let is_choice = |&inst: &Inst| matches!(func.opcode(inst), G_BRCOND | G_SWITCH);
         let Some(branch) = func.first_terminator(block).filter(is_choice) else { return false };
-        if self.cfg.predecessors(block).len() > MOST_PREDECESSORS || !duplicate::is_small(func, block, MOST_COPIED) {
+        if cfg.predecessors(block).len() > MOST_PREDECESSORS || !duplicate::is_small(func, block, MOST_COPIED) {
             return false;
         }
         let sources: SmallVec<[Block; 8]> = match func.phis(block).next() {
             Some(phi) => func.incoming(phi).map(|pair| pair.1).collect(),
-            None => self.cfg.predecessors(block).into(),
+            None => cfg.predecessors(block).into(),
         };
         let can_turn =
             |&from: &Block| has_plain_edges(func, from) && func.edges(from).nth(4 * MOST_PREDECESSORS).is_none();
         let mut routes = SmallVec::<[(Block, Block); 8]>::new();
         for from in sources.into_iter().filter(can_turn) {
-            let edge = Edge { func, view, from, block, facts: self.facts_on(func, from, block) };
+            let edge = Edge { func, view, from, block, facts: self.facts_on(func, cfg, from, block) };
             routes.extend(
                 edge.value(func.reg(branch, 0), DEPTH)
                     .and_then(|bits| target_for(func, branch, bits))
@@ -79,7 +74,7 @@ impl Threader {
         !routes.is_empty()
     }
 
-    fn facts_on(&self, func: &Function, mut from: Block, mut to: Block) -> SmallVec<[Fact; 8]> {
+    fn facts_on(&self, func: &Function, cfg: &Cfg, mut from: Block, mut to: Block) -> SmallVec<[Fact; 8]> {
         let mut facts = SmallVec::new();
         for _ in 0..MOST_BRANCHES {
             if let Some((condition, if_true, if_false)) = branch_of(func, from).filter(|branch| branch.1 != branch.2)
@@ -87,7 +82,7 @@ impl Threader {
             {
                 conditions::learn(func, condition, to == if_true, &mut |fact| facts.push(fact));
             }
-            match self.has_changed.get(from.index()).map(|&has_changed| (has_changed, self.cfg.predecessors(from))) {
+            match self.has_changed.get(from.index()).map(|&has_changed| (has_changed, cfg.predecessors(from))) {
                 Some((false, &[before])) => (from, to) = (before, from),
                 _ => break,
             }

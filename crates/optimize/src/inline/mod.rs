@@ -75,6 +75,10 @@ impl Body {
     }
 }
 
+pub fn has_indirect_call(func: &Function) -> bool {
+    all_insts(func).any(|inst| is_call(func, inst) && !func.is_constant(func.reg(inst, func.def_count(inst))))
+}
+
 fn size_of(func: &Function) -> usize {
     all_insts(func).filter(|&inst| !is_free(func, inst)).count()
 }
@@ -129,7 +133,7 @@ pub struct Inliner {
 
 impl Inliner {
     /// One round over the calls that are there. Gives whether it inlined any.
-    pub fn run(&mut self, func: &mut Function, view: View) -> bool {
+    pub fn run(&mut self, func: &mut Function, view: View, round: usize) -> bool {
         self.decisions.iter_mut().for_each(|decisions| decisions.retain(|decision| decision.verdict.inlines()));
         let has_body =
             |inst| is_call(func, inst) && view.callee_of(func, inst).is_some_and(|callee| view.body(callee).is_ok());
@@ -150,7 +154,7 @@ impl Inliner {
         while let Some((call, frequency)) = self.calls.pop() {
             let callee = view.callee_of(func, call);
             let body = callee.ok_or(Obstacle::Indirect).and_then(|callee| view.body(callee));
-            let site = Site { call, frequency, caller_size: size, stays_small };
+            let site = Site { call, frequency, caller_size: size, stays_small, is_first_round: round == 0 };
             let verdict = body
                 .as_ref()
                 .map_or_else(|&obstacle| Verdict::Refused(obstacle), |body| self.judge(func, view, site, body));
@@ -186,14 +190,14 @@ impl Inliner {
         let is_dead_end = func.last(func.block_of(site.call)).is_some_and(|last| func.opcode(last) == G_UNREACHABLE);
         let is_cold = site.frequency < COLD_FREQUENCY || is_dead_end || attributes.cold || own.cold;
         let mut limit = if attributes.hints.contains(CallHints::PREFER_INLINE) { HINTED } else { ORDINARY };
-        limit += if site.frequency >= HOT_FREQUENCY { limit } else { 0 };
+        limit += if site.frequency >= HOT_FREQUENCY && site.is_first_round { limit } else { 0 };
         limit += if body.order.len() == 1 { limit / 2 } else { 0 };
         if is_cold || site.caller_size > LARGE_CALLER {
             limit = COLD;
         } else if own.optimize_size {
             limit = FOR_SIZE;
         }
-        let may_move = view.is_called_once(body.func.symbol)
+        let may_move = view.only_caller(body.func.symbol) == Some(func.symbol)
             && body.nesting < MOST_NESTING
             && !site.stays_small
             && site.caller_size <= LARGE_CALLER;
@@ -211,4 +215,5 @@ struct Site {
     frequency: f32,
     caller_size: usize,
     stays_small: bool,
+    is_first_round: bool,
 }

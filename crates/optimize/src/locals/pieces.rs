@@ -8,7 +8,10 @@ use super::accesses::{Access, Kind};
 use crate::bits::is_regular;
 
 /// Bytes that are only copied stay in memory if there are more than these in a row.
-const MOST_COPIED_BYTES: u32 = 24;
+const MOST_COPIED_BYTES: u32 = 64;
+/// Up to this many go in integers, and more in vectors.
+const MOST_INTEGER_BYTES: u32 = 24;
+const VECTOR: Type = Type::I64.with_lanes(2);
 /// Cutting may make this many accesses of each old one, on average, and this many more.
 const MOST_GROWTH: usize = 8;
 const FREE_GROWTH: usize = 256;
@@ -40,14 +43,14 @@ pub struct Pieces {
 
 impl Pieces {
     /// Gives whether cutting is possible and gains anything.
-    pub fn plan(&mut self, accesses: &[Access]) -> bool {
+    pub fn plan(&mut self, accesses: &[Access], may_use_vectors: bool) -> bool {
         self.cut(accesses);
         let work: usize = accesses.iter().map(|access| self.under(access).len()).sum();
         if work > MOST_GROWTH * accesses.len() + FREE_GROWTH {
             return false;
         }
         accesses.iter().for_each(|access| self.note(access));
-        self.choose_other_types()
+        self.choose_other_types(if may_use_vectors { MOST_COPIED_BYTES } else { MOST_INTEGER_BYTES })
             && accesses.iter().all(|access| self.fits(access))
             && self.list.iter().any(|piece| piece.ty.is_some() || !piece.is_read)
     }
@@ -97,8 +100,8 @@ impl Pieces {
         }
     }
 
-    /// Gives integer types to the pieces that no load or store fits.
-    fn choose_other_types(&mut self) -> bool {
+    /// Gives types to the pieces that no load or store fits.
+    fn choose_other_types(&mut self, most_copied: u32) -> bool {
         std::mem::swap(&mut self.list, &mut self.spare);
         self.list.clear();
         for &piece in &self.spare {
@@ -106,12 +109,15 @@ impl Pieces {
             match piece.ty {
                 None if piece.is_loaded_or_stored && bytes > 16 => return false,
                 None if piece.is_loaded_or_stored => self.list.push(Piece { ty: Some(Type::int(8 * bytes)), ..piece }),
-                None if piece.is_read && bytes <= MOST_COPIED_BYTES => {
+                None if piece.is_read && bytes <= most_copied => {
                     let mut start = piece.start;
                     while start < piece.end {
-                        let bytes = 1 << (start | 8).trailing_zeros().min((piece.end - start).ilog2());
-                        self.list.push(Piece { start, end: start + bytes, ty: Some(Type::int(8 * bytes)), ..piece });
-                        start += bytes;
+                        let ty = match piece.end - start {
+                            16.. if bytes > MOST_INTEGER_BYTES => VECTOR,
+                            left => Type::int(8 << (start | 8).trailing_zeros().min(left.ilog2())),
+                        };
+                        self.list.push(Piece { start, end: start + ty.bytes(), ty: Some(ty), ..piece });
+                        start += ty.bytes();
                     }
                 }
                 _ => self.list.push(piece),

@@ -47,7 +47,7 @@ impl Splitter {
             let Some(access) = index.and_then(|index| Access::of(func, inst, index)) else { return false };
             self.accesses.push(access);
         }
-        if !self.pieces.plan(&self.accesses) {
+        if !self.pieces.plan(&self.accesses, !func.no_implicit_float) {
             return false;
         }
         let old = std::mem::replace(&mut func.slots[slot.index()], SlotData::UNUSED);

@@ -227,9 +227,21 @@ impl SsaBuilder {
             frees_local |= func.opcode(inst) == G_STORE && slot_address(func, func.reg(inst, 0)).is_some();
             func.erase(inst);
         }
-        for &load in promoted.iter().filter(|&&inst| func.opcode(inst) == G_LOAD).collect::<Vec<_>>() {
-            let (result, value) = (func.reg(load, 0), self.resolve(func.reg(load, 0)));
-            replace_and_fold(func, result, value);
+        let mut sums = Insts::new();
+        for &load in &promoted {
+            if func.opcode(load) == G_LOAD {
+                let (result, value) = (func.reg(load, 0), self.resolve(func.reg(load, 0)));
+                replace_noting_sums(func, result, value, &mut sums);
+            }
+        }
+        // The address of a local takes constant offsets in, so that the next round sees what is accessed.
+        while let Some(sum) = sums.pop() {
+            let [result, base, offset] = func.regs(sum);
+            if let Some(offset) = func.signed_of(offset) {
+                let address = Builder::before(func, sum).offset(base, offset);
+                replace_noting_sums(func, result, address, &mut sums);
+                func.erase(sum);
+            }
         }
         promoted.clear();
         self.promoted = promoted;
@@ -237,21 +249,10 @@ impl SsaBuilder {
     }
 }
 
-/// The address of a local takes constant offsets in, so that the next round sees what is accessed.
-fn replace_and_fold(func: &mut Function, old: Reg, new: Reg) {
-    let mut pending = smallvec::SmallVec::<[_; 4]>::from_slice(&[(old, new)]);
-    while let Some((old, new)) = pending.pop() {
-        if slot_address(func, new).is_some() {
-            func.track_users();
-            let sums: Insts =
-                func.users(old).map(|user| user.0).filter(|&user| func.opcode(user) == G_PTR_ADD).collect();
-            for sum in sums {
-                if let Some(offset) = func.signed_of(func.reg(sum, 2)) {
-                    pending.push((func.reg(sum, 0), Builder::before(func, sum).offset(new, offset)));
-                    func.erase(sum);
-                }
-            }
-        }
-        func.replace_uses(old, new);
+fn replace_noting_sums(func: &mut Function, old: Reg, new: Reg, sums: &mut Insts) {
+    if slot_address(func, new).is_some() {
+        func.track_users();
+        sums.extend(func.users(old).map(|user| user.0).filter(|&user| func.opcode(user) == G_PTR_ADD));
     }
+    func.replace_uses(old, new);
 }

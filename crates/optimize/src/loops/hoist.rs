@@ -3,7 +3,7 @@
 use gisel_mir::analysis::{ControlFlow, Loop};
 use gisel_mir::debug::NodeId;
 use gisel_mir::op::*;
-use gisel_mir::{Block, Builder, CallHints, Function, Inst, MemAccess, Props, Type, operands};
+use gisel_mir::{Block, Builder, CallHints, Function, Inst, MemAccess, MemFlags, Props, Type, operands};
 use smallvec::SmallVec;
 
 use crate::dead_code::is_pure_call;
@@ -274,5 +274,8 @@ fn move_before_loop(func: &mut Function, flow: &ControlFlow, id: Loop, inst: Ins
 fn forget_promises(func: &mut Function, load: Inst) {
     func.set_tag(load, NodeId::NULL);
     let bits = func.mem(load).unwrap_or_default().bits;
-    func.set_inputs(load, operands![func.reg(load, 1), MemAccess { bits, ..MemAccess::default() }]);
+    func.set_inputs(
+        load,
+        operands![func.reg(load, 1), MemAccess { bits, flags: MemFlags::DEREFERENCEABLE, ..MemAccess::default() }],
+    );
 }

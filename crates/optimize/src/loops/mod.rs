@@ -1,7 +1,8 @@
-//! Loops get their test at the bottom, lose what does not change in them, and count in whole registers.
+//! Loops get their test at the bottom, lose what does not change in them, and count in whole registers. Short ones go.
 
 mod counters;
 mod hoist;
+mod unroll;
 
 use gisel_mir::analysis::{ControlFlow, Loop};
 use gisel_mir::{Block, Builder, Function, Operand, Position, operands};
@@ -11,6 +12,7 @@ use crate::edit::{Insts, branch_of, has_plain_edges, is_ordinary, jump_target};
 use crate::flow::duplicate::{self, MOST_PREDECESSORS};
 pub use counters::widen_counters;
 pub use hoist::Hoister;
+pub use unroll::unroll;
 
 const LARGEST_HEADER: usize = 16;
 

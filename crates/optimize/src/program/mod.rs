@@ -47,6 +47,7 @@ impl Callee {
 #[derive(Default)]
 struct Usage {
     calls: u32,
+    last_caller: Option<Symbol>,
     /// Something else than a call or a plain load refers to it.
     is_exposed: bool,
     /// A call of it is `alwaysinline`.
@@ -86,6 +87,7 @@ impl<'a> Program<'a> {
                 let is_alias = resolve(module, target) != target;
                 let usage = &mut usage[target.index()];
                 usage.calls += u32::from(kind.is_call());
+                usage.last_caller = Some(symbol);
                 usage.is_exposed |= kind == Use::Other || is_alias;
                 usage.is_demanded |= kind == Use::DemandedCall;
             }
@@ -205,6 +207,10 @@ impl<'a> View<'a> {
         let is_private = |data: &gisel_mir::module::SymbolData| data.linkage.is_local() && data.comdat.is_none();
         self.usage(symbol).is_some_and(|usage| usage.calls == 1 && !usage.is_exposed)
             && is_private(&self.module()[symbol])
+    }
+
+    pub fn only_caller(self, symbol: Symbol) -> Option<Symbol> {
+        self.usage(symbol)?.last_caller.filter(|_| self.is_called_once(symbol))
     }
 
     pub fn is_demanded(self, symbol: Symbol) -> bool {

@@ -2,7 +2,7 @@
 //! taken to close a loop.
 
 use gisel_mir::analysis::refill;
-use gisel_mir::{Block, Function};
+use gisel_mir::{Block, Function, Operand, Props};
 
 /// A loop is taken to run two to this power times.
 const TRIP_BITS: u32 = 3;
@@ -25,12 +25,14 @@ impl Heat {
         refill(&mut self.0, func.block_count(), BlockHeat::default());
         for block in func.blocks() {
             self.0[block.index()].is_seen = true;
-            func.edges(block).for_each(|(to, _)| {
-                let target = &mut self.0[to.index()];
-                if target.is_seen {
-                    target.latch = Some(block);
+            for terminator in func.insts_backward(block).take_while(|&inst| func.is(inst, Props::TERMINATOR)) {
+                for to in func.inputs(terminator).iter().filter_map(Operand::as_block) {
+                    let target = &mut self.0[to.index()];
+                    if target.is_seen {
+                        target.latch = Some(block);
+                    }
                 }
-            });
+            }
         }
         let mut depth = 0;
         for block in func.blocks() {

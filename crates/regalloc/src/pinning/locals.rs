@@ -5,7 +5,7 @@
 
 use gisel_mir::analysis::refill;
 use gisel_mir::op::*;
-use gisel_mir::{Align, Anchor, Function, Inst, Legality, Operand, Reg, RegClass, Slot, SlotData, SlotKind, Type};
+use gisel_mir::{Align, Anchor, Constant, Function, Inst, Legality, Operand, RegClass, Slot, SlotData, SlotKind, Type};
 
 use super::{Pinning, SAVING_COST, Usage};
 use crate::RegisterFile;
@@ -75,8 +75,8 @@ impl Pinning {
     }
 
     fn find_candidates(&mut self, func: &Function) {
-        for reg in (Reg::FIRST_VIRTUAL as usize..func.reg_count()).map(Reg::new) {
-            if let Some((Anchor::Slot(slot), _)) = func.address_of(reg) {
+        for (constant, reg) in func.interned() {
+            if let Constant::Address(Anchor::Slot(slot), _) = constant {
                 self.locals[slot.index()].mentions += func.use_count(reg);
             }
         }

@@ -6,7 +6,7 @@ use std::process::{Command, Stdio};
 
 use super::jobs::Job;
 use super::jobserver::Jobserver;
-use super::requests;
+use super::{optimizer, requests};
 use crate::cli::{files, messages};
 use crate::compiler::Output;
 use crate::options::AssemblyOptions;
@@ -15,7 +15,7 @@ use crate::targets::Triple;
 use crate::{Compiler, OptLevel, Options, RelocationModel, Warning};
 
 pub struct BackEnd {
-    options: Options,
+    pub options: Options,
     kind: Output,
     output: PathBuf,
     source: PathBuf,
@@ -36,7 +36,12 @@ enum Severity {
 
 impl BackEnd {
     /// If the job generates code, this makes it stop at `bitcode`, and gives the rest of its work.
-    pub fn split_from(job: &mut Job, arguments: &[OsString], bitcode: &Path) -> Result<Option<BackEnd>, String> {
+    pub fn split_from(
+        job: &mut Job,
+        arguments: &[OsString],
+        asks_optimizer: bool,
+        bitcode: &Path,
+    ) -> Result<Option<BackEnd>, String> {
         let action = job.0.iter().position(|word| word == "-emit-obj" || word == "-S");
         let output = job.0.iter().rposition(|word| word == "-o").filter(|&flag| flag + 1 < job.0.len());
         let (Some(action), Some(output), true) = (action, output, job.has("-cc1")) else { return Ok(None) };
@@ -45,7 +50,10 @@ impl BackEnd {
         Triple::choose([&triple, ""]).map_err(|error| error.to_string())?;
         let mut judge = Judge::default();
         requests::judge(job, arguments, &mut judge).map_err(|flag| format!("{} is not supported", flag.construct))?;
-        let (kind, options) = (if job.0[action] == "-S" { Output::Assembly } else { Output::Object }, options_of(job));
+        let (kind, options) = (
+            if job.0[action] == "-S" { Output::Assembly } else { Output::Object },
+            options_of(job).optimize_ir(optimizer::is_own(job.words(), asks_optimizer)),
+        );
         // An assembler that runs next takes either syntax.
         if options.assembly.other_syntax && arguments.iter().any(|word| word == "-S") {
             return Err("-masm=intel with -S is not supported".into());
@@ -54,16 +62,19 @@ impl BackEnd {
         (preprocessor.0[action], preprocessor.0[output + 1]) = ("-E".into(), "-".into());
         job.0[action] = "-emit-llvm-bc".into();
         let output = std::mem::replace(&mut job.0[output + 1], bitcode.into()).into();
+        if options.optimize_ir {
+            job.0.insert(action + 1, optimizer::SKIP_LLVM_PASSES.into());
+        }
         let source = job.0.last().cloned().unwrap_or_default().into();
         let warning_flags =
             job.words().filter(|word| *word == "-w" || word.starts_with("-W")).map(String::from).collect();
         Ok(Some(BackEnd { options, kind, output, source, warnings: judge.warnings, warning_flags, preprocessor }))
     }
 
-    pub fn run(self, bitcode: &Path, jobserver: &Jobserver) -> Result<(), String> {
+    pub fn run(self, module: &[u8], jobserver: &Jobserver) -> Result<(), String> {
         let (threads, _tokens) = jobserver.threads();
         let (mut compiler, source) = (Compiler::new(self.options.clone().threads(threads)), self.source.display());
-        let bytes = compiler.compile_ir(&files::read(bitcode)?, self.kind);
+        let bytes = compiler.compile_ir(module, self.kind);
         for warning in self.warnings.iter().chain(compiler.warnings()) {
             let flag = warning.group.map_or(String::new(), |group| format!(" [-W{group}]"));
             match self.severity(warning) {

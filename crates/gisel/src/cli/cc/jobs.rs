@@ -61,7 +61,7 @@ impl Job {
         self.0.windows(2).filter(move |pair| pair[0] == flag).map(|pair| &*pair[1])
     }
 
-    pub fn replace(&mut self, old: &str, new: &str) {
+    pub fn replace(&mut self, old: &OsStr, new: &OsStr) {
         self.0.iter_mut().filter(|word| *word == old).for_each(|word| *word = new.into());
     }
 
@@ -76,7 +76,7 @@ impl Job {
         }
     }
 
-    pub fn words(&self) -> impl DoubleEndedIterator<Item = &str> {
+    pub fn words(&self) -> impl DoubleEndedIterator<Item = &str> + Clone {
         self.0.iter().filter_map(|word| word.to_str())
     }
 }

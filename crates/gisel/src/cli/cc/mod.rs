@@ -1,8 +1,10 @@
 //! `gisel cc` and `gisel c++`: runs the commands that clang would, with gisel in the place of its back end.
 
 mod back_end;
+mod direct;
 mod jobs;
 mod jobserver;
+mod optimizer;
 pub mod requests;
 mod runner;
 
@@ -18,6 +20,8 @@ use jobserver::Jobserver;
 use runner::Runner;
 
 pub const HELP: &str = "Takes clang's flags. clang makes the bitcode, gisel the objects, and the system's linker the program.
+
+-O1 and -Og use gisel's optimiser in the place of LLVM's. With --optimize-ir, so do the higher levels.
 
 Examples:
   gisel cc -O2 main.c util.c -o program
@@ -43,6 +47,8 @@ pub fn run(language: Language, arguments: &[OsString]) -> Outcome {
     if arguments == ["--help"] || arguments == ["-h"] {
         return files::print(HELP).map(|()| ExitCode::SUCCESS);
     }
+    let asks_optimizer = arguments.iter().any(|word| word == optimizer::FLAG);
+    let arguments = &arguments.iter().filter(|word| *word != optimizer::FLAG).cloned().collect::<Vec<_>>()[..];
     let jobserver = Jobserver::from_environment();
     let folder = tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
     let program = find_clang()?;
@@ -70,6 +76,15 @@ pub fn run(language: Language, arguments: &[OsString]) -> Outcome {
         let succeeded = clang().args(arguments).status().map_err(cannot_run)?.success();
         return if succeeded { files::print(VERSION).map(|()| ExitCode::SUCCESS) } else { Ok(ExitCode::FAILURE) };
     }
+    let (bitcode, is_verbose) = (&folder.path().join("module.bc"), has("-v") || has("--verbose"));
+    let runner = Runner { arguments: flags, is_verbose, asks_optimizer, jobserver, bitcode };
+    if direct::needs_no_code(arguments) {
+        drop(folder);
+        return Err(cannot_run(clang().args(arguments).exec()));
+    }
+    if let Some(attempt) = direct::attempt(clang(), arguments, asks_optimizer, folder.path(), bitcode) {
+        return Ok(if runner.finish(attempt) { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+    }
     let answer = ask(ADDED_FLAGS[0], &ADDED_FLAGS[1..]).map_err(cannot_run)?;
     let mut listing = Listing::parse(&answer.stderr);
     if listing.jobs.is_empty() || has("-###") {
@@ -78,7 +93,6 @@ pub fn run(language: Language, arguments: &[OsString]) -> Outcome {
         return Err(cannot_run(clang().args(arguments).exec()));
     }
 
-    let is_verbose = has("-v") || has("--verbose");
     let remarks = listing.remarks.iter().map(|line| String::from_utf8_lossy(line));
     let shown = remarks.clone().filter(|line| is_verbose || line.contains("warning: ") || line.contains("error: "));
     shown.for_each(messages::print);
@@ -94,7 +108,6 @@ pub fn run(language: Language, arguments: &[OsString]) -> Outcome {
         }
     }
     listing.jobs.iter_mut().for_each(|job| job.forget_flags(&ADDED_FLAGS));
-    let runner = Runner { arguments: flags, is_verbose, jobserver, bitcode: &folder.path().join("module.bc") };
     Ok(if runner.run_all(listing.jobs) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

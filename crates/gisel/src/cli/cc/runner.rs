@@ -1,19 +1,22 @@
 //! Runs clang's jobs as its driver would: a failure stops only the jobs that need its output.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 use super::back_end::BackEnd;
+use super::direct::Attempt;
 use super::jobs::Job;
 use super::jobserver::Jobserver;
-use crate::cli::messages;
+use super::optimizer;
+use crate::cli::{files, messages};
 
 pub struct Runner<'a> {
     /// What the user wrote.
     pub arguments: &'a [OsString],
     pub is_verbose: bool,
+    pub asks_optimizer: bool,
     pub jobserver: Jobserver,
     /// Where the front end leaves each module.
     pub bitcode: &'a Path,
@@ -29,21 +32,43 @@ impl Runner<'_> {
                 missing.extend(output);
                 continue;
             }
-            if self.run(job).inspect_err(|error| messages::line(format_args!("gisel: error: {error}"))) != Ok(true) {
+            if !conclude(self.run(job), output.as_deref()) {
                 succeeded = false;
-                missing.extend(output.filter(|path| path != "-").inspect(|path| remove_stale(path.as_ref())));
+                missing.extend(output.filter(|path| path != "-"));
             }
         }
         succeeded
     }
 
+    /// Runs the back end of a job whose front end has run. Gives whether both succeeded.
+    pub fn finish(&self, Attempt { mut job, succeeded, said }: Attempt) -> bool {
+        let output = job.value("-o").map(OsString::from);
+        let outcome =
+            BackEnd::split_from(&mut job, self.arguments, self.asks_optimizer, self.bitcode).and_then(|back_end| {
+                messages::print(said);
+                back_end.filter(|_| succeeded).map_or(Ok(false), |back_end| self.back_end(&job, back_end))
+            });
+        conclude(outcome, output.as_deref())
+    }
+
     /// Gives whether the job succeeded. A program that fails has said why.
     fn run(&self, mut job: Job) -> Result<bool, String> {
-        match BackEnd::split_from(&mut job, self.arguments, self.bitcode)? {
+        match BackEnd::split_from(&mut job, self.arguments, self.asks_optimizer, self.bitcode)? {
             None => Ok(self.execute(&job, Stdio::inherit())?.0),
-            Some(back_end) if self.front_end(job)? => back_end.run(self.bitcode, &self.jobserver).map(|()| true),
+            Some(back_end) if self.front_end(job.clone())? => self.back_end(&job, back_end),
             Some(_) => Ok(false),
         }
+    }
+
+    fn back_end(&self, front_end: &Job, mut back_end: BackEnd) -> Result<bool, String> {
+        let mut module = files::read(self.bitcode)?;
+        if back_end.options.optimize_ir && optimizer::has_coroutines(&module) {
+            if !self.execute(&optimizer::llvm_passes(front_end, self.bitcode), Stdio::inherit())?.0 {
+                return Ok(false);
+            }
+            (module, back_end.options.optimize_ir) = (files::read(self.bitcode)?, false);
+        }
+        back_end.run(&module, &self.jobserver).map(|()| true)
     }
 
     /// To write bitcode, clang reads the assembly at the top of the module, and without the flags that apply to it.
@@ -57,7 +82,7 @@ impl Runner<'_> {
                 return Ok(succeeded);
             }
         }
-        job.replace("-emit-llvm-bc", "-emit-llvm");
+        job.replace("-emit-llvm-bc".as_ref(), "-emit-llvm".as_ref());
         Ok(self.execute(&job, Stdio::inherit())?.0)
     }
 
@@ -79,6 +104,15 @@ impl Runner<'_> {
         }
         Ok((done.status.success(), said))
     }
+}
+
+/// Reports a job's failure. Gives whether it succeeded.
+fn conclude(outcome: Result<bool, String>, output: Option<&OsStr>) -> bool {
+    let succeeded = outcome.inspect_err(|error| messages::line(format_args!("gisel: error: {error}"))) == Ok(true);
+    if let Some(output) = output.filter(|&path| !succeeded && path != "-") {
+        remove_stale(output.as_ref());
+    }
+    succeeded
 }
 
 /// So that a script cannot go on with the last build's output. Devices and links stay.
