@@ -5,7 +5,8 @@
   speed    compile time and peak memory, against llc at the same -O level
   quality  run time and text size of the generated code, against llc at the same -O level
 
-At -O0 the input is unoptimised IR, at -O2 it is IR after `clang -O2`.
+At -O0 the input is unoptimised IR, at -O2 it is IR after `clang -O2`. The level `raw` is what `clang -O2` gives
+to its optimiser: COMPILER gets --optimize-ir, and the peer is LLVM's optimiser and back end together.
 The last line printed is the geometric mean, as `name=value` pairs.
 """
 
@@ -20,10 +21,11 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from corpus import Program, load_programs
+from corpus import LEVELS, Program, load_programs
 
 # Without the IR verifier, as clang runs the back end: the harder baseline.
 LLC = "llc-22 -disable-verify"
+OPTIMIZER_AND_LLC = "clang-22 -O2 -fPIE -c -w -Xclang -disable-llvm-verifier"
 
 
 @dataclass
@@ -59,7 +61,11 @@ class Case:
 
     def compile_command(self, compiler: str, output: Path) -> list[str]:
         module = self.program.module(self.target, self.level)
-        flags = [f"-{self.level}", "-filetype=obj", "-relocation-model=pic"]
+        flags = [f"-O{LEVELS[self.level].number}", "-filetype=obj", "-relocation-model=pic"]
+        if self.level == "raw" and compiler == LLC:
+            compiler, flags = OPTIMIZER_AND_LLC, [f"--target={self.target}-linux-gnu"]
+        elif self.level == "raw":
+            flags.append("--optimize-ir")
         return [*shlex.split(compiler), *flags, str(module), "-o", str(output)]
 
     def objects(self) -> tuple[Path, Path]:
@@ -123,7 +129,7 @@ def main() -> int:
     parser.add_argument("measure", choices=measures)
     parser.add_argument("programs", nargs="*", help="default: all")
     parser.add_argument("--compiler", default="target/release/gisel llc")
-    parser.add_argument("--level", choices=["O0", "O2"], default="O2")
+    parser.add_argument("--level", choices=LEVELS, default="O2")
     parser.add_argument("--target", choices=["x86_64", "aarch64"], default=os.uname().machine)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--manifest", type=Path, default=Path(__file__).with_name("programs.toml"))

@@ -13,6 +13,22 @@ from pathlib import Path
 CACHE = Path(os.environ.get("GISEL_CORPUS", Path.home() / ".cache/gisel-corpus"))
 
 
+@dataclass(frozen=True)
+class Level:
+    """A form of the IR: the level that compiles it, and what else the front ends are given."""
+
+    number: int
+    clang: tuple[str, ...] = ()
+    rustc: tuple[str, ...] = ()
+
+
+LEVELS = {
+    "O0": Level(0),
+    "O2": Level(2),
+    "raw": Level(2, ("-Xclang", "-disable-llvm-passes"), ("-Cno-prepopulate-passes",)),
+}
+
+
 def crate_folder(crate: str) -> Path:
     name, version = crate.split("@")
     with tempfile.TemporaryDirectory() as folder:
@@ -53,24 +69,32 @@ class Program:
             CACHE.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=CACHE) as folder:
                 build = self.with_rustc if self.cargo else self.with_clang
-                build(Path(folder), target, level).rename(module)
+                build(Path(folder), target, LEVELS[level]).rename(module)
         return module
 
-    def with_clang(self, folder: Path, target: str, level: str) -> Path:
+    def sources_and_flags(self) -> tuple[list[Path], list[str]]:
         root = crate_folder(self.crate) if self.crate else self.drivers
         sources = [path for pattern in self.sources for path in sorted(root.glob(pattern))]
-        sources.append(self.drivers / self.driver)
-        clang = ["clang-22", f"--target={target}-linux-gnu", f"-{level}", "-w", "-fPIE", "-c", "-emit-llvm"]
-        clang += [*self.flags, *(f"-I{root / include}" for include in self.includes)]
+        includes = [f"-I{root / include}" for include in self.includes]
+        return [*sources, self.drivers / self.driver], ["-w", "-c", *self.flags, *includes]
+
+    def with_clang(self, folder: Path, target: str, level: Level) -> Path:
+        sources, flags = self.sources_and_flags()
+        clang = ["clang-22", f"--target={target}-linux-gnu", f"-O{level.number}", "-fPIE", "-emit-llvm"]
+        clang += [*level.clang, *flags]
         parts = [folder / f"{index}.bc" for index in range(len(sources))]
         with ThreadPoolExecutor(os.cpu_count()) as pool:
             list(pool.map(subprocess.check_call, ([*clang, s, "-o", p] for s, p in zip(sources, parts))))
         subprocess.check_call(["llvm-link-22", *parts, "-o", folder / "all.bc"])
         return folder / "all.bc"
 
-    def with_rustc(self, folder: Path, _target: str, level: str) -> Path:
+    def with_rustc(self, folder: Path, _target: str, level: Level) -> Path:
         package = shutil.copytree(self.drivers / self.cargo, folder / "package")
-        settings = {"CARGO_PROFILE_RELEASE_OPT_LEVEL": level[1], "CARGO_TARGET_DIR": str(folder)}
+        settings = {
+            "CARGO_PROFILE_RELEASE_OPT_LEVEL": str(level.number),
+            "CARGO_TARGET_DIR": str(folder),
+            "RUSTFLAGS": " ".join(level.rustc),
+        }
         command = ["cargo", "rustc", "-q", "--release", "--", "--emit=llvm-bc"]
         subprocess.check_call(command, cwd=package, env=os.environ | settings)
         module = next(folder.glob(f"release/deps/{self.cargo}-*.bc"))

@@ -67,8 +67,8 @@ pub fn extract(b: &mut Builder, whole: Reg, offset: u32, ty: Type) -> Reg {
 
 /// The value of type `ty` that `parts` make, lowest first.
 pub fn assemble(b: &mut Builder, parts: &[Reg], ty: Type) -> Reg {
-    let whole = match parts {
-        &[only] => only,
+    let whole = match *parts {
+        [only] => only,
         _ if ty.is_vector() => {
             let lane = common_lane(ty, parts.iter().map(|&part| b.ty(part).bytes()));
             let mut lanes = SmallVec::<[Reg; 16]>::new();
@@ -78,7 +78,7 @@ pub fn assemble(b: &mut Builder, parts: &[Reg], ty: Type) -> Reg {
             }
             b.build_vector(&lanes)
         }
-        &[low, high] if b.ty(low).bits() == 64 && b.ty(high).bits() == 64 => {
+        [low, high] if b.ty(low).bits() == 64 && b.ty(high).bits() == 64 => {
             let halves = [low, high].map(|half| reinterpret(b, half, Type::I64));
             b.value_of_regs(G_MERGE_VALUES, Type::I128, &halves)
         }

@@ -23,7 +23,7 @@ fn explain_says_what_was_inlined_and_why_not() {
     const SEMANTIC: &str = "!llvm.module.flags = !{!0}\n!0 = !{i32 1, !\"SemanticInterposition\", i32 1}";
     const AVX2: &str = "\"target-features\"=\"+avx2\"";
     for (linkage, attributes, caller, more, expected) in [
-        ("", "", "", "", "inlined @callee: it adds about"),
+        ("", "", "", "", "inlined @callee: its cost is"),
         ("linkonce_odr", "", "", "", "inlined"),
         ("available_externally", "", "", "", "inlined"),
         ("", "", AVX2, "", "inlined"),
@@ -73,8 +73,8 @@ fn only_the_definitions_that_are_needed_are_left() {
 
 #[test]
 fn a_refused_request_is_not_inlined_away() {
-    let module =
-        "define internal void @guarded() safestack { ret void }\ndefine void @f() {\ncall void @guarded()\nret void\n}";
+    let module = "define internal void @guarded(ptr %p) safestack {\nstore i8 0, ptr %p\nret void\n}
+         define void @f(ptr %p) {\ncall void @guarded(ptr %p)\nret void\n}";
     assert_has(&Folder::with(&[("module.ll", module)]).fails("gisel llc --optimize-ir module.ll"), "safestack");
 }
 

@@ -111,9 +111,9 @@ impl std::fmt::Display for Verdict {
             Verdict::Demanded => f.write_str("it is alwaysinline"),
             Verdict::OnlyCall => f.write_str("this is its only call"),
             Verdict::Cheap { cost, limit } => {
-                write!(f, "it adds about {cost} instructions, and the limit here is {limit}")
+                write!(f, "its cost is {cost}, and the limit here is {limit}")
             }
-            Verdict::Costly { limit } => write!(f, "it would add more than the {limit} instructions allowed here"),
+            Verdict::Costly { limit } => write!(f, "its cost is over the limit here, which is {limit}"),
             Verdict::Refused(obstacle) => f.write_str(obstacle.reason()),
         }
     }
