@@ -59,7 +59,7 @@ defm test_ucmp : OrderingTests<G_UCMP, ult, ule, ugt, uge>;
 defm test_scmp : OrderingTests<G_SCMP, slt, sle, sgt, sge>;
 
 // An index that cannot overflow is computed in the width of the address.
-foreach op = [G_ADD, G_SUB, G_MUL] in {
+foreach op = [G_ADD, G_SUB] in {
   def sext_of_counter_ # op.Stem : Early<(G_SEXT (op nsw, (G_TRUNC:$low nsw, $x), $y)), (op nsw, $x, (G_SEXT $y))>;
   def zext_of_counter_ # op.Stem : Early<(G_ZEXT (op nuw, (G_TRUNC:$low nuw, $x), $y)), (op nuw, $x, (G_ZEXT $y))>;
 }

@@ -11,7 +11,7 @@ pub(super) enum Verdict {
 }
 
 impl Verdict {
-    #[inline]
+    #[inline(always)]
     pub fn of_inst(func: &Function, legality: &Legality, inst: Inst) -> Verdict {
         let opcode = func.opcode(inst);
         if !func.is(inst, Props::GENERIC) && !matches!(opcode, COPY | G_PHI | IMPLICIT_DEF) || opcode.is_target() {
@@ -27,6 +27,10 @@ impl Verdict {
         {
             return Verdict::Legal;
         }
+        Verdict::of_other(func, legality, opcode, operands)
+    }
+
+    fn of_other(func: &Function, legality: &Legality, opcode: Opcode, operands: &[Operand]) -> Verdict {
         let ty = |index: usize| operands.get(index).and_then(Operand::as_reg).map_or(Type::NONE, |reg| func.ty(reg));
         Verdict::of(func, legality, opcode, ty, operands.len(), operands)
     }

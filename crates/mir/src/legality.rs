@@ -16,7 +16,7 @@ impl TypePairs {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn contains(&self, opcode: Opcode, first: Type, second: Type) -> bool {
         self.0[opcode.index()][first.simple() as usize] >> second.simple() as u32 & 1 != 0
     }
@@ -67,7 +67,7 @@ impl Legality {
         self.registers >> ty.simple() as u32 & 1 != 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_legal(&self, opcode: Opcode, first: Type, second: Type) -> bool {
         self.legal.contains(opcode, first, second)
     }

@@ -2,7 +2,7 @@
 
 use gisel_mir::op::*;
 use gisel_mir::{
-    Align, Anchor, Block, Builder, Function, Inst, MemAccess, Operand, Position, Props, Reg, Slot, Traits, Type,
+    Align, Anchor, Block, Builder, Function, Inst, MemAccess, Opcode, Operand, Position, Props, Reg, Slot, Traits, Type,
 };
 use smallvec::SmallVec;
 
@@ -34,6 +34,11 @@ pub fn for_each_inst(func: &mut Function, mut visit: impl FnMut(&mut Function, I
 
 pub fn all_insts(func: &Function) -> impl Iterator<Item = Inst> + Clone {
     func.blocks().flat_map(|block| func.insts(block))
+}
+
+/// The instructions with such an opcode, oldest first. It is several times as quick as a walk through the blocks.
+pub fn insts_with(func: &Function, is_wanted: impl Fn(Opcode) -> bool) -> impl Iterator<Item = Inst> {
+    (0..func.inst_count()).map(Inst::new).filter(move |&inst| is_wanted(func.opcode(inst)) && !func.is_erased(inst))
 }
 
 /// Makes the users of an instruction's one result read `value`, and erases it.

@@ -7,6 +7,7 @@ use gisel_mir::op::{G_EXPECT, G_IS_CONSTANT, G_OBJECT_SIZE};
 use crate::calls::summary::Summary;
 use crate::copy::{Images, compact};
 use crate::dead_code::DeadCode;
+use crate::edit::insts_with;
 use crate::flow::threading::Threader;
 use crate::flow::{Tidier, chains, selects};
 use crate::inline::{Body, Decision, Inliner, Obstacle};
@@ -131,12 +132,12 @@ impl Optimizer {
     }
 
     /// What the callers of `func` get to know of it, once its own calls are inlined.
-    pub fn describe(&mut self, func: &Function, program: &Program, is_refused: bool) -> Callee {
+    pub fn describe(&mut self, func: &mut Function, program: &Program, is_refused: bool) -> Callee {
         let view = program.view(func.symbol);
         if !view.is_called(func.symbol) {
             return Callee::opaque(Obstacle::Undefined);
         }
-        let (ControlFlow { cfg, dominators, .. }, attributes) = (&mut self.flow, view.attributes(func));
+        let (cfg, attributes) = (&mut self.flow.cfg, view.attributes(func));
         // Another copy of the same source may have been optimised less, and do what this one does not.
         let is_exact = !view.module().is_interposable(func.symbol) && !view.module()[func.symbol].has_one_meaning;
         let summary = (is_exact && !attributes.naked && !attributes.optimize_none).then(|| {
@@ -144,10 +145,10 @@ impl Optimizer {
             Summary::of(func, cfg, &self.aliases.analyse(func, cfg, view))
         });
         let body = if is_refused { Err(Obstacle::Refused) } else { Body::check(func, view) }.map(|()| {
-            let mut copy = Function::default();
-            compact(func, &mut copy, &mut self.images);
+            self.compact(func);
+            let ControlFlow { cfg, dominators, .. } = &mut self.flow;
             // A clone has no spare room, and thousands may be kept.
-            Body::new(copy.clone(), view, cfg, dominators, self.inliner.nesting)
+            Body::new(func.clone(), view, cfg, dominators, self.inliner.nesting)
         });
         Callee::new(summary, body)
     }
@@ -205,7 +206,8 @@ impl Optimizer {
             self.locals.run(func);
         }
         self.tidier.run(func, &mut self.flow.cfg);
-        self.improve(func, around, 1);
+        // The back end's combiner comes next.
+        self.improve(func, &mut Surroundings { program: around.program, combine: &mut |_| () }, 1);
     }
 
     /// Gives whether there are any.
@@ -228,14 +230,18 @@ impl Optimizer {
         let view = program.view(func.symbol);
         self.flow.cfg.compute(func);
         self.flow.cfg.remove_unreachable(func);
-        if !view.attributes(func).optimize_none {
+        if !view.attributes(func).optimize_none && calls::tail::has_candidate(func) {
             calls::tail::mark(func, &self.aliases.analyse(func, &self.flow.cfg, view));
         }
         // The back end's tables are as long as the highest numbers.
-        if func.is_open {
-            compact(func, &mut self.spare, &mut self.images);
-            std::mem::swap(func, &mut self.spare);
+        if func.is_open && 2 * func.inst_count() > 3 * insts_with(func, |_| true).count() {
+            self.compact(func);
         }
         close::run(func);
+    }
+
+    fn compact(&mut self, func: &mut Function) {
+        compact(func, &mut self.spare, &mut self.images);
+        std::mem::swap(func, &mut self.spare);
     }
 }

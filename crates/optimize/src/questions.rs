@@ -3,7 +3,7 @@
 use gisel_mir::op::*;
 use gisel_mir::{Block, Constant, Function, Inst, Module, Operand, Reg, Traits, object_size};
 
-use crate::edit::{Insts, all_insts, for_each_block, replace};
+use crate::edit::{Insts, for_each_block, insts_with, replace};
 use crate::flow::threading::{fold, target_for};
 
 /// How many instructions may lie between an expectation and its branch.
@@ -11,7 +11,7 @@ const DEPTH: usize = 6;
 const CERTAIN: u32 = 1 << 16;
 
 fn questions(func: &Function) -> Insts {
-    all_insts(func).filter(|&inst| matches!(func.opcode(inst), G_IS_CONSTANT | G_OBJECT_SIZE | G_EXPECT)).collect()
+    insts_with(func, |opcode| matches!(opcode, G_IS_CONSTANT | G_OBJECT_SIZE | G_EXPECT)).collect()
 }
 
 /// Answers those that are certain. Gives whether there were any.

@@ -19,9 +19,8 @@ impl Worker {
 
     /// Lets the callers of the current function go on. Gives whether its body is kept for them.
     pub fn publish(&mut self, job: &Job) -> bool {
-        let (func, optimizer) = (&self.func, &mut self.optimizer);
-        let callee =
-            self.report.time(Pass::Inline, || optimizer.describe(func, &job.program, job.refusal(func).is_some()));
+        let (is_refused, func) = (job.refusal(&self.func).is_some(), &mut self.func);
+        let callee = self.report.time(Pass::Inline, || self.optimizer.describe(func, &job.program, is_refused));
         job.program.publish(func.symbol, callee);
         job.program.with_kept(func.symbol, |_| ()).is_some()
     }

@@ -1,7 +1,7 @@
 //! Successors, predecessors and reverse postorder of the blocks that the entry reaches.
 
 use super::refill;
-use crate::{Block, Function};
+use crate::{Block, Function, Operand};
 
 const UNREACHED: u32 = u32::MAX;
 
@@ -72,15 +72,22 @@ impl Cfg {
         }
     }
 
+    #[inline(always)]
     fn enter(&mut self, func: &Function, block: Block) {
         self.rank[block.index()] = 0;
         let start = self.successors.len() as u32;
-        func.edges(block).for_each(|(successor, _)| {
-            if std::mem::replace(&mut self.last_source[successor.index()], block.0) != block.0 {
-                self.successors.push(successor);
-                self.predecessor_spans[successor.index()].end += 1;
+        let mut cursor = func.first_terminator(block);
+        while let Some(terminator) = cursor {
+            for operand in func.operands(terminator) {
+                if let Operand::Block(successor, _) = *operand
+                    && std::mem::replace(&mut self.last_source[successor.index()], block.0) != block.0
+                {
+                    self.successors.push(successor);
+                    self.predecessor_spans[successor.index()].end += 1;
+                }
             }
-        });
+            cursor = func.next(terminator);
+        }
         let end = self.successors.len() as u32;
         self.successor_spans[block.index()] = Span { start, end };
         self.stack.push((block, end));

@@ -241,7 +241,7 @@ impl Function {
     }
 
     /// Adds an instruction. It becomes the definition of `defs`, even while an older one is still in place.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, at: Position, opcode: Opcode, defs: &[Reg], inputs: &[Operand]) -> Inst {
         let start = self.operands.len();
         self.operands.extend(defs.iter().map(|&reg| Operand::reg(reg)));

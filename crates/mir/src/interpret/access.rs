@@ -103,7 +103,6 @@ impl Machine<'_> {
     }
 
     fn store(&mut self, value: &Value, address: u64, access: MemAccess) -> Result<(), Stop> {
-        value.0.iter().filter_map(|&lane| exact(lane)).for_each(|bits| self.memory.escape(bits as u64));
         let stored = (access.bits / value.0.len() as u32).clamp(1, 128);
         let lanes = Value(value.0.iter().map(|&lane| Lane { bits: lane.bits.zext(stored), ..lane }).collect());
         let mut bytes = lanes.regrouped(8, access.bytes());

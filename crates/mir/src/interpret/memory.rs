@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::value::lane;
+use super::value::{exact, lane};
 use super::{Partial, Random};
 use crate::semantics::Lane;
 use crate::{Anchor, Function};
@@ -90,8 +90,29 @@ impl Memory {
         }
     }
 
+    /// Lets each slot escape whose address lies where other code can read it.
+    fn follow_pointers(&mut self) {
+        let word_at = |start: u64| {
+            let byte = |offset| exact(*self.written.get(&start.wrapping_add(offset))?);
+            (0..8).try_fold(0, |word, offset| Some(word | (byte(offset)? as u64) << (8 * offset)))
+        };
+        let pointers: Vec<(u64, u64)> = self.written.keys().filter_map(|&at| Some((at, word_at(at)?))).collect();
+        loop {
+            let known = self.escaped_slots.len();
+            for &(at, pointer) in &pointers {
+                if parts(at).0 != SLOTS || self.escaped_slots.contains(&parts(at).1) {
+                    self.escape(pointer);
+                }
+            }
+            if self.escaped_slots.len() == known {
+                return;
+            }
+        }
+    }
+
     /// Gives the written bytes that other code can see, and lets that code overwrite all that it can reach.
     pub fn hand_over(&mut self, slots_are_alive: bool) -> Snapshot {
+        self.follow_pointers();
         let is_visible = |&(address, _): &(u64, Byte)| match parts(address) {
             (SLOTS, index, _) => slots_are_alive && self.escaped_slots.contains(&index),
             _ => true,

@@ -6,8 +6,9 @@ pub mod tail;
 
 use gisel_mir::op::*;
 use gisel_mir::{CallHints, CallPromises, Function, Inst, Operand};
+use smallvec::SmallVec;
 
-use crate::edit::{arguments, for_each_inst, is_call};
+use crate::edit::{arguments, insts_with};
 use crate::flow::terminators;
 use crate::program::View;
 
@@ -17,15 +18,17 @@ const EFFECTS: CallHints =
 
 /// Adds to each direct call what its callee is declared, known or found to do.
 pub fn annotate(func: &mut Function, view: View) {
-    for_each_inst(func, |func, inst| {
-        if is_call(func, inst) {
-            annotate_call(func, view, inst);
+    let calls: SmallVec<[Inst; 32]> = insts_with(func, |opcode| matches!(opcode, G_CALL | G_INVOKE)).collect();
+    for call in calls {
+        // It may have followed a call that does not return.
+        if !func.is_erased(call) {
+            annotate_call(func, view, call);
         }
-    });
-    // Cutting a block erases the instruction that the walk would visit next.
-    let is_last = |&inst: &Inst| func.opcode(inst) == G_CALL && func.call_data(inst).is_some_and(|call| call.no_return);
-    let last_calls: Vec<Inst> = func.blocks().filter_map(|block| func.insts(block).find(is_last)).collect();
-    last_calls.into_iter().for_each(|call| terminators::stop_after(func, call));
+        let is_last = func.opcode(call) == G_CALL && func.call_data(call).is_some_and(|call| call.no_return);
+        if is_last && !func.is_erased(call) {
+            terminators::stop_after(func, call);
+        }
+    }
 }
 
 fn annotate_call(func: &mut Function, view: View, call: Inst) {

@@ -3,8 +3,16 @@
 use gisel_mir::op::*;
 use gisel_mir::{CallHints, Function, Operand, ParamFlags, Slot, TailCall};
 
-use crate::edit::{all_insts, arguments, for_each_inst};
+use crate::edit::{all_insts, arguments, for_each_inst, insts_with, is_free};
 use crate::memory::{Memory, Object};
+
+/// Whether a call is followed by nothing that does any work.
+pub fn has_candidate(func: &Function) -> bool {
+    insts_with(func, |opcode| opcode == G_CALL).any(|call| {
+        let mut rest = std::iter::successors(func.next(call), |&inst| func.next(inst));
+        rest.all(|inst| is_free(func, inst) || matches!(func.opcode(inst), G_RETURN | G_BR) || !func.has_effect(inst))
+    })
+}
 
 pub fn mark(func: &mut Function, memory: &Memory) {
     let reads_frame = |inst| matches!(func.opcode(inst), G_VASTART | G_FRAME_ADDRESS | G_STACKSAVE | G_DYN_STACKALLOC);

@@ -2,7 +2,9 @@
 
 use gisel_mir::analysis::refill;
 use gisel_mir::op::*;
-use gisel_mir::{Block, Function, Inst, IntPredicate, Props, Reg};
+use gisel_mir::{Block, Function, Inst, IntPredicate, Props, Reg, Symbol};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::Body;
 use crate::edit::{arguments, is_free, slot_address};
@@ -15,7 +17,7 @@ pub const INSTRUCTION: i32 = 4;
 /// What a call costs beyond its instructions, for the registers that it overwrites.
 const CALL: i32 = 5 * INSTRUCTION;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Value {
     Unknown,
     Bits(u128),
@@ -39,6 +41,10 @@ pub struct Forecast {
     values: Vec<Value>,
     is_live: Vec<bool>,
     exits: Vec<Exit>,
+    /// By callee and arguments, a limit that the cost is known to pass. Most calls are judged several times.
+    passed: FxHashMap<(Symbol, SmallVec<[Value; 4]>), i32>,
+    /// The module that those are of.
+    serial: u64,
 }
 
 impl Forecast {
@@ -61,23 +67,35 @@ impl Forecast {
 
     /// Gives the cost, unless it passes `limit`. Only then is the forecast whole.
     pub fn run(&mut self, caller: &Function, call: Inst, body: &Body, view: View, limit: i32) -> Option<i32> {
+        if std::mem::replace(&mut self.serial, view.serial()) != view.serial() {
+            self.passed.clear();
+        }
+        let value = |argument| match caller.bits_of(argument) {
+            Some(bits) => Value::Bits(bits),
+            None if slot_address(caller, argument).is_some() => Value::Local,
+            None if view.is_never_null(caller, argument) => Value::Address,
+            None => Value::Unknown,
+        };
+        let key = (body.func.symbol, arguments(caller, call).map(value).collect());
+        if self.passed.get(&key).is_some_and(|&passed| limit <= passed) {
+            return None;
+        }
+        let cost = self.walk(body, &key.1, -call_cost(caller, call), limit);
+        if cost.is_none() {
+            self.passed.insert(key, limit);
+        }
+        cost
+    }
+
+    fn walk(&mut self, body: &Body, arguments: &[Value], mut cost: i32, limit: i32) -> Option<i32> {
         let callee = &body.func;
         refill(&mut self.values, callee.reg_count(), Value::Unknown);
         refill(&mut self.is_live, callee.block_count(), false);
         refill(&mut self.exits, callee.block_count(), Exit::Dead);
         body.order.iter().for_each(|block| self.exits[block.index()] = Exit::Unseen);
         self.is_live[callee.entry().index()] = true;
-        let mut cost = -call_cost(caller, call);
-        for (parameter, argument) in
-            callee.first(callee.entry()).into_iter().flat_map(|head| callee.defs(head)).zip(arguments(caller, call))
-        {
-            self.values[parameter.index()] = match caller.bits_of(argument) {
-                Some(bits) => Value::Bits(bits),
-                None if slot_address(caller, argument).is_some() => Value::Local,
-                None if view.is_never_null(caller, argument) => Value::Address,
-                None => Value::Unknown,
-            };
-        }
+        let parameters = callee.first(callee.entry()).into_iter().flat_map(|head| callee.defs(head));
+        parameters.zip(arguments).for_each(|(parameter, &value)| self.values[parameter.index()] = value);
         for &block in &body.order {
             // In a cycle with several entries, a block may be reached from one that comes later.
             if !self.is_live(block) && !body.is_irreducible {

@@ -9,7 +9,7 @@ use gisel_mir::debug::Loc;
 use gisel_mir::op::*;
 use gisel_mir::{Block, CallHints, Function, Inst, Symbol};
 
-use crate::edit::{all_insts, is_call, is_free};
+use crate::edit::{all_insts, insts_with, is_call, is_free};
 use crate::program::View;
 use forecast::{Forecast, INSTRUCTION};
 pub use obstacles::Obstacle;
@@ -76,7 +76,11 @@ impl Body {
 }
 
 pub fn has_indirect_call(func: &Function) -> bool {
-    all_insts(func).any(|inst| is_call(func, inst) && !func.is_constant(func.reg(inst, func.def_count(inst))))
+    all_calls(func).any(|call| !func.is_constant(func.reg(call, func.def_count(call))))
+}
+
+fn all_calls(func: &Function) -> impl Iterator<Item = Inst> {
+    insts_with(func, |opcode| matches!(opcode, G_CALL | G_INVOKE))
 }
 
 fn size_of(func: &Function) -> usize {
@@ -135,9 +139,8 @@ impl Inliner {
     /// One round over the calls that are there. Gives whether it inlined any.
     pub fn run(&mut self, func: &mut Function, view: View, round: usize) -> bool {
         self.decisions.iter_mut().for_each(|decisions| decisions.retain(|decision| decision.verdict.inlines()));
-        let has_body =
-            |inst| is_call(func, inst) && view.callee_of(func, inst).is_some_and(|callee| view.body(callee).is_ok());
-        if self.decisions.is_none() && !all_insts(func).any(has_body) {
+        let has_body = |call| view.callee_of(func, call).is_some_and(|callee| view.body(callee).is_ok());
+        if self.decisions.is_none() && !all_calls(func).any(has_body) {
             return false;
         }
         self.flow.compute(func);

@@ -84,7 +84,7 @@ impl Accesses {
     }
 
     /// Slots that are newer than the search are left out.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, func: &Function, inst: Inst) {
         for (operand, index) in func.inputs(inst).iter().zip(func.def_count(inst)..) {
             let anchor = match *operand {

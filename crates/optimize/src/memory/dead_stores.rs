@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::{Direction, Memory, Object, Place, Reach};
 use crate::dead_code::is_pure_call;
-use crate::edit::{all_insts, arguments, for_each_inst, is_call, is_lifetime_marker};
+use crate::edit::{arguments, for_each_inst, insts_with, is_call, is_lifetime_marker};
 
 /// How many instructions after a write are looked at.
 const MOST_STEPS: usize = 96;
@@ -40,16 +40,18 @@ impl DeadStores {
 
     fn find_read_slots(&mut self, func: &Function, memory: &Memory) {
         refill(&mut self.is_read, func.slots.len(), false);
+        if func.slots.iter().all(|slot| slot.size == 0) {
+            return self.is_read.fill(true);
+        }
         let mut note = |reg| {
             if let Object::Slot(slot) = memory.objects.of(func, memory.view.module(), reg) {
                 self.is_read[slot.index()] = true;
             }
         };
-        for inst in all_insts(func) {
+        for inst in insts_with(func, |opcode| matches!(opcode, G_LOAD | G_MEMCPY | G_MEMMOVE | G_CALL | G_INVOKE)) {
             match func.opcode(inst) {
-                G_LOAD | G_MEMCPY | G_MEMMOVE => note(func.reg(inst, 1)),
                 G_CALL | G_INVOKE => arguments(func, inst).for_each(&mut note),
-                _ => {}
+                _ => note(func.reg(inst, 1)),
             }
         }
     }

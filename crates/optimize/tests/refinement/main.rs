@@ -61,7 +61,7 @@ fn stages(text: &str) -> Vec<(&'static str, Function)> {
                 stages.push((*name, closed));
             }
         }
-        program.publish(symbol, optimizer.describe(&func, &program, false));
+        program.publish(symbol, optimizer.describe(&mut func, &program, false));
     }
     stages
 }
