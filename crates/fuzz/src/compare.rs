@@ -9,7 +9,7 @@ use anyhow::Result;
 use crate::configuration::Shared;
 use crate::findings::{Campaign, Findings, Verdict};
 use crate::target::Target;
-use crate::tools::{Compiler, LEVELS, Printed, Rejection, Tools, parse_printed};
+use crate::tools::{Compiler, Printed, Rejection, Tools, parse_printed};
 
 /// llc's code has this long to run, and gisel's many times as long, so that noise cannot make a finding.
 const REFERENCE_MILLISECONDS: u32 = 100;
@@ -41,16 +41,22 @@ pub fn run(campaign: &Campaign, source: &Source) -> Result<bool> {
         let cases = seeds.map(|seed| (source.make)(tools, &shared, seed)).collect::<Result<Vec<_>>>()?;
         match campaign.prepare {
             true => drop(reference(tools, source, "-O0", &cases.iter().collect::<Vec<_>>())?),
-            false => judge(tools, source, cases.iter().collect(), &mut findings)?,
+            false => judge(campaign, tools, source, cases.iter().collect(), &mut findings)?,
         }
     }
     Ok(campaign.prepare || findings.conclude(Verdict::Skipped))
 }
 
-fn judge(tools: &Tools, source: &Source, mut cases: Vec<&Case>, findings: &mut Findings) -> Result<()> {
+fn judge(
+    campaign: &Campaign,
+    tools: &Tools,
+    source: &Source,
+    mut cases: Vec<&Case>,
+    findings: &mut Findings,
+) -> Result<()> {
     let (expected, total) = (reference(tools, source, "-O0", &cases)?, cases.len());
     cases.retain(|case| expected.contains_key(&case.name));
-    for level in LEVELS {
+    for level in campaign.levels() {
         (cases.len()..total).for_each(|_| findings.count(Verdict::Skipped));
         let subject = Build::of(tools, Compiler::Gisel(level), &cases, source.cases_per_module)?;
         let printed = subject.run(SUBJECT_MILLISECONDS).unwrap_or_else(|error| {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use anyhow::Result;
 use clap::Args;
 
-use crate::tools::Tools;
+use crate::tools::{LEVELS, Tools};
 
 #[derive(Args)]
 pub struct Campaign {
@@ -20,11 +20,18 @@ pub struct Campaign {
     /// Only makes the programs and llc's results, which later runs find in the work folder
     #[arg(long)]
     pub prepare: bool,
+    /// Tries only this one of gisel's ways, as in --only=-O2
+    #[arg(long, value_parser = LEVELS)]
+    only: Option<String>,
     #[command(flatten)]
     pub tools: Tools,
 }
 
 impl Campaign {
+    pub fn levels(&self) -> impl Iterator<Item = &'static str> {
+        LEVELS.into_iter().filter(|&level| self.only.as_ref().is_none_or(|only| only == level))
+    }
+
     pub fn seeds(&self) -> Range<u64> {
         self.seed..self.seed.saturating_add(self.count)
     }

@@ -6,7 +6,7 @@ use std::process::Command;
 use anyhow::Result;
 
 use crate::findings::{Campaign, Findings, Verdict};
-use crate::tools::{Compiler, LEVELS, output_of};
+use crate::tools::{Compiler, output_of};
 
 pub fn run(campaign: &Campaign) -> Result<bool> {
     let (tools, mut findings) = (&campaign.tools, Findings::default());
@@ -17,7 +17,7 @@ pub fn run(campaign: &Campaign) -> Result<bool> {
         let module = tools.cached(&flags, |path| {
             output_of(Command::new("llvm-stress-22").args(&flags).arg("-o").arg(path)).map(drop)
         })?;
-        for level in LEVELS.into_iter().filter(|_| !campaign.prepare) {
+        for level in campaign.levels().filter(|_| !campaign.prepare) {
             match tools.compile(Compiler::Gisel(level), &module, &folder.path().join("object"))? {
                 Ok(()) => findings.count(Verdict::Passed),
                 Err(rejection) => {
