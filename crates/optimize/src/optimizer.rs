@@ -147,8 +147,7 @@ impl Optimizer {
         let body = if is_refused { Err(Obstacle::Refused) } else { Body::check(func, view) }.map(|()| {
             self.compact(func);
             let ControlFlow { cfg, dominators, .. } = &mut self.flow;
-            // A clone has no spare room, and thousands may be kept.
-            Body::new(func.clone(), view, cfg, dominators, self.inliner.nesting)
+            Body::new(func.tight_clone(), view, cfg, dominators, self.inliner.nesting)
         });
         Callee::new(summary, body)
     }

@@ -151,6 +151,16 @@ impl Default for Function {
 }
 
 impl Function {
+    /// A copy with no spare room. A plain clone has tables as large as the largest function before it needed.
+    pub fn tight_clone(&mut self) -> Function {
+        let (interned, lanes) = (std::mem::take(&mut self.interned), std::mem::take(&mut self.interned_lanes));
+        let mut copy = self.clone();
+        copy.interned.extend(&interned);
+        copy.interned_lanes.extend(lanes.iter().map(|(lanes, &list)| (lanes.clone(), list)));
+        (self.interned, self.interned_lanes) = (interned, lanes);
+        copy
+    }
+
     /// Empties the function and keeps its memory and its `isa`.
     pub fn clear(&mut self) {
         self.signature = Signature::default();

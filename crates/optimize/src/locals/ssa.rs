@@ -1,12 +1,13 @@
 //! Replaces the loads of a variable by the values that were stored.
 //!
 //! Phis may go in the iterated dominance frontier of the stores, but one is only made when a load, or another phi, asks
-//! for it. The work is then in the size of the result, and not in that of the variable's live range.
+//! for it. The work is then in the size of that frontier, or of the variable's live range if that is smaller.
 
 use gisel_mir::analysis::{Cfg, Dominators, refill};
 use gisel_mir::debug::Loc;
 use gisel_mir::op::*;
 use gisel_mir::{Block, Builder, Function, Inst, Operand, Position, Reg, Type, operands};
+use rustc_hash::FxHashSet;
 
 use crate::edit::{Insts, slot_address};
 
@@ -67,6 +68,8 @@ pub struct SsaBuilder {
     points: Vec<Point>,
     /// By block, its index among the points. An entry counts if the point there agrees.
     indices: Vec<u32>,
+    /// The blocks at whose start the variable is live. They are found only when the frontier is large.
+    live: FxHashSet<Block>,
     /// Loads that no store precedes in their block.
     open_loads: Vec<Inst>,
     unfilled_phis: Vec<(Reg, Block)>,
@@ -123,7 +126,7 @@ impl SsaBuilder {
         let one_store_serves = matches!(self.points[..], [only]
             if self.open_loads.iter().all(|&load| is_below(only.block, func.block_of(load))));
         if !one_store_serves {
-            self.add_joins();
+            self.add_joins(func);
             self.link_points();
         }
         while let Some(load) = self.open_loads.pop() {
@@ -149,23 +152,59 @@ impl SsaBuilder {
         }
     }
 
-    fn add_joins(&mut self) {
+    /// In a ladder of blocks the frontier has no end, and in a long chain the live range has none. So both are tried,
+    /// with more patience each time.
+    fn add_joins(&mut self, func: &Function) {
         self.flow.find_frontiers();
         self.indices.resize(self.indices.len().max(self.flow.cfg.block_count()), 0);
         self.points.iter().zip(0..).for_each(|(point, index)| self.indices[point.block.index()] = index);
-        let mut next = 0;
-        while let Some(point) = self.points.get(next) {
+        let (mut next, mut budget) = (0, 32 + 2 * (self.points.len() + self.open_loads.len()));
+        loop {
+            while next < self.points.len().min(budget) {
+                self.add_frontier(next, false);
+                next += 1;
+            }
+            if next == self.points.len() || self.find_live_blocks(func, budget) {
+                break;
+            }
+            budget *= 4;
+        }
+        while next < self.points.len() {
+            self.add_frontier(next, true);
             next += 1;
-            for &block in &self.flow.frontiers[point.block.index()] {
-                match self.points.get_mut(self.indices[block.index()] as usize).filter(|point| point.block == block) {
-                    Some(point) => point.is_join = true,
-                    None => {
-                        self.indices[block.index()] = self.points.len() as u32;
-                        self.points.push(Point { block, stored: None, is_join: true, phi: None, parent: None });
-                    }
+        }
+    }
+
+    fn add_frontier(&mut self, point: usize, only_live: bool) {
+        for &block in &self.flow.frontiers[self.points[point].block.index()] {
+            match self.points.get_mut(self.indices[block.index()] as usize).filter(|point| point.block == block) {
+                Some(point) => point.is_join = true,
+                None if only_live && !self.live.contains(&block) => {}
+                None => {
+                    self.indices[block.index()] = self.points.len() as u32;
+                    self.points.push(Point { block, stored: None, is_join: true, phi: None, parent: None });
                 }
             }
         }
+    }
+
+    /// Gives whether there are at most `budget`.
+    fn find_live_blocks(&mut self, func: &Function, budget: usize) -> bool {
+        let stores = |block: Block| {
+            let point = self.points.get(self.indices[block.index()] as usize);
+            point.is_some_and(|point| point.block == block && point.stored.is_some())
+        };
+        let mut pending: Vec<Block> = self.open_loads.iter().map(|&load| func.block_of(load)).collect();
+        self.live = FxHashSet::default();
+        while let Some(block) = pending.pop() {
+            if self.live.len() + self.flow.cfg.predecessors(block).len() > budget {
+                return false;
+            }
+            if self.live.insert(block) {
+                pending.extend(self.flow.cfg.predecessors(block).iter().filter(|&&from| !stores(from)));
+            }
+        }
+        true
     }
 
     fn link_points(&mut self) {
