@@ -51,6 +51,10 @@ pub fn is_call(func: &Function, inst: Inst) -> bool {
     matches!(func.opcode(inst), G_CALL | G_INVOKE)
 }
 
+pub fn is_musttail(func: &Function, inst: Inst) -> bool {
+    func.call_data(inst).is_some_and(|call| call.tail == gisel_mir::TailCall::Required)
+}
+
 /// The arguments of a call.
 pub fn arguments(func: &Function, call: Inst) -> impl Iterator<Item = Reg> + Clone {
     func.uses(call).skip(1)

@@ -9,7 +9,7 @@ pub struct Shape {
     pub write: fn(&mut dyn Write, usize) -> Result<()>,
 }
 
-pub const SHAPES: [Shape; 16] = [
+pub const SHAPES: [Shape; 17] = [
     Shape { name: "long-block", size: 5000, write: long_block },
     Shape { name: "many-blocks", size: 2000, write: many_blocks },
     Shape { name: "deep-loops", size: 500, write: deep_loops },
@@ -26,6 +26,7 @@ pub const SHAPES: [Shape; 16] = [
     Shape { name: "copied-locals", size: 1500, write: copied_locals },
     Shape { name: "store-chain", size: 3000, write: store_chain },
     Shape { name: "many-invokes", size: 500, write: many_invokes },
+    Shape { name: "side-exits", size: 1500, write: side_exits },
 ];
 
 const HEADER: &str = "declare i64 @g(i64)\ndefine i64 @f(ptr %p, i64 %v0) {\nb0:";
@@ -209,4 +210,15 @@ fn many_invokes(out: &mut dyn Write, size: usize) -> Result<()> {
     write!(out, "ret i64 %v{size}\npad:\n%n = phi i64 [0, %b0]")?;
     (1..size).try_for_each(|i| write!(out, ", [{i}, %b{i}]"))?;
     writeln!(out, "\n%e = landingpad {{ ptr, i32 }} cleanup\nstore i64 %n, ptr %p\nresume {{ ptr, i32 }} %e\n}}")
+}
+
+/// A local is read on each early way out, and then stored in a long chain of blocks.
+fn side_exits(out: &mut dyn Write, size: usize) -> Result<()> {
+    writeln!(out, "{HEADER}\n%s = alloca i64\nstore i64 0, ptr %s")?;
+    for i in 0..size {
+        writeln!(out, "%c{i} = icmp ne i64 %v0, {i}\nbr i1 %c{i}, label %b{next}, label %x{i}", next = i + 1)?;
+        writeln!(out, "x{i}:\n%l{i} = load i64, ptr %s\nret i64 %l{i}\nb{}:", i + 1)?;
+    }
+    (0..size).try_for_each(|i| writeln!(out, "store i64 {i}, ptr %s\nbr label %d{i}\nd{i}:"))?;
+    writeln!(out, "ret i64 0\n}}")
 }

@@ -191,3 +191,44 @@ fn what_needs_llvms_passes_gets_them() {
         assert_has(&folder.succeeds(&format!("gisel cc -O1 {flag} -S overflow.c -o -")), symbol);
     }
 }
+
+#[test]
+fn always_inline_holds_beside_musttail_and_strict_floats() {
+    let source = r#"
+        #include <string.h>
+        #define INLINE inline __attribute__((always_inline))
+        #define TAIL __attribute__((musttail)) return
+        int step(int n);
+        void missing(void);
+        INLINE int dispatch(int n) { if (n == 0) return 7; TAIL step(n - 1); }
+        __attribute__((noinline)) int step(int n) { volatile char room[64]; room[0] = 0; TAIL dispatch(n); }
+        INLINE double add(double a, double b) {
+            #pragma STDC FENV_ACCESS ON
+            return a + b;
+        }
+        int main(int count, char **words) {
+            const char *text = "abc";
+            if (strcmp(text, "abc") || strncmp(text, "abd", 2) || strcmp(text, "ab\xff") >= 0) missing();
+            return dispatch(count * 50000000) + 1 != 8 || add(count, 2) != 3;
+        }"#;
+    Folder::with(&[("main.c", source)]).succeeds("gisel cc -O1 main.c -o program; ./program");
+}
+
+#[test]
+fn a_function_whose_bytes_are_read_stays() {
+    let text = assembly(
+        "define internal i32 @once(i32 %x) { ret i32 %x }
+         define i8 @peek() {\n%byte = load i8, ptr @once\nret i8 %byte\n}
+         define i32 @caller() {\n%x = call i32 @once(i32 1)\nret i32 %x\n}",
+    );
+    assert_has(&text, "\nonce:");
+}
+
+#[test]
+fn a_call_reads_what_it_passes_by_value() {
+    let text = assembly(
+        "declare i32 @first(ptr byval(i32)) memory(none)
+         define i32 @f() {\n%p = alloca i32\nstore i32 77, ptr %p\n%x = call i32 @first(ptr byval(i32) %p)\nret i32 %x\n}",
+    );
+    assert_has(&text, "$77");
+}

@@ -101,6 +101,12 @@ impl Dominators {
         self.nodes[block.index()].enter
     }
 
+    /// The place after the last block that it dominates.
+    #[inline]
+    pub fn end(&self, block: Block) -> u32 {
+        self.position(block).saturating_add(self.nodes[block.index()].size)
+    }
+
     /// Every block dominates itself. Both must be reachable.
     #[inline]
     pub fn dominates(&self, above: Block, below: Block) -> bool {

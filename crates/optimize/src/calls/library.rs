@@ -1,5 +1,7 @@
 //! Functions of the C library, which a module only declares and the standard defines.
 
+use std::cmp::Ordering;
+
 use gisel_mir::op::*;
 use gisel_mir::{
     Align, Builder, CallHints, CallPromises, Function, Inst, IntPredicate, MemAccess, Opcode, Positions, Reg, Symbol,
@@ -9,7 +11,7 @@ use smallvec::SmallVec;
 
 use crate::edit::{arguments, replace};
 use crate::flow::conditions::{Fact, Side};
-use crate::memory::constants::string_length;
+use crate::memory::constants::bytes_at;
 use crate::program::View;
 
 /// The callee's name, if a call of it means what the standard says.
@@ -48,13 +50,23 @@ pub fn simplify(func: &mut Function, view: View, call: Inst, name: &str) {
     };
     let opcode = match (name, func.def_count(call), &types[..]) {
         ("strlen", 1, [SIZE, PTR]) => {
-            if let Some(length) = string_length(func, view, values[0]) {
-                let length = func.const_bits(SIZE, length.into());
+            let length = bytes_at(func, view, values[0]).and_then(|mut bytes| bytes.position(|byte| byte == 0));
+            if let Some(length) = length {
+                let length = func.const_int(SIZE, length as i64);
                 replace(func, call, length);
             }
             return;
         }
-        ("memcmp" | "bcmp", 1, [INT, PTR, PTR, SIZE]) => return compare_words(func, call, &values),
+        ("strcmp", 1, [INT, PTR, PTR]) | ("strncmp" | "memcmp" | "bcmp", 1, [INT, PTR, PTR, SIZE]) => {
+            let is_text = name.starts_with("str");
+            if let Some(order) = compare_constants(func, view, &values, is_text) {
+                let order = func.const_int(INT, order as i64);
+                replace(func, call, order);
+            } else if !is_text {
+                compare_words(func, call, &values);
+            }
+            return;
+        }
         ("memcpy", 1, [PTR, PTR, PTR, SIZE]) => G_MEMCPY,
         ("memmove", 1, [PTR, PTR, PTR, SIZE]) => G_MEMMOVE,
         ("memset", 1, [PTR, PTR, INT, SIZE]) => G_MEMSET,
@@ -75,6 +87,19 @@ fn write_block(func: &mut Function, call: Inst, opcode: Opcode, values: &[Reg]) 
         b.inst(opcode, &[], operands![values[0], values[1], values[2], access, access]);
     }
     replace(func, call, values[0]);
+}
+
+fn compare_constants(func: &Function, view: View, values: &[Reg], stops_at_zero: bool) -> Option<Ordering> {
+    const LONGEST: usize = 4096;
+    let size = values.get(2).map_or(Some(u128::MAX), |&size| func.bits_of(size))?;
+    let mut pairs = bytes_at(func, view, values[0])?.zip(bytes_at(func, view, values[1])?).take(LONGEST);
+    for _ in 0..size {
+        let (first, second) = pairs.next()?;
+        if first != second || stops_at_zero && first == 0 {
+            return Some(first.cmp(&second));
+        }
+    }
+    Some(Ordering::Equal)
 }
 
 /// A few bytes that are only tested for equality are compared as one or two integers.

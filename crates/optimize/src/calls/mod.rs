@@ -5,10 +5,10 @@ pub mod summary;
 pub mod tail;
 
 use gisel_mir::op::*;
-use gisel_mir::{CallHints, CallPromises, Function, Inst, Operand};
+use gisel_mir::{CallHints, CallPromises, Function, Inst, Operand, ParamFlags};
 use smallvec::SmallVec;
 
-use crate::edit::{arguments, insts_with};
+use crate::edit::{arguments, insts_with, is_musttail};
 use crate::flow::terminators;
 use crate::program::View;
 
@@ -23,11 +23,24 @@ pub fn annotate(func: &mut Function, view: View) {
         // It may have followed a call that does not return.
         if !func.is_erased(call) {
             annotate_call(func, view, call);
+            note_copies(func, call);
         }
         let is_last = func.opcode(call) == G_CALL && func.call_data(call).is_some_and(|call| call.no_return);
-        if is_last && !func.is_erased(call) {
+        if is_last && !func.is_erased(call) && !is_musttail(func, call) {
             terminators::stop_after(func, call);
         }
+    }
+}
+
+/// The call itself reads what it passes by value, whatever the callee does.
+fn note_copies(func: &mut Function, call: Inst) {
+    if let Some(&Operand::Call(site)) = func.operands(call).last()
+        && func
+            .params(func.calls[site.index()].signature.params)
+            .iter()
+            .any(|param| param.flags.contains(ParamFlags::BY_VALUE))
+    {
+        func.calls[site.index()].promises.hints -= CallHints::NO_READS;
     }
 }
 
@@ -43,7 +56,7 @@ fn annotate_call(func: &mut Function, view: View, call: Inst) {
     {
         data.promises = data.promises | summary.promises;
         data.no_unwind |= summary.no_unwind;
-        data.no_return |= summary.no_return && data.tail != gisel_mir::TailCall::Required;
+        data.no_return |= summary.no_return;
     }
     let name = library::name_of(func, view, symbol, data.promises.hints | declared);
     data.promises = data.promises | name.map_or(CallPromises::default(), library::promises);

@@ -179,7 +179,8 @@ impl Inliner {
         let (own, attributes) = (view.attributes(func), view.attributes(&body.func));
         let said = func.call_data(site.call).map(|call| call.promises.hints).unwrap_or_default();
         let is_demanded = (said | attributes.hints).contains(CallHints::ALWAYS_INLINE);
-        let drawback = body.drawback.or_else(|| obstacles::mismatch(func, &body.func, view)).filter(|_| !is_demanded);
+        let drawback =
+            body.drawback.or_else(|| obstacles::mismatch(func, site.call, &body.func, view)).filter(|_| !is_demanded);
         if let Some(obstacle) = obstacles::at_call(func, site.call, &body.func, view).or(drawback) {
             return Verdict::Refused(obstacle);
         }

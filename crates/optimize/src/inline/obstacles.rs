@@ -4,7 +4,7 @@ use gisel_mir::module::FunctionAttributes;
 use gisel_mir::op::*;
 use gisel_mir::{CallHints, Function, Inst, ParamFlags, TailCall, Type};
 
-use crate::edit::{all_insts, arguments, is_call};
+use crate::edit::{all_insts, arguments, is_call, is_musttail};
 use crate::program::View;
 
 /// A frame of more bytes is not added to the caller's, which may be deep in a recursion.
@@ -85,8 +85,11 @@ fn first_of<const N: usize>(candidates: [(bool, Obstacle); N]) -> Option<Obstacl
 
 /// Not even `alwaysinline` overrules these.
 pub fn in_body(func: &Function, view: View) -> Result<(), Obstacle> {
+    let passes_copies = func.signature.is_variadic
+        || func.params(func.signature.params).iter().any(|param| param.flags.contains(ParamFlags::BY_VALUE));
     let in_inst = |inst| match func.call_data(inst) {
-        Some(call) if call.tail == TailCall::Required => Some(Obstacle::MustTail),
+        // It would pass on a copy in the caller's frame.
+        Some(call) if call.tail == TailCall::Required && passes_copies => Some(Obstacle::MustTail),
         Some(_) if is_call(func, inst) && view.callee_of(func, inst) == Some(func.symbol) => Some(Obstacle::Recursive),
         _ => (func.opcode(inst) == G_VASTART).then_some(Obstacle::Variadic),
     };
@@ -109,6 +112,7 @@ pub fn drawback(func: &Function, view: View) -> Option<Obstacle> {
     first_of([
         (attributes.optimize_none, Obstacle::OptNone),
         (attributes.hints.contains(CallHints::NEVER_INLINE), Obstacle::NoInline),
+        (all_insts(func).any(|inst| is_musttail(func, inst)), Obstacle::MustTail),
         (func.frame.has_unique_calls && !view.is_called_once(func.symbol), Obstacle::UniqueCalls),
         (func.slots.iter().map(|slot| slot.size).sum::<u64>() > LARGEST_FRAME, Obstacle::LargeFrame),
         (all_insts(func).any(sees_frame), Obstacle::OwnFrame),
@@ -120,11 +124,9 @@ pub fn at_call(caller: &Function, call: Inst, callee: &Function, view: View) -> 
     let data = caller.call_data(call)?;
     first_of([
         (data.promises.hints.contains(CallHints::NEVER_INLINE), Obstacle::NoInline),
-        (data.tail == TailCall::Required, Obstacle::MustTail),
         (view.attributes(caller).naked, Obstacle::Naked),
         (!fits(caller, call, callee), Obstacle::Signature),
         (caller.personality.zip(callee.personality).is_some_and(|(own, other)| own != other), Obstacle::Personality),
-        (callee.strict_floats && !caller.strict_floats, Obstacle::StrictFloats),
         (callee.features & !caller.features != 0, Obstacle::Features),
     ])
 }
@@ -148,7 +150,7 @@ fn fits(caller: &Function, call: Inst, callee: &Function) -> bool {
 }
 
 /// How the two functions' attributes differ, where `alwaysinline` may overrule it.
-pub fn mismatch(caller: &Function, callee: &Function, view: View) -> Option<Obstacle> {
+pub fn mismatch(caller: &Function, call: Inst, callee: &Function, view: View) -> Option<Obstacle> {
     let (outer, inner) = (view.attributes(caller), view.attributes(callee));
     let is_protected = inner.stack_protector.max(callee.inlined_protector) > outer.stack_protector;
     let is_restricted = inner.no_implicit_float && !outer.no_implicit_float
@@ -161,6 +163,7 @@ pub fn mismatch(caller: &Function, callee: &Function, view: View) -> Option<Obst
     };
     first_of([
         (outer.optimize_none, Obstacle::OptNone),
+        (is_musttail(caller, call), Obstacle::MustTail),
         (caller.strict_floats != callee.strict_floats, Obstacle::StrictFloats),
         (caller.features != callee.features && all_insts(callee).any(passes_vector), Obstacle::Features),
         (

@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 use super::forecast::Forecast;
 use crate::copy::{Copier, Images, Placing};
-use crate::edit::{Insts, Variable, all_insts, arguments, is_lifetime_marker, replace, slot_address};
+use crate::edit::{Insts, Variable, all_insts, arguments, is_lifetime_marker, is_musttail, replace, slot_address};
 use crate::flow::rename_predecessors;
 use crate::program::View;
 
@@ -47,6 +47,8 @@ pub struct Splicer {
 #[derive(Clone, Copy)]
 struct Site {
     no_unwind: bool,
+    /// The callee's own `musttail` calls then leave the caller.
+    is_musttail: bool,
     unwinding: Option<(Handler, LandingPad)>,
 }
 
@@ -115,7 +117,11 @@ impl Splicer {
             Some(&handler) => handler,
             None => self.open_handler(func, pad),
         });
-        Site { no_unwind: data.no_unwind, unwinding: handler.zip(data.landing_pad) }
+        Site {
+            no_unwind: data.no_unwind,
+            is_musttail: data.tail == TailCall::Required,
+            unwinding: handler.zip(data.landing_pad),
+        }
     }
 
     /// Leaves only `G_LANDING_PAD` in `pad`, so that new edges to either half need no operands for phis.
@@ -191,12 +197,14 @@ impl Splicer {
         mut end: Block,
         forecast: &Forecast,
     ) -> Block {
-        let callee = copier.from;
+        let (callee, mut has_left) = (copier.from, false);
         for inst in callee.insts(block) {
+            has_left |= site.is_musttail && is_musttail(callee, inst);
             let at = Position::End(end);
             match (callee.opcode(inst), site.unwinding, forecast.only_exit(block)) {
                 (G_ARGUMENTS, ..) => {}
                 (G_PHI, ..) => self.phis.push(inst),
+                _ if has_left => _ = copier.inst(inst, at),
                 (G_RETURN, ..) => self.returns.push((inst, end)),
                 (G_BRCOND | G_SWITCH, _, Some(only)) => {
                     copier.to.current_loc = copier.loc(inst);
@@ -270,6 +278,7 @@ impl Splicer {
 /// The caller takes on what the callee's code needs of its function.
 fn adopt_needs(func: &mut Function, callee: &Function, view: View) {
     func.personality = func.personality.or(callee.personality);
+    func.strict_floats |= callee.strict_floats;
     func.frame.has_dynamic_stack |= callee.frame.has_dynamic_stack;
     func.frame.has_unique_calls |= callee.frame.has_unique_calls;
     func.frame.needs_frame_pointer |= callee.frame.needs_frame_pointer;

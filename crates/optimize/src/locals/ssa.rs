@@ -66,6 +66,8 @@ pub struct SsaBuilder {
     flow: Flow,
     /// In the order of the dominator tree, once they are complete.
     points: Vec<Point>,
+    /// Places in that order, each with the nearest point that dominates the blocks from there on.
+    stretches: Vec<(u32, Option<usize>)>,
     /// By block, its index among the points. An entry counts if the point there agrees.
     indices: Vec<u32>,
     /// The blocks at whose start the variable is live. They are found only when the frontier is large.
@@ -127,8 +129,8 @@ impl SsaBuilder {
             if self.open_loads.iter().all(|&load| is_below(only.block, func.block_of(load))));
         if !one_store_serves {
             self.add_joins(func);
-            self.link_points();
         }
+        self.link_points();
         while let Some(load) = self.open_loads.pop() {
             let block = func.block_of(load);
             let value = match self.nearest(block) {
@@ -208,22 +210,26 @@ impl SsaBuilder {
     }
 
     fn link_points(&mut self) {
-        self.points.sort_unstable_by_key(|point| self.flow.dominators.position(point.block));
-        for index in 1..self.points.len() {
-            self.points[index].parent = self.climb(index - 1, self.points[index].block);
+        let dominators = &self.flow.dominators;
+        self.points.sort_unstable_by_key(|point| dominators.position(point.block));
+        self.stretches.clear();
+        let mut open: Option<usize> = None;
+        for index in 0..=self.points.len() {
+            let start = self.points.get(index).map_or(u32::MAX, |point| dominators.position(point.block));
+            while let Some(point) = open.map(|open| self.points[open]).filter(|it| dominators.end(it.block) <= start) {
+                open = point.parent;
+                self.stretches.push((dominators.end(point.block), open));
+            }
+            if let Some(point) = self.points.get_mut(index) {
+                point.parent = open.replace(index);
+                self.stretches.push((start, open));
+            }
         }
     }
 
-    /// The first point from `start` upward that dominates `block`.
-    fn climb(&self, start: usize, block: Block) -> Option<usize> {
-        std::iter::successors(Some(start), |&index| self.points[index].parent)
-            .find(|&index| self.flow.dominators.dominates(self.points[index].block, block))
-    }
-
     fn nearest(&self, block: Block) -> Option<usize> {
-        let position = |block| self.flow.dominators.position(block);
-        let after = self.points.partition_point(|point| position(point.block) <= position(block));
-        self.climb(after.checked_sub(1).filter(|_| self.flow.cfg.is_reachable(block))?, block)
+        let after = self.stretches.partition_point(|stretch| stretch.0 <= self.flow.dominators.position(block));
+        self.stretches[..after].last()?.1
     }
 
     fn value_after(&mut self, func: &mut Function, point: Option<usize>, ty: Type) -> Reg {

@@ -54,7 +54,6 @@ impl Hoister {
             }
             let Some(before) = super::preheader(func, flow, id).filter(|_| height < MOST_LEVELS) else { continue };
             self.survey(func, flow, memory, id);
-            self.doings.may_stall |= height > 0;
             self.hoist(func, flow, memory, id, before);
         }
         // These add blocks that `flow` does not know, outside every innermost loop.
@@ -76,6 +75,8 @@ impl Hoister {
         doings.exits.clear();
         (doings.may_stall, doings.has_call) = (false, false);
         for &block in flow.loops.blocks(id) {
+            // An inner cycle may never end, be it a natural loop or not.
+            doings.may_stall |= block != flow.loops.header(id) && flow.cfg.heads_cycle(block);
             doings.exits.extend(
                 flow.cfg.successors(block).iter().filter(|&&to| !flow.loops.contains(id, to)).map(|&to| (block, to)),
             );
@@ -166,7 +167,7 @@ impl Hoister {
     }
 
     /// A place that the loop stores to in every trip, and that nothing else in it may touch, is loaded before the loop
-    /// and stored after it.
+    /// and stored after it. The stores stay in the loop if only types keep other writes apart from them.
     fn keep_in_variables(
         &mut self,
         func: &mut Function,
@@ -193,24 +194,34 @@ impl Hoister {
                 continue;
             }
             let Some(accesses) = self.accesses_of(func, flow, memory, id, &place, func.ty(value)) else { continue };
-            if landings.is_empty() {
-                landings.extend(exits.iter().map(|&(from, to)| func.split_edge(from, to)));
-                self.has_variables = true;
+            let is_rival = |&&(inst, _): &&(Inst, Reach)| !accesses.contains(&inst);
+            let stores_stay = (writes.iter().filter(is_rival))
+                .any(|(_, reach)| memory.may_touch(func, reach, Direction::Write, &place.untyped()));
+            if stores_stay && accesses.iter().all(|&inst| func.opcode(inst) == G_STORE) {
+                continue;
             }
+            if landings.is_empty() && !stores_stay {
+                landings.extend(exits.iter().map(|&(from, to)| func.split_edge(from, to)));
+            }
+            self.has_variables = true;
             func.def(address).into_iter().for_each(|def| move_before_loop(func, flow, id, def, before));
             let (variable, access, ty) =
                 (Variable::new(func, func.ty(value)), func.mem(store).unwrap_or_default(), func.ty(value));
             let at = func.before_terminators(before);
             let first = Builder::new(func, at).load(ty, address, access);
             variable.set(func, at, first);
-            for &landing in &landings {
+            for &landing in landings.iter().filter(|_| !stores_stay) {
                 let at = func.before_terminators(landing);
                 let last = variable.get(func, at);
                 Builder::new(func, at).store(last, address, access);
             }
             for &inst in &accesses {
-                func.set_reg(inst, 1, variable.address());
-                func.set_operand(inst, 2, variable.access().into());
+                if stores_stay && func.opcode(inst) == G_STORE {
+                    variable.set(func, gisel_mir::Position::Before(inst), func.reg(inst, 0));
+                } else {
+                    func.set_reg(inst, 1, variable.address());
+                    func.set_operand(inst, 2, variable.access().into());
+                }
             }
             done.extend(accesses);
         }

@@ -36,12 +36,10 @@ pub fn read(func: &mut Function, view: View, place: &Place, ty: Type) -> Option<
     if ty.is_vector() { func.const_vector(&lanes) } else { Some(lanes[0]) }
 }
 
-/// The length of the constant C string at `address`.
-pub fn string_length(func: &Function, view: View, address: Reg) -> Option<u64> {
+/// The bytes from `address` to the end of its constant variable.
+pub fn bytes_at(func: &Function, view: View, address: Reg) -> Option<impl Iterator<Item = u8> + Clone> {
     let (Anchor::Symbol(symbol), offset) = func.address_of(address)? else { return None };
     let variable = view.constant(symbol).filter(|variable| variable.references.is_empty())?;
-    let start = u64::try_from(offset).ok()?;
-    let text = variable.bytes.get(start as usize..).unwrap_or_default();
-    let length = text.iter().take_while(|&&byte| byte != 0).count() as u64;
-    (start + length < variable.size).then_some(length)
+    let places = u64::try_from(offset).ok()?..variable.size;
+    Some(places.map(|at| variable.bytes.get(at as usize).copied().unwrap_or(0)))
 }

@@ -104,9 +104,9 @@ fn effect_on(func: &Function, memory: &mut Memory, inst: Inst, place: &Place) ->
         _ if is_call(func, inst) && !is_local && !is_pure_call(func, inst) => return Outcome::Needed,
         _ => {}
     }
-    // The type of a read says nothing about earlier writes to memory that is reused for another type.
-    let (read, untyped) = (memory.reach(func, inst, Direction::Read), Place { tag: Default::default(), ..*place });
-    if memory.may_touch(func, &read, Direction::Read, &untyped) || matches!(read, Reach::Anything) && !is_local {
+    let read = memory.reach(func, inst, Direction::Read);
+    if memory.may_touch(func, &read, Direction::Read, &place.untyped()) || matches!(read, Reach::Anything) && !is_local
+    {
         return Outcome::Needed;
     }
     match memory.reach(func, inst, Direction::Write) {

@@ -42,6 +42,11 @@ pub struct Place {
 }
 
 impl Place {
+    /// For a question about a write. A store may give memory a new type, so only a read is sure to meet its own.
+    pub fn untyped(&self) -> Place {
+        Place { tag: NodeId::NULL, ..*self }
+    }
+
     /// How far `inner` lies past the start, if it lies wholly inside.
     pub fn offset_of(&self, inner: &Place) -> Option<u64> {
         let distance = inner.offset.wrapping_sub(self.offset) as u64;

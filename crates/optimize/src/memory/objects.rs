@@ -62,11 +62,11 @@ impl Objects {
         self.parameters.clear();
         let insts = cfg.reverse_postorder().iter().flat_map(|&block| func.insts(block));
         insts.clone().for_each(|inst| self.note_source(func, module, inst));
-        if !(0..MOST_SWEEPS).any(|_| !self.sweep(func, module)) {
+        if !(0..MOST_SWEEPS).any(|round| !self.sweep(func, module, round == 0)) {
             for &inst in self.derivations.iter().filter(|&&inst| func.opcode(inst) == G_PHI) {
                 self.known[func.reg(inst, 0).index()] = Some(Object::Unknown);
             }
-            self.sweep(func, module);
+            self.sweep(func, module, false);
         }
         insts.for_each(|inst| self.note_escapes(func, module, inst));
     }
@@ -106,8 +106,8 @@ impl Objects {
         self.parameters.sort_unstable_by_key(|parameter| parameter.0);
     }
 
-    /// Gives whether a phi changed, which its earlier users have not seen.
-    fn sweep(&mut self, func: &Function, module: &Module) -> bool {
+    /// Gives whether a phi has yet to see its later inputs, or changed after its earlier users saw it.
+    fn sweep(&mut self, func: &Function, module: &Module, is_first: bool) -> bool {
         let mut has_changed = false;
         for &inst in &self.derivations {
             let (result, is_phi) = (func.reg(inst, 0), func.opcode(inst) == G_PHI);
@@ -116,7 +116,7 @@ impl Objects {
             let old = self.known[result.index()];
             let new =
                 old.into_iter().chain(objects).reduce(|all, object| if all == object { all } else { Object::Unknown });
-            has_changed |= is_phi && new != old;
+            has_changed |= is_phi && (is_first || new != old);
             self.known[result.index()] = new;
         }
         has_changed

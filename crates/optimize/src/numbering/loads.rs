@@ -123,8 +123,9 @@ impl Walk<'_, '_> {
         }
         let (place, value, tag) = (self.memory.accessed(func, store), func.reg(store, 0), func.tag(store));
         // A store under another type changes which later accesses can see the bytes.
-        let is_there =
-            self.content(func, &place, before).is_some_and(|content| (content.value, content.tag) == (value, tag));
+        let is_there = self
+            .content(func, &place.untyped(), before)
+            .is_some_and(|content| (content.value, content.tag) == (value, tag));
         self.remember(&place, Content { value, version: after, tag, is_stored: true });
         if is_there {
             func.erase(store);

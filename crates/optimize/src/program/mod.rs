@@ -88,7 +88,7 @@ impl<'a> Program<'a> {
                 let usage = &mut usage[target.index()];
                 usage.calls += u32::from(kind.is_call());
                 usage.last_caller = Some(symbol);
-                usage.is_exposed |= kind == Use::Other || is_alias;
+                usage.is_exposed |= kind == Use::Other || is_alias || kind == Use::Load && module[target].is_function();
                 usage.is_demanded |= kind == Use::DemandedCall;
             }
         }

@@ -247,6 +247,20 @@ impl Body<'_> {
         self.line(format!("{end}:"));
     }
 
+    /// Writes through a pointer that the last trip left, and that is undefined in the first.
+    fn take_previous(&mut self, index: &str) {
+        let (holder, first, next) = (self.out.name(), self.object(), self.object());
+        _ = writeln!(self.out.slots, "%{holder} = alloca ptr");
+        let is_first = self.value(format!("icmp eq i32 {index}, 0"));
+        let previous = self.value(format!("load ptr, ptr %{holder}"));
+        let chosen = self.value(format!("select i1 {is_first}, ptr {first}, ptr {previous}"));
+        self.line(format!("store i8 1, ptr {next}\nstore i8 2, ptr {chosen}"));
+        let (seen, variable) = (self.value(format!("load i8, ptr {next}")), self.variable());
+        let seen = self.value(format!("zext i8 {seen} to i32"));
+        let left = self.value(format!("getelementptr i8, ptr {next}, i32 {index}"));
+        self.line(format!("store i32 {seen}, ptr {variable}\nstore ptr {left}, ptr %{holder}"));
+    }
+
     /// A `for` loop of at most seven trips, perhaps with a `break` or a `continue`.
     fn repeat(&mut self) {
         let (limit, [counter, test, body, rest, step, end]) = (self.expression(), [(); 6].map(|()| self.out.name()));
@@ -256,6 +270,9 @@ impl Body<'_> {
         let index = self.value(format!("load i32, ptr %{counter}"));
         let goes_on = self.value(format!("icmp slt i32 {index}, {limit}"));
         self.line(format!("br i1 {goes_on}, label %{body}, label %{end}\n{body}:"));
+        if self.rng.u32(..3) == 0 {
+            self.take_previous(&index);
+        }
         self.counters.push(format!("%{counter}"));
         self.statements(3);
         if self.rng.u32(..3) == 0 {

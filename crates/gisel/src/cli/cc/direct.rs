@@ -15,10 +15,11 @@ use super::optimizer::{self, SKIP_LLVM_PASSES};
 const SOURCES: [&str; 6] = ["c", "cc", "cpp", "cxx", "c++", "C"];
 /// The starts of flags that ask for other jobs, for files named after the output, or for a record of the command.
 #[rustfmt::skip]
-const UNUSUAL: [&str; 27] = [
+const UNUSUAL: [&str; 30] = [
     "@", "-###", "--analyze", "--config", "--coverage", "--offload", "--output", "--save", "--serialize", "--verbose",
     "-coverage", "-emit-", "-fmodule", "-fno-integrated", "-fprofile-", "-frecord", "-fsave-", "-fstack-usage",
     "-ftest-coverage", "-ftime-trace", "-grecord", "-gsplit-dwarf", "-MJ", "-no-integrated", "-save-", "-Wp,-M", "-X",
+    "-dump", "-print-", "--print-",
 ];
 
 /// The front end's job as clang would have run it by itself, and what became of it.

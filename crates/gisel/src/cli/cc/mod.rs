@@ -9,6 +9,7 @@ pub mod requests;
 mod runner;
 
 use std::ffi::{OsStr, OsString};
+use std::io::IsTerminal;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -36,6 +37,10 @@ const CLANG_VERSIONS: std::ops::RangeInclusive<u32> = 15..=22;
 const VERSION: &str = concat!("Back end: gisel ", env!("CARGO_PKG_VERSION"), "\n");
 /// These make clang list its jobs, and turn off link-time optimisation, which would leave code generation to LLVM.
 const ADDED_FLAGS: [&str; 2] = ["-###", "-fno-lto"];
+/// Optimisations that clang refuses without link-time optimisation.
+const NEED_LTO: [&str; 2] = ["-fwhole-program-vtables", "-fvirtual-function-elimination"];
+/// clang's messages come through a pipe, so it cannot see the terminal.
+const COLOUR: &str = "-fcolor-diagnostics";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
@@ -48,14 +53,18 @@ pub fn run(language: Language, arguments: &[OsString]) -> Outcome {
         return files::print(HELP).map(|()| ExitCode::SUCCESS);
     }
     let asks_optimizer = arguments.iter().any(|word| word == optimizer::FLAG);
-    let arguments = &arguments.iter().filter(|word| *word != optimizer::FLAG).cloned().collect::<Vec<_>>()[..];
+    let is_for_clang = |word: &&OsString| *word != optimizer::FLAG && !NEED_LTO.iter().any(|flag| word == flag);
+    let arguments = &arguments.iter().filter(is_for_clang).cloned().collect::<Vec<_>>()[..];
     let jobserver = Jobserver::from_environment();
     let folder = tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
     let program = find_clang()?;
     let cannot_run = |error| format!("cannot run {}: {error}", program.display());
+    let has_colour = std::io::stderr().is_terminal()
+        && std::env::var_os("TERM").is_some_and(|name| name != "dumb")
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let clang = || {
         let mut command = Command::new(&program);
-        command.args((language == Language::Cpp).then_some("--driver-mode=g++"));
+        command.args((language == Language::Cpp).then_some("--driver-mode=g++")).args(has_colour.then_some(COLOUR));
         command
     };
     let (flags, operands) =
@@ -107,7 +116,7 @@ pub fn run(language: Language, arguments: &[OsString]) -> Outcome {
             files::write(database, entries.as_bytes())?;
         }
     }
-    listing.jobs.iter_mut().for_each(|job| job.forget_flags(&ADDED_FLAGS));
+    listing.jobs.iter_mut().for_each(|job| job.forget_flags(&[ADDED_FLAGS[0], ADDED_FLAGS[1], COLOUR]));
     Ok(if runner.run_all(listing.jobs) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

@@ -9,7 +9,7 @@ pub const FLAG: &str = "--optimize-ir";
 pub const SKIP_LLVM_PASSES: &str = "-disable-llvm-passes";
 
 /// The starts of the flags, of the driver or of its compiler, that ask for work of LLVM's passes.
-const NEED_LLVM: [&str; 14] = [
+const NEED_LLVM: [&str; 13] = [
     "-coverage-data-file",
     "-coverage-notes-file",
     "-fembed-bitcode",
@@ -22,7 +22,6 @@ const NEED_LLVM: [&str; 14] = [
     "-fpseudo-probe-for-profiling",
     "-fsanitize",
     "-ftest-coverage",
-    "-fwhole-program-vtables",
     "-load",
 ];
 
