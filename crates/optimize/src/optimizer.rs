@@ -2,7 +2,7 @@
 
 use gisel_mir::Function;
 use gisel_mir::analysis::ControlFlow;
-use gisel_mir::op::{G_EXPECT, G_IS_CONSTANT, G_OBJECT_SIZE};
+use gisel_mir::op::{G_EXPECT, G_INLINE_ASM, G_IS_CONSTANT, G_OBJECT_SIZE};
 
 use crate::calls::summary::Summary;
 use crate::copy::{Images, compact};
@@ -19,6 +19,8 @@ use crate::{Locals, calls, close, inline, loops, questions};
 
 /// Each step can give the others more to do. They stop when none has, or after this many rounds.
 const MOST_ROUNDS: usize = 4;
+/// They also stop when a round changes the size by less than one part in this many. The next would gain next to nothing.
+const LEAST_GAIN: usize = 10;
 /// Inlining can make an indirect call direct, or an argument constant.
 const MOST_INLINING_ROUNDS: usize = 3;
 
@@ -34,6 +36,15 @@ impl Surroundings<'_> {
         let attributes = self.program.view(func.symbol).attributes(func);
         attributes.optimize_none || attributes.naked
     }
+}
+
+fn live_count(func: &Function) -> usize {
+    insts_with(func, |_| true).count()
+}
+
+/// Whether it may fail to build if a constant is missed.
+fn needs_constants(func: &Function) -> bool {
+    insts_with(func, |opcode| matches!(opcode, G_IS_CONSTANT | G_OBJECT_SIZE | G_INLINE_ASM)).next().is_some()
 }
 
 /// Keeps its memory between functions.
@@ -109,6 +120,7 @@ impl Optimizer {
     /// Needs the graph of blocks to be up to date, and leaves it so.
     fn improve(&mut self, func: &mut Function, around: &mut Surroundings, rounds: usize) {
         let view = around.program.view(func.symbol);
+        let mut size = live_count(func);
         for round in 1..=rounds {
             let ControlFlow { cfg, dominators, .. } = &mut self.flow;
             dominators.compute(cfg);
@@ -128,6 +140,10 @@ impl Optimizer {
                 break;
             }
             self.fold(func, around);
+            let before = std::mem::replace(&mut size, live_count(func));
+            if before.abs_diff(size) * LEAST_GAIN < before && !needs_constants(func) {
+                break;
+            }
         }
     }
 
@@ -233,7 +249,7 @@ impl Optimizer {
             calls::tail::mark(func, &self.aliases.analyse(func, &self.flow.cfg, view));
         }
         // The back end's tables are as long as the highest numbers.
-        if func.is_open && 2 * func.inst_count() > 3 * insts_with(func, |_| true).count() {
+        if func.is_open && 2 * func.inst_count() > 3 * live_count(func) {
             self.compact(func);
         }
         close::run(func);
