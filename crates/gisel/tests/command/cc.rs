@@ -135,3 +135,12 @@ fn an_ordinary_compile_starts_clang_once() {
     let said = folder.succeeds(&format!("GISEL_CLANG=./counting gisel cc {flags}; cmp 'a $b.d' wanted.d; cat starts"));
     assert!(said.lines().count() == 1 && !said.contains("-###"), "{said}");
 }
+
+#[test]
+fn a_terminal_gets_clangs_colours() {
+    let folder = Folder::with(&[("unused.c", "void f(void) { int x; }"), ("nop.s", "nop\n")]);
+    let said = |command: &str| folder.succeeds(&format!("TERM=xterm NO_COLOR= script -qec '{command}' /dev/null"));
+    assert_has(&said("gisel cc -Wall -c unused.c"), "\x1b[");
+    assert!(!said("gisel cc -Wall -fno-color-diagnostics -c unused.c").contains('\x1b'));
+    assert_eq!(said("gisel cc -Werror -c nop.s"), "");
+}

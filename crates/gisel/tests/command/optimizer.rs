@@ -232,3 +232,16 @@ fn a_call_reads_what_it_passes_by_value() {
     );
     assert_has(&text, "$77");
 }
+
+#[test]
+fn earlier_tests_of_the_same_floats_decide_a_branch() {
+    let source = "void impossible(void), unordered(void), other(void);
+        void f(float x, float y) {
+            if (x < y) other();
+            if (x < y && y < x) impossible();
+            if (!(x < y) && !(x >= y)) unordered();
+            if (!(x < y) && !(x >= y) && !__builtin_isunordered(y, x)) impossible();
+        }";
+    let text = Folder::with(&[("floats.c", source)]).succeeds("gisel cc -O1 -S floats.c -o -");
+    assert!(text.contains("unordered") && !text.contains("impossible"), "{text}");
+}

@@ -5,13 +5,22 @@
 
 use gisel_mir::analysis::Cfg;
 use gisel_mir::op::*;
-use gisel_mir::{Block, Builder, Flags, Function, Inst, Position};
+use gisel_mir::{Block, Builder, Flags, FloatPredicate, Function, Inst, Operand, Position, Reg};
 
 use super::duplicate::MOST_PREDECESSORS;
-use crate::edit::{branch_of, is_ordinary};
+use crate::edit::{branch_of, is_ordinary, jump_instead};
+
+/// How many branches before a test of floats are asked.
+const MOST_BRANCHES: usize = 4;
 
 /// Gives whether anything changed.
 pub fn join_tests(func: &mut Function, cfg: &Cfg) -> bool {
+    let blocks = cfg.reverse_postorder().iter();
+    let decided: Vec<_> = blocks.filter_map(|&block| Some((block, float_target(func, cfg, block)?))).collect();
+    if !decided.is_empty() {
+        decided.into_iter().for_each(|(block, target)| jump_instead(func, block, target));
+        return true;
+    }
     let mut has_changed = false;
     for &second in cfg.reverse_postorder() {
         if let &[first] = cfg.predecessors(second)
@@ -21,6 +30,31 @@ pub fn join_tests(func: &mut Function, cfg: &Cfg) -> bool {
         }
     }
     has_changed
+}
+
+/// A branch on two floats, in a fixed order: the set of relations for which it goes the first way, and its two ways.
+fn float_branch(func: &Function, block: Block) -> Option<([Reg; 2], u8, [Block; 2])> {
+    let (condition, if_true, if_false) = branch_of(func, block).filter(|branch| branch.1 != branch.2)?;
+    let compare = func.def_with(condition, G_FCMP).filter(|&compare| !func.is_strict(compare))?;
+    let &[Operand::FloatPredicate(predicate), Operand::Reg(x, _), Operand::Reg(y, _)] = func.inputs(compare) else {
+        return None;
+    };
+    let (operands, predicate) = if x <= y { ([x, y], predicate) } else { ([y, x], predicate.swapped()) };
+    Some((operands, predicate as u8, [if_true, if_false]))
+}
+
+/// Where `block` must go, after the branches on the same floats that lead to it.
+fn float_target(func: &Function, cfg: &Cfg, block: Block) -> Option<Block> {
+    let (operands, wanted, [if_true, if_false]) = float_branch(func, block)?;
+    let (mut possible, mut to) = (FloatPredicate::True as u8, block);
+    for _ in 0..MOST_BRANCHES {
+        let &[from] = cfg.predecessors(to) else { break };
+        if let Some((_, relations, [first, _])) = float_branch(func, from).filter(|branch| branch.0 == operands) {
+            possible &= if first == to { relations } else { !relations };
+        }
+        to = from;
+    }
+    (possible & wanted == 0).then_some(if_false).or((possible & !wanted == 0).then_some(if_true))
 }
 
 /// The compare that decides the branch of `block`, if nothing says how often.

@@ -40,7 +40,7 @@ const ADDED_FLAGS: [&str; 2] = ["-###", "-fno-lto"];
 /// Optimisations that clang refuses without link-time optimisation.
 const NEED_LTO: [&str; 2] = ["-fwhole-program-vtables", "-fvirtual-function-elimination"];
 /// clang's messages come through a pipe, so it cannot see the terminal.
-const COLOUR: &str = "-fcolor-diagnostics";
+const COLOUR: [&str; 3] = ["--start-no-unused-arguments", "-fcolor-diagnostics", "--end-no-unused-arguments"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Language {
@@ -64,7 +64,11 @@ pub fn run(language: Language, arguments: &[OsString]) -> Outcome {
         && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let clang = || {
         let mut command = Command::new(&program);
-        command.args((language == Language::Cpp).then_some("--driver-mode=g++")).args(has_colour.then_some(COLOUR));
+        command.args((language == Language::Cpp).then_some("--driver-mode=g++")).args(if has_colour {
+            &COLOUR[..]
+        } else {
+            &[]
+        });
         command
     };
     let (flags, operands) =
@@ -116,7 +120,7 @@ pub fn run(language: Language, arguments: &[OsString]) -> Outcome {
             files::write(database, entries.as_bytes())?;
         }
     }
-    listing.jobs.iter_mut().for_each(|job| job.forget_flags(&[ADDED_FLAGS[0], ADDED_FLAGS[1], COLOUR]));
+    listing.jobs.iter_mut().for_each(|job| job.forget_flags(&[&ADDED_FLAGS[..], &COLOUR].concat()));
     Ok(if runner.run_all(listing.jobs) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
