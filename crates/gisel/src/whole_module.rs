@@ -103,8 +103,9 @@ fn start(worker: &mut Worker, job: &Job, input: &Input, body: &Body, original: &
         return data.is_defined().then(|| Compiled { product: Err(error), references: References::default() });
     }
     let is_kept = worker.publish(job);
-    job.program.release(body.symbol, original, &References::of(&worker.func));
-    if !data.is_defined() || is_kept && data.is_droppable && !job.plan.explained.includes(&data.name) {
+    let waits = !data.is_defined() || is_kept && data.is_droppable && !job.plan.explained.includes(&data.name);
+    job.program.release(body.symbol, original, References::of(&worker.func), waits);
+    if waits {
         worker.end_history();
         return None;
     }

@@ -18,39 +18,46 @@ impl Span {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Node {
+    successors: Span,
+    predecessors: Span,
+    rank: u32,
+    /// The last block that was seen to lead here.
+    last_source: u32,
+}
+
 #[derive(Default)]
 pub struct Cfg {
-    successor_spans: Vec<Span>,
+    nodes: Vec<Node>,
     successors: Vec<Block>,
-    predecessor_spans: Vec<Span>,
     predecessors: Vec<Block>,
     order: Vec<Block>,
-    rank: Vec<u32>,
-    last_source: Vec<u32>,
     stack: Vec<(Block, u32)>,
 }
 
 impl Cfg {
     pub fn compute(&mut self, func: &Function) {
-        let count = func.block_count();
-        refill(&mut self.successor_spans, count, Span::default());
-        refill(&mut self.predecessor_spans, count, Span::default());
-        refill(&mut self.rank, count, UNREACHED);
-        refill(&mut self.last_source, count, UNREACHED);
+        let (successors, predecessors) = Default::default();
+        refill(
+            &mut self.nodes,
+            func.block_count(),
+            Node { successors, predecessors, rank: UNREACHED, last_source: UNREACHED },
+        );
         self.successors.clear();
         self.order.clear();
 
         // Later successors are entered first, so that the first one comes first in reverse postorder.
         self.enter(func, func.entry());
         while let Some((block, cursor)) = self.stack.last_mut() {
-            if *cursor == self.successor_spans[block.index()].start {
+            if *cursor == self.nodes[block.index()].successors.start {
                 self.order.push(*block);
                 self.stack.pop();
                 continue;
             }
             *cursor -= 1;
             let successor = self.successors[*cursor as usize];
-            if self.rank[successor.index()] == UNREACHED {
+            if self.nodes[successor.index()].rank == UNREACHED {
                 self.enter(func, successor);
             }
         }
@@ -58,14 +65,14 @@ impl Cfg {
 
         let mut start = 0;
         for (rank, block) in self.order.iter().enumerate() {
-            self.rank[block.index()] = rank as u32;
-            let span = &mut self.predecessor_spans[block.index()];
+            self.nodes[block.index()].rank = rank as u32;
+            let span = &mut self.nodes[block.index()].predecessors;
             start += std::mem::replace(span, Span { start, end: start }).end;
         }
         refill(&mut self.predecessors, start as usize, Block(0));
         for &block in &self.order {
-            for successor in &self.successors[self.successor_spans[block.index()].range()] {
-                let span = &mut self.predecessor_spans[successor.index()];
+            for successor in &self.successors[self.nodes[block.index()].successors.range()] {
+                let span = &mut self.nodes[successor.index()].predecessors;
                 self.predecessors[span.end as usize] = block;
                 span.end += 1;
             }
@@ -74,29 +81,29 @@ impl Cfg {
 
     #[inline(always)]
     fn enter(&mut self, func: &Function, block: Block) {
-        self.rank[block.index()] = 0;
+        self.nodes[block.index()].rank = 0;
         let start = self.successors.len() as u32;
         let mut cursor = func.first_terminator(block);
         while let Some(terminator) = cursor {
             for operand in func.operands(terminator) {
                 if let Operand::Block(successor, _) = *operand
-                    && std::mem::replace(&mut self.last_source[successor.index()], block.0) != block.0
+                    && std::mem::replace(&mut self.nodes[successor.index()].last_source, block.0) != block.0
                 {
                     self.successors.push(successor);
-                    self.predecessor_spans[successor.index()].end += 1;
+                    self.nodes[successor.index()].predecessors.end += 1;
                 }
             }
             cursor = func.next(terminator);
         }
         let end = self.successors.len() as u32;
-        self.successor_spans[block.index()] = Span { start, end };
+        self.nodes[block.index()].successors = Span { start, end };
         self.stack.push((block, end));
     }
 
     /// The function's block count when this was computed.
     #[inline]
     pub fn block_count(&self) -> usize {
-        self.rank.len()
+        self.nodes.len()
     }
 
     /// Distinct, in the order of the terminators' operands.
@@ -108,13 +115,13 @@ impl Cfg {
     /// Distinct and reachable, in reverse postorder.
     #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {
-        &self.predecessors[self.predecessor_spans[block.index()].range()]
+        &self.predecessors[self.nodes[block.index()].predecessors.range()]
     }
 
     /// Edges are numbered densely. These are the numbers of those to [`Self::successors`].
     #[inline]
     pub fn edge_range(&self, block: Block) -> std::ops::Range<usize> {
-        self.successor_spans[block.index()].range()
+        self.nodes[block.index()].successors.range()
     }
 
     #[inline]
@@ -130,7 +137,7 @@ impl Cfg {
     /// The position in reverse postorder.
     #[inline]
     pub fn rank(&self, block: Block) -> u32 {
-        self.rank[block.index()]
+        self.nodes[block.index()].rank
     }
 
     #[inline]

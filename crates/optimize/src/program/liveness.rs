@@ -61,6 +61,11 @@ impl<'a> Liveness<'a> {
         }
     }
 
+    /// Those that share a comdat, of which no member has been given yet.
+    pub(super) fn grouped(&self) -> impl Iterator<Item = Symbol> {
+        self.groups.iter().filter(|group| group.len() > 1).flatten().copied()
+    }
+
     /// The live symbols that something other than code refers to.
     pub(super) fn named_in_data(&self) -> impl Iterator<Item = Symbol> {
         let live = self.module.symbols().filter(|(symbol, _)| self.is_live[symbol.index()]);

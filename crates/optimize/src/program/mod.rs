@@ -7,7 +7,7 @@ mod liveness;
 mod order;
 mod references;
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use gisel_mir::module::{FunctionAttributes, Linkage, SymbolKind, Variable};
@@ -54,6 +54,12 @@ struct Usage {
     is_demanded: bool,
     /// Its place in the order.
     rank: Option<u32>,
+    /// How often code refers to it that is compiled, or still may be; and one more until it is optimised itself.
+    mentions: AtomicU32,
+    /// What it refers to, while it waits to be compiled only if it is needed.
+    waits_with: OnceLock<References>,
+    /// The object may need it for another member of its comdat.
+    is_grouped: bool,
 }
 
 pub struct Program<'a> {
@@ -78,15 +84,18 @@ impl<'a> Program<'a> {
     pub fn new(module: &'a Module, bodies: &[Option<References>], wanted: &[Symbol]) -> Self {
         let mut usage: Vec<Usage> = module.symbols.iter().map(|_| Usage::default()).collect();
         let (mut liveness, mut functions) = (Liveness::new(module), Vec::new());
+        liveness.grouped().for_each(|symbol| usage[symbol.index()].is_grouped = true);
         wanted.iter().for_each(|&symbol| liveness.need(symbol));
         while let Some(symbol) = liveness.next() {
             let Some(references) = &bodies[symbol.index()] else { continue };
             functions.push(symbol);
+            *usage[symbol.index()].mentions.get_mut() += 1;
             for &(target, kind) in &references.list {
                 liveness.need(target);
                 let is_alias = resolve(module, target) != target;
                 let usage = &mut usage[target.index()];
                 usage.calls += u32::from(kind.is_call());
+                *usage.mentions.get_mut() += 1;
                 usage.last_caller = Some(symbol);
                 usage.is_exposed |= kind == Use::Other || is_alias || kind == Use::Load && module[target].is_function();
                 usage.is_demanded |= kind == Use::DemandedCall;
@@ -122,15 +131,23 @@ impl<'a> Program<'a> {
         Some(read(&body.func))
     }
 
-    /// Frees the bodies that only `caller` called, and no longer does.
-    pub fn release(&self, caller: Symbol, before: &References, after: &References) {
-        let view = self.view(caller);
-        let mut left: Vec<Symbol> = after.symbols().collect();
-        left.sort_unstable();
-        for symbol in
-            before.symbols().filter(|&symbol| view.is_called_once(symbol) && left.binary_search(&symbol).is_err())
-        {
-            view.callee(symbol).into_iter().for_each(|callee| *callee.body() = Err(Obstacle::Undefined));
+    /// Notes that optimising `function` has changed what it refers to, and frees the bodies that nothing can inline or
+    /// call any more. If it `waits`, it is compiled only if a reference to it is left.
+    pub fn release(&self, function: Symbol, before: &References, after: References, waits: bool) {
+        after.symbols().for_each(|symbol| _ = self.usage[symbol.index()].mentions.fetch_add(1, Ordering::AcqRel));
+        if waits {
+            _ = self.usage[function.index()].waits_with.set(after);
+        }
+        let mut lost: Vec<Symbol> = before.symbols().chain([function]).collect();
+        while let Some(symbol) = lost.pop() {
+            let usage = &self.usage[symbol.index()];
+            if usage.mentions.fetch_sub(1, Ordering::AcqRel) == 1
+                && !(usage.is_exposed || usage.is_grouped)
+                && let Some(callee) = self.slot(symbol).and_then(OnceLock::get)
+            {
+                *callee.body() = Err(Obstacle::Undefined);
+                lost.extend(usage.waits_with.get().into_iter().flat_map(References::symbols));
+            }
         }
     }
 
