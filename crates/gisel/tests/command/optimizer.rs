@@ -245,3 +245,9 @@ fn earlier_tests_of_the_same_floats_decide_a_branch() {
     let text = Folder::with(&[("floats.c", source)]).succeeds("gisel cc -O1 -S floats.c -o -");
     assert!(text.contains("unordered") && !text.contains("impossible"), "{text}");
 }
+
+/// LLVM's optimiser gets this wrong, so it cannot be among the programs that go through both.
+#[test]
+fn a_store_may_give_memory_a_new_type() {
+    Folder::with(&[("main.c", include_str!("retyped.c"))]).succeeds("gisel cc -O1 main.c -o program; ./program");
+}
