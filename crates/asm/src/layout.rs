@@ -4,6 +4,7 @@ use gisel_emit::assembled::{self, Assembled, AssembledPiece, Definition, Referre
 use gisel_emit::elf_constants::SHT_NOBITS;
 use gisel_emit::{Assembler, Code, CodeLabel};
 use gisel_mir::Function;
+use gisel_mir::sort::sort_by_key;
 
 use super::data::fits;
 use super::expression::{Node, Sum};
@@ -54,7 +55,7 @@ impl Program {
     /// `function` is the finished code that holds the statements, if any does.
     pub fn finish(mut self, function: Option<(&Assembler, &mut Code)>) -> Outcome<Assembled> {
         let mut order: Vec<usize> = (usize::from(function.is_some())..self.streams.len()).collect();
-        order.sort_by_key(|&stream| self.streams[stream].subsection);
+        sort_by_key(&mut order, |&stream| self.streams[stream].subsection);
         let (mut result, mut sites) = (Assembled::default(), vec![Site::Function; self.streams.len()]);
         let mut offsets = vec![0; self.names.len()];
         let mut own_bytes = function.map(|(out, code)| {

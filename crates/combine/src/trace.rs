@@ -1,5 +1,6 @@
 //! What the combiner records for `gisel explain` and for rule coverage.
 
+use gisel_mir::sort::sort;
 use gisel_mir::text::print_inst;
 use gisel_mir::{Function, Inst, Reg};
 
@@ -63,7 +64,7 @@ impl Trace {
     pub fn end(&mut self, func: &Function, first_new: usize) {
         let Some(mut firing) = self.open.take() else { return };
         firing.before.retain(|noted| noted.0.index() < first_new);
-        firing.before.sort();
+        sort(&mut firing.before);
         let all = (first_new..func.inst_count()).map(Inst::new).chain(firing.before.iter().map(|noted| noted.0));
         firing.after = all.filter(|&inst| !func.is_erased(inst)).map(|inst| (inst, print_inst(func, inst))).collect();
         self.events.push(Event::Fired(firing));

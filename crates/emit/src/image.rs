@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use gisel_mir::module::{Linkage, SymbolKind};
+use gisel_mir::sort::sort_by_key;
 use gisel_mir::{Symbol, Unsupported};
 use object::elf::*;
 use rustc_hash::FxHashMap;
@@ -165,7 +166,7 @@ impl<'a> Image<'a> {
         mut lookup: impl FnMut(&[u8]) -> Option<u64>,
     ) -> Result<(), LinkError> {
         let mut imports: Vec<_> = self.imports.iter().map(|(&import, &number)| (number, import)).collect();
-        imports.sort_unstable_by_key(|import| import.0);
+        sort_by_key(&mut imports, |import| import.0);
         let mut addresses = Vec::with_capacity(imports.len());
         for (number, import) in imports {
             let address = self.resolve(import, base, &mut lookup)?;
@@ -312,7 +313,7 @@ impl<'a> Image<'a> {
             str::from_utf8(suffix).ok()?.parse::<u32>().ok()
         };
         let mut arrays: Vec<_> = self.ranges_of(|section| section.kind == kind).collect();
-        arrays.sort_by_key(|(section, _)| priority(section).unwrap_or(u32::MAX));
+        sort_by_key(&mut arrays, |(section, _)| priority(section).unwrap_or(u32::MAX));
         arrays
             .into_iter()
             .flat_map(|(_, range)| (0..range.len() / POINTER).map(move |nth| range.start + nth * POINTER))

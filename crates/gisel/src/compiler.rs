@@ -4,15 +4,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gisel_codegen::{Relocation, inline_asm};
 use gisel_emit::{Code, Object, SectionOptions};
-use gisel_mir::text::{self, MirFile, MirFunction, Types};
-use gisel_mir::{Function, Isa, Module};
-use gisel_optimize::Liveness;
+use gisel_mir::sort::sort_by_key;
+use gisel_mir::text::{MirFile, MirFunction, Types};
+use gisel_mir::{Function, Module};
 use gisel_reader::Input;
 
 use crate::pipeline::{Job, KnownSubtargets, Pass, Plan, Report, Worker, relocation};
 use crate::requests::Judge;
 use crate::targets::{Backend, Triple};
-use crate::{Error, ErrorKind, Options, RelocationModel, Warning, local_aliases, threads, whole_module};
+use crate::{Error, ErrorKind, Options, RelocationModel, Warning, local_aliases, threads};
 
 /// Another thread pays for itself only with this many IR instructions to compile.
 const INSTRUCTIONS_PER_THREAD: usize = 2000;
@@ -129,7 +129,10 @@ impl Compiler {
         self.compile_bodies(&mut input, triple, Output::Nothing).map(drop)
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn compile_mir(&mut self, mir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
+        use gisel_mir::{Isa, text};
+
         self.report.warnings.clear();
         let mir = str::from_utf8(mir).map_err(Error::input)?;
         let module = match text::embedded_ir(mir) {
@@ -182,7 +185,8 @@ impl Compiler {
         }
         let (products, is_live) = self.compile_functions(&Source::Ir(input), triple, output)?;
         if let Some(is_live) = is_live {
-            Liveness::drop_dead(&mut input.module, &is_live);
+            #[cfg(feature = "optimizer")]
+            gisel_optimize::Liveness::drop_dead(&mut input.module, &is_live);
             self.report.warnings.retain(|(symbol, _)| symbol.is_none_or(|symbol| is_live[symbol.index()]));
         }
         Ok(products)
@@ -196,7 +200,7 @@ impl Compiler {
         output: Output,
     ) -> Result<(Vec<Product>, Option<Vec<bool>>), Error> {
         let (module, mut judge) = (source.module(), Judge::default());
-        let mut job = Job::new(module, triple, &self.options, &self.plan, output, &mut self.subtargets, &mut judge)?;
+        let job = Job::new(module, triple, &self.options, &self.plan, output, &mut self.subtargets, &mut judge)?;
         if self.plan.runs(Pass::Emit) {
             self.report.warnings.extend(judge.warnings.into_iter().map(|warning| (None, warning)));
         }
@@ -205,8 +209,9 @@ impl Compiler {
         self.workers.resize_with(self.workers.len().max(threads), Worker::default);
         let workers = &mut self.workers[..threads];
         let outcome = match source {
+            #[cfg(feature = "optimizer")]
             Source::Ir(input) if self.plan.runs(Pass::Inline) => {
-                whole_module::compile(workers, &mut job, input).map(|(products, is_live)| (products, Some(is_live)))
+                crate::whole_module::compile(workers, job, input).map(|(products, is_live)| (products, Some(is_live)))
             }
             _ => compile_apart(workers, &job, source, &sizes).map(|products| (products, None)),
         };
@@ -261,7 +266,7 @@ impl Compiler {
 fn compile_apart(workers: &mut [Worker], job: &Job, source: &Source, sizes: &[usize]) -> Result<Vec<Product>, Error> {
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     if workers.len() > 1 {
-        order.sort_by_key(|&index| std::cmp::Reverse(sizes[index].checked_ilog2()));
+        sort_by_key(&mut order, |&index| std::cmp::Reverse(sizes[index].checked_ilog2()));
     }
     // The error reported is that of the first function to fail, whichever thread gets there first.
     let first_failure = AtomicUsize::new(usize::MAX);
@@ -269,7 +274,7 @@ fn compile_apart(workers: &mut [Worker], job: &Job, source: &Source, sizes: &[us
         let product = (index < first_failure.load(Ordering::Relaxed)).then(|| source.compile(index, job, worker))?;
         Some(product.inspect_err(|_| _ = first_failure.fetch_min(index, Ordering::Relaxed)))
     });
-    done.sort_by_cached_key(|entry| entry.0);
+    sort_by_key(&mut done, |entry| entry.0);
     done.into_iter().filter_map(|entry| entry.1).collect()
 }
 

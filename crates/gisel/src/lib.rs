@@ -29,6 +29,7 @@ mod pipeline;
 mod requests;
 mod targets;
 mod threads;
+#[cfg(feature = "optimizer")]
 mod whole_module;
 
 pub use compiler::Compiler;

@@ -76,6 +76,7 @@ impl Options {
 
     /// Runs gisel's optimiser first, for IR that no other has seen. It inlines calls, and leaves out the internal and
     /// link-once definitions that nothing needs.
+    #[cfg(feature = "optimizer")]
     pub fn optimize_ir(self, optimize_ir: bool) -> Options {
         Options { optimize_ir, ..self }
     }

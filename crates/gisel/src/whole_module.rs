@@ -5,6 +5,7 @@
 //! 3. One that is kept for inlining, and that the object can do without, is compiled only if a reference to it is left.
 
 use gisel_mir::Symbol;
+use gisel_mir::sort::sort_by_key;
 use gisel_optimize::{Callee, Liveness, Program, References};
 use gisel_reader::{Body, Input};
 
@@ -24,19 +25,19 @@ struct Compiled {
 /// Gives the products in the order of the input, and by symbol whether the object needs it.
 pub fn compile<'a>(
     workers: &mut [Worker],
-    job: &mut Job<'a>,
+    mut job: Job<'a>,
     input: &'a Input,
 ) -> Result<(Vec<Product>, Vec<bool>), Error> {
     let module = &input.module;
     let mut bodies = vec![None; module.symbols.len()];
     input.bodies.iter().for_each(|body| bodies[body.symbol.index()] = Some(body));
-    let references = scan(workers, job, input)?;
+    let references = scan(workers, &job, input)?;
     let is_explained = |symbol: Symbol| job.plan.explained.includes(&module[symbol].name);
     let explained: Vec<Symbol> =
         input.bodies.iter().map(|body| body.symbol).filter(|&symbol| is_explained(symbol)).collect();
     job.program = Program::new(module, &references, &explained);
 
-    let job = &*job;
+    let job = &job;
     let order: Vec<usize> = job.program.order().iter().map(|symbol| symbol.index()).collect();
     let mut compiled: Vec<Option<Compiled>> = bodies.iter().map(|_| None).collect();
     let start =
@@ -75,7 +76,7 @@ pub fn compile<'a>(
 fn scan(workers: &mut [Worker], job: &Job, input: &Input) -> Result<Vec<Option<References>>, Error> {
     let all: Vec<usize> = (0..input.bodies.len()).collect();
     let mut scanned = threads::share(workers, &all, |worker, index| worker.scan(job, input, &input.bodies[index]));
-    scanned.sort_unstable_by_key(|entry| entry.0);
+    sort_by_key(&mut scanned, |entry| entry.0);
     let mut references: Vec<_> = input.module.symbols.iter().map(|_| None).collect();
     for (body, (_, result)) in input.bodies.iter().zip(scanned) {
         references[body.symbol.index()] = Some(match result {

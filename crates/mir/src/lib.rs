@@ -11,6 +11,7 @@ mod call;
 mod constant;
 pub mod debug;
 mod function;
+#[cfg(feature = "interpret")]
 pub mod interpret;
 pub mod intrinsic;
 mod isa;
@@ -26,6 +27,7 @@ mod range;
 mod reg;
 pub mod request;
 pub mod semantics;
+pub mod sort;
 pub mod text;
 mod types;
 pub mod verify;

@@ -4,6 +4,7 @@
 //! with it and why. The rows stand beside the code that meets them: the reader has those for IR, each target those for
 //! its features, and `gisel cc` those for clang's flags.
 
+use crate::sort::sort_by_key;
 use std::sync::OnceLock;
 
 use rustc_hash::FxHashMap;
@@ -89,7 +90,7 @@ impl Index {
                 }
             }
         }
-        index.by_start.sort_by_key(|(start, _)| std::cmp::Reverse(start.len()));
+        sort_by_key(&mut index.by_start, |(start, _)| std::cmp::Reverse(start.len()));
         index
     }
 }

@@ -234,7 +234,6 @@ macro_rules! simple_types {
                 }
             }
 
-            #[inline]
             const fn classify(kind: u8, lanes: u32, bits: u32) -> SimpleType {
                 match (kind, lanes, bits) {
                     $(($kind, $lanes, $bits) => Self::$name,)*

@@ -1,6 +1,7 @@
 //! Small questions and edits that many passes share.
 
 use gisel_mir::op::*;
+use gisel_mir::sort::sort;
 use gisel_mir::{
     Align, Anchor, Block, Builder, Function, Inst, MemAccess, Opcode, Operand, Position, Props, Reg, Slot, Traits, Type,
 };
@@ -100,7 +101,7 @@ pub fn is_ordinary(func: &Function, block: Block) -> bool {
 pub fn cut_block(func: &mut Function, from: Inst, kept: Option<Block>) {
     let block = func.block_of(from);
     let mut lost: SmallVec<[Block; 4]> = func.edges(block).map(|edge| edge.0).filter(|&to| Some(to) != kept).collect();
-    lost.sort_unstable();
+    sort(&mut lost);
     lost.dedup();
     lost.into_iter().for_each(|successor| func.remove_predecessor(successor, block));
     func.current_loc = func.loc(from);

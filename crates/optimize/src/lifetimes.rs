@@ -4,6 +4,7 @@
 //! reorder the accesses of two locals in the belief that they lie apart.
 
 use gisel_mir::analysis::{Cfg, refill};
+use gisel_mir::sort::sort_by_key;
 use gisel_mir::{Anchor, Function, LifetimeMarker, Reg, Slot, SlotData, SlotKind};
 
 /// A set of the slots of one group. Slots share only within their group.
@@ -59,7 +60,7 @@ impl SlotSharing {
         }
         self.candidates.clear();
         self.candidates.extend(func.lifetimes.iter().filter(|marker| marker.starts).filter_map(|marker| marker.slot));
-        self.candidates.sort_unstable_by_key(|slot| (std::cmp::Reverse(func.slots[slot.index()].size), *slot));
+        sort_by_key(&mut self.candidates, |slot| (std::cmp::Reverse(func.slots[slot.index()].size), *slot));
         self.candidates.dedup();
         self.candidates.truncate(MOST_SLOTS);
         refill(&mut self.places, func.slots.len(), NO_PLACE);

@@ -50,7 +50,7 @@ fn needs_constants(func: &Function) -> bool {
 /// Keeps its memory between functions.
 #[derive(Default)]
 pub struct Optimizer {
-    pub locals: Locals,
+    locals: Locals,
     flow: ControlFlow,
     tidier: Tidier,
     aliases: Aliases,

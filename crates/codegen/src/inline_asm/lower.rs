@@ -1,6 +1,7 @@
 //! Turns `G_INLINE_ASM` into `INLINE_ASM`: chooses a place for each operand, and moves the values there and back.
 
 use gisel_mir::op::*;
+use gisel_mir::sort::sort_by_key;
 use gisel_mir::{
     Align, Anchor, Bank, Builder, Constraint, Function, InlineAsm, InlineAsmData, Inst, MemAccess, Operand, PhysReg,
     Reg, RegSet, Type, Unsupported, operands,
@@ -397,7 +398,7 @@ impl Lowering<'_, '_, '_> {
                 );
             }
         }
-        inputs.sort_by_key(|&(depth, _)| depth.unwrap_or(u8::MAX));
+        sort_by_key(&mut inputs, |&(depth, _)| depth.unwrap_or(u8::MAX));
         let mut kept = Vec::new();
         for (depth, &(wanted, index)) in inputs.iter().enumerate().rev() {
             if wanted.is_some_and(|wanted| usize::from(wanted) != depth) {
@@ -415,7 +416,7 @@ impl Lowering<'_, '_, '_> {
     fn take_results(self, left_on_stack: usize) -> Result<(), String> {
         let mut outputs: Vec<_> = self.ports.iter().filter(|port| port.entry.role == Role::Output).collect();
         // Nothing may come between the statement and the reading of its flags.
-        outputs.sort_by_key(|port| match port.meaning {
+        sort_by_key(&mut outputs, |port| match port.meaning {
             Some(Meaning::Flag(_)) => 0,
             Some(Meaning::Stack(depth)) => 1 + depth.unwrap_or(7),
             _ => u8::MAX,

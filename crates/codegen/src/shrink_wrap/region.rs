@@ -2,6 +2,7 @@
 
 use gisel_mir::analysis::{Cfg, refill};
 use gisel_mir::op::*;
+use gisel_mir::sort::sort;
 use gisel_mir::{Anchor, Block, Function, Inst, Operand, Position, Props, Reg, RegSet};
 use smallvec::SmallVec;
 
@@ -134,7 +135,7 @@ impl Region {
         self.borders.clear();
         let successors = self.blocks.iter().flat_map(|&block| cfg.successors(block));
         self.borders.extend(successors.filter(|to| self.states[to.index()] == State::Framed));
-        self.borders.sort_unstable();
+        sort(&mut self.borders);
         self.borders.dedup();
         self.borders.iter().map(|&border| self.shared_entries(cfg, border).len().max(1)).sum()
     }

@@ -1,6 +1,7 @@
 //! Conditional branches.
 
 use gisel_mir::op::*;
+use gisel_mir::sort::sort;
 use gisel_mir::{Block, Function, Inst, Reg, Type};
 use smallvec::SmallVec;
 
@@ -39,7 +40,7 @@ pub fn decided_branch(cx: &mut Rewriter, branch: Inst) -> Option<Rewrite> {
 
     let rewrite = cx.commit(branch)?;
     let mut lost: SmallVec<[Block; 2]> = cx.func.edges(block).map(|edge| edge.0).filter(|&to| to != target).collect();
-    lost.sort();
+    sort(&mut lost);
     lost.dedup();
     lost.into_iter().for_each(|successor| cx.func.remove_predecessor(successor, block));
     cx.builder().br(target);

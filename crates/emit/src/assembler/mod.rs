@@ -10,6 +10,7 @@ use std::fmt::Write;
 
 use gisel_mir::debug::{Loc, NodeId, StackVariable};
 use gisel_mir::machine::Step;
+use gisel_mir::sort::sort;
 use gisel_mir::{Align, Anchor, Block, Function, LandingPad, Name, Operand, Symbol, analysis, op};
 use object::elf::RelocationType;
 
@@ -198,7 +199,7 @@ impl Assembler {
         let exceptions = func.personality.map(|_| Box::new(ExceptionTable::new(func, &self.invokes)));
         let mut labelled_blocks: Vec<_> =
             func.blocks().filter_map(|block| Some((func.info(block).label?, CodeLabel::of(block)))).collect();
-        labelled_blocks.sort_unstable();
+        sort(&mut labelled_blocks);
         let mut code = Code {
             symbol: func.symbol,
             align,

@@ -2,6 +2,7 @@
 
 use gimli::constants::*;
 use gisel_mir::Symbol;
+use gisel_mir::sort::sort_by_key;
 
 use super::data::Data;
 use super::{ADDRESS_SIZE, FramePlace};
@@ -27,7 +28,7 @@ pub type Part<'a> = (Origin, &'a [u64]);
 pub fn encode(parts: &[Part]) -> Option<Data> {
     let mut pieces: Vec<_> = parts.iter().filter_map(|&part| encode_part(part)).collect();
     // A part without a fragment comes first, and is the whole.
-    pieces.sort_by_key(|piece| piece.0);
+    sort_by_key(&mut pieces, |piece| piece.0);
     let (mut out, mut covered) = (Data::default(), 0u64);
     for (fragment, piece) in pieces {
         let Some((offset, size)) = fragment else { return Some(piece) };

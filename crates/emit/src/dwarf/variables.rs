@@ -2,6 +2,7 @@
 
 use gimli::constants::*;
 use gisel_mir::debug::{Field, Kind, Metadata, Node, NodeId};
+use gisel_mir::sort::sort_by_key;
 use rustc_hash::FxHashMap;
 
 use super::CodeDebug;
@@ -75,7 +76,7 @@ impl<'a> Unit<'a, '_> {
     pub fn add_shared_parameters(&mut self, parent: EntryId, subprogram: Node<'a>) {
         let mut parameters: Vec<_> =
             retained_variables(subprogram).filter(|node| node.number(Field::Arg) != 0).collect();
-        parameters.sort_by_key(|&node| rank(node));
+        sort_by_key(&mut parameters, |&node| rank(node));
         for node in parameters {
             let entry = self.add_variable(parent, node, None);
             self.entries.insert(node.id, entry);

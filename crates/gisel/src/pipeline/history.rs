@@ -8,9 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use gisel_codegen::select::Applied;
 use gisel_combine::{Event, Miss};
 use gisel_mir::debug::Loc;
+
 use gisel_mir::text::{name_symbols, print_inst};
 use gisel_mir::{Function, Inst, Module, Symbol};
-use gisel_optimize::Decision;
 
 use super::Pass;
 
@@ -62,10 +62,11 @@ impl History {
         History { symbol: func.symbol, name, stages: Vec::new(), calls: Vec::new(), absorbed: BTreeMap::new() }
     }
 
-    pub fn note_calls(&mut self, module: &Module, decisions: &[Decision]) {
+    #[cfg(feature = "optimizer")]
+    pub fn note_calls(&mut self, module: &Module, decisions: &[gisel_optimize::Decision]) {
         let mut decisions: Vec<_> = decisions.iter().collect();
-        decisions.sort_by_key(|decision| decision.loc);
-        self.calls.extend(decisions.into_iter().map(|Decision { callee, verdict, .. }| {
+        gisel_mir::sort::sort_by_key(&mut decisions, |decision| decision.loc);
+        self.calls.extend(decisions.into_iter().map(|gisel_optimize::Decision { callee, verdict, .. }| {
             let callee = callee.map_or("an indirect call".into(), |callee| {
                 format!("@{}", module[callee].display_name().escape_debug())
             });

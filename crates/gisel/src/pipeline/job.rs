@@ -7,6 +7,7 @@ use gisel_codegen::{Change, Context, Relocation};
 use gisel_mir::Features;
 use gisel_mir::module::{self, FunctionAttributes};
 use gisel_mir::{Function, Legality, Module, Unsupported};
+#[cfg(feature = "optimizer")]
 use gisel_optimize::Program;
 use rustc_hash::FxHashMap;
 
@@ -20,6 +21,7 @@ pub struct Job<'a> {
     pub module: &'a Module,
     pub target: &'static dyn Backend,
     pub plan: &'a Plan,
+    #[cfg(feature = "optimizer")]
     pub program: Program<'a>,
     pub in_memory: bool,
     pub combines: gisel_combine::Options,
@@ -137,6 +139,7 @@ impl<'a> Job<'a> {
             module,
             target,
             plan,
+            #[cfg(feature = "optimizer")]
             program: Program::without_bodies(module),
             in_memory,
             combines,

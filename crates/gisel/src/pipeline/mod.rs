@@ -3,6 +3,7 @@
 mod diagnose;
 mod history;
 mod job;
+#[cfg(feature = "optimizer")]
 mod optimizer;
 mod plan;
 mod report;
@@ -26,7 +27,7 @@ use gisel_mir::debug::{Loc, NodeId};
 use gisel_mir::text::{Types, print_function};
 use gisel_mir::verify::{Stage, verify};
 use gisel_mir::{Function, Legality, Module, Symbol, Unsupported, op, unsupported};
-use gisel_optimize::{Optimizer, Shaper, SlotSharing};
+use gisel_optimize::{Locals, Shaper, SlotSharing};
 use gisel_reader::{Body, BodyReader, Input};
 use gisel_regalloc::pinning::Pinning;
 use gisel_regalloc::{Checker, EmissionChecker, FastAllocator, OptimizingAllocator};
@@ -50,7 +51,9 @@ pub struct Worker {
     warnings: Vec<Warning>,
     history: Option<History>,
     reader: BodyReader,
-    optimizer: Optimizer,
+    locals: Locals,
+    #[cfg(feature = "optimizer")]
+    optimizer: gisel_optimize::Optimizer,
     slot_sharing: SlotSharing,
     combiner: Combiner,
     shaper: Shaper,
@@ -127,20 +130,11 @@ impl Worker {
 
     /// Runs all passes. Gives the code, unless the plan stops short of it.
     pub fn compile(&mut self, job: &Job) -> Result<Option<Code>, Error> {
-        self.optimize_as_callee(job)?;
-        self.finish_optimizing(job)?;
+        let outcome = self.make_values(job);
+        #[cfg(feature = "optimizer")]
+        let outcome = outcome.and_then(|()| self.run_early_passes(job)).and_then(|()| self.run_late_passes(job));
+        self.conclude(job, outcome)?;
         self.generate(job)
-    }
-
-    /// The passes after which the function can be inlined in turn.
-    pub fn optimize_as_callee(&mut self, job: &Job) -> Result<(), Error> {
-        let outcome = self.run_early_passes(job);
-        self.conclude(job, outcome)
-    }
-
-    pub fn finish_optimizing(&mut self, job: &Job) -> Result<(), Error> {
-        let outcome = self.run_late_passes(job);
-        self.conclude(job, outcome)
     }
 
     pub fn generate(&mut self, job: &Job) -> Result<Option<Code>, Error> {
@@ -166,19 +160,15 @@ impl Worker {
         }
     }
 
-    fn run_early_passes(&mut self, job: &Job) -> Result<(), Failure> {
+    /// The first pass, which a front end that keeps its variables in memory needs with or without the optimiser.
+    fn make_values(&mut self, job: &Job) -> Result<(), Failure> {
         self.func.features = job.subtarget(&self.func).0;
-        self.pass(job, Pass::LocalsToValues, |w| w.make_values(job))?;
-        self.pass(job, Pass::CleanUp, |w| w.optimize(job, Pass::CleanUp, Optimizer::clean_up))?;
-        self.pass(job, Pass::Inline, |w| w.inline(job))?;
-        self.pass(job, Pass::Simplify, |w| w.optimize(job, Pass::Simplify, Optimizer::simplify))
-    }
-
-    fn run_late_passes(&mut self, job: &Job) -> Result<(), Failure> {
-        self.pass(job, Pass::AnswerQuestions, |w| w.optimize(job, Pass::AnswerQuestions, Optimizer::answer_questions))?;
-        self.pass(job, Pass::MakeSelects, |w| w.optimize(job, Pass::MakeSelects, Optimizer::make_selects))?;
-        self.pass(job, Pass::OptimizeLoops, |w| w.optimize(job, Pass::OptimizeLoops, Optimizer::optimize_loops))?;
-        self.pass(job, Pass::FinishOptimizing, |w| w.optimizer.close(&mut w.func, &job.program))
+        self.pass(job, Pass::LocalsToValues, |w| {
+            let attributes = job.context(&w.func).attributes;
+            if !attributes.optimize_none && !attributes.naked {
+                w.locals.run(&mut w.func);
+            }
+        })
     }
 
     fn run_back_end(&mut self, job: &Job) -> Result<Option<Code>, Failure> {

@@ -5,7 +5,7 @@ use gisel_mir::Function;
 use gisel_optimize::{Optimizer, References, Surroundings};
 use gisel_reader::{Body, Input};
 
-use super::{Job, Pass, Worker};
+use super::{Failure, Job, Pass, Worker};
 use crate::Error;
 
 impl Worker {
@@ -25,14 +25,31 @@ impl Worker {
         job.program.with_kept(func.symbol, |_| ()).is_some()
     }
 
-    pub(super) fn make_values(&mut self, job: &Job) {
-        let attributes = job.context(&self.func).attributes;
-        if !attributes.optimize_none && !attributes.naked {
-            self.optimizer.locals.run(&mut self.func);
-        }
+    /// The passes after which the function can be inlined in turn.
+    pub fn optimize_as_callee(&mut self, job: &Job) -> Result<(), Error> {
+        let outcome = self.make_values(job).and_then(|()| self.run_early_passes(job));
+        self.conclude(job, outcome)
     }
 
-    pub(super) fn inline(&mut self, job: &Job) {
+    pub fn finish_optimizing(&mut self, job: &Job) -> Result<(), Error> {
+        let outcome = self.run_late_passes(job);
+        self.conclude(job, outcome)
+    }
+
+    pub(super) fn run_early_passes(&mut self, job: &Job) -> Result<(), Failure> {
+        self.pass(job, Pass::CleanUp, |w| w.optimize(job, Pass::CleanUp, Optimizer::clean_up))?;
+        self.pass(job, Pass::Inline, |w| w.inline(job))?;
+        self.pass(job, Pass::Simplify, |w| w.optimize(job, Pass::Simplify, Optimizer::simplify))
+    }
+
+    pub(super) fn run_late_passes(&mut self, job: &Job) -> Result<(), Failure> {
+        self.pass(job, Pass::AnswerQuestions, |w| w.optimize(job, Pass::AnswerQuestions, Optimizer::answer_questions))?;
+        self.pass(job, Pass::MakeSelects, |w| w.optimize(job, Pass::MakeSelects, Optimizer::make_selects))?;
+        self.pass(job, Pass::OptimizeLoops, |w| w.optimize(job, Pass::OptimizeLoops, Optimizer::optimize_loops))?;
+        self.pass(job, Pass::FinishOptimizing, |w| w.optimizer.close(&mut w.func, &job.program))
+    }
+
+    fn inline(&mut self, job: &Job) {
         let explains = self.history.is_some();
         let decisions =
             self.optimize(job, Pass::Inline, |optimizer, func, around| optimizer.inline(func, around, explains));
@@ -41,7 +58,7 @@ impl Worker {
         }
     }
 
-    pub(super) fn optimize<T>(
+    fn optimize<T>(
         &mut self,
         job: &Job,
         pass: Pass,

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use gisel_combine::Event;
 use gisel_mir::Symbol;
+use gisel_mir::sort::sort_by_key;
 
 use super::{History, Pass};
 use crate::Warning;
@@ -38,13 +39,13 @@ impl Report {
         let other = std::mem::take(other);
         self.times.iter_mut().zip(other.times).for_each(|(total, time)| *total += time);
         self.combines.extend(other.combines);
-        self.combines.sort_by_key(|run| (run.0, run.1));
+        sort_by_key(&mut self.combines, |run| (run.0, run.1));
         self.histories.extend(other.histories);
-        self.histories.sort_by_key(|history| history.symbol);
+        sort_by_key(&mut self.histories, |history| history.symbol);
         self.warnings.extend(other.warnings);
-        self.warnings.sort_by_key(|warning| warning.0);
+        sort_by_key(&mut self.warnings, |warning| warning.0);
         self.dumps.extend(other.dumps);
-        self.dumps.sort_by_key(|dump| (dump.0, dump.1));
+        sort_by_key(&mut self.dumps, |dump| (dump.0, dump.1));
     }
 
     /// The time of each pass, added up over the threads.

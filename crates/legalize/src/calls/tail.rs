@@ -3,6 +3,7 @@
 use gisel_mir::analysis::Cfg;
 use gisel_mir::module::Linkage;
 use gisel_mir::op::*;
+use gisel_mir::sort::sort;
 use gisel_mir::{Anchor, Block, CallData, Function, Inst, Operand, ParamFlags, PhysReg, Props, Reg, TailCall, Type};
 
 use super::STACK_ALIGN;
@@ -136,7 +137,7 @@ fn arguments_outlive_epilogue(op: &Op, call: &Call, own: &Abi) -> bool {
 pub(crate) fn duplicate_returns(func: &mut Function, cfg: &mut Cfg) {
     let mut jumps: Vec<(Block, Block)> =
         func.blocks().filter_map(|block| Some((shared_return(func, block)?, block))).collect();
-    jumps.sort_unstable();
+    sort(&mut jumps);
     let mut changed = false;
     for group in jumps.chunk_by(|a, b| a.0 == b.0) {
         let (exit, mut detached) = (group[0].0, Vec::new());
@@ -146,7 +147,7 @@ pub(crate) fn duplicate_returns(func: &mut Function, cfg: &mut Cfg) {
             let phi = func.def_with(value, G_PHI).filter(|&phi| func.block_of(phi) == exit);
             let mut choices: Vec<_> =
                 phi.iter().flat_map(|&phi| func.incoming(phi)).map(|(value, from)| (from, value)).collect();
-            choices.sort_unstable();
+            sort(&mut choices);
             (value, choices)
         };
         let returned: Vec<_> = func.uses(ret).map(choices).collect();

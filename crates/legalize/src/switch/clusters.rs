@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use gisel_mir::Block;
+use gisel_mir::sort::sort_by_key;
 
 /// A table replaces at least this many ranges, and has at most this many entries for each value that it decides.
 const FEWEST_TABLE_CASES: usize = 4;
@@ -46,7 +47,7 @@ pub(super) struct Cluster {
 
 /// Sorts `cases` and joins neighbours.
 pub(super) fn merge(cases: &mut Vec<Case>) {
-    cases.sort_unstable_by_key(|case| case.low);
+    sort_by_key(cases, |case| case.low);
     cases.dedup_by(|next, case| {
         let joins = next.target == case.target && case.high.checked_add(1) == Some(next.low);
         if joins {

@@ -5,6 +5,7 @@
 
 use gisel_mir::module::BlockLabel;
 use gisel_mir::op::*;
+use gisel_mir::sort::sort;
 use gisel_mir::{Anchor, Block, Builder, Function, Inst, IntPredicate, Label, Operand, Position, Reg, Type, operands};
 
 use super::Edge;
@@ -12,7 +13,7 @@ use super::tree::Branches;
 
 fn targets(func: &Function, branch: Inst) -> Vec<Block> {
     let mut targets: Vec<Block> = func.inputs(branch).iter().filter_map(Operand::as_block).collect();
-    targets.sort_unstable();
+    sort(&mut targets);
     targets.dedup();
     targets
 }

@@ -2,6 +2,7 @@
 
 use gisel_mir::IntPredicate::*;
 use gisel_mir::op::*;
+use gisel_mir::sort::{sort, sort_by_key};
 use gisel_mir::{
     Align, Anchor, Block, Builder, Function, GUESSED_WEIGHT_TOTAL, Inst, JumpTable, MemAccess, MemFlags, Operand,
     Position, Reg, Type, low_mask, operands,
@@ -175,7 +176,7 @@ impl Tree<'_> {
     /// Tests the heaviest cluster first.
     fn leaf(&mut self, node: &Node) {
         let mut order: SmallVec<[&Cluster; MOST_CLUSTERS_IN_LEAF]> = node.clusters.iter().collect();
-        order.sort_by_key(|cluster| std::cmp::Reverse(cluster.weight));
+        sort_by_key(&mut order, |cluster| std::cmp::Reverse(cluster.weight));
         let covered: u128 = order.iter().map(|cluster| u128::from(cluster.high.abs_diff(cluster.low)) + 1).sum();
         let is_total = self.is_exhaustive || covered > node.bounds.1.abs_diff(node.bounds.0).into();
         let mut rest = order.iter().map(|cluster| cluster.weight).sum::<u64>() + node.default_weight;
@@ -228,7 +229,7 @@ impl Tree<'_> {
                 None => tests.push((case.target, bits, case.weight)),
             }
         }
-        tests.sort_by_key(|test| std::cmp::Reverse(test.2));
+        sort_by_key(&mut tests, |test| std::cmp::Reverse(test.2));
         let all = tests.iter().fold(0, |all, test| all | test.1);
         let ty = if all > u32::MAX.into() { Type::I64 } else { Type::I32 };
         let is_total = self.is_exhaustive || all & all.wrapping_add(1) == 0;
@@ -256,7 +257,7 @@ impl Tree<'_> {
         let has_holes = cases.windows(2).any(|pair| pair[0].high + 1 != pair[1].low) && !self.is_exhaustive;
         let mut targets: Vec<_> =
             cases.iter().map(|case| (case.target, case.weight)).chain(has_holes.then_some((self.default, 1))).collect();
-        targets.sort_unstable();
+        sort(&mut targets);
         targets.dedup_by(|next, kept| {
             kept.1 += if next.0 == kept.0 { next.1 } else { 0 };
             next.0 == kept.0

@@ -3,8 +3,11 @@
 //! The syntax is LLVM's. A function that uses only what LLVM has is written so that LLVM can read it, and what
 //! LLVM's files hold beyond gisel's model is carried through unchanged.
 
+#![cfg_attr(not(feature = "parse"), allow(dead_code, reason = "each spelling is defined in both directions"))]
+
 mod carried;
 mod float;
+#[cfg(feature = "parse")]
 mod parse;
 mod print;
 mod spelling;
@@ -12,9 +15,12 @@ mod spelling;
 use std::fmt;
 
 pub use carried::Carried;
+#[cfg(feature = "parse")]
 pub use parse::ParseError;
 
-use crate::{Function, Inst, Isa, Module, Reg};
+#[cfg(feature = "parse")]
+use crate::Isa;
+use crate::{Function, Inst, Module, Reg};
 use print::Printer;
 
 /// How types are written.
@@ -44,11 +50,13 @@ pub struct MirFunction {
 
 impl MirFile {
     /// Reads a file whose target instructions and registers are those of `isa`.
+    #[cfg(feature = "parse")]
     pub fn parse(text: &str, isa: &'static Isa) -> Result<MirFile, ParseError> {
         parse::file(text, isa, Module::default())
     }
 
     /// Like [`Self::parse`], with the symbols that a reader found in [`embedded_ir`].
+    #[cfg(feature = "parse")]
     pub fn parse_with_module(text: &str, isa: &'static Isa, module: Module) -> Result<MirFile, ParseError> {
         parse::file(text, isa, module)
     }
@@ -61,6 +69,7 @@ impl MirFile {
 }
 
 /// The LLVM IR module that leads a file, if one does.
+#[cfg(feature = "parse")]
 pub fn embedded_ir(text: &str) -> Option<&str> {
     parse::embedded_ir(text)
 }

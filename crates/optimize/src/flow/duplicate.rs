@@ -4,6 +4,7 @@
 //! [`crate::Locals`] when it has made all its copies.
 
 use gisel_mir::op::*;
+use gisel_mir::sort::sort;
 use gisel_mir::{Block, Builder, Function, Inst, Operand, Position, Props, Reg, operands};
 use smallvec::SmallVec;
 
@@ -52,7 +53,7 @@ pub fn copy_for(func: &mut Function, block: Block, sources: &[Block], target: Op
     }
     target.into_iter().for_each(|target| _ = Builder::new(func, Position::End(copy)).br(target));
     let mut successors: SmallVec<[Block; 4]> = func.edges(copy).map(|edge| edge.0).collect();
-    successors.sort_unstable();
+    sort(&mut successors);
     successors.dedup();
     successors.into_iter().for_each(|to| func.add_predecessor(to, block, copy, |value| image(&images, value)));
     func.retain_predecessors(block, |from| !sources.contains(&from));

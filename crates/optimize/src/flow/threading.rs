@@ -9,6 +9,7 @@
 use gisel_mir::analysis::{Cfg, refill};
 use gisel_mir::op::*;
 use gisel_mir::semantics::{self, Folded, Operation};
+use gisel_mir::sort::sort;
 use gisel_mir::{Block, Flags, Function, Inst, IntPredicate, Reg};
 use smallvec::SmallVec;
 
@@ -63,7 +64,7 @@ impl Threader {
                     .map(|to| (to, from)),
             );
         }
-        routes.sort_unstable();
+        sort(&mut routes);
         for group in routes.chunk_by(|a, b| a.0 == b.0) {
             let sources: SmallVec<[Block; 8]> = group.iter().map(|route| route.1).collect();
             duplicate::copy_for(func, block, &sources, Some(group[0].0));

@@ -7,6 +7,7 @@ use gisel_mir::analysis::refill;
 use gisel_mir::debug::{Loc, NodeId};
 use gisel_mir::module::StackProtector;
 use gisel_mir::op::*;
+use gisel_mir::sort::sort;
 use gisel_mir::{
     Align, Anchor, Block, Builder, Function, Inst, LandingPad, MemAccess, Operand, ParamFlags, Position, Reg, Slot,
     SlotKind, TailCall, Type, clear_map, operands,
@@ -318,7 +319,7 @@ fn marked_slots(callee: &Function, images: &Images) -> SmallVec<[Slot; 8]> {
     let markers = all_insts(callee).filter(|&inst| is_lifetime_marker(callee, inst));
     let mut slots: SmallVec<_> =
         markers.filter_map(|inst| images.slots[slot_address(callee, callee.reg(inst, 0))?.0.index()]).collect();
-    slots.sort_unstable();
+    sort(&mut slots);
     slots
 }
 

@@ -3,6 +3,7 @@
 //! A load cuts too, unless it reads from the middle of what one store wrote: it can take its bits from that value.
 
 use gisel_mir::Type;
+use gisel_mir::sort::sort_by_key;
 
 use super::accesses::{Access, Kind};
 use crate::bits::is_regular;
@@ -72,7 +73,7 @@ impl Pieces {
                 is_inside_store: false,
             }));
         }
-        self.cuts.sort_unstable_by_key(|cut| (cut.offset, !cut.bounds_write));
+        sort_by_key(&mut self.cuts, |cut| (cut.offset, !cut.bounds_write));
         self.cuts.dedup_by_key(|cut| cut.offset);
         for store in accesses.iter().filter(|access| matches!(access.kind, Kind::Store(_))) {
             let first = self.cuts.partition_point(|cut| cut.offset <= store.start);

@@ -4,6 +4,7 @@
 //! second. So locals that have loads or stores go first.
 
 use gisel_mir::op::*;
+use gisel_mir::sort::sort_by_key;
 use gisel_mir::{Anchor, Builder, Function, Inst, MemAccess, Operand, Reg, Slot, SlotData, SlotKind, Type, operands};
 use smallvec::SmallVec;
 
@@ -27,7 +28,7 @@ impl Splitter {
         let is_typed = |slot| all.of(slot).iter().any(|&inst| matches!(func.opcode(inst), G_LOAD | G_STORE));
         self.pending.clear();
         self.pending.extend((0..func.slots.len()).rev().map(Slot::new).filter(|&slot| all.shape(slot) == Shape::Parts));
-        self.pending.sort_by_cached_key(|&slot| is_typed(slot));
+        sort_by_key(&mut self.pending, |&slot| is_typed(slot));
         let (mut has_changed, mut is_done) =
             (false, vec![false; if self.pending.is_empty() { 0 } else { func.slots.len() }]);
         while let Some(slot) = self.pending.pop() {

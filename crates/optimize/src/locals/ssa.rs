@@ -6,6 +6,7 @@
 use gisel_mir::analysis::{Cfg, Dominators, refill};
 use gisel_mir::debug::Loc;
 use gisel_mir::op::*;
+use gisel_mir::sort::sort_by_key;
 use gisel_mir::{Block, Builder, Function, Inst, Operand, Position, Reg, Type, operands};
 use rustc_hash::FxHashSet;
 
@@ -211,7 +212,7 @@ impl SsaBuilder {
 
     fn link_points(&mut self) {
         let dominators = &self.flow.dominators;
-        self.points.sort_unstable_by_key(|point| dominators.position(point.block));
+        sort_by_key(&mut self.points, |point| dominators.position(point.block));
         self.stretches.clear();
         let mut open: Option<usize> = None;
         for index in 0..=self.points.len() {

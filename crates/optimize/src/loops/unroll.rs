@@ -3,6 +3,7 @@
 
 use gisel_mir::analysis::{ControlFlow, Loop};
 use gisel_mir::op::*;
+use gisel_mir::sort::sort;
 use gisel_mir::{Block, Function, Operand, Reg};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -116,7 +117,7 @@ impl<'a> Counted<'a> {
             }
             let mut outside: SmallVec<[Block; 4]> =
                 func.edges(copy).map(|edge| edge.0).filter(|to| !copies.contains(to)).collect();
-            outside.sort_unstable();
+            sort(&mut outside);
             outside.dedup();
             outside
                 .into_iter()

@@ -3,6 +3,7 @@
 use gisel_mir::analysis::{Cfg, refill};
 use gisel_mir::module::SymbolKind;
 use gisel_mir::op::*;
+use gisel_mir::sort::sort_by_key;
 use gisel_mir::{
     Anchor, CallHints, Function, Inst, Module, Operand, ParamFlags, PointerPromises, Reg, Slot, Symbol, Type,
 };
@@ -103,7 +104,7 @@ impl Objects {
                 Some(if promises.is_exclusive { Object::Exclusive(reg) } else { Object::Parameter(reg) });
             self.parameters.push((reg, promises));
         }
-        self.parameters.sort_unstable_by_key(|parameter| parameter.0);
+        sort_by_key(&mut self.parameters, |parameter| parameter.0);
     }
 
     /// Gives whether a phi has yet to see its later inputs, or changed after its earlier users saw it.

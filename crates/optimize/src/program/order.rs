@@ -3,6 +3,7 @@
 //! In a cycle of calls some caller has to come before its callee, and cannot inline it. Three searches choose which:
 //! each follows fewer edges than the last, and so puts right those that matter more.
 
+use gisel_mir::sort::sort_by_key;
 use gisel_mir::{CallHints, Symbol};
 
 use super::references::{References, Use};
@@ -23,7 +24,7 @@ pub fn callees_first(program: &Program, bodies: &[Option<References>], mut funct
             || kind.is_call() && (size(symbol) <= SMALL || program.view(symbol).is_called_once(symbol))
     };
     let graph = Graph { program, bodies };
-    functions.sort_unstable_by_key(|&symbol| (std::cmp::Reverse(size(symbol)), symbol));
+    sort_by_key(&mut functions, |&symbol| (std::cmp::Reverse(size(symbol)), symbol));
     let functions = graph.postorder(&functions, |_, _| true);
     let functions = graph.postorder(&functions, is_likely);
     let mut functions = graph.postorder(&functions, is_demanded);
@@ -33,7 +34,9 @@ pub fn callees_first(program: &Program, bodies: &[Option<References>], mut funct
     for &function in &functions {
         heights[function.index()] = 1 + graph.edges(function).map(|(to, _)| heights[to.index()]).max().unwrap_or(0);
     }
-    functions.sort_by_key(|&function| (heights[function.index()], std::cmp::Reverse(size(function).checked_ilog2())));
+    sort_by_key(&mut functions, |&function| {
+        (heights[function.index()], std::cmp::Reverse(size(function).checked_ilog2()))
+    });
     functions
 }
 

@@ -6,6 +6,7 @@
 
 use gisel_mir::analysis::{ControlFlow, Loop};
 use gisel_mir::op::*;
+use gisel_mir::sort::sort;
 use gisel_mir::{Block, Builder, Flags, Function, Inst, Reg, Type, operands};
 use smallvec::SmallVec;
 
@@ -98,7 +99,7 @@ impl StrengthReduction {
         }
         let (counter, base) = (stream.counter?, stream.base.filter(|&base| func.ty(base) == Type::PTR)?);
         i32::try_from(offset).ok()?;
-        stream.terms.sort_unstable();
+        sort(&mut stream.terms);
 
         let shift =
             (stream.factor.is_none() && (stream.scale as u64).is_power_of_two()).then(|| stream.scale.trailing_zeros());

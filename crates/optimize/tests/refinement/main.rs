@@ -18,7 +18,7 @@ const SEEDS: u64 = 250;
 type Pass = fn(&mut Optimizer, &mut Function, &mut Surroundings);
 
 const EARLY_PASSES: [(&str, Pass); 4] = [
-    ("locals-to-values", |optimizer, func, _| _ = optimizer.locals.run(func)),
+    ("locals-to-values", |_, func, _| _ = gisel_optimize::Locals::default().run(func)),
     ("clean-up", Optimizer::clean_up),
     ("inline", |optimizer, func, around| _ = optimizer.inline(func, around, false)),
     ("simplify", Optimizer::simplify),

@@ -9,6 +9,7 @@ use gisel_mir::module::{
     AttributeSet, BlockLabel, Comdat, FunctionAttributes, Linkage, Module, Structor, SymbolData, SymbolKind, Variable,
     Visibility,
 };
+use gisel_mir::sort::sort;
 use gisel_mir::{Align, Convention, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -138,7 +139,7 @@ impl Header {
             _ => None,
         });
         self.labels.extend(in_data);
-        self.labels.sort_unstable();
+        sort(&mut self.labels);
         self.labels.dedup();
         for (global, symbol) in self.globals.iter_mut().zip(&module.symbols) {
             if let (Definition::Function { .. }, SymbolKind::Reserved) = (global.definition, &symbol.kind) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use gisel_mir::Convention;
 use gisel_mir::module::FunctionAttributes;
+use gisel_mir::sort::sort_by_key;
 use smallvec::SmallVec;
 
 use super::lexer::{HASH, Kind, Lexer};
@@ -55,7 +56,7 @@ impl<'t, S: Scope> Parser<'_, 't, S> {
             }
             _ => {
                 let here = self.lexer;
-                groups.sort_by_key(|group| group.start);
+                sort_by_key(&mut groups, |group| group.start);
                 groups.dedup_by_key(|group| group.start);
                 for group in groups {
                     self.lexer = Lexer::new(self.text.bytes, group.start);

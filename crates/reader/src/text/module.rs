@@ -2,6 +2,7 @@
 
 use gisel_mir::debug::{Kind as NodeKind, Metadata};
 use gisel_mir::module::{Comdat, ComdatData, SymbolData};
+use gisel_mir::sort::sort_by_key;
 use gisel_mir::{Module, Symbol};
 
 use super::lexer::{HASH, Kind, Name, place};
@@ -49,7 +50,7 @@ impl<'a> Text<'a> {
             text.declare(entity, scope).map_err(|error| error.at(|| place(bytes, entity.start)))?;
         }
         // An initialiser may name a function's block, so functions go before it.
-        entities.sort_by_key(|entity| if entity.sort == Sort::Variable { Sort::Alias } else { entity.sort });
+        sort_by_key(&mut entities, |entity| if entity.sort == Sort::Variable { Sort::Alias } else { entity.sort });
         let mut bodies = Vec::new();
         for entity in &entities {
             text.define(entity, scope, &mut bodies)?;

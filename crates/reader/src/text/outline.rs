@@ -4,6 +4,7 @@
 use std::sync::OnceLock;
 
 use gisel_mir::Block;
+use gisel_mir::sort::sort_by_key;
 use rustc_hash::FxHashMap;
 
 use super::lexer::{COMDAT, GLOBAL, Kind, LOCAL, Lexer, METADATA, Name};
@@ -99,7 +100,7 @@ pub fn entities(bytes: &[u8]) -> Result<Vec<Entity<'_>>> {
         }
         lexer.advance();
     }
-    entities.sort_by_key(|entity| entity.sort);
+    sort_by_key(&mut entities, |entity| entity.sort);
     Ok(entities)
 }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use gisel_mir::module::BlockLabel;
 use gisel_mir::op::*;
+use gisel_mir::sort::sort;
 use gisel_mir::{
     Block, Clause, Flags, Function, IntPredicate, Label, LandingPad, LandingPadData, Opcode, Operand, Position, Reg,
     Symbol, Type, clear_map, operands,
@@ -196,7 +197,7 @@ impl Translator<'_> {
             self.scratch.flow.cases.push(case);
         }
         let cases = &mut self.scratch.flow.cases;
-        cases.sort_unstable();
+        sort(cases);
         ensure!(cases.windows(2).all(|pair| pair[0] != pair[1]), "a switch has the same case twice");
         self.terminate_with_operands(G_SWITCH)
     }

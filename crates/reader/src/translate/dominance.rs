@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use gisel_mir::analysis::{Cfg, Dominators};
 use gisel_mir::op::*;
+use gisel_mir::sort::sort;
 use gisel_mir::{Block, Function, Inst, Reg};
 
 use super::Translator;
@@ -103,7 +104,7 @@ impl Translator<'_> {
         if cycles.is_empty() {
             return Ok(());
         }
-        cycles.sort_unstable();
+        sort(&mut cycles);
         for index in 0..self.scratch.placeholders.len() {
             let (_, placeholder, (block, instruction)) = self.scratch.placeholders[index];
             let parts = self.parts(placeholder)?;

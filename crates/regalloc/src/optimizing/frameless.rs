@@ -3,6 +3,7 @@
 //! A range that starts there and crosses a call is cut where the frame is made.
 
 use gisel_mir::analysis::Cfg;
+use gisel_mir::sort::sort;
 use gisel_mir::{Block, Function};
 
 use super::program::{Program, Span, push_segment};
@@ -39,7 +40,7 @@ impl FramelessSplitter {
         let starts =
             frameless.borders.iter().map(|block| program.blocks[program.ranks[block.index()] as usize].points.start);
         self.spans.extend(starts.map(|start| Span::new(start, start + 1)));
-        self.spans.sort_unstable();
+        sort(&mut self.spans);
         for id in 0..ranges.whole_count {
             let range = &ranges.list[id];
             let segments = ranges.segments_of(range);

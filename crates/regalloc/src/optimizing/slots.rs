@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use gisel_mir::analysis::refill;
+use gisel_mir::sort::sort;
 use gisel_mir::{Function, Slot};
 
 use super::coalesce::Coalescer;
@@ -39,7 +40,7 @@ impl Slots {
                 self.wanted.push((Span::new(segments[0].start, segments[segments.len() - 1].end), web));
             }
         }
-        self.wanted.sort_unstable();
+        sort(&mut self.wanted);
         self.pools.iter_mut().for_each(BinaryHeap::clear);
         for &(extent, web) in &self.wanted {
             let shape = program.web_shape(web);

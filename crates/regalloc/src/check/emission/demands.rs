@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use gisel_mir::sort::sort_by_key;
 use gisel_mir::{Function, Inst, PhysReg, RegSet, Slot, op};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -146,7 +147,7 @@ impl Demands {
 
 pub(super) fn follow(nodes: &[Node], allocated: &Function, func: &Function) -> Result<(), String> {
     let mut order: Vec<usize> = (0..nodes.len()).collect();
-    order.sort_by_key(|&node| nodes[node].rank);
+    sort_by_key(&mut order, |&node| nodes[node].rank);
     let (mut pending, mut seen) = (vec![Vec::new(); nodes.len()], FxHashSet::default());
     let mut is_first_round = true;
     while is_first_round || pending.iter().any(|demands| !demands.is_empty()) {

@@ -9,6 +9,7 @@ use crate::optimizing::assign::Assigner;
 use crate::optimizing::program::{GAP, NONE, Point, READ, STEP, Span, Use, gap_of, push_segment};
 use crate::optimizing::ranges::{Range, Stage};
 use gisel_mir::RegSet;
+use gisel_mir::sort::sort_by_key;
 
 /// The first place for a move after a use.
 #[inline]
@@ -86,7 +87,7 @@ impl Carver {
         for fragment in self.fragments.iter_mut().filter(|fragment| fragment.part != NONE) {
             fragment.part = self.parts.find(fragment.part);
         }
-        self.fragments.sort_by_key(|fragment| fragment.part);
+        sort_by_key(&mut self.fragments, |fragment| fragment.part);
         for part in self.fragments.chunk_by(|left, right| left.part == right.part && left.part != NONE) {
             add_part(assigner, range, part, goal, generation);
         }
