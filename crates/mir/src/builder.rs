@@ -13,7 +13,6 @@ pub struct Builder<'a> {
 
 macro_rules! binary_operations {
     ($($method:ident $opcode:ident,)*) => {$(
-        #[inline]
         pub fn $method(&mut self, lhs: Reg, rhs: Reg) -> Reg {
             self.binary($opcode, lhs, rhs)
         }
@@ -36,7 +35,6 @@ impl<'a> Builder<'a> {
         self.func.ty(reg)
     }
 
-    #[inline]
     pub fn int(&mut self, ty: Type, value: i64) -> Reg {
         self.func.const_int(ty, value)
     }
@@ -68,18 +66,15 @@ impl<'a> Builder<'a> {
         self.value(opcode, ty, &inputs)
     }
 
-    #[inline]
     pub fn unary(&mut self, opcode: Opcode, src: Reg) -> Reg {
         self.value(opcode, self.ty(src), operands![src])
     }
 
-    #[inline]
     pub fn binary(&mut self, opcode: Opcode, lhs: Reg, rhs: Reg) -> Reg {
         self.value(opcode, self.ty(lhs), operands![lhs, rhs])
     }
 
     /// `lhs` with a constant of its own type.
-    #[inline]
     pub fn binary_imm(&mut self, opcode: Opcode, lhs: Reg, rhs: i64) -> Reg {
         let rhs = self.int(self.ty(lhs), rhs);
         self.binary(opcode, lhs, rhs)
@@ -100,7 +95,6 @@ impl<'a> Builder<'a> {
     }
 
     /// A conversion, or `src` itself if it has the type already.
-    #[inline]
     pub fn cast(&mut self, opcode: Opcode, ty: Type, src: Reg) -> Reg {
         if self.ty(src) == ty { src } else { self.value(opcode, ty, operands![src]) }
     }
@@ -146,12 +140,10 @@ impl<'a> Builder<'a> {
         self.ptr_add(base, offset)
     }
 
-    #[inline]
     pub fn load(&mut self, ty: Type, address: Reg, access: MemAccess) -> Reg {
         self.value(G_LOAD, ty, operands![address, access])
     }
 
-    #[inline]
     pub fn store(&mut self, value: Reg, address: Reg, access: MemAccess) -> Inst {
         self.inst(G_STORE, &[], operands![value, address, access])
     }

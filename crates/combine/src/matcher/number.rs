@@ -60,7 +60,6 @@ impl Num {
         sign_extend(self.bits, self.width)
     }
 
-    #[inline]
     pub fn binary(self, op: BinaryOp, other: Num) -> Num {
         let (lhs, rhs) = (self.bits, other.bits);
         let amount = rhs.min(128) as u32;
@@ -80,7 +79,6 @@ impl Num {
         Num::new(bits, self.width)
     }
 
-    #[inline]
     pub fn count(self, op: CountOp) -> Num {
         Num::wide(match op {
             CountOp::LeadingZeros => self.bits.leading_zeros() - (128 - self.width),
@@ -155,7 +153,6 @@ impl Comparison {
     }
 
     /// Numbers are integers, so no float predicate holds of them.
-    #[inline]
     pub fn holds(self, lhs: Num, rhs: Num) -> bool {
         let Comparison::Int(predicate) = self else { return false };
         let order = if predicate.is_signed() { lhs.as_signed().cmp(&rhs.as_signed()) } else { lhs.bits.cmp(&rhs.bits) };

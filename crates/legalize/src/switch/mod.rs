@@ -9,7 +9,6 @@ mod tree;
 
 use gisel_mir::analysis::Cfg;
 use gisel_mir::op::*;
-use gisel_mir::sort::sort;
 use gisel_mir::{Block, Function, Inst, Operand};
 
 /// An edge that replaces one of those from the block of a switch.
@@ -67,7 +66,7 @@ impl SwitchLowering {
 
     /// Gives whether a block has lost all its edges from some switch.
     fn mend_phis(&mut self, func: &mut Function) -> bool {
-        sort(&mut self.edges);
+        self.edges.sort_unstable();
         self.edges.dedup();
         for edges in self.edges.chunk_by(|a, b| a.target == b.target) {
             let mut cursor = func.first(edges[0].target);

@@ -8,7 +8,6 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use gisel_mir::analysis::refill;
-use gisel_mir::sort::{sort, sort_by_key};
 use gisel_mir::{Function, PhysReg, RegSet, Unsupported};
 use smallvec::SmallVec;
 
@@ -107,9 +106,9 @@ impl Assigner<'_> {
         }
         let mut hopeless: Vec<u32> = order.iter().map(|entry| entry.2).collect();
         hopeless.retain(|&id| matches!(list[id as usize].stage, Stage::Region(_)));
-        sort_by_key(&mut hopeless, |&id| (list[id as usize].weight.to_bits(), id));
+        hopeless.sort_unstable_by_key(|&id| (list[id as usize].weight.to_bits(), id));
         hopeless.retain(|&id| (total > allowed).then(|| total -= length(id)).is_some());
-        sort(&mut hopeless);
+        hopeless.sort_unstable();
         order.retain(|entry| hopeless.binary_search(&entry.2).is_err());
         hopeless
     }

@@ -4,7 +4,6 @@
 //! for the first time on each path, or once after its definition, whichever runs less.
 
 use gisel_mir::analysis::{Dominators, refill};
-use gisel_mir::sort::sort_by_key;
 use gisel_mir::{Block, PhysReg, Slot};
 
 use super::program::{GAP, Point, Program, STEP, Span, Value, WRITE, gap_of};
@@ -121,7 +120,7 @@ impl Transfers {
         let holder = pieces.get(pieces.partition_point(|piece| piece.points.end <= defined));
         let Some(holder) = holder.filter(|piece| piece.points.start <= defined) else { return };
         let block_of = |access: &Access| program.block_at(access.at);
-        sort_by_key(&mut self.accesses, |access| (self.preorder[block_of(access).block.index()], access.at));
+        self.accesses.sort_unstable_by_key(|access| (self.preorder[block_of(access).block.index()], access.at));
         let mut above: Option<Block> = None;
         self.accesses.retain(|access| {
             let block = block_of(access).block;
