@@ -150,6 +150,18 @@ fn a_sibling_call_that_pops_over_its_argument() {
     );
 }
 
+#[test]
+fn a_sibling_call_may_pass_on_a_float_that_the_epilogue_restores() {
+    let ir = "declare void @other()
+        declare preserve_allcc void @inner(double)
+        define preserve_allcc void @outer(double %a) {
+          call void @other()
+          tail call preserve_allcc void @inner(double %a)
+          ret void
+        }";
+    assert_eq!(compile("x86_64", ir, Pass::Legalize, |func| _ = named(func, "TAIL_CALL")), Ok(()));
+}
+
 const MINIMUM: &str = "declare void @g()
     define i64 @f(i64 %a, i64 %b) {
       call void @g()

@@ -141,6 +141,10 @@ fn check(target: &str, floats: &[Type], feature_lists: [&str; 2]) {
         for &lanes in &lengths[..if operation.has_vectors() { 3 } else { 1 }] {
             cases.extend(feature_lists.map(|features| operation.case(lanes, features)));
         }
+        // Narrow lanes need more of them to fill a second register.
+        if operation.has_vectors() && operation.operands[0].bits() == 16 && operation.result.bits() == 16 {
+            cases.extend(feature_lists.map(|features| operation.case(16, features)));
+        }
     }
     compare::by_running(target, &cases, ROWS, 4);
 }

@@ -63,7 +63,8 @@ fn in_whole_registers<'a>(op: &Op<'a>) -> Option<Values<'a>> {
 fn split<'a>(op: &Op<'a>, part: Type, count: u32) -> Option<Values<'a>> {
     let (cx, lanes) = (op.cx, op.ty().lanes());
     let traps_on_padding = op.opcode.desc().props.contains(Props::MAY_TRAP) && lanes % part.lanes() != 0;
-    if traps_on_padding || op.all_types().filter_map(|ty| cx.vector_part(ty)).any(|ty| ty.lanes() != part.lanes()) {
+    let has_like_parts = |ty: Type| cx.vector_part(ty).is_some_and(|other| other.lanes() == part.lanes());
+    if traps_on_padding || !op.all_types().filter(|ty| ty.is_vector()).all(has_like_parts) {
         return None;
     }
     let of_part = |index: u32| {

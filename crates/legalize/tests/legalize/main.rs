@@ -154,6 +154,22 @@ fn floats() {
     });
 }
 
+/// The two sides of a conversion can have the same shape and still be carried differently.
+#[test]
+fn strict_conversions_keep_their_lanes_apart() {
+    let types = [Type::BF16, Type::F32, Type::F64].map(|float| [2, 8, 16].map(|lanes| float.with_lanes(lanes)));
+    for_types(types.as_flattened(), |toy, ty| {
+        for (opcode, from, to) in [(G_FPTOSI, ty, ty.as_int()), (G_SITOFP, ty.as_int(), ty)] {
+            check(toy, |s| {
+                s.b.func.strict_floats = true;
+                let small = s.input_below(ty.as_int(), 128);
+                let input = if from == ty { s.b.cast(G_SITOFP, ty, small) } else { small };
+                vec![s.b.cast(opcode, to, input)]
+            });
+        }
+    });
+}
+
 #[test]
 fn lanes() {
     for_types(&VECTORS, |toy, ty| {

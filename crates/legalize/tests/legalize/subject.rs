@@ -23,6 +23,10 @@ impl Subject<'_> {
     }
 
     fn scalar(&mut self, ty: Type) -> Reg {
+        if ty == Type::BF16 {
+            let bits = self.argument(Type::I16);
+            return self.b.cast(G_BITCAST, ty, bits);
+        }
         if !ty.is_int() || matches!(ty.bits(), 8 | 16 | 32 | 64) {
             return self.argument(ty);
         }
@@ -52,7 +56,10 @@ impl Subject<'_> {
         let mut returned = Vec::new();
         for &result in results {
             for lane in 0..self.b.ty(result).lanes() {
-                let scalar = self.b.extract_lane(result, lane);
+                let mut scalar = self.b.extract_lane(result, lane);
+                if self.b.ty(scalar) == Type::BF16 {
+                    scalar = self.b.cast(G_BITCAST, Type::I16, scalar);
+                }
                 let ty = self.b.ty(scalar);
                 if !ty.is_int() {
                     returned.push(scalar.into());

@@ -191,6 +191,13 @@ impl Builder<'_> {
         }
     }
 
+    /// A tail call's argument in a preserved register comes back from the prologue's copy. That is as wide as the
+    /// function's processor has the register, which may be less than its class allows.
+    fn bytes_read(&self, inst: Inst, reg: PhysReg) -> u32 {
+        let mut restored = self.contract.preserved.iter().filter(|_| self.programs.func.opcode(inst) == TAIL_CALL);
+        restored.find(|entry| entry.0 == reg).map_or(self.sizes[reg.index()], |entry| entry.1)
+    }
+
     fn effects(&self, old: Inst, new: Inst) -> Result<Vec<Effect>, &'static str> {
         let Programs { allocated, func, emitted, .. } = *self.programs;
         let emitted = &emitted.insts[new.index()];
@@ -204,7 +211,7 @@ impl Builder<'_> {
         let inputs = func.def_count(new)..func.operands(new).len();
         let inputs = inputs.filter(|&index| func.operand(new, index).as_reg().is_some()).map(pair);
         for (reg, source) in inputs.chain(flags_if(Props::READS_FLAGS)) {
-            effects.push(Effect::Read(Place::Reg(reg), Source::Reg(source), self.sizes[source.index()]));
+            effects.push(Effect::Read(Place::Reg(reg), Source::Reg(source), self.bytes_read(new, source)));
         }
         if func.is(new, Props::RETURNS) {
             let is_result = |reg: PhysReg| func.opcode(new) == RETURN && func.uses(new).any(|used| used == reg.reg());
