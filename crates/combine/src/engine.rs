@@ -79,7 +79,7 @@ impl Rewriter<'_> {
             return;
         }
         let has_fired = native::normalize(self, inst)
-            || self.has_extra_rules && self.try_extra_rules(inst)
+            || cfg!(feature = "read") && self.has_extra_rules && self.try_extra_rules(inst)
             || (builtin::RULES.combine)(self, inst)
             || native::combine(self, inst)
             || self.share(inst).is_some();

@@ -129,6 +129,7 @@ impl Options {
     }
 
     /// Runs the verifier after each pass and checks each register allocation, at some cost in time.
+    #[cfg(feature = "verify")]
     pub fn verify(self, verify: bool) -> Options {
         Options { verify, ..self }
     }

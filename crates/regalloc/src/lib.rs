@@ -4,6 +4,7 @@
 //! bytes to move, `SPILL`, `RELOAD`, copies of rematerializable instructions and blocks on edges, none of which touch
 //! the condition flags. A move of four bytes to a general register clears its upper half.
 
+#[cfg(feature = "check")]
 mod check;
 mod fast;
 mod moves;
@@ -14,10 +15,11 @@ mod target;
 use gisel_mir::op::*;
 use gisel_mir::{Block, Function, Inst, Operand, PhysReg, Position, Unsupported, unsupported};
 
-pub use check::{Checker, Contract, EmissionChecker};
+#[cfg(feature = "check")]
+pub use check::{Checker, EmissionChecker};
 pub use fast::FastAllocator;
 pub use optimizing::{FramePlanner, Frameless, OptimizingAllocator};
-pub use target::{FormChange, InstructionForms, RegisterFile};
+pub use target::{Contract, FormChange, InstructionForms, RegisterFile};
 
 /// Replaces a register operand and keeps its constraint.
 #[inline]

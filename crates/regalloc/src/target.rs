@@ -1,6 +1,6 @@
 //! What the allocators need to know about a target.
 
-use gisel_mir::{Function, Inst, RegSet, Slot};
+use gisel_mir::{Align, Function, Inst, PhysReg, RegSet, Slot};
 
 /// The registers that one function may use.
 #[derive(Debug, Clone, Copy)]
@@ -57,4 +57,22 @@ pub enum FormChange {
         slot: Slot,
         bytes: u32,
     },
+}
+
+/// What a function owes its caller and its callees, beyond its [`RegisterFile`].
+#[derive(Debug, Clone)]
+pub struct Contract {
+    pub stack_pointer: PhysReg,
+    /// What the stack pointer is a multiple of before a call.
+    pub stack_align: Align,
+    /// The bytes that a call pushes.
+    pub return_address_bytes: u32,
+    /// The register that a call writes instead.
+    pub link_register: Option<PhysReg>,
+    /// The bytes below the stack pointer that nothing else overwrites.
+    pub red_zone: u32,
+    /// The registers that any expansion may overwrite. None is allocatable.
+    pub scratch: RegSet,
+    /// Each register that the function leaves as it found it, with how many bytes of it.
+    pub preserved: Vec<(PhysReg, u32)>,
 }

@@ -1,5 +1,7 @@
 //! The passes that take one function from IR to machine code, in order.
 
+#[cfg(feature = "verify")]
+mod checks;
 mod diagnose;
 mod history;
 mod job;
@@ -30,7 +32,7 @@ use gisel_mir::{Function, Legality, Module, Symbol, Unsupported, op, unsupported
 use gisel_optimize::{Locals, Shaper, SlotSharing};
 use gisel_reader::{Body, BodyReader, Input};
 use gisel_regalloc::pinning::Pinning;
-use gisel_regalloc::{Checker, EmissionChecker, FastAllocator, OptimizingAllocator};
+use gisel_regalloc::{FastAllocator, OptimizingAllocator};
 
 use crate::{Error, ErrorKind, Warning};
 pub use history::History;
@@ -41,6 +43,9 @@ pub use job::{Job, KnownSubtargets, relocation};
 pub use plan::{Explained, Passes};
 pub use plan::{Pass, Plan};
 pub use report::Report;
+
+/// Only the command looks inside the pipeline, so the library alone compiles none of that code.
+const HAS_COMMAND: bool = cfg!(feature = "cli");
 
 /// One thread's function and the memory of each pass.
 #[derive(Default)]
@@ -67,8 +72,8 @@ pub struct Worker {
     fast_allocator: FastAllocator,
     pinning: Pinning,
     allocator: OptimizingAllocator,
-    checker: Checker,
-    emission_checker: EmissionChecker,
+    #[cfg(feature = "verify")]
+    checkers: checks::Checkers,
     placement: layout::Placement,
     frame: FrameLayout,
     assembler: Assembler,
@@ -94,7 +99,7 @@ impl Worker {
         let start = job.plan.time_passes.then(Instant::now);
         self.func.isa = job.target.isa();
         self.reader.read(input, body, &mut self.func).map_err(Error::reading)?;
-        if job.plan.explained.includes(&job.module[self.func.symbol].name) {
+        if HAS_COMMAND && job.plan.explained.includes(&job.module[self.func.symbol].name) {
             self.history = Some(History::begin(&mut self.func, job.module));
             self.selector.trace = Some(Vec::new());
         }
@@ -112,6 +117,7 @@ impl Worker {
             _ => Stage::Any,
         };
         verify(func, stage).map_err(|fault| Error::input(fault).in_function(&*name))?;
+        #[cfg(feature = "verify")]
         if matches!(stage, Stage::Allocated) {
             self.remember_allocation(job);
         }
@@ -253,29 +259,18 @@ impl Worker {
 
     fn allocate(&mut self, job: &Job, cx: Context) -> Result<(), Failure> {
         let file = job.target.register_file(cx, &self.func);
-        if job.plan.verify {
-            self.checker.snapshot(&self.func);
-        }
+        #[cfg(feature = "verify")]
+        self.remember_selection(job);
         match cx.options.optimize {
             true => self.allocator.run(&mut self.func, &file, job.target, &mut self.shrink_wrap)?,
             false => self.fast_allocator.run(&mut self.func, &file)?,
         }
-        if job.plan.verify {
-            let failure = |fault| Failure::Internal(format!("the register allocation is wrong: {fault}"));
-            let changes = if cx.options.optimize { self.allocator.changes() } else { &[] };
-            self.checker.check(&self.func, &file, changes).map_err(failure)?;
-        }
-        self.remember_allocation(job);
+        #[cfg(feature = "verify")]
+        self.check_allocation(job, cx, &file)?;
         if !cx.options.optimize {
             self.pinning.pin_slots(&mut self.func, &file);
         }
         Ok(())
-    }
-
-    fn remember_allocation(&mut self, job: &Job) {
-        if job.plan.verify {
-            self.emission_checker.snapshot(&self.func, &|func, branch| job.target.invert_branch(func, branch));
-        }
     }
 
     fn emit(&mut self, job: &Job, cx: Context) -> Result<Code, Failure> {
@@ -287,12 +282,9 @@ impl Worker {
         self.assembler.begin(func, unwinds, cx.options.listing);
         self.assembler.steps = job.plan.verify.then(Vec::new);
         let code = job.target.emit(cx, func, &mut self.frame, &mut self.assembler)?;
-        if let Some(steps) = self.assembler.steps.take() {
-            let (file, contract) = (job.target.register_file(cx, func), job.target.contract(cx, func));
-            let failure = |fault| Failure::Internal(format!("the emitted code is wrong: {fault}"));
-            self.emission_checker.check(func, &steps, &file, &contract).map_err(failure)?;
-        }
-        self.warnings.extend(diagnose::frame_size(job.module, func, self.frame.size));
+        #[cfg(feature = "verify")]
+        self.check_emission(job, cx)?;
+        self.warnings.extend(diagnose::frame_size(job.module, &self.func, self.frame.size));
         Ok(code)
     }
 
@@ -323,25 +315,17 @@ impl Worker {
         if let Some(start) = start {
             self.report.add_time(pass, start);
         }
-        if job.plan.print_after_all && pass != Pass::Emit {
+        if HAS_COMMAND && job.plan.print_after_all && pass != Pass::Emit {
             self.report.dumps.push((self.func.symbol, pass, print_function(&self.func, job.module, Types::Exact)));
         }
-        if let Some(history) = &mut self.history {
+        if HAS_COMMAND && let Some(history) = &mut self.history {
             let events = self.report.combines.pop_if(|run| (run.0, run.1) == (history.symbol, pass)).map(|run| run.2);
             let selected = self.selector.trace.replace(Vec::new()).unwrap_or_default();
             history.record(pass, &self.func, job.module, &events.unwrap_or_default(), &selected);
         }
-        if !job.plan.verify {
-            return Ok(());
-        }
-        let stage = match pass {
-            Pass::Emit => return Ok(()),
-            _ if pass >= Pass::Allocate => Stage::Allocated,
-            _ if pass >= Pass::Select => Stage::Selected,
-            _ if pass >= Pass::Legalize && job.plan.runs(Pass::Legalize) => Stage::Legal(job.subtarget(&self.func).1),
-            _ => Stage::Any,
-        };
-        verify(&self.func, stage).map_err(|fault| Failure::Internal(format!("bad MIR after {}: {fault}", pass.name())))
+        #[cfg(feature = "verify")]
+        self.check_mir(job, pass)?;
+        Ok(())
     }
 
     fn describe(&self, job: &Job, failure: Failure) -> Error {

@@ -10,7 +10,7 @@ mod emission;
 use gisel_mir::{Function, Inst};
 
 pub use allocation::Checker;
-pub use emission::{Contract, EmissionChecker};
+pub use emission::EmissionChecker;
 
 /// What survives in each register when the upper halves of vectors are cleared, and when a call half preserves it.
 const LOWER_HALF_BYTES: u32 = 16;

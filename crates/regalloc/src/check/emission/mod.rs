@@ -23,27 +23,9 @@ mod frame;
 mod product;
 
 use gisel_mir::machine::Step;
-use gisel_mir::{Align, Anchor, Function, Inst, Opcode, Operand, PhysReg, Props, RegSet, Slot, op};
+use gisel_mir::{Anchor, Function, Inst, Opcode, Operand, PhysReg, Props, Slot, op};
 
-use crate::RegisterFile;
-
-/// What a function owes its caller and its callees, beyond its [`RegisterFile`].
-#[derive(Debug, Clone)]
-pub struct Contract {
-    pub stack_pointer: PhysReg,
-    /// What the stack pointer is a multiple of before a call.
-    pub stack_align: Align,
-    /// The bytes that a call pushes.
-    pub return_address_bytes: u32,
-    /// The register that a call writes instead.
-    pub link_register: Option<PhysReg>,
-    /// The bytes below the stack pointer that nothing else overwrites.
-    pub red_zone: u32,
-    /// The registers that any expansion may overwrite. None is allocatable.
-    pub scratch: RegSet,
-    /// Each register that the function leaves as it found it, with how many bytes of it.
-    pub preserved: Vec<(PhysReg, u32)>,
-}
+use crate::{Contract, RegisterFile};
 
 #[derive(Default)]
 pub struct EmissionChecker {
