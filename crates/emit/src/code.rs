@@ -5,7 +5,7 @@ use gisel_mir::{Align, Block, PoolData, Symbol};
 use object::elf::{RelocationType, SectionFlags, SectionType};
 
 use crate::assembled::Assembled;
-use crate::dwarf::CodeDebug;
+use crate::code_debug::CodeDebug;
 use crate::exceptions::ExceptionTable;
 
 gisel_mir::index_types! {

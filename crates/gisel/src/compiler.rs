@@ -1,25 +1,24 @@
-//! Compiles a module: its functions in parallel, and then the object around them.
+//! Compiles the functions of a module, in parallel.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use gisel_codegen::{Relocation, inline_asm};
-use gisel_emit::{Code, Object, SectionOptions};
+use gisel_emit::Code;
 use gisel_mir::sort::sort_by_key;
-use gisel_mir::text::{MirFile, MirFunction, Types};
+use gisel_mir::text::{MirFile, Types};
 use gisel_mir::{Function, Module};
 use gisel_reader::Input;
 
-use crate::pipeline::{Job, KnownSubtargets, Pass, Plan, Report, Worker, relocation};
+use crate::pipeline::{Job, KnownSubtargets, Pass, Plan, Report, Worker};
 use crate::requests::Judge;
-use crate::targets::{Backend, Triple};
-use crate::{Error, ErrorKind, Options, RelocationModel, Warning, local_aliases, threads};
+use crate::targets::Triple;
+use crate::{Error, Options, Warning, threads};
 
 /// Another thread pays for itself only with this many IR instructions to compile.
 const INSTRUCTIONS_PER_THREAD: usize = 2000;
 
 /// Compiles modules. It keeps its working memory, so one compiler is faster for many modules than a new one for each.
 pub struct Compiler {
-    options: Options,
+    pub(crate) options: Options,
     pub(crate) plan: Plan,
     pub(crate) report: Report,
     workers: Vec<Worker>,
@@ -51,7 +50,7 @@ impl Product {
 }
 
 /// The functions of a module, in whichever form they came.
-enum Source<'a> {
+pub(crate) enum Source<'a> {
     Ir(&'a Input<'a>),
     Mir(&'a MirFile),
 }
@@ -91,32 +90,9 @@ impl Compiler {
         }
     }
 
-    /// Compiles bitcode or textual IR to a relocatable ELF object.
-    pub fn object(&mut self, ir: &[u8]) -> Result<Vec<u8>, Error> {
-        self.compile_ir(ir, Output::Object)
-    }
-
-    /// Compiles bitcode or textual IR to assembly text.
-    pub fn assembly(&mut self, ir: &[u8]) -> Result<String, Error> {
-        String::from_utf8(self.compile_ir(ir, Output::Assembly)?)
-            .map_err(|error| Error::new(ErrorKind::Internal, error))
-    }
-
     /// What the last compilation had to say: the warnings that its input asked for, and the requests that it dropped.
     pub fn warnings(&self) -> impl Iterator<Item = &Warning> {
         self.report.warnings.iter().map(|(_, warning)| warning)
-    }
-
-    pub(crate) fn compile_ir(&mut self, ir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
-        let mut input = self.read(ir)?;
-        let triple @ Triple { target, .. } = self.triple_for(&input.module)?;
-        self.prepare(&mut input.module, target, output);
-        let products = self.compile_bodies(&mut input, triple, output)?;
-        let Output::Mir(types) = output else { return self.write(&mut input.module, target, products, output) };
-        let functions = mir_of(products).map(|func| MirFunction { func, carried: Default::default() }).collect();
-        // Only the IR can say what the variables hold.
-        let embedded_ir = str::from_utf8(ir).ok().map(|text| text.lines().map(|line| format!("  {line}\n")).collect());
-        Ok(MirFile { embedded_ir, module: input.module, functions }.print(types).into_bytes())
     }
 
     /// Takes the functions that the plan explains through its passes, and leaves their histories in the report.
@@ -129,29 +105,6 @@ impl Compiler {
         self.compile_bodies(&mut input, triple, Output::Nothing).map(drop)
     }
 
-    #[cfg(feature = "cli")]
-    pub(crate) fn compile_mir(&mut self, mir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
-        use gisel_mir::{Isa, text};
-
-        self.report.warnings.clear();
-        let mir = str::from_utf8(mir).map_err(Error::input)?;
-        let module = match text::embedded_ir(mir) {
-            Some(ir) => Input::read(ir.as_bytes()).map_err(Error::reading)?.module,
-            None => Module::default(),
-        };
-        let triple @ Triple { target, .. } = self.triple_for(&module)?;
-        // Where only generic passes run, another compiler's instructions may have the names of the target's.
-        let asks_target = [Pass::StackProtector, Pass::PromoteLocals].into_iter().any(|pass| self.plan.runs(pass));
-        let is_own = asks_target || self.plan.touches_target_instructions() || text::has_extensions(mir);
-        let isa = if is_own { target.isa() } else { Isa::GENERIC };
-        let mut file = MirFile::parse_with_module(mir, isa, module).map_err(Error::input)?;
-        self.prepare(&mut file.module, target, output);
-        let (products, _) = self.compile_functions(&Source::Mir(&file), triple, output)?;
-        let Output::Mir(types) = output else { return self.write(&mut file.module, target, products, output) };
-        file.functions.iter_mut().zip(mir_of(products)).for_each(|(function, func)| function.func = func);
-        Ok(file.print(types).into_bytes())
-    }
-
     pub(crate) fn read<'a>(&mut self, ir: &'a [u8]) -> Result<Input<'a>, Error> {
         self.report.warnings.clear();
         let read = if self.plan.runs_optimizer() { Input::read_open } else { Input::read };
@@ -160,17 +113,6 @@ impl Compiler {
 
     pub(crate) fn triple_for(&self, module: &Module) -> Result<Triple, Error> {
         Triple::choose([self.options.triple.as_deref().unwrap_or(""), &module.triple])
-    }
-
-    /// Adds to the module what the options mean for its object.
-    fn prepare(&self, module: &mut Module, target: &dyn Backend, output: Output) {
-        if self.plan.runs(Pass::Emit) && relocation(module, &self.options, output) == Relocation::Library {
-            local_aliases::add(module);
-        }
-        let syntax = target.dialect().other_syntax().filter(|_| self.options.assembly.other_syntax);
-        if let Some((enter, leave)) = syntax.filter(|_| !module.assembly.is_empty()) {
-            module.assembly = format!("{enter}\n{}{leave}\n", module.assembly);
-        }
     }
 
     /// Compiles the functions of `input`, and takes out of its module what the optimiser finds to be dead.
@@ -193,7 +135,7 @@ impl Compiler {
     }
 
     /// After inlining it also gives, by symbol, whether the object needs it.
-    fn compile_functions(
+    pub(crate) fn compile_functions(
         &mut self,
         source: &Source,
         triple: Triple,
@@ -225,41 +167,6 @@ impl Compiler {
             asked => asked,
         }
     }
-
-    fn write(
-        &mut self,
-        module: &mut Module,
-        target: &dyn Backend,
-        products: Vec<Product>,
-        output: Output,
-    ) -> Result<Vec<u8>, Error> {
-        let mut functions = code_of(products);
-        let sections = SectionOptions {
-            function_sections: self.options.function_sections,
-            data_sections: self.options.data_sections,
-            anonymous: self.options.anonymous,
-            zeros_in_data: self.options.zeros_in_data,
-            position_independent: self.options.relocation_model == RelocationModel::Pic,
-        };
-        let write = || {
-            let declared_types = inline_asm::link(
-                target,
-                module,
-                &mut functions,
-                &self.options.assembly.include_folders,
-                output == Output::Assembly,
-            )?;
-            let mut object = Object::new(module, &functions, target.format(), sections)?;
-            object.declared_types = declared_types;
-            object.add_debug_info(output == Output::Assembly);
-            match output {
-                Output::Object => gisel_emit::write_elf(&object),
-                Output::Assembly => gisel_emit::write_assembly(&object).map(String::into_bytes),
-                Output::Mir(_) | Output::Memory | Output::Nothing => Ok(Vec::new()),
-            }
-        };
-        self.report.time(Pass::WriteObject, write).map_err(Error::unsupported)
-    }
 }
 
 /// The largest functions are started first, so that no thread is left with one at the end.
@@ -283,8 +190,4 @@ pub(crate) fn code_of(products: Vec<Product>) -> Vec<Code> {
         .into_iter()
         .filter_map(|product| if let Product::Code(code) = product { Some(code) } else { None })
         .collect()
-}
-
-fn mir_of(products: Vec<Product>) -> impl Iterator<Item = Function> {
-    products.into_iter().filter_map(|product| if let Product::Mir(func) = product { Some(*func) } else { None })
 }

@@ -21,8 +21,11 @@
 pub mod cli;
 mod compiler;
 mod error;
+#[cfg(feature = "files")]
+mod files;
 #[cfg(feature = "jit")]
 mod jit;
+#[cfg(feature = "files")]
 mod local_aliases;
 mod options;
 mod pipeline;

@@ -16,7 +16,7 @@ use object::elf::RelocationType;
 
 use crate::Format;
 use crate::code::{Code, CodeLabel, CodeRelocation, Referent};
-use crate::dwarf::{CodeDebug, FramePlace};
+use crate::code_debug::{CodeDebug, FramePlace};
 use crate::exceptions::{ExceptionTable, Invoke};
 use crate::names::LabelName;
 use crate::unwind::{self, Cfi};

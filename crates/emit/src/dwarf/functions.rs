@@ -7,8 +7,9 @@ use super::data::Data;
 use super::scopes::{FUNCTION, Scope, Scopes};
 use super::tree::EntryId;
 use super::unit::{Unit, has_flag};
-use super::{CodeDebug, flag, variables};
+use super::{flag, variables};
 use crate::Code;
+use crate::code_debug::CodeDebug;
 
 /// The bits of [`Field::SpFlags`].
 const VIRTUALITY: u64 = 3;

@@ -8,8 +8,9 @@ use gisel_mir::debug::{Field, Location, Metadata, Node, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::data::Data;
-use super::{ADDRESS_SIZE, CodeDebug, VERSION};
+use super::{ADDRESS_SIZE, VERSION};
 use crate::assembly::Literal;
+use crate::code_debug::CodeDebug;
 use crate::names::LabelName;
 use crate::object::Place;
 use crate::{Code, CodeLabel};

@@ -4,8 +4,9 @@ use gimli::constants::*;
 use gisel_mir::Symbol;
 use gisel_mir::sort::sort_by_key;
 
+use super::ADDRESS_SIZE;
 use super::data::Data;
-use super::{ADDRESS_SIZE, FramePlace};
+use crate::code_debug::FramePlace;
 use crate::object::{Base, Place};
 
 /// Ends an expression that gives only some of a variable. Its operands are an offset and a size, in bits.

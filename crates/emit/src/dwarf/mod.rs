@@ -5,7 +5,6 @@
 
 #![expect(non_upper_case_globals, reason = "patterns use the names in the DWARF standard")]
 
-mod code;
 mod data;
 mod functions;
 mod lines;
@@ -22,8 +21,6 @@ use rustc_hash::FxHashMap;
 
 use crate::Object;
 use crate::object::{Place, SectionId};
-pub(crate) use code::CodeDebug;
-pub use code::FramePlace;
 pub(crate) use lines::ListedLines;
 use unit::Unit;
 

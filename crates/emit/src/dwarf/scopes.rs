@@ -3,9 +3,9 @@
 use gisel_mir::debug::{Field, InlinedCalls, Kind, Location, Metadata, Node, NodeId};
 use rustc_hash::FxHashMap;
 
-use super::CodeDebug;
 use super::unit::LONGEST_CHAIN;
 use crate::CodeLabel;
+use crate::code_debug::CodeDebug;
 
 pub struct Scope<'a> {
     /// A block or a subprogram.

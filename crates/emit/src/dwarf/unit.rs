@@ -12,7 +12,8 @@ use rustc_hash::FxHashMap;
 use super::data::{Data, Span};
 use super::location::Part;
 use super::tree::{EntryId, Tree};
-use super::{ADDRESS_SIZE, CodeDebug, Shared, flag, lines};
+use super::{ADDRESS_SIZE, Shared, flag, lines};
+use crate::code_debug::CodeDebug;
 use crate::object::{Content, Place};
 use crate::{Code, CodeLabel, Object};
 

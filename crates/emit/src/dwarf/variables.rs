@@ -5,11 +5,11 @@ use gisel_mir::debug::{Field, Kind, Metadata, Node, NodeId};
 use gisel_mir::sort::sort_by_key;
 use rustc_hash::FxHashMap;
 
-use super::CodeDebug;
 use super::location::{self, Origin, Part};
 use super::scopes::{Scope, Scopes};
 use super::tree::EntryId;
 use super::unit::Unit;
+use crate::code_debug::CodeDebug;
 
 pub struct Local<'a> {
     node: Node<'a>,

@@ -17,11 +17,14 @@ use object::elf::{STT_FUNC, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_TLS, Symb
 use rustc_hash::FxHashMap;
 
 use crate::assembled::DeclaredTypes;
+#[cfg(feature = "files")]
 use crate::dwarf::ListedLines;
 use crate::{Code, CodeLabel, Format};
 pub(crate) use resolve::{Relocation, RelocationTarget};
+#[cfg(feature = "files")]
+pub(crate) use sections::SectionClass;
 pub use sections::SectionOptions;
-pub(crate) use sections::{Section, SectionClass, SectionKey};
+pub(crate) use sections::{Section, SectionKey};
 
 gisel_mir::index_types! {
     pub struct SectionId;
@@ -110,6 +113,7 @@ pub struct Object<'a> {
     pub(crate) unwind_section: Option<SectionId>,
     /// What assembly text says symbols are.
     pub declared_types: DeclaredTypes,
+    #[cfg(feature = "files")]
     pub(crate) listed_lines: ListedLines,
     options: SectionOptions,
     /// By symbol.
@@ -134,6 +138,7 @@ impl<'a> Object<'a> {
             externals: Vec::new(),
             unwind_section: None,
             declared_types: DeclaredTypes::default(),
+            #[cfg(feature = "files")]
             listed_lines: ListedLines::default(),
             options,
             definitions: vec![None; module.symbols.len()],

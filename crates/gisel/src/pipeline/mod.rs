@@ -38,7 +38,9 @@ use crate::{Error, ErrorKind, Warning};
 pub use history::History;
 #[cfg(feature = "cli")]
 pub use history::{Firing, Stage as HistoryStage};
-pub use job::{Job, KnownSubtargets, relocation};
+#[cfg(feature = "files")]
+pub use job::relocation;
+pub use job::{Job, KnownSubtargets};
 #[cfg(feature = "cli")]
 pub use plan::{Explained, Passes};
 pub use plan::{Pass, Plan};

@@ -1,0 +1,112 @@
+//! Compiles a module to a file: an object, assembly text or MIR text.
+
+use gisel_codegen::{Relocation, inline_asm};
+use gisel_emit::{Object, SectionOptions};
+use gisel_mir::text::{MirFile, MirFunction};
+use gisel_mir::{Function, Module};
+
+use crate::compiler::{Output, Product, code_of};
+use crate::pipeline::{Pass, relocation};
+use crate::targets::{Backend, Triple};
+use crate::{Compiler, Error, ErrorKind, RelocationModel, local_aliases};
+
+impl Compiler {
+    /// Compiles bitcode or textual IR to a relocatable ELF object.
+    pub fn object(&mut self, ir: &[u8]) -> Result<Vec<u8>, Error> {
+        self.compile_ir(ir, Output::Object)
+    }
+
+    /// Compiles bitcode or textual IR to assembly text.
+    pub fn assembly(&mut self, ir: &[u8]) -> Result<String, Error> {
+        String::from_utf8(self.compile_ir(ir, Output::Assembly)?)
+            .map_err(|error| Error::new(ErrorKind::Internal, error))
+    }
+
+    pub(crate) fn compile_ir(&mut self, ir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
+        let mut input = self.read(ir)?;
+        let triple @ Triple { target, .. } = self.triple_for(&input.module)?;
+        self.prepare(&mut input.module, target, output);
+        let products = self.compile_bodies(&mut input, triple, output)?;
+        let Output::Mir(types) = output else { return self.write(&mut input.module, target, products, output) };
+        let functions = mir_of(products).map(|func| MirFunction { func, carried: Default::default() }).collect();
+        // Only the IR can say what the variables hold.
+        let embedded_ir = str::from_utf8(ir).ok().map(|text| text.lines().map(|line| format!("  {line}\n")).collect());
+        Ok(MirFile { embedded_ir, module: input.module, functions }.print(types).into_bytes())
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn compile_mir(&mut self, mir: &[u8], output: Output) -> Result<Vec<u8>, Error> {
+        use gisel_mir::{Isa, text};
+        use gisel_reader::Input;
+
+        use crate::compiler::Source;
+
+        self.report.warnings.clear();
+        let mir = str::from_utf8(mir).map_err(Error::input)?;
+        let module = match text::embedded_ir(mir) {
+            Some(ir) => Input::read(ir.as_bytes()).map_err(Error::reading)?.module,
+            None => Module::default(),
+        };
+        let triple @ Triple { target, .. } = self.triple_for(&module)?;
+        // Where only generic passes run, another compiler's instructions may have the names of the target's.
+        let asks_target = [Pass::StackProtector, Pass::PromoteLocals].into_iter().any(|pass| self.plan.runs(pass));
+        let is_own = asks_target || self.plan.touches_target_instructions() || text::has_extensions(mir);
+        let isa = if is_own { target.isa() } else { Isa::GENERIC };
+        let mut file = MirFile::parse_with_module(mir, isa, module).map_err(Error::input)?;
+        self.prepare(&mut file.module, target, output);
+        let (products, _) = self.compile_functions(&Source::Mir(&file), triple, output)?;
+        let Output::Mir(types) = output else { return self.write(&mut file.module, target, products, output) };
+        file.functions.iter_mut().zip(mir_of(products)).for_each(|(function, func)| function.func = func);
+        Ok(file.print(types).into_bytes())
+    }
+
+    /// Adds to the module what the options mean for its object.
+    fn prepare(&self, module: &mut Module, target: &dyn Backend, output: Output) {
+        if self.plan.runs(Pass::Emit) && relocation(module, &self.options, output) == Relocation::Library {
+            local_aliases::add(module);
+        }
+        let syntax = target.dialect().other_syntax().filter(|_| self.options.assembly.other_syntax);
+        if let Some((enter, leave)) = syntax.filter(|_| !module.assembly.is_empty()) {
+            module.assembly = format!("{enter}\n{}{leave}\n", module.assembly);
+        }
+    }
+
+    fn write(
+        &mut self,
+        module: &mut Module,
+        target: &dyn Backend,
+        products: Vec<Product>,
+        output: Output,
+    ) -> Result<Vec<u8>, Error> {
+        let mut functions = code_of(products);
+        let sections = SectionOptions {
+            function_sections: self.options.function_sections,
+            data_sections: self.options.data_sections,
+            anonymous: self.options.anonymous,
+            zeros_in_data: self.options.zeros_in_data,
+            position_independent: self.options.relocation_model == RelocationModel::Pic,
+        };
+        let write = || {
+            let declared_types = inline_asm::link(
+                target,
+                module,
+                &mut functions,
+                &self.options.assembly.include_folders,
+                output == Output::Assembly,
+            )?;
+            let mut object = Object::new(module, &functions, target.format(), sections)?;
+            object.declared_types = declared_types;
+            object.add_debug_info(output == Output::Assembly);
+            match output {
+                Output::Object => gisel_emit::write_elf(&object),
+                Output::Assembly => gisel_emit::write_assembly(&object).map(String::into_bytes),
+                Output::Mir(_) | Output::Memory | Output::Nothing => Ok(Vec::new()),
+            }
+        };
+        self.report.time(Pass::WriteObject, write).map_err(Error::unsupported)
+    }
+}
+
+fn mir_of(products: Vec<Product>) -> impl Iterator<Item = Function> {
+    products.into_iter().filter_map(|product| if let Product::Mir(func) = product { Some(*func) } else { None })
+}
