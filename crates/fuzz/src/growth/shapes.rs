@@ -9,12 +9,13 @@ pub struct Shape {
     pub write: fn(&mut dyn Write, usize) -> Result<()>,
 }
 
-pub const SHAPES: [Shape; 17] = [
+pub const SHAPES: [Shape; 18] = [
     Shape { name: "long-block", size: 5000, write: long_block },
     Shape { name: "many-blocks", size: 2000, write: many_blocks },
     Shape { name: "deep-loops", size: 500, write: deep_loops },
     Shape { name: "huge-switch", size: 3000, write: huge_switch },
     Shape { name: "live-values", size: 2000, write: live_values },
+    Shape { name: "crowded-block", size: 3000, write: crowded_block },
     Shape { name: "wide-phis", size: 2000, write: wide_phis },
     Shape { name: "functions", size: 3000, write: functions },
     Shape { name: "globals", size: 5000, write: globals },
@@ -88,6 +89,14 @@ fn live_values(out: &mut dyn Write, size: usize) -> Result<()> {
         writeln!(out, "%t{i} = xor i64 %v{i}, %r{i}\n%v{} = call i64 @g(i64 %t{i})", i + 1)?;
     }
     writeln!(out, "ret i64 %v{size}\n}}")
+}
+
+/// Every value is live at once, with no call or branch to cut it at.
+fn crowded_block(out: &mut dyn Write, size: usize) -> Result<()> {
+    writeln!(out, "{HEADER}")?;
+    (0..size).try_for_each(|i| writeln!(out, "%l{i} = load volatile i64, ptr %p"))?;
+    (0..size).try_for_each(|i| writeln!(out, "store volatile i64 %l{i}, ptr %p"))?;
+    writeln!(out, "ret i64 %v0\n}}")
 }
 
 /// A loop that rotates many values, and a phi with as many predecessors.

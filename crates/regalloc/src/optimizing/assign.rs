@@ -12,7 +12,7 @@ use gisel_mir::{Function, PhysReg, RegSet, Unsupported};
 use smallvec::SmallVec;
 
 use super::occupancy::{Occupancy, Timeline};
-use super::program::{Program, STEP, Span, Use};
+use super::program::{Point, Program, STEP, Span, Use};
 use super::ranges::{Range, Ranges, Stage};
 use super::regions::Regions;
 use crate::{InstructionForms, RegisterFile, out_of_registers};
@@ -25,6 +25,8 @@ const COLD_CALLS: f64 = 0.1;
 
 /// How many ranges may compete for a point, on average over the function.
 const MOST_PRESSURE: u64 = 96;
+/// The uses of a range beyond that share a register only this close together, or its runs would be as long as it was.
+const LONGEST_HOPELESS_GAP: Point = 64 * STEP;
 
 #[derive(Default)]
 pub(super) struct Queues {
@@ -61,7 +63,7 @@ impl Assigner<'_> {
             self.drain()?;
         }
         for id in hopeless {
-            self.spill(&{ self.ranges.list[id as usize] });
+            self.spill(&{ self.ranges.list[id as usize] }, LONGEST_HOPELESS_GAP);
             self.drain()?;
         }
         while let Some((_, Reverse(id))) = self.queues.waiting.pop() {
@@ -135,7 +137,7 @@ impl Assigner<'_> {
         let range = self.ranges.list[id as usize];
         match range.stage {
             Stage::Region(generation) if regions.split(self, &range, generation) => {}
-            Stage::Region(_) => self.spill(&range),
+            Stage::Region(_) => self.spill(&range, Point::MAX),
             _ => self.cut_run(&range),
         }
     }

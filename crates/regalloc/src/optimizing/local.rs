@@ -8,8 +8,8 @@ use super::program::{NONE, Point, STEP, Span, UseKind, gap_of};
 use super::ranges::{Range, Stage};
 
 impl Assigner<'_> {
-    /// Leaves `range` in memory, except around its uses.
-    pub fn spill(&mut self, range: &Range) {
+    /// Leaves `range` in memory, except around its uses. Two that are more than `longest_gap` apart share no run.
+    pub fn spill(&mut self, range: &Range, longest_gap: Point) {
         let mut rest = range.uses;
         for index in range.segments.range() {
             let mut uses = self.ranges.take_before(self.program, &mut rest, self.ranges.segments[index].end);
@@ -19,7 +19,7 @@ impl Assigner<'_> {
                 self.ranges.take_before(self.program, &mut uses, block.start + 1);
                 let inside = self.ranges.take_before(self.program, &mut uses, block.end - 1);
                 self.ranges.take_before(self.program, &mut uses, block.end);
-                self.split_at_calls(range, inside);
+                self.split_into_runs(range, inside, longest_gap);
             }
         }
     }
@@ -28,11 +28,13 @@ impl Assigner<'_> {
         self.ranges.use_at(self.program, position).point
     }
 
-    fn split_at_calls(&mut self, range: &Range, uses: Span) {
+    fn split_into_runs(&mut self, range: &Range, uses: Span, longest_gap: Point) {
         let mut start = uses.start;
         for next in uses.start + 1..=uses.end {
-            let is_cut = next == uses.end
-                || !self.program.calls_in(Span::new(self.point_at(next - 1), self.point_at(next))).is_empty();
+            let is_cut = next == uses.end || {
+                let gap = Span::new(self.point_at(next - 1), self.point_at(next));
+                gap.len() > longest_gap || !self.program.calls_in(gap).is_empty()
+            };
             if is_cut {
                 let run = Span::new(std::mem::replace(&mut start, next), next);
                 let id = self.add_run(range, run);
