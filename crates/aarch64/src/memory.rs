@@ -61,3 +61,9 @@ pub fn is_unscaled_offset(offset: i64) -> bool {
 pub fn is_offset(offset: i64, log: u8) -> bool {
     is_scaled_offset(offset, log) || is_unscaled_offset(offset)
 }
+
+/// Whether adding a multiple of 4096 to the base, in one instruction, leaves a scaled offset.
+#[inline]
+pub fn is_paged_offset(offset: i64, log: u8) -> bool {
+    (offset & !0xFFF).unsigned_abs() >> 24 == 0 && is_scaled_offset(offset & 0xFFF, log)
+}

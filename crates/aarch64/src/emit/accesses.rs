@@ -5,7 +5,7 @@ use gisel_mir::{Anchor, Inst, MemAccess, Opcode, Operand, PhysReg, Props, Reg, R
 use super::words::number;
 use super::{SCRATCH, Writer};
 use crate::machine;
-use crate::memory::{Index, is_scaled_offset, is_unscaled_offset};
+use crate::memory::{Index, is_paged_offset, is_scaled_offset, is_unscaled_offset};
 use crate::op::*;
 use crate::relocate::LOW_BITS;
 use crate::select::transfers;
@@ -93,7 +93,7 @@ impl Writer<'_> {
             self.put(access.form(Form::Scaled), &[value, base, offset]);
         } else if is_unscaled_offset(offset) {
             self.put(access.form(Form::Unscaled), &[value, base, offset]);
-        } else if offset.abs() >> 24 == 0 && is_scaled_offset(offset & 0xFFF, access.log) {
+        } else if is_paged_offset(offset, access.log) {
             self.put_sum(SCRATCH, base, offset & !0xFFF);
             self.put(access.form(Form::Scaled), &[value, SCRATCH, offset & 0xFFF]);
         } else {

@@ -6,7 +6,7 @@ use gisel_mir::{Align, Anchor, Operand, Reg};
 
 use super::constants::is_direct;
 use super::operands::{left_shift, word_extension};
-use crate::memory::{Index, at_offset, is_offset};
+use crate::memory::{Index, at_offset, is_offset, is_paged_offset};
 
 /// A sum of two registers with more users than this is kept in a register of its own.
 const MOST_USERS: u32 = 3;
@@ -22,6 +22,14 @@ pub fn matching<const LOG: u8>(s: &mut Selector, pointer: Reg) -> Option<[Operan
         return Some(with_offset(s, base, offset, LOG));
     }
     let is_near = s.func.block_of(sum) == s.func.block_of(s.root) && s.func.use_count(pointer) <= MOST_USERS;
+    // An addition for each of two accesses costs what the shared sum would, and keeps no register between them.
+    if let Some(offset) = s.func.signed_of(added).filter(|&offset| is_paged_offset(offset, LOG))
+        && is_near
+        && s.func.use_count(pointer) <= 2
+        && s.is_worth_offsetting(sum)
+    {
+        return Some(at_offset(base.into(), offset));
+    }
     if !is_near || s.func.is_constant(added) && !s.func.has_one_use(pointer) {
         return Some(at_offset(pointer.into(), 0));
     }
