@@ -78,6 +78,7 @@ impl Rewriter<'_> {
         if self.func.is_strict(inst) {
             return;
         }
+        // Without `read`, the interpreter of loaded rules is left out of the build.
         let has_fired = native::normalize(self, inst)
             || cfg!(feature = "read") && self.has_extra_rules && self.try_extra_rules(inst)
             || (builtin::RULES.combine)(self, inst)

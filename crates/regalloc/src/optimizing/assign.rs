@@ -25,7 +25,7 @@ const COLD_CALLS: f64 = 0.1;
 
 /// How many ranges may compete for a point, on average over the function.
 const MOST_PRESSURE: u64 = 96;
-/// The uses of a range beyond that share a register only this close together, or its runs would be as long as it was.
+/// A range that is set aside keeps a register only between uses this close. Longer runs would take quadratic time.
 const LONGEST_HOPELESS_GAP: Point = 64 * STEP;
 
 #[derive(Default)]
