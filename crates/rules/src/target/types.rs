@@ -84,11 +84,10 @@ pub struct Types<'a> {
 impl<'a> Types<'a> {
     pub(super) fn new(records: &'a Records) -> Result<Self> {
         let mut infos: Vec<TypeInfo> = Vec::new();
-        let mut by_name = HashMap::new();
+        let mut by_identity = HashMap::new();
         let mut by_record = RecordMap::<Type>::default();
         for record in records.defs_of("ValueType").into_iter().filter(|record| !record.is_a("HwModeSelect")) {
-            let name = Some(text(record, "LLVMName")).filter(|name| !name.is_empty()).unwrap_or(record.name());
-            let index = *by_name.entry(name).or_insert(infos.len());
+            let index = *by_identity.entry(Identity::of(record)).or_insert(infos.len());
             if index == MAX_TYPES {
                 return Err(record.error(format!("a target can have at most {MAX_TYPES} value types")));
             }
@@ -148,6 +147,24 @@ impl<'a> Index<Type> for Types<'a> {
 
     fn index(&self, ty: Type) -> &TypeInfo<'a> {
         &self.infos[ty.index()]
+    }
+}
+
+/// What makes two `ValueType` records one type, as a `PtrValueType` and its integer are.
+#[derive(PartialEq, Eq, Hash)]
+enum Identity<'a> {
+    /// LLVM 21 numbers its types.
+    Number(i64),
+    Name(&'a str),
+}
+
+impl<'a> Identity<'a> {
+    fn of(record: Record<'a>) -> Self {
+        match (record.get("Value").and_then(Value::to_int), text(record, "LLVMName")) {
+            (Some(number), _) => Identity::Number(number),
+            (None, "") => Identity::Name(record.name()),
+            (None, name) => Identity::Name(name),
+        }
     }
 }
 
