@@ -36,7 +36,7 @@ impl<'a> FragmentTests<'a> {
             let extensions = [("IsSignExtLoad", Extension::Sign), ("IsZeroExtLoad", Extension::Zero)];
             extension = extensions.into_iter().find(|(field, _)| flag(record, field)).map(|(_, extension)| extension);
             let size = memory_size(record, target);
-            early = placement(record).map(Ok).or_else(|| width(record, is_store, size));
+            early = placement(record).or_else(|| width(record, is_store, size));
             late = size.or_else(|| ordering(record).map(Ok)).map(|test| test.map(Some));
             late = late.or(flag(record, "IsUnindexed").then_some(Ok(None)));
         }
@@ -74,12 +74,16 @@ fn bit(record: Record, field: &str) -> Option<bool> {
     record.get(field).and_then(Value::as_bit)
 }
 
-fn placement(record: Record) -> Option<Test> {
-    if record.get("AddressSpaces").and_then(Value::as_list).is_some_and(|spaces| !spaces.is_empty()) {
-        return Some(Test::AddressSpace(record));
+fn placement(record: Record<'_>) -> Option<Attempt<'_, Test<'_>>> {
+    let out_of_range = Skip(Reason::MemoryTestOutOfRange, Op::Leaf(record));
+    if let Some(spaces) = record.get("AddressSpaces").and_then(Value::as_list).filter(|spaces| !spaces.is_empty()) {
+        // The executor steps over the list as if each number took one byte, and would run the rest of a longer one.
+        let fit = spaces.iter().filter_map(Value::to_int).all(|space| (0..0x80).contains(&space));
+        return Some(if fit { Ok(Test::AddressSpace(record)) } else { Err(out_of_range) });
     }
-    let alignment = record.get("MinAlignment").and_then(Value::to_int).filter(|&bytes| bytes > 0);
-    alignment.map(|bytes| Test::Alignment(bytes.try_into().unwrap_or(u8::MAX)))
+    let alignment = record.get("MinAlignment").and_then(Value::to_int).filter(|&bytes| bytes > 0)?;
+    // Alignments are powers of two, so "at least 255" says 256.
+    Some(if alignment <= 256 { Ok(Test::Alignment(alignment.min(255) as u8)) } else { Err(out_of_range) })
 }
 
 /// How the size of the access compares with that of the value.

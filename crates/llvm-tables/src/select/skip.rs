@@ -10,6 +10,7 @@ pub enum Reason {
     UnmappedTransform,
     NodePredicate,
     LeafPredicate,
+    MemoryTestOutOfRange,
     UnsupportedType,
     BrainFloat,
     UnsupportedSourceLeaf,
@@ -67,6 +68,12 @@ impl Reason {
                 "leaf-predicate",
                 "the leaf fragment '{}' has a test that only SelectionDAG can run",
                 "give '{}' a GISelLeafPredicateCode",
+            ),
+            Reason::MemoryTestOutOfRange => (
+                "memory-test-out-of-range",
+                "the fragment '{}' asks for an address space above 127 or an alignment above 256, which LLVM's \
+                 executor cannot test",
+                "make that test in the GISelPredicateCode of '{}'",
             ),
             Reason::UnsupportedType => (
                 "unsupported-type",
