@@ -18,10 +18,16 @@ from collections import Counter
 from bench import best_in_turn
 
 
+def unsigned(table: str) -> str:
+    """Spell negative numbers as LLVM 22 does, so that LLVM 21's tables compare too."""
+    table = re.sub(r"uint8_t\((-\d+)\)", lambda number: str(int(number[1]) % 2**8), table)
+    return re.sub(r"(?<=GIMT_Encode8\()-\d+(?=\))", lambda number: f"{int(number[0]) % 2**64}u", table)
+
+
 def match_table(command: list[str]) -> str:
     text = re.sub(r"/\*.*?\*/|//[^\n]*|\s", "", subprocess.check_output(command, text=True))
     table = re.search(r"MatchTable0\[\]=\{(.*?)GIM_Reject,?\};", text)
-    return table[1] if table else ""
+    return unsigned(table[1]) if table else ""
 
 
 def imported_rules(command: list[str]) -> Counter[str]:

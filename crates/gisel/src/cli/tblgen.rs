@@ -6,8 +6,9 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
+use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args};
-use gisel_llvm_tables::{FixedOpcodes, Report, SelectorOptions};
+use gisel_llvm_tables::{Coverage, FixedOpcodes, Release, Report, SelectorOptions};
 use gisel_tablegen::{Diagnostic, Loader, Records};
 
 use super::{Outcome, files, messages};
@@ -55,12 +56,15 @@ pub struct Arguments {
     #[arg(long, value_name = "NAMES", value_delimiter = ',', required_if_eq("gen_global_isel_combiner", "true"))]
     combiners: Vec<String>,
     /// Share checks between a selector's rules
-    #[arg(long, num_args = 0..=1, require_equals = true, action = ArgAction::Set)]
+    #[arg(long, num_args = 0..=1, require_equals = true, action = ArgAction::Set, value_parser = BoolishValueParser::new())]
     #[arg(default_value = "true", default_missing_value = "true")]
     optimize_match_table: bool,
     /// Have a selector record which rules fire
     #[arg(long)]
     instrument_gisel_coverage: bool,
+    /// Warn of each rule that never fired, by this record of such a selector's runs
+    #[arg(long, value_name = "FILE")]
+    gisel_coverage_file: Option<PathBuf>,
     /// Say why each pattern that gives no rule is skipped, and what would fix it
     #[arg(long)]
     warn_on_skipped_patterns: bool,
@@ -70,6 +74,22 @@ pub struct Arguments {
     /// Write the skipped patterns and hidden rules as JSON
     #[arg(long, value_name = "FILE", requires = "gen_global_isel")]
     report: Option<PathBuf>,
+    #[command(flatten)]
+    _without_effect: WithoutEffect,
+}
+
+/// Flags that LLVM's build may pass, and that change nothing in `llvm-tblgen`'s GlobalISel back ends either.
+#[derive(Args)]
+struct WithoutEffect {
+    /// Allow long string literals. These tables have none either way
+    #[arg(long, num_args = 0..=1, require_equals = true, value_parser = BoolishValueParser::new())]
+    long_string_literals: Option<bool>,
+    /// Only for -gen-dag-isel
+    #[arg(long)]
+    instrument_coverage: bool,
+    /// Only for -gen-dag-isel
+    #[arg(long)]
+    omit_comments: bool,
 }
 
 #[derive(Args)]
@@ -90,6 +110,12 @@ struct BackEnd {
     /// Generate combiners
     #[arg(long)]
     gen_global_isel_combiner: bool,
+}
+
+impl BackEnd {
+    fn makes_table(&self) -> bool {
+        self.gen_global_isel || self.gen_global_isel_combiner
+    }
 }
 
 enum Failure {
@@ -135,11 +161,21 @@ pub fn hand_over(arguments: &[OsString]) -> Option<String> {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
+    let release = Release::find(&arguments.include_dirs);
+    if arguments.back_end.makes_table()
+        && let Some(Err(error)) = release.as_ref().map(Release::check)
+    {
+        show([error]);
+        return Ok(ExitCode::FAILURE);
+    }
     match generate(&arguments) {
         Ok(()) => Ok(ExitCode::SUCCESS),
         Err(Failure::Other(message)) => Err(message),
         Err(Failure::Input(diagnostic)) => {
-            show([diagnostic]);
+            show([match release {
+                Some(release) => release.annotate(diagnostic),
+                None => diagnostic,
+            }]);
             Ok(ExitCode::FAILURE)
         }
     }
@@ -154,8 +190,7 @@ fn generate(arguments: &Arguments) -> Result<(), Failure> {
     let records: &Records = Box::leak(Box::new(load(arguments)?));
     show(records.messages());
 
-    let makes_table = back_end.gen_global_isel || back_end.gen_global_isel_combiner;
-    let opcodes = makes_table.then(|| FixedOpcodes::find(&arguments.include_dirs)).flatten();
+    let opcodes = back_end.makes_table().then(|| FixedOpcodes::find(&arguments.include_dirs)).flatten();
     let mut bytes = Vec::new();
     if back_end.gen_global_isel {
         bytes = selector(arguments, records, opcodes.as_ref())?;
@@ -195,15 +230,28 @@ fn load(arguments: &Arguments) -> Result<Records, Failure> {
 }
 
 fn selector(arguments: &Arguments, records: &Records, opcodes: Option<&FixedOpcodes>) -> Result<Vec<u8>, Failure> {
+    let fired = arguments.gisel_coverage_file.as_deref().and_then(read_coverage);
     let options = SelectorOptions {
         optimize: arguments.optimize_match_table,
         coverage: arguments.instrument_gisel_coverage,
+        fired: fired.as_ref(),
         report: arguments.warn_on_skipped_patterns || arguments.warn_on_hidden_rules || arguments.report.is_some(),
         opcodes,
     };
     let selector = gisel_llvm_tables::selector(records, options)?;
+    for (pattern, rule) in selector.uncovered {
+        show([pattern.warning(format!("Pattern is not covered by a test: rule {rule} never fired"))]);
+    }
     selector.report.map_or(Ok(()), |report| deliver(arguments, &report))?;
     Ok(selector.code)
+}
+
+/// The first build names the file before any selector has run, so its absence is no error.
+fn read_coverage(path: &Path) -> Option<Coverage> {
+    let coverage = files::read(path).and_then(|bytes| {
+        Coverage::parse(&bytes).ok_or_else(|| format!("{} is cut short, or is no coverage file", path.display()))
+    });
+    coverage.inspect_err(|problem| show([format!("gisel: warning: coverage is not checked: {problem}")])).ok()
 }
 
 fn deliver(arguments: &Arguments, report: &Report) -> Result<(), String> {

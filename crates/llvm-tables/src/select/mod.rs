@@ -10,7 +10,7 @@ mod source;
 
 use gisel_rules::target::{flag, text};
 use gisel_rules::{Op, Pattern, Patterns, Target, parallel};
-use gisel_tablegen::{Records, Result};
+use gisel_tablegen::{Record, Records, Result};
 
 pub use skip::Reason;
 
@@ -20,7 +20,7 @@ use crate::registers::Classes;
 use crate::report::{Hidden, Report, Skipped};
 use crate::rule::{Action, ImmediateKind, Rule, Test};
 use crate::table::Table;
-use crate::{FixedOpcodes, priority};
+use crate::{Coverage, FixedOpcodes, priority};
 use context::Context;
 use skip::{Attempt, Skip};
 use source::Source;
@@ -31,6 +31,8 @@ pub struct SelectorOptions<'o> {
     pub optimize: bool,
     /// Have each rule tell the executor that it fired.
     pub coverage: bool,
+    /// The rules that fired in such a selector.
+    pub fired: Option<&'o Coverage>,
     /// Say which patterns were skipped and which rules are hidden.
     pub report: bool,
     /// Without these the optimised table tests opcodes one by one.
@@ -41,6 +43,8 @@ pub struct Selector<'a> {
     /// The C++ include file.
     pub code: Vec<u8>,
     pub report: Option<Report<'a>>,
+    /// The pattern of each rule that [`SelectorOptions::fired`] lacks, with the rule's number.
+    pub uncovered: Vec<(Record<'a>, usize)>,
 }
 
 /// Generates the instruction selector of the target that the records describe.
@@ -70,6 +74,9 @@ pub fn selector<'a>(records: &'a Records, options: SelectorOptions) -> Result<Se
         }
         id += 1;
     }
+    let unfired = rules.iter().filter(|(_, rule)| options.fired.is_some_and(|fired| !fired.has_fired(name, rule.id)));
+    let uncovered = unfired.map(|(_, rule)| (rule.record, rule.id)).collect();
+
     let mut ranked: Vec<_> = rules.iter().map(|(complexity, rule)| (*complexity, &rule.priority[..], rule)).collect();
     priority::sort(&mut ranked, |a, b| b.0.cmp(&a.0).then_with(|| priority::compare(a.1, b.1)).is_lt());
     let rules: Vec<&Rule> = ranked.into_iter().map(|(.., rule)| rule).collect();
@@ -86,7 +93,7 @@ pub fn selector<'a>(records: &'a Records, options: SelectorOptions) -> Result<Se
         optimize: options.optimize,
     };
     let report = options.report.then(|| report(&target, &imported, &skips, &rules, &features));
-    Ok(Selector { code: cpp::selector_file(&executor), report })
+    Ok(Selector { code: cpp::selector_file(&executor), report, uncovered })
 }
 
 fn rule<'a>(context: &Context<'_, 'a>, pattern: &Pattern<'a>) -> Attempt<'a, Rule<'a>> {
