@@ -1,4 +1,4 @@
-//! Compares the generated files with those of `llvm-tblgen-22`.
+//! Compares the generated files with those of `llvm-tblgen-22`, as text and under LLVM's own executor.
 //!
 //! The subject is the target in `tests/toy`. To compare on one of LLVM's own, which takes an optimised build:
 //!
@@ -9,6 +9,7 @@
 //! `defm : RemapAllTargetPseudoPointerOperands<CLASS>;` with its class for pointers.
 
 mod agrees;
+mod executor;
 mod generated;
 mod interpreter;
 mod subject;

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::process::Command;
 
-use gisel_llvm_tables::SelectorOptions;
+use gisel_llvm_tables::{Reason, SelectorOptions};
+use gisel_tablegen::Loader;
 use regex_lite::Regex;
 
 use crate::subject::*;
@@ -30,18 +30,6 @@ fn uses_every_check_and_action() {
 }
 
 #[test]
-fn generated_files_compile_against_llvms_headers() {
-    let dir = tempfile::tempdir().unwrap();
-    fs::write(dir.path().join("Selector.inc"), &OPTIMIZED.ours.text).unwrap();
-    fs::write(dir.path().join("Combiner.inc"), &COMBINER.ours.text).unwrap();
-    fs::write(dir.path().join("Instructions.inc"), &*INSTRUCTION_INFO).unwrap();
-    llvm_tblgen(&["-gen-register-info", "-o", dir.path().join("Registers.inc").to_str().unwrap()]);
-    let mut clang = Command::new("clang++-22");
-    clang.args(["-std=c++17", "-fsyntax-only", "-Wall", "-Werror", "-isystem", &LLVM_INCLUDE, "-I"]).arg(dir.path());
-    output_of(clang.arg(format!("{TOY_DIR}/Toy.cpp")));
-}
-
-#[test]
 fn works_without_the_numbers_of_opcodes() {
     let table = selector(SelectorOptions { optimize: true, ..SelectorOptions::default() });
     assert!(!table.text.contains("GIM_SwitchOpcode"));
@@ -49,6 +37,42 @@ fn works_without_the_numbers_of_opcodes() {
         table.rules().into_iter().map(|rule| (rule.checks, rule.actions)).collect()
     };
     assert_eq!(rules(&table), rules(&OPTIMIZED.ours));
+}
+
+#[test]
+fn skips_memory_tests_that_a_table_cannot_make() {
+    let is_skipped = |field: &str| {
+        let text = format!(
+            "include \"Toy.td\"
+             def special_load : LoadFrom<load> {{ let {field}; }}
+             def special : Pat<(i32 (special_load Long:$at)), (FETCH $at, 9)>;"
+        );
+        let records = Loader::new().include_dir(TOY_DIR).include_dir(&*LLVM_INCLUDE).load_text("t.td", &text).unwrap();
+        let options = SelectorOptions { report: true, ..SelectorOptions::default() };
+        let report = gisel_llvm_tables::selector(&records, options).unwrap().report.unwrap();
+        let skipped = report.skipped.iter().find(|skipped| skipped.record.name() == "special");
+        skipped.inspect(|skipped| assert_eq!(skipped.reason, Reason::MemoryTestOutOfRange)).is_some()
+    };
+    assert!(!is_skipped("AddressSpaces = [0, 127]"));
+    assert!(is_skipped("AddressSpaces = [0, 128]"));
+    assert!(!is_skipped("MinAlignment = 256"));
+    assert!(is_skipped("MinAlignment = 512"));
+}
+
+#[test]
+fn a_pointer_type_is_its_integer_where_types_are_numbered_as_in_llvm_21() {
+    let text = "class ValueType<int size, int value> { string LLVMName = NAME; int Size = size; int Value = value; }
+                class PtrValueType<ValueType scalar> : ValueType<scalar.Size, scalar.Value> { int AddrSpace = 3; }
+                def OtherVT : ValueType<0, 1>;
+                def iPTR : ValueType<0, 2>;
+                def i32 : ValueType<32, 3>;
+                def f32 : ValueType<32, 4>;
+                def p3 : PtrValueType<i32>;";
+    let records = Loader::new().load_text("t.td", text).unwrap();
+    let types = gisel_rules::Target::new(&records).unwrap().types;
+    let [integer, float, pointer] = ["i32", "f32", "p3"].map(|name| types.get(records.def(name).unwrap()).unwrap());
+    assert_eq!((pointer.index(), pointer.address_space), (integer.index(), Some(3)));
+    assert_ne!(float.index(), integer.index());
 }
 
 #[test]

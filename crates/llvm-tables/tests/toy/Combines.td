@@ -1,11 +1,19 @@
 def toy_in_code : GICombineRule<
   (defs root:$root, unsigned_matchinfo:$amount),
-  (match (wip_match_opcode G_ADD, G_SPLAT):$root, [{ ${amount} = ${root}->getNumOperands(); return true; }]),
-  (apply [{ (void)${amount}; }], [{ ${root}->eraseFromParent(); }])>;
+  (match (wip_match_opcode G_ADD, G_SPLAT):$root, [{
+    ${amount} = MRI.getType(${root}->getOperand(0).getReg()).getScalarSizeInBits();
+    return ${root}->getOperand(0).getReg().virtRegIndex() % 2 == 1;
+  }]),
+  (apply [{ ${amount} /= 2; }], [{ B.buildAssertZExt(${root}->getOperand(0), ${root}->getOperand(1), ${amount}); }],
+         [{ ${root}->eraseFromParent(); }])>;
 
 def toy_combine_form : GICombineRule<
   (defs root:$d),
-  (combine (G_FNEG $n, $a):$inner, (G_FNEG $d, $n), [{ if (${inner}->isBundled()) return false; (void)${a}; }])>;
+  (combine (G_FNEG $n, $a):$inner, (G_FNEG $d, $n):$outer, [{
+    if (${inner}->getFlag(MachineInstr::FmAfn))
+      return false;
+    Helper.replaceSingleDefInstWithReg(*${outer}, ${a}.getReg());
+  }])>;
 
 def toy_identity : GICombineRule<
   (defs root:$d),
@@ -71,6 +79,12 @@ def toy_fragments : GICombineRule<
 
 def toy_memory : GICombineGroup<[toy_erase, toy_new_store]>;
 
-def ToyCombiner : GICombiner<"ToyCombinerImpl", [
+class Combiner<list<GICombine> rules> : GICombiner<"ToyCombinerImpl", rules> {
+  let CombineAllMethodName = "tryRules";
+}
+
+def GenericCombiner : Combiner<[all_combines]>;
+
+def ToyCombiner : Combiner<[
   toy_identity, toy_in_code, toy_combine_form, toy_replace_with_new, toy_inferred_types, toy_flags, toy_memory,
   toy_variadic, toy_splat_of_two, toy_unmerge, toy_intrinsic, toy_fragments]>;

@@ -42,7 +42,7 @@ def : Pat<(int_toy_vote Word:$a), (MIX $a, $a)>;
 
 // Memory.
 class LoadFrom<SDPatternOperator plain> : PatFrag<(ops node:$at), (plain node:$at)> { let IsLoad = true; }
-def far_load : LoadFrom<load> { let AddressSpaces = [3, 300]; }
+def far_load : LoadFrom<load> { let AddressSpaces = [3, 100]; }
 def aligned_load : LoadFrom<load> { let MinAlignment = 16; }
 class Ordered<bit acquire> : PatFrag<(ops node:$at), (atomic_load_nonext_32 node:$at)> {
   let IsAtomic = true;
@@ -55,6 +55,7 @@ foreach n = !range(loads) in
   def : Pat<(i32 !dag(loads[n], [Long], ["at"])), (FETCH $at, n)>;
 def : Pat<(store WordOrZero:$a, Long:$at), (PUT WordOrZero:$a, $at, 0)>;
 def : Pat<(truncstorei8 Word:$a, Long:$at), (PUT $a, $at, 1)>;
+def : Pat<(truncstorei16 Word:$a, Pair:$at), (PUT $a, (i64 (EXTRACT_SUBREG Pair:$at, even)), 2)>;
 def unused_add : PatFrag<(ops node:$at, node:$a), (atomic_load_add_i32_monotonic node:$at, node:$a)> {
   let HasNoUse = true;
 }
