@@ -2,12 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::pipeline::Worker;
-
 const WORKER_STACK_BYTES: usize = 16 << 20;
 
 /// Starts the tasks in order, each on the first worker that is free. Gives each with its result, in no order.
-pub fn share<T: Send>(
+pub fn share<Worker: Send, T: Send>(
     workers: &mut [Worker],
     tasks: &[usize],
     run: impl Fn(&mut Worker, usize) -> T + Sync,

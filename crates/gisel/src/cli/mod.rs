@@ -2,6 +2,7 @@
 
 #![warn(clippy::print_stdout, clippy::print_stderr, reason = "they panic when the stream is full or closed")]
 
+mod cargo;
 mod cc;
 mod coverage;
 mod explain;
@@ -32,6 +33,7 @@ const EXAMPLES: &str = "Examples:
   gisel run program.ll
   gisel llc -O2 -filetype=obj -relocation-model=pic program.bc -o program.o
   gisel cc -O2 main.c -o program
+  gisel cargo run --release
   gisel help llc";
 
 /// A code generator for LLVM IR: x86-64 and AArch64, with no LLVM linked.
@@ -52,6 +54,9 @@ enum Command {
     /// The same for C++
     #[command(name = "c++", override_help = cc::HELP)]
     Cpp,
+    /// Run cargo, with gisel in the place of LLVM's code generator
+    #[command(override_help = cargo::HELP)]
+    Cargo,
     Tblgen(tblgen::Arguments),
     Coverage(coverage::Arguments),
     Prove(prove::Arguments),
@@ -60,6 +65,9 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    if let Some(outcome) = cargo::act_as_tool(&arguments) {
+        return outcome.unwrap_or_else(fail);
+    }
     let called_as = arguments.first().and_then(|path| Path::new(path).file_name());
     if let Some((_, subcommand)) = LINK_NAMES.iter().find(|(link, _)| called_as.is_some_and(|name| name == *link)) {
         arguments.insert(1, subcommand.into());
@@ -67,15 +75,16 @@ pub fn main() -> ExitCode {
     if let Some(message) = tblgen::hand_over(&arguments) {
         return fail(message);
     }
-    // The drivers' flags are clang's to read.
-    let is_driver = arguments.get(1).is_some_and(|name| name == "cc" || name == "c++");
-    let for_clang = if is_driver { arguments.split_off(2) } else { Vec::new() };
+    // The drivers' flags are for clang or cargo to read.
+    let is_driver = arguments.get(1).is_some_and(|name| name == "cc" || name == "c++" || name == "cargo");
+    let passed_on = if is_driver { arguments.split_off(2) } else { Vec::new() };
     flags::accept_single_dashes(&Cli::command(), &mut arguments);
     let outcome = match Cli::try_parse_from(arguments) {
         Ok(Cli { command: Command::Llc(arguments) }) => llc::run(arguments),
         Ok(Cli { command: Command::Run(arguments) }) => run::run(arguments),
-        Ok(Cli { command: Command::Cc }) => cc::run(cc::Language::C, &for_clang),
-        Ok(Cli { command: Command::Cpp }) => cc::run(cc::Language::Cpp, &for_clang),
+        Ok(Cli { command: Command::Cc }) => cc::run(cc::Language::C, &passed_on),
+        Ok(Cli { command: Command::Cpp }) => cc::run(cc::Language::Cpp, &passed_on),
+        Ok(Cli { command: Command::Cargo }) => cargo::run(&passed_on),
         Ok(Cli { command: Command::Tblgen(arguments) }) => tblgen::run(arguments),
         Ok(Cli { command: Command::Coverage(arguments) }) => coverage::run(arguments),
         Ok(Cli { command: Command::Prove(arguments) }) => prove::run(arguments),

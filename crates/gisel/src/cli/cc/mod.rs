@@ -3,7 +3,7 @@
 mod back_end;
 mod direct;
 mod jobs;
-mod jobserver;
+pub(super) mod jobserver;
 mod optimizer;
 pub mod requests;
 mod runner;
