@@ -7,11 +7,12 @@ use std::ops::Range;
 
 use gisel_mir::module::{Linkage, SymbolKind};
 use gisel_mir::sort::sort_by_key;
-use gisel_mir::{Symbol, Unsupported};
+use gisel_mir::{Symbol, Unsupported, unsupported};
 use object::elf::*;
 use rustc_hash::FxHashMap;
 
-use crate::object::{Object, Place, Relocation, RelocationTarget, Section, SectionId};
+use crate::imports::{Entry, Imports, Use};
+use crate::object::{Content, Object, Place, Relocation, RelocationTarget, Section, SectionId};
 
 /// How a target's relocations are applied.
 pub struct Relocator {
@@ -34,7 +35,7 @@ pub enum LinkError {
 /// Offsets and ranges count from the start of the image.
 pub struct Image<'a> {
     object: &'a Object<'a>,
-    relocator: &'a Relocator,
+    relocator: &'static Relocator,
     pub code: Range<usize>,
     pub constants: Range<usize>,
     pub size: usize,
@@ -65,6 +66,8 @@ enum Segment {
 }
 
 const POINTER: usize = 8;
+/// The reach of the small code model.
+const MOST_STORED_BYTES: u64 = 1 << 31;
 
 impl Segment {
     fn of(section: &Section) -> Option<Segment> {
@@ -77,10 +80,16 @@ impl Segment {
 }
 
 impl<'a> Image<'a> {
-    pub fn new(object: &'a Object<'a>, relocator: &'a Relocator, page: usize) -> Result<Self, Unsupported> {
+    pub fn new(object: &'a Object<'a>, relocator: &'static Relocator, page: usize) -> Result<Self, Unsupported> {
         let (mut contents, mut relocations, mut parts) = (Vec::new(), Vec::new(), Vec::new());
+        let is_stored = |section: &Section| section.flags.contains(SHF_ALLOC) && section.kind != SHT_NOBITS;
+        let stored = object.sections.iter().filter(|section| is_stored(section));
+        let size = stored.fold(0u64, |total, section| total.saturating_add(section.size));
+        if size > MOST_STORED_BYTES || contents.try_reserve_exact(size as usize).is_err() {
+            return Err(unsupported!("{size} bytes of code and data, which do not fit in memory"));
+        }
         for (index, section) in object.sections.iter().enumerate() {
-            if section.flags.contains(SHF_ALLOC) && section.kind != SHT_NOBITS {
+            if is_stored(section) {
                 let starts = (contents.len(), relocations.len());
                 object.write_section(SectionId::new(index), &mut contents, &mut relocations)?;
                 parts.push((index, starts.0..contents.len(), starts.1..relocations.len()));
@@ -158,20 +167,13 @@ impl<'a> Image<'a> {
         }
     }
 
-    /// Fills `memory`, which is zero and will be at the address `base`. `lookup` gives the host's symbols.
-    pub fn link(
-        &self,
-        memory: &mut [u8],
-        base: u64,
-        mut lookup: impl FnMut(&[u8]) -> Option<u64>,
-    ) -> Result<(), LinkError> {
+    /// Fills `memory`, which is zero and will be at the address `base`. Gives what is left to do.
+    pub fn write(&self, memory: &mut [u8], base: u64) -> Result<Imports, LinkError> {
         let mut imports: Vec<_> = self.imports.iter().map(|(&import, &number)| (number, import)).collect();
         sort_by_key(&mut imports, |import| import.0);
-        let mut addresses = Vec::with_capacity(imports.len());
+        let mut pending = Imports { relocator: self.relocator, entries: Vec::new(), uses: Vec::new() };
         for (number, import) in imports {
-            let address = self.resolve(import, base, &mut lookup)?;
-            addresses.push(address);
-            memory[self.slot(number)..][..POINTER].copy_from_slice(&address.to_le_bytes());
+            pending.entries.push(self.entry(import, number));
             if !self.write_stub(memory, base, number) {
                 return Err(LinkError::OutOfReach(self.name_of(import)));
             }
@@ -180,10 +182,10 @@ impl<'a> Image<'a> {
             memory[*start..][..bytes.len()].copy_from_slice(&self.contents[bytes.clone()]);
             for relocation in &self.relocations[relocations.clone()] {
                 let offset = start + relocation.offset as usize;
-                self.relocate(relocation, &mut memory[offset..], base, offset, &addresses)?;
+                pending.uses.extend(self.relocate(relocation, &mut memory[offset..], base, offset)?);
             }
         }
-        Ok(())
+        Ok(pending)
     }
 
     fn slot(&self, number: usize) -> usize {
@@ -203,22 +205,24 @@ impl<'a> Image<'a> {
         })
     }
 
-    fn resolve(
-        &self,
-        import: Import,
-        base: u64,
-        mut lookup: impl FnMut(&[u8]) -> Option<u64>,
-    ) -> Result<u64, LinkError> {
-        let address = match import {
-            Import::External(index) => lookup(self.object.externals[index as usize].as_bytes()),
+    fn entry(&self, import: Import, number: usize) -> Entry {
+        let (slot, stub) = (self.slot(number), Some(self.stub(number)));
+        match import {
+            Import::External(index) => {
+                let name = self.object.externals[index as usize].as_bytes().into();
+                Entry { name, own: None, is_weak: false, slot, stub }
+            }
             Import::Symbol(symbol) => {
                 let data = &self.object.module[symbol];
-                let own = self.offset_of(symbol).or_else(|| self.section_bound(&data.name));
-                let weak = (data.linkage == Linkage::ExternalWeak).then_some(0);
-                own.map(|offset| base + offset as u64).or_else(|| lookup(&data.name)).or(weak)
+                Entry {
+                    name: data.name.clone(),
+                    own: self.offset_of(symbol).or_else(|| self.section_bound(&data.name)),
+                    is_weak: data.linkage == Linkage::ExternalWeak,
+                    slot,
+                    stub: stub.filter(|_| data.is_function()),
+                }
             }
-        };
-        address.ok_or_else(|| LinkError::Undefined(self.name_of(import)))
+        }
     }
 
     /// The value that linkers give to `__start_NAME` and `__stop_NAME`.
@@ -229,14 +233,14 @@ impl<'a> Image<'a> {
         ranges.reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)).map(|all| start_of.map_or(all.end, |_| all.start))
     }
 
+    /// Gives the reference back if it needs an import's address.
     fn relocate(
         &self,
         relocation: &Relocation,
         field: &mut [u8],
         base: u64,
         offset: usize,
-        addresses: &[u64],
-    ) -> Result<(), LinkError> {
+    ) -> Result<Option<Use>, LinkError> {
         let Relocation { kind, target, addend, .. } = *relocation;
         let mut apply =
             |to: u64| (self.relocator.apply)(kind, field, base + offset as u64, to.wrapping_add_signed(addend));
@@ -247,19 +251,16 @@ impl<'a> Image<'a> {
                 let start = self.offsets[section.index()].filter(|_| !(self.relocator.uses_slot)(kind));
                 let name = || String::from_utf8_lossy(&self.object.sections[section.index()].key.name).into_owned();
                 let done = start.is_some_and(|start| apply(base + start as u64));
-                return if done { Ok(()) } else { Err(LinkError::OutOfReach(name())) };
+                return if done { Ok(None) } else { Err(LinkError::OutOfReach(name())) };
             }
         };
         let done = match (self.imports.get(&import), import) {
             (Some(&number), _) if (self.relocator.uses_slot)(kind) => apply(base + self.slot(number) as u64),
-            (Some(&number), Import::Symbol(symbol)) if !self.object.module[symbol].is_function() => {
-                apply(addresses[number])
-            }
-            (Some(&number), _) => apply(addresses[number]) || apply(base + self.stub(number) as u64),
+            (Some(&entry), _) => return Ok(Some(Use { entry, offset, kind, addend })),
             (None, Import::Symbol(symbol)) => self.offset_of(symbol).is_some_and(|to| apply(base + to as u64)),
             (None, Import::External(_)) => false,
         };
-        if done { Ok(()) } else { Err(LinkError::OutOfReach(self.name_of(import))) }
+        if done { Ok(None) } else { Err(LinkError::OutOfReach(self.name_of(import))) }
     }
 
     fn name_of(&self, import: Import) -> String {
@@ -278,6 +279,25 @@ impl<'a> Image<'a> {
             }
             _ => self.defined_at(symbol),
         }
+    }
+
+    /// The bytes of a symbol that the object defines, and whether they are code.
+    pub fn extent_of(&self, symbol: Symbol) -> Option<(Range<usize>, bool)> {
+        let (start, (piece, _)) = (self.offset_of(symbol)?, self.object.definition(symbol)?);
+        let is_code = matches!(piece.content, Content::Code(..));
+        let size = match self.object.module[symbol].kind {
+            _ if self.defined_at(symbol) != Some(start) => self.relocator.stub.len() as u64,
+            SymbolKind::Alias { size, .. } if !is_code => size,
+            _ => piece.size,
+        };
+        Some((start..start.saturating_add(size as usize), is_code))
+    }
+
+    /// The object as ELF, with each section at its address: what a debugger reads.
+    #[cfg(feature = "files")]
+    pub fn elf_at(&self, base: u64) -> Result<Vec<u8>, Unsupported> {
+        let addresses: Vec<_> = self.offsets.iter().map(|offset| offset.map_or(0, |at| base + at as u64)).collect();
+        crate::elf::write_elf_at(self.object, &addresses)
     }
 
     fn defined_at(&self, symbol: Symbol) -> Option<usize> {

@@ -11,7 +11,7 @@ use gisel_reader::Input;
 use crate::pipeline::{Job, KnownSubtargets, Pass, Plan, Report, Worker};
 use crate::requests::Judge;
 use crate::targets::Triple;
-use crate::{Error, Options, Warning, threads};
+use crate::{Error, ErrorKind, Options, Warning, threads};
 
 /// Another thread pays for itself only with this many IR instructions to compile.
 const INSTRUCTIONS_PER_THREAD: usize = 2000;
@@ -112,7 +112,12 @@ impl Compiler {
     }
 
     pub(crate) fn triple_for(&self, module: &Module) -> Result<Triple, Error> {
-        Triple::choose([self.options.triple.as_deref().unwrap_or(""), &module.triple])
+        let triple = Triple::choose([self.options.triple.as_deref().unwrap_or(""), &module.triple])?;
+        if self.options.is_native {
+            let explain = |error| Error::new(ErrorKind::Options, format!("the processor is 'native', and {error}"));
+            triple.host_relocator().map_err(explain)?;
+        }
+        Ok(triple)
     }
 
     /// Compiles the functions of `input`, and takes out of its module what the optimiser finds to be dead.

@@ -65,6 +65,12 @@ impl Error {
         self
     }
 
+    /// Says which of several modules it is about.
+    pub(crate) fn in_module(mut self, module: impl fmt::Display) -> Error {
+        self.remark.message = format!("{} (in {module})", self.remark.message);
+        self
+    }
+
     pub(crate) fn input(problem: impl fmt::Display) -> Error {
         Error::new(ErrorKind::Input, problem)
     }

@@ -23,6 +23,7 @@ mod compiler;
 mod error;
 #[cfg(feature = "files")]
 mod files;
+mod host;
 #[cfg(feature = "jit")]
 mod jit;
 #[cfg(feature = "files")]
@@ -38,5 +39,5 @@ mod whole_module;
 pub use compiler::Compiler;
 pub use error::{Error, ErrorKind, Warning};
 #[cfg(feature = "jit")]
-pub use jit::{Loaded, Symbols};
+pub use jit::{Definition, Loaded, LoadedSymbol, Symbols};
 pub use options::{FramePointer, OptLevel, Options, RelocationModel};

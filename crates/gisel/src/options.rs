@@ -55,6 +55,8 @@ pub struct Options {
     /// The processor and features of functions that name none. Unlike `features`, they add nothing to the others.
     pub(crate) fallback_cpu: String,
     pub(crate) fallback_features: String,
+    /// `fallback_features` are those of this machine.
+    pub(crate) is_native: bool,
 }
 
 /// How assembly text in the input is read.
@@ -86,9 +88,15 @@ impl Options {
         Options { triple: Some(triple.into()), ..self }
     }
 
-    /// The processor, for functions without a `target-cpu` attribute.
+    /// The processor, for functions without a `target-cpu` attribute. `native` is that of this machine.
     pub fn cpu(self, cpu: impl Into<String>) -> Options {
-        Options { cpu: cpu.into(), ..self }
+        match cpu.into() {
+            name if name == "native" => {
+                Options { cpu: String::new(), fallback_features: crate::host::features(), is_native: true, ..self }
+            }
+            cpu if self.is_native => Options { cpu, fallback_features: String::new(), is_native: false, ..self },
+            cpu => Options { cpu, ..self },
+        }
     }
 
     /// Features to add and remove after those of each function, such as `+avx2,-bmi`.

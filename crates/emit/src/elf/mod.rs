@@ -30,6 +30,8 @@ impl Strings {
 
 struct Writer<'a> {
     object: &'a Object<'a>,
+    /// By section, for an object that is loaded already.
+    addresses: &'a [u64],
     encoder: Encoder<LittleEndian>,
     out: Vec<u8>,
     /// Without the null header, so each section's number is one more than its index.
@@ -43,6 +45,10 @@ struct Writer<'a> {
 }
 
 pub fn write_elf(object: &Object) -> Result<Vec<u8>, Unsupported> {
+    write_elf_at(object, &[])
+}
+
+pub(crate) fn write_elf_at(object: &Object, addresses: &[u64]) -> Result<Vec<u8>, Unsupported> {
     let encoder = Encoder::new(LittleEndian, true, object.format.machine);
     let stored = object.sections.iter().filter(|section| section.kind != SHT_NOBITS);
     let content_size = stored.fold(0u64, |total, section| total.saturating_add(section.size));
@@ -54,7 +60,7 @@ pub fn write_elf(object: &Object) -> Result<Vec<u8>, Unsupported> {
     out.resize(encoder.file_header_size() as usize, 0);
     let group_indices = vec![None; object.module.comdats.len()];
     let (headers, groups) = (Vec::new(), Vec::new());
-    Writer { object, encoder, out, headers, strings: Strings(vec![0]), groups, group_indices }.write()
+    Writer { object, addresses, encoder, out, headers, strings: Strings(vec![0]), groups, group_indices }.write()
 }
 
 impl Writer<'_> {
@@ -114,6 +120,7 @@ impl Writer<'_> {
                 sh_name: self.strings.add(&[prefix, &section.key.name]) + prefix.len() as u32,
                 sh_type: section.kind,
                 sh_flags: section.flags,
+                sh_addr: self.addresses.get(index).copied().unwrap_or(0),
                 sh_offset,
                 sh_size: section.size,
                 sh_addralign: section.align.bytes(),

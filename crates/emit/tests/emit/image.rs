@@ -35,7 +35,7 @@ fn linked(kind: SymbolKind, address: Option<u64>) -> Result<Vec<u8>, LinkError> 
     assert_eq!((&image.code, &image.constants), (&(0..PAGE), &(PAGE..2 * PAGE)));
     assert_eq!([function, host, pointer].map(|symbol| image.offset_of(symbol)), [Some(0), None, Some(2 * PAGE)]);
     let mut memory = vec![0; image.size];
-    image.link(&mut memory, BASE, |name| address.filter(|_| name == b"host"))?;
+    image.write(&mut memory, BASE)?.bind(&mut memory, BASE, |name| address.filter(|_| name == b"host"))?;
     Ok(memory)
 }
 

@@ -35,7 +35,9 @@ pub fn run(arguments: Arguments) -> Outcome {
         arguments.command.iter().map(|word| CString::new(word.as_bytes()).map(|word| word.into_raw().cast_const()));
     let words: Vec<_> =
         words.chain([Ok(std::ptr::null())]).collect::<Result<_, _>>().map_err(|error| error.to_string())?;
-    let (input, mut compiler) = (files::read(path)?, Compiler::new(arguments.code.options()));
+    let options = arguments.code.options();
+    let options = if options.cpu.is_empty() { options.cpu("native") } else { options };
+    let (input, mut compiler) = (files::read(path)?, Compiler::new(options));
     // SAFETY: running the libraries and the module is what the user asks for.
     let status = unsafe {
         // Rust's runtime ignores this signal, and a C program expects to be ended by it.
@@ -44,7 +46,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         for library in &arguments.load {
             symbols.open_library(library).map_err(|error| error.to_string())?;
         }
-        let loaded = compiler.load_with_arguments(&input, &symbols, &words);
+        let loaded = compiler.load_with_arguments(&[&input], &symbols, &words);
         super::messages::warnings(path, &compiler);
         let loaded = std::mem::ManuallyDrop::new(loaded.map_err(|error| format!("{}: {error}", path.display()))?);
         drop((input, compiler));

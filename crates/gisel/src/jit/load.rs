@@ -2,11 +2,8 @@
 
 use std::ffi::c_char;
 
-use gisel_codegen::inline_asm;
-use gisel_emit::{Object, SectionOptions};
-
-use super::{Loaded, Symbols, thread_locals};
-use crate::compiler::{Output, code_of};
+use super::link::Linker;
+use super::{Loaded, Symbols};
 use crate::{Compiler, Error};
 
 impl Compiler {
@@ -41,27 +38,33 @@ impl Compiler {
     /// do anything that C can.
     pub unsafe fn load(&mut self, ir: &[u8], symbols: &Symbols) -> Result<Loaded, Error> {
         // SAFETY: passed on to the caller.
-        unsafe { self.load_with_arguments(ir, symbols, &[std::ptr::null()]) }
+        unsafe { self.load_all(&[ir], symbols) }
+    }
+
+    /// Loads modules that may refer to each other, in cycles too. They become one [`Loaded`].
+    ///
+    /// # Safety
+    /// As for [`Self::load`].
+    pub unsafe fn load_all(&mut self, modules: &[&[u8]], symbols: &Symbols) -> Result<Loaded, Error> {
+        // SAFETY: passed on to the caller.
+        unsafe { self.load_with_arguments(modules, symbols, &[std::ptr::null()]) }
     }
 
     /// # Safety
     /// As for [`Self::load`]. `arguments` are for the constructors, and end in a null pointer.
     pub(crate) unsafe fn load_with_arguments(
         &mut self,
-        ir: &[u8],
+        modules: &[&[u8]],
         symbols: &Symbols,
         arguments: &[*const c_char],
     ) -> Result<Loaded, Error> {
-        let mut input = self.read(ir)?;
-        let triple = self.triple_for(&input.module)?;
-        let (target, relocator) = (triple.target, triple.host_relocator()?);
-        super::prepare(&mut input.module);
-        let mut functions = code_of(self.compile_bodies(&mut input, triple, Output::Memory)?);
-        inline_asm::link(target, &mut input.module, &mut functions, &[], false).map_err(Error::unsupported)?;
-        thread_locals::describe(&mut input.module)?;
-        let sections = SectionOptions { position_independent: true, ..SectionOptions::default() };
-        let object = Object::new(&input.module, &functions, target.format(), sections).map_err(Error::unsupported)?;
+        let mut linker = Linker::new(self, symbols);
+        for (index, ir) in modules.iter().enumerate() {
+            let name =
+                |error: Error| if modules.len() > 1 { error.in_module(format!("module {index}")) } else { error };
+            linker.add(ir, None).map_err(name)?;
+        }
         // SAFETY: passed on to the caller.
-        unsafe { Loaded::new(&input.module, &object, relocator, symbols, arguments) }
+        unsafe { linker.finish(arguments) }
     }
 }

@@ -1,111 +1,80 @@
 //! Compiling into the memory of this process.
+//!
+//! Each module is compiled and [placed](place) in memory of its own. The modules of one load are then [linked](link)
+//! to each other and to the host, and live and end together. They can keep only earlier loads alive, so counting
+//! references is enough.
 
+#[cfg(feature = "debugger")]
+mod debugger;
+mod link;
 mod load;
 mod memory;
+mod perf;
+mod place;
 mod symbols;
 pub(crate) mod thread_locals;
+mod thread_storage;
 
 use std::collections::HashMap;
 use std::ffi::{c_char, c_int, c_void};
+use std::sync::Arc;
 
-use gisel_emit::{Image, LinkError, Object, Relocator};
-use gisel_mir::Module;
-use gisel_mir::module::Linkage;
-
-use crate::{Error, ErrorKind};
-use memory::Memory;
-pub use symbols::Symbols;
+use place::Resident;
+pub use symbols::{Definition, Symbols};
 
 unsafe extern "C" {
-    fn __register_frame(tables: *const u8);
-    fn __deregister_frame(tables: *const u8);
-    fn __cxa_atexit(function: *const c_void, argument: *const c_void, handle: *const u8) -> c_int;
     fn __cxa_finalize(handle: *const u8);
     static environ: *const *const c_char;
 }
 
-/// Functions that keep a pointer to the caller's code, with no way to take it back.
-const KEEPERS: [&[u8]; 6] =
-    [b"atexit", b"on_exit", b"at_quick_exit", b"pthread_atfork", b"__cxa_thread_atexit", b"__cxa_thread_atexit_impl"];
-
-/// A module's code and data in memory, from [`crate::Compiler::load`].
+/// Code and data in memory, from [`crate::Compiler::load`]. A clone refers to the same memory.
 ///
-/// Dropping it runs the module's destructors and frees the memory. A module that calls `atexit` or has thread-local
-/// destructors stays until the process ends.
-#[derive(Debug)]
-pub struct Loaded {
-    memory: Option<Memory>,
-    exports: HashMap<Box<[u8]>, usize>,
-    unwind_tables: Option<usize>,
-    has_destructors: bool,
-    must_stay: bool,
+/// When the last clone is dropped and no other module uses it, its destructors run, and its memory and thread-local
+/// variables are freed. A module that calls `atexit` or has thread-local destructors stays until the process ends.
+#[derive(Debug, Clone)]
+pub struct Loaded(Arc<Group>);
+
+/// A function or variable of a [`Loaded`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoadedSymbol<'a> {
+    pub name: &'a [u8],
+    pub address: *const c_void,
+    /// In bytes.
+    pub size: usize,
+    pub is_function: bool,
 }
 
-/// Makes the module's code reach the host's symbols at any distance.
-fn prepare(module: &mut Module) {
-    for data in &mut module.symbols {
-        // A thread-local symbol will be a descriptor in the module.
-        data.dso_local = data.is_defined() || data.thread_local.is_some();
-        if data.linkage == Linkage::Common {
-            data.linkage = Linkage::Weak;
-        }
-    }
+/// The modules of one load.
+#[derive(Debug, Default)]
+struct Group {
+    modules: Vec<Resident>,
+    exports: HashMap<Box<[u8]>, Export>,
+    /// The earlier loads that these refer to.
+    callees: Vec<Loaded>,
+    has_destructors: bool,
+}
+
+#[derive(Debug, Clone, Copy)]
+struct Export {
+    /// For a thread-local variable, that of its descriptor.
+    address: usize,
+    size: usize,
+    kind: ExportKind,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum ExportKind {
+    Function,
+    Variable,
+    ThreadLocal,
 }
 
 impl Loaded {
-    /// Links the object and runs its constructors, which get `arguments` as `main` would.
-    ///
-    /// # Safety
-    /// The constructors and ifunc resolvers must be safe to run. `arguments` ends in a null pointer.
-    pub(crate) unsafe fn new(
-        module: &Module,
-        object: &Object,
-        relocator: &Relocator,
-        symbols: &Symbols,
-        arguments: &[*const c_char],
-    ) -> Result<Loaded, Error> {
-        let image = Image::new(object, relocator, memory::page_size()).map_err(Error::unsupported)?;
-        let mut memory = Memory::new(image.size, image.align)?;
-        let (base, mut has_destructors, mut must_stay) = (memory.at(0), false, false);
-        let lookup = |name: &[u8]| {
-            must_stay |= KEEPERS.contains(&name);
-            has_destructors |= name == b"__dso_handle";
-            if name == b"__dso_handle" { Some(base as u64) } else { symbols.find(name).map(|address| address as u64) }
-        };
-        image.link(memory.bytes(), base as u64, lookup).map_err(describe)?;
-        memory.make_executable(image.code.clone())?;
-        for (resolver, slot) in image.ifuncs() {
-            // SAFETY: the resolver's code is in place, and the slot is an aligned word that is still writable.
-            unsafe {
-                let resolver: extern "C" fn(u64) -> usize = std::mem::transmute(memory.at(resolver));
-                memory.at(slot).cast::<usize>().write(resolver(libc::getauxval(libc::AT_HWCAP)));
-            }
-        }
-        memory.make_read_only(image.constants.clone())?;
-
-        let exported = module.symbols().filter(|(_, data)| !data.linkage.is_local());
-        let exports =
-            exported.filter_map(|(symbol, data)| Some((data.name.clone(), image.offset_of(symbol)?))).collect();
-        let (unwind_tables, destructors) = (image.unwind_tables(), image.destructors());
-        has_destructors |= !destructors.is_empty();
-        // SAFETY: the tables and arrays are linked, and the caller vouches for the functions in them.
-        unsafe {
-            let pointer = |offset| memory.at(offset).cast::<*const c_void>().read_unaligned();
-            unwind_tables.inspect(|&tables| __register_frame(memory.at(tables)));
-            for destructor in destructors {
-                __cxa_atexit(pointer(destructor), std::ptr::null(), base);
-            }
-            for constructor in image.constructors() {
-                let constructor: Entry = std::mem::transmute(pointer(constructor));
-                call(constructor, arguments);
-            }
-        }
-        Ok(Loaded { memory: Some(memory), exports, unwind_tables, has_destructors, must_stay })
-    }
-
     /// The address of a function or variable that the module defines, unless it is internal or thread-local.
     pub fn address(&self, name: impl AsRef<[u8]>) -> Option<*const c_void> {
-        Some(self.memory.as_ref()?.at(*self.exports.get(name.as_ref())?).cast_const().cast())
+        let export = self.0.exports.get(name.as_ref()).filter(|export| export.kind != ExportKind::ThreadLocal)?;
+        Some(export.address as *const c_void)
     }
 
     /// A function of the module, as a pointer of type `F`.
@@ -117,20 +86,44 @@ impl Loaded {
         // SAFETY: the sizes are equal, and the caller vouches for the type.
         self.address(name).map(|address| unsafe { std::mem::transmute_copy(&address) })
     }
+
+    /// All that [`Self::address`] can find, in the order of their names.
+    pub fn symbols(&self) -> impl Iterator<Item = LoadedSymbol<'_>> {
+        let mut exports: Vec<_> =
+            self.0.exports.iter().filter(|(_, export)| export.kind != ExportKind::ThreadLocal).collect();
+        exports.sort_by_key(|&(name, _)| name);
+        exports.into_iter().map(|(name, export)| LoadedSymbol {
+            name,
+            address: export.address as *const c_void,
+            size: export.size,
+            is_function: export.kind == ExportKind::Function,
+        })
+    }
 }
 
-impl Drop for Loaded {
-    fn drop(&mut self) {
-        let Some(memory) = self.memory.take() else { return };
-        if self.must_stay {
-            return std::mem::forget(memory);
+impl Group {
+    /// The value of `__dso_handle`, under which destructors are registered.
+    fn handle(&self) -> *const u8 {
+        self.modules.first().map_or(std::ptr::null(), |module| module.memory.at(0))
+    }
+
+    /// Gives the callees, which the destructors may still have needed.
+    fn unload(&mut self) -> Vec<Loaded> {
+        if std::mem::take(&mut self.has_destructors) {
+            // SAFETY: the memory is still there, and whoever loaded it vouched for its destructors.
+            unsafe { __cxa_finalize(self.handle()) };
         }
-        // SAFETY: these undo what loading registered, while the memory is still there.
-        unsafe {
-            if self.has_destructors {
-                __cxa_finalize(memory.at(0));
-            }
-            self.unwind_tables.inspect(|&tables| __deregister_frame(memory.at(tables)));
+        self.modules.clear();
+        std::mem::take(&mut self.callees)
+    }
+}
+
+impl Drop for Group {
+    /// A loop, because a chain of callees can be longer than the stack is deep.
+    fn drop(&mut self) {
+        let mut released = self.unload();
+        while let Some(callee) = released.pop() {
+            released.extend(Arc::into_inner(callee.0).into_iter().flat_map(|mut group| group.unload()));
         }
     }
 }
@@ -143,12 +136,4 @@ pub(crate) type Entry = unsafe extern "C" fn(c_int, *const *const c_char, *const
 pub(crate) unsafe fn call(entry: Entry, arguments: &[*const c_char]) -> c_int {
     // SAFETY: passed on to the caller.
     unsafe { entry(arguments.len() as c_int - 1, arguments.as_ptr(), environ) }
-}
-
-fn describe(error: LinkError) -> Error {
-    let message = match error {
-        LinkError::Undefined(name) => format!("undefined symbol '{}'", name.escape_debug()),
-        LinkError::OutOfReach(name) => format!("'{}' is too far away for a reference to it", name.escape_debug()),
-    };
-    Error::new(ErrorKind::Link, message)
 }

@@ -3,9 +3,11 @@
 use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_void};
 use std::os::unix::ffi::OsStrExt;
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
+use std::sync::Arc;
 
-use super::thread_locals;
+use super::Loaded;
 use crate::{Error, ErrorKind};
 
 /// Libraries that compilers link without being told. Each is opened once a symbol is found nowhere else.
@@ -17,22 +19,97 @@ unsafe extern "C" {
 
 /// The symbols that a module loaded by [`crate::Compiler::load`] can use.
 ///
-/// A name is looked up among those given to [`Symbols::define`], then in the libraries given to
-/// [`Symbols::open_library`], then in this process, and last in the system's C, C++ and maths libraries.
+/// A name is looked for in this order:
+/// 1. in the modules that are being loaded;
+/// 2. among those given to [`Symbols::define`], and then to [`Symbols::add`];
+/// 3. by the callback given to [`Symbols::resolve_with`];
+/// 4. in the libraries given to [`Symbols::open_library`];
+/// 5. in this process, and last in the system's C, C++ and maths libraries.
 #[derive(Debug, Clone, Default)]
 pub struct Symbols {
-    defined: HashMap<Box<[u8]>, usize>,
+    pub(super) defined: HashMap<Box<[u8]>, usize>,
+    /// The module that has each name.
+    pub(super) modules: HashMap<Box<[u8]>, Loaded>,
+    pub(super) resolver: Option<Resolver>,
     libraries: Vec<usize>,
 }
+
+/// An answer from the callback of [`Symbols::resolve_with`].
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub enum Definition {
+    /// One of the host's functions or variables.
+    Address(*const c_void),
+    /// A module that defines the name. It stays loaded as long as its caller does.
+    Loaded(Loaded),
+    /// Bitcode or text that defines the name. It is compiled now and becomes part of the same [`Loaded`], so it may
+    /// refer back to its caller.
+    Ir(Vec<u8>),
+}
+
+type Callback = dyn Fn(&[u8]) -> Option<Definition> + Send + Sync;
+
+#[derive(Clone)]
+pub(super) struct Resolver(pub Arc<Callback>);
+
+impl std::fmt::Debug for Resolver {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Resolver")
+    }
+}
+
+// A load that panics leaves no state in `Symbols`.
+impl UnwindSafe for Resolver {}
+impl RefUnwindSafe for Resolver {}
 
 impl Symbols {
     pub fn new() -> Symbols {
         Symbols::default()
     }
 
-    /// Gives a name to one of the host's functions or variables, or to one of another loaded module.
+    /// Gives a name to one of the host's functions or variables.
     pub fn define(&mut self, name: impl AsRef<[u8]>, address: *const c_void) -> &mut Symbols {
         self.defined.insert(name.as_ref().into(), address as usize);
+        self
+    }
+
+    /// Lets later modules use this one's symbols, in place of those of the same names that were added before.
+    ///
+    /// It stays loaded until it is removed, and then as long as a module that uses it does.
+    pub fn add(&mut self, module: &Loaded) -> &mut Symbols {
+        self.modules.extend(module.0.exports.keys().map(|name| (name.clone(), module.clone())));
+        self
+    }
+
+    /// Undoes [`Symbols::add`].
+    pub fn remove(&mut self, module: &Loaded) -> &mut Symbols {
+        for name in module.0.exports.keys() {
+            if self.modules.get(name).is_some_and(|known| Arc::ptr_eq(&known.0, &module.0)) {
+                self.modules.remove(name);
+            }
+        }
+        self
+    }
+
+    /// Sets the callback that is asked for the names that a module needs, at most once each in a load. With it, a host
+    /// compiles only the modules that are referred to. `None` lets the search go on.
+    ///
+    /// ```
+    /// use gisel::{Compiler, Definition, Options, Symbols};
+    ///
+    /// let mut symbols = Symbols::new();
+    /// symbols.resolve_with(|name| (name == b"limit").then(|| Definition::Ir(b"@limit = global i32 9".to_vec())));
+    /// let ir = b"@limit = external global i32\n@place = global ptr @limit";
+    /// // SAFETY: the modules have no constructors.
+    /// let loaded = unsafe { Compiler::new(Options::new()).load(ir, &symbols)? };
+    /// assert!(loaded.address("limit").is_some());
+    /// # Ok::<(), gisel::Error>(())
+    /// ```
+    pub fn resolve_with(
+        &mut self,
+        callback: impl Fn(&[u8]) -> Option<Definition> + Send + Sync + 'static,
+    ) -> &mut Symbols {
+        self.resolver = Some(Resolver(Arc::new(callback)));
         self
     }
 
@@ -54,8 +131,8 @@ impl Symbols {
         Ok(self)
     }
 
-    pub(crate) fn find(&self, name: &[u8]) -> Option<usize> {
-        self.defined.get(name).copied().or_else(|| linked_statically(name)).or_else(|| {
+    pub(super) fn find_in_libraries(&self, name: &[u8]) -> Option<usize> {
+        linked_statically(name).or_else(|| {
             let name = CString::new(name).ok()?;
             let named = self.libraries.iter().find_map(|&library| find_in(library as *mut c_void, &name));
             named.or_else(|| find_in_process(&name))
@@ -76,13 +153,12 @@ fn find_in(library: *mut c_void, name: &CStr) -> Option<usize> {
     Some(unsafe { libc::dlsym(library, name.as_ptr()) } as usize).filter(|&address| address != 0)
 }
 
-/// What the C library leaves out of its shared object, and gisel's own support.
+/// What the C library leaves out of its shared object.
 fn linked_statically(name: &[u8]) -> Option<usize> {
     let function = match name {
         b"atexit" => libc::atexit as *const (),
         b"at_quick_exit" => at_quick_exit as *const (),
         b"pthread_atfork" => libc::pthread_atfork as *const (),
-        _ if name == thread_locals::ACCESSOR.as_bytes() => thread_locals::address as *const (),
         _ => return None,
     };
     Some(function as usize)

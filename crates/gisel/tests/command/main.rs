@@ -6,6 +6,7 @@ mod explain;
 mod folder;
 mod library;
 mod llc;
+mod loading;
 mod optimizer;
 mod reading;
 mod released;
