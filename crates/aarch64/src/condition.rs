@@ -1,6 +1,6 @@
 //! The conditions on the flags, and their opposites.
 
-use gisel_mir::{FloatPredicate, Function, Inst, IntPredicate, Opcode, Operand};
+use gisel_mir::{FloatPredicate, Function, Inst, Opcode, Operand};
 
 use crate::op::*;
 use crate::tables::{Description, Kind};
@@ -58,10 +58,6 @@ impl Condition {
             Vs => 0b0001,
             Ne | Lo | Pl | Vc | Ls | Ge | Gt => 0,
         }
-    }
-
-    pub fn of_integers(predicate: IntPredicate) -> Condition {
-        [Eq, Ne, Hi, Hs, Lo, Ls, Gt, Ge, Lt, Le][predicate as usize]
     }
 
     /// `None` for the predicates that no one condition answers.

@@ -35,6 +35,7 @@ use gisel_regalloc::Contract;
 use gisel_regalloc::{InstructionForms, RegisterFile};
 
 pub use relocate::RELOCATOR;
+pub use select::DESCRIPTION;
 
 include!(concat!(env!("OUT_DIR"), "/instructions.rs"));
 

@@ -3,7 +3,9 @@
 //! The base is a register, a slot or a symbol near the code. The offset is a number, or after a register an index
 //! register, which the mode may extend and scale.
 
-use gisel_mir::{Operand, Reg};
+use gisel_mir::{Bank, Opcode, Reg};
+
+use crate::op::*;
 
 /// What an address operand asks of the linker, in place of the plain address.
 pub mod modifier {
@@ -16,13 +18,6 @@ pub mod modifier {
     pub const THREAD_OFFSET_LOW: u8 = 4;
 }
 
-/// How an operand is extended, by its encoding.
-pub mod extension {
-    pub const ZERO_WORD: i64 = 2;
-    /// Added to that for a zero extension.
-    pub const SIGNED: i64 = 4;
-}
-
 #[derive(Clone, Copy)]
 pub struct Index {
     pub reg: Reg,
@@ -33,17 +28,17 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn after(self, base: Reg) -> [Operand; 3] {
-        [base.into(), self.reg.into(), Operand::Imm(self.extension.unwrap_or(0) << 1 | i64::from(self.is_scaled))]
-    }
-
     pub fn read(reg: Reg, mode: i64) -> Index {
         Index { reg, extension: (mode > 1).then_some(mode >> 1), is_scaled: mode & 1 != 0 }
     }
 }
 
-pub fn at_offset(base: Operand, offset: i64) -> [Operand; 3] {
-    [base, Operand::Imm(offset), Operand::Imm(0)]
+/// The load and the store of 2^log bytes in a bank.
+pub fn transfers(bank: Bank, log: u32) -> [Opcode; 2] {
+    match bank {
+        Bank::General => [[LDRB, STRB], [LDRH, STRH], [LDRW, STRW], [LDRX, STRX]][log as usize],
+        Bank::Float => [[LDRFB, STRFB], [LDRFH, STRFH], [LDRS, STRS], [LDRD, STRD], [LDRQ, STRQ]][log as usize],
+    }
 }
 
 /// Whether the form with a scaled offset holds this one, for an access of 2^log bytes.

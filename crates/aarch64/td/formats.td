@@ -26,6 +26,7 @@ class Tied { string Constraints = "$Rd = $tied"; }
 class SetsFlags { list<Register> Defs = [NZCV]; }
 class ReadsFlags { list<Register> Uses = [NZCV]; }
 class Member<string family> { string Family = family; }
+class Means<string meaning> { string Meaning = meaning; }
 class MayRaise { bit mayRaiseFPException = true; }
 
 // An immediate. `Kind` is a variant of `Kind` in src/tables.rs, which turns its value into the field.
@@ -37,7 +38,9 @@ class Field<string kind, int position = 0, ValueType type = i64> : Operand<type>
 // A multiple of 2^scale between two bounds. Its field is the low `width` bits of the quotient, or of its negation.
 class Number<int position, int width, int least, int most, int scale = 0, string negated = "false">
     : Field<"Number { least: " # least # ", most: " # most # ", width: " # width # ", scale: " # scale #
-            ", is_negated: " # negated # " }", position>;
+            ", is_negated: " # negated # " }", position> {
+  let Accepts = "between(imm, " # least # ", " # most # ") && imm & low_ones(" # scale # ") == 0";
+}
 
 class Unsigned<int position, int width, int scale = 0>
     : Number<position, width, 0, !shl(!sub(!shl(1, width), 1), scale), scale>;
@@ -50,16 +53,25 @@ class RightShift<int position, int width> : Number<position, width, 1, !shl(1, w
 class Named<int position, list<string> names, list<int> values = !range(!size(names))> : Field<"Named", position> {
   list<string> Names = names;
   list<int> Values = values;
+  let Accepts = !interleave(!foreach(value, values, "imm == " # value), " || ");
 }
 
-defvar ConditionNames = ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "cs", "cc"];
+defvar ConditionNames = ["eq", "ne", "hs", "lo", "mi", "pl", "vs", "vc", "hi", "ls", "ge", "lt", "gt", "le", "cs",
+                         "cc"];
 class Condition<int position> : Named<position, ConditionNames, !range(14) # [2, 3]>;
 def condition : Condition<12>;
 // The instruction holds the opposite of the condition that is written, and of the one in MIR.
 def opposite : Condition<12> { let Kind = "Opposite"; }
 
 // Several operands that one complex pattern fills.
-class Parts<ValueType type, dag parts> : Operand<type> { let MIOperandInfo = parts; }
+class Parts<ValueType type, dag parts, string meaning = "", string accepts = ""> : Operand<type> {
+  let MIOperandInfo = parts;
+  let Meaning = meaning;
+  let Accepts = accepts;
+}
+
+// An immediate for which a formula holds.
+class Encoded<string kind, int position, string accepts> : Field<kind, position> { let Accepts = accepts; }
 
 // The two sizes of general instructions.
 class Width<string name, ValueType type, RegisterClass reg, RegisterClass stack> {
@@ -79,10 +91,12 @@ def Double : Width<"X", i64, GPR64, GPR64sp>;
 defvar Widths = [Word, Double];
 
 // One line of a table of instructions that differ in little.
-class Row<string mnemonic, int word> {
+class Row<string mnemonic, int word, string formula = ""> {
   string Mnemonic = mnemonic;
   string Name = !toupper(mnemonic);
   int Word = word;
+  string Formula = formula;
+  string Meaning = !if(!empty(formula), "", "r = " # formula);
 }
 
 // TableGen cannot index a list that is written where another type is expected.

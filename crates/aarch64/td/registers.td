@@ -6,7 +6,10 @@ def X30 : Register<"x30", 30>, PartOfFrame;
 def SP : Register<"sp", 31>, PartOfFrame;
 def XZR : Register<"xzr", 120>;
 foreach number = 0...31 in def V#number : Register<"v" # number, !add(32, number)>;
-def NZCV : FlagsRegister<"nzcv">;
+def NZCV : FlagsRegister<"nzcv", ["N", "Z", "C", "V"]> {
+  let ZeroFlag = "Z";
+  let SignFlag = "N";
+}
 
 defvar ShortVectors = [v8i8, v4i16, v2i32, v4f16, v2f32];
 defvar LongVectors = [v16i8, v8i16, v4i32, v2i64, v8f16, v4f32, v2f64];
@@ -22,6 +25,8 @@ def FloatValues : ValueClass<[f16, f32, f64, f128] # ShortVectors # LongVectors,
 class General<string kind, Register last>
     : RegisterClass<[i1, i8, i16, i32, i64], (add (sequence "X%u", 0, 30), last)> {
   string Kind = kind;
+  let ValueBits = !if(!eq(!substr(kind, 0, 1), "W"), 32, 64);
+  let ClearsRest = true;
 }
 
 def GPR32 : General<"W", XZR>;
@@ -29,14 +34,16 @@ def GPR64 : General<"X", XZR>;
 def GPR32sp : General<"WOrStack", SP>;
 def GPR64sp : General<"XOrStack", SP>;
 
-class Floating<string kind>
+class Floating<string kind, int size = 128>
     : RegisterClass<[f16, f32, f64, f128] # ShortVectors # LongVectors, (sequence "V%u", 0, 31)> {
   string Kind = kind;
+  let ValueBits = size;
+  let ClearsRest = true;
 }
 
-foreach size = [8, 16, 32, 64, 128] in def FPR#size : Floating<"Scalar { bits: " # size # " }">;
+foreach size = [8, 16, 32, 64, 128] in def FPR#size : Floating<"Scalar { bits: " # size # " }", size>;
 
-class Lanes<int count, int size> : Floating<"Vector { lanes: " # count # ", bits: " # size # " }">;
+class Lanes<int count, int size> : Floating<"Vector { lanes: " # count # ", bits: " # size # " }", !mul(count, size)>;
 
 def V8B : Lanes<8, 8>;
 def V16B : Lanes<16, 8>;

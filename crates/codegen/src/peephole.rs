@@ -3,7 +3,7 @@
 //! Selection extends each narrow value and sets the flags for each reader, since it sees one instruction at a time.
 
 use gisel_mir::op::*;
-use gisel_mir::{Function, Inst, Opcode, Operand, Props, Reg, Type};
+use gisel_mir::{Bank, Function, Inst, Opcode, Operand, Props, Reg, Type};
 use smallvec::SmallVec;
 
 /// How far apart the writer and a reader of the flags may end up.
@@ -11,30 +11,38 @@ const FLAGS_DISTANCE: usize = 16;
 /// How many definitions an extended value is followed to, through phis.
 const MOST_SOURCES: usize = 8;
 
-/// A target's instructions, as this pass sees them. A condition is a number whose lowest bit makes it its opposite.
-pub trait Peepholes {
-    /// The conditions that a result is zero, and that it is negative.
-    const ZERO_AND_SIGN: [i64; 2];
+/// What follows from the meanings of a target's instructions. The rule compiler writes it.
+pub trait Facts {
+    /// The bits of its first result's whole register that the instruction may set, if anything is known of them.
+    fn possible_ones(func: &Function, inst: Inst) -> Option<u64>;
 
-    /// If the instruction only clears the bits of its first input above some number, that number.
-    fn zero_extension(func: &Function, inst: Inst) -> Option<u32>;
+    /// If the instruction only clears bits of its first input, the others.
+    fn kept_bits(func: &Function, inst: Inst) -> Option<u64>;
 
-    /// How many low bits of its first result's whole register a target instruction may set.
-    fn significant_bits(func: &Function, inst: Inst) -> u32;
+    /// If the instruction sets the zero and sign flags by its first input, how many bits of it count.
+    fn width_tested_for_zero(func: &Function, inst: Inst) -> Option<u32>;
 
-    fn condition_operand(opcode: Opcode) -> Option<usize>;
-
-    /// If the instruction makes a truth value from the flags, its condition.
-    fn saved_condition(func: &Function, inst: Inst) -> Option<i64>;
-
-    /// If the instruction sets the flags from a truth value, the condition that then holds if that is true.
-    fn restored_condition(func: &Function, inst: Inst) -> Option<i64>;
-
-    /// If `test` compares the result of `def` with zero, the form of `def` that sets the zero and sign flags by it.
-    fn form_that_tests_result(func: &Function, def: Inst, test: Inst) -> Option<Opcode>;
+    /// The form of `opcode` that sets the zero and sign flags by its result, and how many bits of it count.
+    fn form_that_tests_result(opcode: Opcode) -> Option<(Opcode, u32)>;
 
     /// The form of `opcode` that sets the flags as `test` does on the same inputs.
     fn form_that_compares(opcode: Opcode, test: Opcode) -> Option<Opcode>;
+
+    /// Whether the instruction makes a truth value from the flags.
+    fn saves_condition(opcode: Opcode) -> bool;
+}
+
+/// A target's conditions. Each is a number whose lowest bit makes it its opposite.
+pub trait Peepholes {
+    type Facts: Facts;
+
+    /// The conditions that a result is zero, and that it is negative.
+    const ZERO_AND_SIGN: [i64; 2];
+
+    fn condition_operand(opcode: Opcode) -> Option<usize>;
+
+    /// If the instruction sets the flags from a truth value, the condition that then holds if that is true.
+    fn restored_condition(func: &Function, inst: Inst) -> Option<i64>;
 }
 
 pub fn run<P: Peepholes>(func: &mut Function) {
@@ -42,8 +50,8 @@ pub fn run<P: Peepholes>(func: &mut Function) {
         if func.is_erased(inst) || !func.opcode(inst).is_target() {
             continue;
         }
-        if let Some(bits) = P::zero_extension(func, inst) {
-            remove_extension::<P>(func, inst, bits);
+        if let Some(kept) = P::Facts::kept_bits(func, inst) {
+            remove_extension::<P>(func, inst, kept);
         } else if is_test(func, inst) && reuse_flags::<P>(func, inst) {
             let tested: SmallVec<[Reg; 4]> = func.uses(inst).collect();
             func.erase(inst);
@@ -54,8 +62,8 @@ pub fn run<P: Peepholes>(func: &mut Function) {
     }
 }
 
-/// `source` and all that reaches it through phis, if none of those can have more than `bits` bits set.
-fn narrow_sources<P: Peepholes>(func: &Function, source: Reg, bits: u32) -> Option<SmallVec<[Reg; MOST_SOURCES]>> {
+/// `source` and all that reaches it through phis, if none of those can have a bit set outside `kept`.
+fn narrow_sources<P: Peepholes>(func: &Function, source: Reg, kept: u64) -> Option<SmallVec<[Reg; MOST_SOURCES]>> {
     let mut sources: SmallVec<[Reg; MOST_SOURCES]> = [source].into_iter().collect();
     let mut next = 0;
     while let Some(&reg) = sources.get(next) {
@@ -67,16 +75,19 @@ fn narrow_sources<P: Peepholes>(func: &Function, source: Reg, bits: u32) -> Opti
                     sources.extend((!sources.contains(&incoming)).then_some(incoming));
                 }
             }
-            opcode if opcode.is_target() && P::significant_bits(func, def) <= bits => {}
+            _ if P::Facts::possible_ones(func, def).is_some_and(|ones| ones & !kept == 0) => {}
             _ => return None,
         }
     }
     Some(sources)
 }
 
-fn remove_extension<P: Peepholes>(func: &mut Function, inst: Inst, bits: u32) {
+fn remove_extension<P: Peepholes>(func: &mut Function, inst: Inst, kept: u64) {
     let [result, source] = func.regs(inst);
-    let Some(sources) = narrow_sources::<P>(func, source, bits) else { return };
+    if func.ty(result).bank() != Bank::General || func.ty(source).bank() != Bank::General {
+        return;
+    }
+    let Some(sources) = narrow_sources::<P>(func, source, kept) else { return };
     // Copies and spills must now keep the zeros. Those above the result's type stay undefined.
     let ty = if func.ty(result).bits() > 32 { Type::I64 } else { Type::I32 };
     if func.is(inst, Props::WRITES_FLAGS) && readers(func, inst).is_none_or(|readers| !readers.is_empty()) {
@@ -130,15 +141,14 @@ fn reuse_flags<P: Peepholes>(func: &mut Function, test: Inst) -> bool {
                 return true;
             }
             let is_def = func.def(tested) == Some(cursor);
-            if is_def && let Some(saved) = P::saved_condition(func, cursor) {
+            if is_def && P::Facts::saves_condition(opcode) {
+                let saved = func.imm(cursor, 1);
                 return P::restored_condition(func, test)
                     .is_some_and(|restored| rename_condition::<P>(func, test, restored, saved));
             }
             let form = match is_def {
-                true => {
-                    P::form_that_tests_result(func, cursor, test).filter(|_| reads_only_zero_and_sign::<P>(func, test))
-                }
-                false => P::form_that_compares(opcode, func.opcode(test)).filter(|_| has_same_inputs),
+                true => form_that_tests_result::<P>(func, cursor, test),
+                false => P::Facts::form_that_compares(opcode, func.opcode(test)).filter(|_| has_same_inputs),
             };
             if let Some(form) = form.filter(|_| writes || !are_needed) {
                 func.set_opcode(cursor, form);
@@ -151,6 +161,15 @@ fn reuse_flags<P: Peepholes>(func: &mut Function, test: Inst) -> bool {
         }
     }
     false
+}
+
+/// If `test` compares the result of `def` with zero, the form of `def` that tells its readers as much.
+fn form_that_tests_result<P: Peepholes>(func: &Function, def: Inst, test: Inst) -> Option<Opcode> {
+    let (form, width) = P::Facts::form_that_tests_result(func.opcode(def))?;
+    // The form that sets the flags may have no field for the linker to fill in.
+    let is_linked = form != func.opcode(def) && func.inputs(def).iter().any(|it| matches!(it, Operand::Address { .. }));
+    let is_same = P::Facts::width_tested_for_zero(func, test) == Some(width) && func.reg(def, 0) == func.reg(test, 0);
+    (is_same && !is_linked && reads_only_zero_and_sign::<P>(func, test)).then_some(form)
 }
 
 fn condition_of<P: Peepholes>(func: &Function, reader: Inst) -> Option<(usize, i64)> {

@@ -9,7 +9,7 @@ use gisel_mir::{FloatFormat, IntPredicate, low_mask};
 
 use crate::solver::{Answer, Solver, Unanswered};
 use crate::term::{Bits, Model, Op, Program, Term, quiet_nan};
-use crate::{diagram, one_bit};
+use crate::{diagram, linear, one_bit};
 
 /// Up to this width, circuits are small.
 pub const NARROW: u32 = 8;
@@ -17,6 +17,7 @@ pub const NARROW: u32 = 8;
 /// Values that make `formula` true, if there are any.
 pub fn decide(solver: &mut Solver, formula: Bits) -> Answer<Option<Model>> {
     let (simpler, bindings) = propagate(formula);
+    let simpler = linear::cancel(simpler);
     let found = match (lucky_guess(simpler), cases(simpler)) {
         (Some(model), _) => Some(model),
         (None, Some((variable, values))) => decide_cases(solver, simpler, variable, &values)?,

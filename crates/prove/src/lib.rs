@@ -8,18 +8,18 @@ mod claim;
 mod counterexample;
 mod decide;
 mod diagram;
+mod linear;
 mod one_bit;
+mod parallel;
 mod report;
 mod search;
+pub mod selection;
 mod solver;
 mod stalls;
 mod term;
 mod widths;
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
 use std::time::Duration;
 
 use gisel_rules::combine::{Rule, coverage};
@@ -165,29 +165,7 @@ pub fn prove_all<'r, E: From<Error>>(
     rules: &'r [Rule],
     options: &Options,
     threads: usize,
-    mut receive: impl FnMut(&'r Rule, Report) -> Result<(), E>,
+    receive: impl FnMut(&'r Rule, Report) -> Result<(), E>,
 ) -> Result<(), E> {
-    let provers = (0..threads.min(rules.len()).max(1)).map(|_| Prover::new(options)).collect::<Result<Vec<_>, _>>()?;
-    let next = &AtomicUsize::new(0);
-    std::thread::scope(|scope| {
-        let (sender, reports) = mpsc::channel();
-        for (mut prover, sender) in provers.into_iter().zip(std::iter::repeat(sender)) {
-            let work = move || {
-                let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-                let mut work = indices.map_while(|index| Some((index, rules.get(index)?)));
-                work.try_for_each(|(index, rule)| sender.send((index, prover.prove(rule))).ok())
-            };
-            let started = std::thread::Builder::new().spawn_scoped(scope, work);
-            started.map_err(|error| Error(format!("cannot start a thread: {error}")))?;
-        }
-        let (mut early, mut due) = (BTreeMap::new(), 0);
-        for (index, report) in reports {
-            early.insert(index, report?);
-            while let Some(report) = early.remove(&due) {
-                receive(&rules[due], report)?;
-                due += 1;
-            }
-        }
-        Ok(())
-    })
+    parallel::in_order(rules, threads, || Prover::new(options), Prover::prove, receive)
 }

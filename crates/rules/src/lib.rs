@@ -13,7 +13,11 @@
 
 pub mod combine;
 #[cfg(feature = "read")]
+pub mod formula;
+#[cfg(feature = "read")]
 mod import;
+#[cfg(feature = "read")]
+pub mod meaning;
 #[cfg(feature = "read")]
 pub mod parallel;
 #[cfg(feature = "read")]
@@ -22,6 +26,8 @@ pub mod pattern;
 mod record_map;
 #[cfg(feature = "read")]
 pub mod rust;
+#[cfg(feature = "read")]
+pub mod selection;
 #[cfg(feature = "read")]
 pub mod target;
 

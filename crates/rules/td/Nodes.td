@@ -24,6 +24,7 @@ def splat_imm : ConstantNode<"bits", [SDTCisVec<0>]>;
 // The address of a symbol, slot, label, pool entry or jump table.
 def address : ConstantNode<"address", [SDTCisVT<0, i64>]>;
 def constant : ConstantNode<"any", []>;
+def undefined : ConstantNode<"undef", []>;
 
 // A constant for which `predicate`, an expression over `imm`, holds.
 class ImmLeaf<ValueType type, code predicate, SDNodeXForm transform = NOOP_SDNodeXForm,
@@ -32,8 +33,13 @@ class ImmLeaf<ValueType type, code predicate, SDNodeXForm transform = NOOP_SDNod
   let ImmediateCode = predicate;
 }
 
-def immAllZerosV : PatLeaf<(splat_imm)> { let ImmediateCode = "imm == 0"; }
-def immAllOnesV : PatLeaf<(splat_imm)> { let ImmediateCode = "imm == -1"; }
+// The same by a formula, so that a proof can rely on it.
+class ImmWhere<ValueType type, code formula, SDNodeXForm transform = NOOP_SDNodeXForm> : ImmLeaf<type, "", transform> {
+  let Holds = formula;
+}
+
+def immAllZerosV : PatLeaf<(splat_imm)> { let Holds = "imm == 0"; }
+def immAllOnesV : PatLeaf<(splat_imm)> { let Holds = "imm == -1"; }
 
 // Operands that are no values. A literal number matches an immediate operand as well as a constant.
 def timm : OperandNode<[SDTCisInt<0>]>;
@@ -41,10 +47,9 @@ def bb : OperandNode<[SDTCisVT<0, OtherVT>]>;
 def cond : OperandNode<[SDTCisVT<0, OtherVT>]>;
 def mask : OperandNode<[SDTCisVT<0, OtherVT>]>;
 
-foreach name = ["Eq", "Ne", "Ugt", "Uge", "Ult", "Ule", "Sgt", "Sge", "Slt", "Sle"] in
+foreach name = IntPredicates in
   def ICMP_#!toupper(name) : CondCode<"IntPredicate", name>;
-foreach name = ["False", "Oeq", "Ogt", "Oge", "Olt", "Ole", "One", "Ord",
-                "Uno", "Ueq", "Ugt", "Uge", "Ult", "Ule", "Une", "True"] in
+foreach name = FloatPredicates in
   def FCMP_#!toupper(name) : CondCode<"FloatPredicate", name>;
 
 // Integers. Truncations, any-extensions and bit casts within a bank are free, and never reach a pattern's root.
@@ -78,6 +83,10 @@ def umulo : Overflow<G_UMULO>;
 def smulo : Overflow<G_SMULO>;
 def usubo : Overflow<G_USUBO>;
 def ssubo : Overflow<G_SSUBO>;
+def uadde : Overflow<G_UADDE>;
+def sadde : Overflow<G_SADDE>;
+def usube : Overflow<G_USUBE>;
+def ssube : Overflow<G_SSUBE>;
 def shl : Node<[G_SHL]>;
 def srl : Node<[G_LSHR]>;
 def sra : Node<[G_ASHR]>;
@@ -101,14 +110,15 @@ def sext_inreg : Node<[G_SEXT_INREG]>;
 def not : PatFrag<(ops node:$x), (xor node:$x, -1)>;
 def vnot : PatFrag<(ops node:$x), (xor node:$x, immAllOnesV)>;
 def ineg : PatFrag<(ops node:$x), (sub 0, node:$x)>;
-def or_disjoint : PatFrag<(ops node:$a, node:$b), (or node:$a, node:$b),
-                          "s.func.flags(inst).contains(Flags::DISJOINT)">;
+def or_disjoint : PatFrag<(ops node:$a, node:$b), (or node:$a, node:$b)> { let NeededFlags = ["DISJOINT"]; }
 
 // Conversions.
 def zext : Node<[G_ZEXT]>;
 def sext : Node<[G_SEXT]>;
 def anyext : Node<[G_ANYEXT]>;
 def trunc : Node<[G_TRUNC]>;
+def freeze : Node<[G_FREEZE]>;
+def pointer_cast : Node<[G_PTRTOINT, G_INTTOPTR], [SDTCisVT<0, i64>, SDTCisVT<1, i64>]>;
 def fpextend : Node<[G_FPEXT]>;
 def fpround : Node<[G_FPTRUNC]>;
 def sint_to_fp : Node<[G_SITOFP]>;
@@ -180,16 +190,31 @@ class LoadFrag<SDPatternOperator kind, code predicate> : PatFrag<(ops node:$from
 class StoreFrag<SDPatternOperator kind, code predicate>
     : PatFrag<(ops node:$value, node:$to), (kind node:$value, node:$to), predicate>;
 
+// Accesses of which a formula holds.
+class LoadWhere<code formula, SDPatternOperator kind = ld> : LoadFrag<kind, ""> { let Holds = formula; }
+class StoreWhere<code formula> : StoreFrag<st, ""> { let Holds = formula; }
+// The last operand says whether the base is updated before the access.
+class IndexedLoadWhere<code formula, SDNode kind>
+    : PatFrag<(ops node:$from, node:$step, node:$before), (kind node:$from, node:$step, node:$before)> {
+  let Holds = formula;
+}
+class IndexedStoreWhere<code formula> : PatFrag<(ops node:$value, node:$to, node:$step, node:$before),
+                                                (G_INDEXED_STORE node:$value, node:$to, node:$step, node:$before)> {
+  let Holds = formula;
+}
+
 // Accesses of the whole value. The ordered ones are atomic and stronger than monotonic, and the rest are not.
-def load : LoadFrag<ld, "s.is_relaxed_access(inst, None)">;
-def store : StoreFrag<st, "s.is_relaxed_access(inst, None)">;
-def ordered_load : LoadFrag<ld, "s.is_ordered_access(inst)">;
-def ordered_store : StoreFrag<st, "s.is_ordered_access(inst)">;
+def load : LoadWhere<"size == value_size && ordering <= MONOTONIC">;
+def store : StoreWhere<"size == value_size && ordering <= MONOTONIC">;
+def ordered_load : LoadWhere<"size == value_size && ordering > MONOTONIC">;
+def ordered_store : StoreWhere<"size == value_size && ordering > MONOTONIC">;
+// One that may be narrowed, or split in two.
+def plain_load : LoadWhere<"size == value_size && ordering == NOT_ATOMIC && !is_volatile && !is_streaming">;
 
 foreach width = [8, 16, 32, 64] in {
-  defvar sized = "s.is_relaxed_access(inst, Some(" # width # "))";
-  def extloadi#width : LoadFrag<ld, sized>;
-  def sextloadi#width : LoadFrag<sextld, sized>;
-  def zextloadi#width : LoadFrag<zextld, sized>;
-  def truncstorei#width : StoreFrag<st, sized>;
+  defvar sized = "size == " # width # " && ordering <= MONOTONIC";
+  def extloadi#width : LoadWhere<sized>;
+  def sextloadi#width : LoadWhere<sized, sextld>;
+  def zextloadi#width : LoadWhere<sized, zextld>;
+  def truncstorei#width : StoreWhere<sized>;
 }

@@ -4,7 +4,9 @@
 // only if its instruction is in the root's block and has no other user; a load also needs nothing in between that
 // writes memory. Any register operand may be given a constant, which is then selected just before its user.
 //
-// Rust code sees the selector as `s`, and whatever is in scope where the generated selector is included.
+// What a pattern needs in order to be right is said in formulas, which the prover reads. Rust code may only decide
+// whether a pattern is worth using. It sees the selector as `s`, and whatever is in scope where the generated selector
+// is included. docs/patterns.md has the whole language.
 
 def set;
 def node;
@@ -69,11 +71,15 @@ class OperandNode<list<SDTypeConstraint> constraints> : SDNode<"", SDTypeProfile
 // (an `i64`) where it has them, may change `s`, and gives anything that converts to an `Operand`.
 class SDNodeXForm<code function> {
   code XFormFunction = function;
+  code Formula = "";
 }
+
+// The same by a formula over `imm` and `reg`, so that it can be proved.
+class Computed<code formula> : SDNodeXForm<""> { let Formula = formula; }
 
 def NOOP_SDNodeXForm : SDNodeXForm<"">;
 // An immediate, for an operand of another type.
-def as_imm : SDNodeXForm<"imm">;
+def as_imm : Computed<"imm">;
 // The address of a constant's bytes in the pool, or of a constant address's anchor.
 def as_address : SDNodeXForm<"s.address_of(reg)">;
 
@@ -85,6 +91,10 @@ class PatFrags<dag operands, list<dag> fragments, code predicate = "", SDNodeXFo
   code PredicateCode = predicate;
   code ImmediateCode = "";
   SDNodeXForm OperandTransform = transform;
+  // A formula over `imm`, or over the facts of the root's access.
+  code Holds = "";
+  // Flags that the root must have, such as "DISJOINT".
+  list<string> NeededFlags = [];
 }
 
 class PatFrag<dag operands, dag fragment, code predicate = "", SDNodeXForm transform = NOOP_SDNodeXForm>
@@ -106,6 +116,29 @@ class ComplexPattern<ValueType type, int count, string function, list<SDNode> ro
   int Complexity = complexity;
 }
 
+// Finds parts of a value by the first of its `Case`s that matches. `promise` is a formula that says how `value` follows
+// from the parts. Each case is proved to keep it, and it is all that the proof of a user knows.
+class Cases<ValueType type, dag parts, code promise> {
+  ValueType Subject = type;
+  dag Parts = parts;
+  code Promise = promise;
+  // What holds of the parts alone, even where the value is poison.
+  code Bounds = "";
+  // How many cases deep it looks. Below that, only a case without an instruction matches.
+  int Depth = 4;
+}
+
+// Stands in a source, and fails if no case matches.
+class Matcher<ValueType type, dag parts, code promise, list<SDNode> roots = [], int complexity = -1>
+    : ComplexPattern<type, !size(parts), "", roots, complexity>, Cases<type, parts, promise>;
+
+// One part of what a matcher found: `(Part<"base"> $address)`.
+class Part<string name> : SDNodeXForm<""> { string PartName = name; }
+
+// Stands in a result or a formula, and gives one number. Its cases may build instructions, so its promise may speak of
+// the flags. Its last case must match everything.
+class Builder<ValueType type, dag part, code promise> : Computed<NAME # "(reg)">, Cases<type, part, promise>;
+
 // A comparison predicate: a variant of `IntPredicate` or `FloatPredicate`.
 class CondCode<string kind, string variant> {
   string Operand = "Operand::" # kind # "(" # kind # "::" # variant # ")";
@@ -118,6 +151,21 @@ class Pattern<dag source, list<dag> results> {
   int AddedComplexity = 0;
   // Match nodes that have other users or are in other blocks too, which computes them again. Never a load.
   bit FoldsShared = 0;
+  // A formula over the names of the source, which must hold.
+  code Where = "";
+  // Rust that must give true. It sees those names, and the root's `reg` and `inst`.
+  code Hint = "";
+  // If set, why the solver cannot decide it. It is then tested, and not proved.
+  string Stalls = "";
 }
 
 class Pat<dag source, dag result> : Pattern<source, [result]>;
+
+// Cases are tried in order of definition. The root may have other users and be in any block. `parts` are formulas over
+// the names of the source, and `builds` lists instructions: `(BUILDS (CMP $a, $b))`.
+class Case<Cases owner, dag source, list<string> parts, dag builds = (BUILDS)> : Pattern<source, [builds]> {
+  Cases Owner = owner;
+  list<string> PartFormulas = parts;
+  // In place of the formulas, Rust that gives an `Option` of a tuple of the parts. It is assumed to keep the promise.
+  code PartsCode = "";
+}

@@ -1,7 +1,9 @@
 // The classes with which a target describes its registers, instructions and features.
-// Class and field names are those of LLVM's targets, so that one importer reads both. Code is Rust.
+// Class and field names are those of LLVM's targets, so that one importer reads both. Code is Rust, except in the
+// fields that hold a formula, which docs/patterns.md describes.
 
 include "gisel/ValueTypes.td"
+include "gisel/Formulas.td"
 
 // Operators of operand lists and register sets. `add`, `sub` and `and` are in Nodes.td.
 def ins;
@@ -17,8 +19,13 @@ class Register<string name, int number> {
   int HWEncoding = number;
 }
 
-// The condition flags.
-class FlagsRegister<string name> : Register<name, 126>;
+// The condition flags, by the names that meanings give them.
+class FlagsRegister<string name, list<string> flags = []> : Register<name, 126> {
+  list<string> Flags = flags;
+  // Those that say that a result is zero, and that it is negative.
+  string ZeroFlag = "";
+  string SignFlag = "";
+}
 
 // Mixed into the stack pointer and the link register. An instruction that has one in `Defs` or `Uses` stays between
 // the prologue and the epilogue.
@@ -34,6 +41,9 @@ class DAGOperand;
 class RegisterClass<list<ValueType> types, dag members> : DAGOperand {
   list<ValueType> RegTypes = types;
   dag MemberList = members;
+  // How many low bits an operand of this class reads or writes, and whether a write makes those above zero.
+  int ValueBits = 0;
+  bit ClearsRest = false;
 }
 
 // The class of every value of these types: the registers that the allocator may pick, the cheapest first.
@@ -50,7 +60,15 @@ class Operand<ValueType type> : DAGOperand {
   ValueType Type = type;
   string PrintMethod = "";
   dag MIOperandInfo = (ops);
+  // Formulas over `imm`, or the names of the parts: what can be encoded, and the value that a meaning sees.
+  code Accepts = "";
+  code Meaning = "";
+  // If set, that value is an address, and a meaning sees so many bits of the memory there.
+  int AccessBits = 0;
 }
+
+// An operand that is always a constant address.
+class AddressOperand : Operand<i64> { let Accepts = "!imm.is_register"; }
 
 // An operand that patterns may leave out.
 class OperandWithDefaultOps<ValueType type, dag defaults> : Operand<type> {
@@ -112,6 +130,11 @@ class Instruction {
 
   // It has no encoding: the target's emitter expands it.
   bit isPseudo = 0;
+
+  // Formulas: what it does, what it can encode beyond what each operand says, and which accesses it can make.
+  code Meaning = "";
+  code Accepts = "";
+  code Permits = "ordering <= MONOTONIC && !is_update";
 }
 
 // A generic instruction of the target's own. Its Rust code builds it, and patterns select it through an `SDNode`.
@@ -136,6 +159,12 @@ def SECOND_RESULT : StandardPseudoInstruction<(outs unknown:$dst), (ins unknown:
 // Builds its operands in order, such as a compare and a branch. The second form has the value of the last.
 def SEQUENCE : StandardPseudoInstruction<(outs), (ins variable_ops)>;
 def SEQUENCE_VALUE : StandardPseudoInstruction<(outs unknown:$dst), (ins variable_ops)>;
+// Builds each of two results by a tree of its own. The second is left out if nothing uses it.
+def BOTH_RESULTS : StandardPseudoInstruction<(outs unknown:$first, unknown:$second), (ins unknown:$a, unknown:$b)>;
+// No value. A pattern that has it matches only if nothing uses the root's result.
+def UNUSED : StandardPseudoInstruction<(outs unknown:$dst), (ins)>;
+// What a case builds.
+def BUILDS : StandardPseudoInstruction<(outs unknown:$dst), (ins variable_ops)>;
 
 include "gisel/Patterns.td"
 include "gisel/Nodes.td"

@@ -11,6 +11,7 @@ pub struct Loader {
     pub(crate) include_dirs: Vec<PathBuf>,
     pub(crate) macros: Vec<String>,
     pub(crate) embedded: Vec<(String, String)>,
+    pub(crate) ignores_disk: bool,
     pub(crate) allows_unused_arguments: bool,
 }
 
@@ -37,6 +38,13 @@ impl Loader {
     #[must_use]
     pub fn embed(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
         self.embedded.push((name.into(), text.into()));
+        self
+    }
+
+    /// Includes only what was embedded, whatever files there are.
+    #[must_use]
+    pub fn only_embedded(mut self) -> Self {
+        self.ignores_disk = true;
         self
     }
 

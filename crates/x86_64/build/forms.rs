@@ -24,8 +24,7 @@ pub fn tables(described: &[Described]) -> String {
         let mut folds: Vec<_> =
             relatives.filter_map(|&other| Some((folded(entry, &described[other])?, other))).collect();
         folds.resize(2, (u8::MAX.into(), index));
-        let tests = entry.flag("TestsResult");
-        _ = writeln!(text, "    Forms {{ vex: {vex}, wide: {wide}, folds: {folds:?}, tests_result: {tests} }},");
+        _ = writeln!(text, "    Forms {{ vex: {vex}, wide: {wide}, folds: {folds:?} }},");
     }
     text + "];\n"
 }

@@ -1,6 +1,6 @@
 //! The condition flags: which of them answer a predicate, and whether anything reads them.
 
-use gisel_mir::{FloatPredicate, Function, Inst, IntPredicate, Props};
+use gisel_mir::{FloatPredicate, Function, Inst, Props};
 
 use crate::machine::Condition;
 use crate::tables::Encoding;
@@ -24,13 +24,6 @@ impl From<Condition> for FlagTest {
 }
 
 impl FlagTest {
-    pub fn of_integers(predicate: IntPredicate) -> FlagTest {
-        use Condition::*;
-        [Equal, NotEqual, Above, AboveOrEqual, Below, BelowOrEqual, Greater, GreaterOrEqual, Less, LessOrEqual]
-            [predicate as usize]
-            .into()
-    }
-
     /// The test after an unordered comparison, and whether its operands have to change places.
     pub fn of_floats(predicate: FloatPredicate) -> Option<(FlagTest, bool)> {
         use {Condition::*, FloatPredicate::*};

@@ -1,7 +1,7 @@
 //! The x86-64 target.
 //!
-//! `td/` describes the registers, the instructions and most of selection. The Rust here is for what a pattern cannot
-//! say: the calling convention, addressing modes, the condition flags and the frame.
+//! `td/` describes the registers, the instructions and selection. The Rust here is for what a pattern cannot say: the
+//! calling convention, lowering, the frame and the encoder.
 //!
 //! A value may be narrower than the instructions that work on it, so the bits of its register above its type are
 //! undefined. That holds for `i1` too.
@@ -38,6 +38,7 @@ use gisel_regalloc::Contract;
 use gisel_regalloc::RegisterFile;
 
 pub use relocate::RELOCATOR;
+pub use select::DESCRIPTION;
 
 include!(concat!(env!("OUT_DIR"), "/instructions.rs"));
 

@@ -168,12 +168,6 @@ struct Forms {
     wide: u16,
     /// The index of a register operand, and the form that has memory there.
     folds: [(u8, u16); 2],
-    tests_result: bool,
-}
-
-/// Whether the instruction sets the zero and sign flags as a test of its result would.
-pub fn tests_result(opcode: Opcode) -> bool {
-    FORMS[row(opcode)].tests_result
 }
 
 /// The instruction under a VEX prefix, where it does not overwrite an input; or itself.

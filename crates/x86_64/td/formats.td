@@ -8,6 +8,9 @@
 //
 // An assembly string lists operands in Intel's order. `{a|b}` is `a` in AT&T syntax and `b` in Intel's, and `*`
 // marks the operand of an indirect branch.
+//
+// Every instruction that a pattern builds has a `Meaning`. The inputs are `a`, `b` and so on in the order of the
+// operand list, and `r` is the result, in a register or in memory.
 
 class X86Operand<ValueType type, string kind> : Operand<type> {
   // A variant of `Kind` in src/tables.rs.
@@ -15,17 +18,21 @@ class X86Operand<ValueType type, string kind> : Operand<type> {
 }
 
 // The instruction extends a narrower immediate by its sign, so each takes a constant of any type.
-def imm8 : X86Operand<iPTR, "Immediate(1)">;
-def imm16 : X86Operand<iPTR, "Immediate(2)">;
-def imm32 : X86Operand<iPTR, "Immediate(4)">;
-def imm64 : X86Operand<iPTR, "Immediate(8)">;
-def condition : X86Operand<iPTR, "Condition">;
+class Immediate<int size> : X86Operand<iPTR, "Immediate(" # !div(size, 8) # ")"> {
+  let Accepts = !if(!eq(size, 64), "", "fits_signed(imm, " # size # ") || fits_unsigned(imm, " # size # ")");
+  let Meaning = "number(sext(low(imm, " # size # "), 64))";
+}
+foreach size = [8, 16, 32, 64] in def imm#size : Immediate<size>;
+def condition : X86Operand<iPTR, "Condition"> { let Accepts = "below(imm, 16)"; }
 def block : X86Operand<OtherVT, "Target">;
 
 // `origin` is the base register, or the address of a slot or symbol. `layout` packs the scale, segment and
 // displacement; see src/address.rs.
 class Memory<int bytes> : X86Operand<iPTR, "Memory(" # bytes # ")"> {
   let MIOperandInfo = (ops GR64:$origin, GR64:$index, imm64:$layout);
+  let Accepts = "is_layout(layout)";
+  let Meaning = "effective(origin, index, layout)";
+  let AccessBits = !mul(bytes, 8);
 }
 
 def anymem : Memory<0>;
@@ -34,6 +41,10 @@ foreach size = [8, 16, 32, 64, 80, 128, 256] in
 
 class Has<dag operands, string name> {
   bit Value = !not(!empty(!filter(i, !range(!size(operands)), !eq(!getdagname(operands, i), name))));
+}
+
+class HasOperand<dag operands, DAGOperand wanted> {
+  bit Value = !not(!empty(!filter(i, !range(!size(operands)), !eq(!getdagarg<DAGOperand>(operands, i), wanted))));
 }
 
 class HasMemory<dag operands> {
@@ -72,12 +83,17 @@ class Inst<int opcode, string assembly, dag outputs = (outs), dag inputs = (ins)
   int ByteImmediateOpcode = 0;
   int ByOneOpcode = 0;
   int AccumulatorOpcode = 0;
-  // It sets the zero and sign flags as a test of its result would.
-  bit TestsResult = false;
   // False where the memory form of the same mnemonic does something else.
   bit Foldable = true;
   // True for a copy of another instruction with other properties, which the assembler does not offer.
   bit IsVariant = false;
+  // It faults unless the address is a multiple of the size.
+  bit NeedsAlignment = !and(!eq(VexBits, 0), HasOperand<inputs, mem128>.Value);
+  // It is atomic even if it both reads and writes, and nothing passes it.
+  bit IsLocked = false;
+  // Every load acquires and every store releases.
+  let Permits = !cond(IsLocked: "1", !not(mayStore): "!is_update", !not(mayLoad): "!is_update && ordering != SEQ_CST",
+                      true: "!is_update && ordering <= MONOTONIC") # !if(NeedsAlignment, " && align >= size >> 3", "");
 }
 
 // NAME takes a register as $rm, and NAMEm takes memory.

@@ -16,7 +16,10 @@ foreach number = !range(16) in {
   def XMM#number : Register<"xmm" # number, !add(32, number)>;
   def YMM#number : Register<"ymm" # number, !add(32, number)>;
 }
-def EFLAGS : FlagsRegister<"eflags">;
+def EFLAGS : FlagsRegister<"eflags", ["CF", "PF", "ZF", "SF", "OF"]> {
+  let ZeroFlag = "ZF";
+  let SignFlag = "SF";
+}
 
 defvar Integers = [i1, i8, i16, i32, i64];
 defvar Integers128 = [v16i8, v8i16, v4i32, v2i64];
@@ -31,10 +34,13 @@ def VectorValues : ValueClass<[f16, f32, f64, f80, f128] # Vectors128 # Vectors2
 // `Kind` is a variant of `Kind` in src/tables.rs.
 class General<int bytes, dag members> : RegisterClass<Integers, members> {
   string Kind = "General(" # bytes # ")";
+  let ValueBits = !mul(bytes, 8);
+  let ClearsRest = !ge(bytes, 4);
 }
 
 class Vector<int bytes, dag members> : RegisterClass<[f16, f32, f64, f80, f128] # Vectors128 # Vectors256, members> {
   string Kind = "Vector(" # bytes # ")";
+  let ValueBits = !mul(bytes, 8);
 }
 
 def GR64 : General<8, (add RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, (sequence "R%u", 8, 15))>;

@@ -5,10 +5,10 @@ use gisel_mir::{Anchor, Inst, MemAccess, Opcode, Operand, PhysReg, Props, Reg, R
 use super::words::number;
 use super::{SCRATCH, Writer};
 use crate::machine;
+use crate::memory::transfers;
 use crate::memory::{Index, is_paged_offset, is_scaled_offset, is_unscaled_offset};
 use crate::op::*;
 use crate::relocate::LOW_BITS;
-use crate::select::transfers;
 use crate::tables::{self, Access, Form};
 
 /// How many instructions the second of a pair may move up.

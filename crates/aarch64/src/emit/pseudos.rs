@@ -9,9 +9,9 @@ use super::frame::BASE_POINTER;
 use super::words::{Reference, number};
 use super::{JUMP_TARGET, SCRATCH, Writer};
 use crate::memory::modifier;
+use crate::memory::transfers;
 use crate::op::*;
 use crate::reg::*;
-use crate::select::transfers;
 use crate::tables::{self, family};
 
 /// The numbers by which debuggers and kernels tell breakpoints apart.

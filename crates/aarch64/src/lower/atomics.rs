@@ -5,9 +5,9 @@ use gisel_mir::{Builder, Inst, MemAccess, Opcode, Ordering, Reg, Type, operands}
 
 use crate::emit::operation_number;
 
+use super::by_length;
 use crate::feature;
 use crate::op::*;
-use crate::select::by_length;
 use crate::tables::family;
 
 /// The member of a family that has each size and ordering.

@@ -11,7 +11,6 @@ use gisel_mir::{Builder, FloatPredicate, Inst, MemAccess, Opcode, Operand, Reg, 
 
 use crate::condition::Condition;
 use crate::op::*;
-use crate::select::by_length;
 use crate::tables::family;
 
 impl Lowering for crate::AArch64 {
@@ -88,4 +87,9 @@ fn funnel_shift(b: &mut Builder, inst: Inst) -> Option<Reg> {
     let amount = Some(b.func.bits_of(amount)? as u32 % ty.bits()).filter(|&amount| amount != 0)?;
     let right = if b.func.opcode(inst) == G_FSHL { ty.bits() - amount } else { amount };
     Some(b.value(by_length(ty, EXTRW, EXTRX), ty, operands![high, low, i64::from(right)]))
+}
+
+/// Picks the form for up to 32 bits, or that for 64.
+fn by_length<T>(ty: Type, short: T, long: T) -> T {
+    if ty.bits() == 64 { long } else { short }
 }

@@ -1,35 +1,19 @@
-//! Puts addresses, floats and vectors in registers. Nothing here touches the flags.
+//! Puts far addresses, floats and vectors in registers. Nothing here touches the flags.
 
 use gisel_codegen::select::Selector;
-use gisel_mir::{Anchor, Bank, Opcode, Operand, Reg, Type, low_mask, operands};
+use gisel_mir::{Anchor, Opcode, Operand, Reg, Type, low_mask, operands};
 
+use super::hints::can_name;
 use crate::machine::immediates::{byte_mask, float_field, moves};
 use crate::memory::modifier;
 use crate::op::*;
 use crate::tables::family;
 
-/// A symbol may lie anywhere within the reach of `adrp`, so larger offsets are added afterwards.
-const SYMBOL_REACH: u64 = 1 << 20;
-
-/// Whether an instruction can name `offset` bytes past `anchor` by itself.
-pub fn is_direct(s: &Selector, anchor: Anchor, offset: i64) -> bool {
-    match anchor {
-        Anchor::Slot(_) => true,
-        Anchor::Symbol(symbol) if !s.cx.is_near(symbol) => false,
-        Anchor::External(_) => false,
-        _ => offset.unsigned_abs() < SYMBOL_REACH,
-    }
-}
-
-/// Gives false for an integer, which a pattern makes.
 pub fn materialize(s: &mut Selector, constant: Reg) -> bool {
     let (ty, destination) = (s.func.ty(constant), s.destination);
     if let Some((anchor, offset)) = s.func.address_of(constant) {
-        address(s, anchor, offset);
+        far_address(s, anchor, offset);
         return true;
-    }
-    if ty.bank() == Bank::General {
-        return false;
     }
     let repeated = s.func.bits_of(constant).and_then(|bits| in_every_lane(s, ty, bits));
     let (opcode, inputs) =
@@ -72,23 +56,17 @@ fn in_every_lane(s: &Selector, ty: Type, bits: u128) -> Option<(Opcode, Vec<Oper
     make(SPLATi, &[bits as i64, log as i64, ty.is_vector().into()]).filter(|_| moves(bits).len() <= 2)
 }
 
-fn address(s: &mut Selector, anchor: Anchor, offset: i32) {
-    let (destination, is_near) = (s.destination, is_direct(s, anchor, 0));
-    let is_whole = offset == 0 || is_direct(s, anchor, offset.into());
+fn far_address(s: &mut Selector, anchor: Anchor, offset: i32) {
+    let (destination, constant) = (s.destination, s.func.const_address(anchor, 0));
+    let is_near = can_name(s, constant, 0);
     let mut b = s.builder();
-    let start = if is_whole { destination } else { b.func.new_reg(Type::PTR) };
+    let start = if offset == 0 { destination } else { b.func.new_reg(Type::PTR) };
     match is_near {
-        true => b.inst(ADDRESS, &[start], &[Operand::address(anchor, if is_whole { offset } else { 0 })]),
+        true => b.inst(ADDRESS, &[start], &[Operand::address(anchor, 0)]),
         false => b.inst(LOAD_TABLE, &[start], &[Operand::Address { modifier: modifier::TABLE, anchor, offset: 0 }]),
     };
-    if !is_whole {
+    if offset != 0 {
         let offset = b.int(Type::I64, offset.into());
         b.inst(G_PTR_ADD, &[destination], operands![start, offset]);
     }
-}
-
-/// A constant of the type of `reg`, with only each lane's sign set.
-pub fn sign_bits(s: &mut Selector, reg: Reg) -> Reg {
-    let ty = s.func.ty(reg);
-    s.func.const_bits(ty, 1 << (ty.lane_bits() - 1))
 }

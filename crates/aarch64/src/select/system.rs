@@ -4,14 +4,18 @@ use gisel_codegen::select::Selector;
 use gisel_mir::module::TlsModel;
 use gisel_mir::{Anchor, Builder, Features, Inst, MemFlags, Operand, Ordering, Reg, RegSet, Type, operands};
 
+use super::generated::match_address3;
 use crate::feature;
-use crate::memory::{at_offset, modifier};
+use crate::memory::modifier;
 use crate::op::*;
 use crate::reg::X1;
 
 /// The barriers for loads and for all accesses, in the inner shareable domain.
 const LOADS: i64 = 9;
 const ALL_ACCESSES: i64 = 11;
+
+/// How many instructions deep the address of a prefetch is taken apart.
+const PREFETCH_DEPTH: u8 = 4;
 
 /// Each register that can hold the thread pointer: the feature that picks it, its name and its number.
 pub const THREAD_REGISTERS: [(Features, &str, i64); 5] = [
@@ -35,8 +39,9 @@ pub fn prefetch(s: &mut Selector, root: Inst) {
     let (pointer, [writes, locality, is_data]) = (s.func.reg(root, 0), [1, 2, 3].map(|index| s.func.imm(root, index)));
     let purpose = if is_data == 0 { 8 } else { 16 * (writes & 1) };
     let level = [1, 4, 2, 0][locality as usize % 4];
-    let [base, offset, mode] = super::address::matching::<3>(s, pointer).unwrap_or(at_offset(pointer.into(), 0));
-    s.builder().inst(PRFM, &[], operands![purpose + level, base, offset, mode]);
+    if let Some(at) = match_address3(s, pointer, PREFETCH_DEPTH) {
+        s.builder().inst(PRFM, &[], operands![purpose + level, at.base, at.offset, at.mode]);
+    }
 }
 
 pub fn move_stack_pointer(s: &mut Selector, root: Inst) {

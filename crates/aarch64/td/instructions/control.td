@@ -5,15 +5,15 @@ class Target<int width> : Field<"Target { width: " # width # " }", !if(!eq(width
 
 let isTerminator = true in {
   def Bcc : Inst<0x54000000, "b.$condition $target", (outs), (ins Condition<0>:$condition, Target<19>:$target)>,
-            ReadsFlags;
+            ReadsFlags, Means<"branch = holds(a)">;
   foreach w = Widths in {
-    foreach row = [Row<"cbz", 0x34000000>, Row<"cbnz", 0x35000000>] in
+    foreach row = [Row<"cbz", 0x34000000, "a == 0">, Row<"cbnz", 0x35000000, "a != 0">] in
       def row.Name#w.Name : Inst<!or(row.Word, w.Sf), row.Mnemonic # " $Rt, $target", (outs),
-                                 (ins w.Reg:$Rt, Target<19>:$target)>;
-    defvar tested = !if(!eq(w, Word), !cast<Field>(Unsigned<19, 5>), Field<"TestedBit">);
-    foreach row = [Row<"tbz", 0x36000000>, Row<"tbnz", 0x37000000>] in
+                                 (ins w.Reg:$Rt, Target<19>:$target)>, Means<"branch = " # row.Formula>;
+    defvar tested = !if(!eq(w, Word), !cast<Field>(Unsigned<19, 5>), Encoded<"TestedBit", 0, "below(imm, 64)">);
+    foreach row = [Row<"tbz", 0x36000000, "!bit(a >> b, 0)">, Row<"tbnz", 0x37000000, "bit(a >> b, 0)">] in
       def row.Name#w.Name : Inst<row.Word, row.Mnemonic # " $Rt, #$bit, $target", (outs),
-                                 (ins w.Reg:$Rt, tested:$bit, Target<14>:$target)>;
+                                 (ins w.Reg:$Rt, tested:$bit, Target<14>:$target)>, Means<"branch = " # row.Formula>;
   }
 }
 

@@ -1,12 +1,14 @@
 // Loads, stores and atomic operations.
 
 // A base, an offset, and how an offset in a register is extended and scaled; see src/memory.rs.
-def memory : Parts<i64, (ops GPR64sp:$base, unknown:$offset, unknown:$mode)>;
+class Memory<int log>
+    : Parts<i64, (ops GPR64sp:$base, unknown:$offset, Operand<i64>:$mode), "base + indexed(offset, mode, " # log # ")",
+            "offset.is_register ? is_mode(mode) : mode == 0">;
 def word_extension : Named<13, ["uxtw", "sxtw"], [2, 6]>;
 
 // What selection builds. The emitter picks among `Forms` once the frame has its layout.
 class Access<string name, int log, string pair, dag results, dag inputs>
-    : Pseudo<results, !con(inputs, (ins memory:$address))> {
+    : Pseudo<results, !con(inputs, (ins Memory<log>:$address))> {
   int Log = log;
   DAGOperand Value = !getdagarg<DAGOperand>(!con(!setdagop(results, ins), inputs), 0);
   string Forms = name;
@@ -22,10 +24,11 @@ class Moves<int log, string form> {
 }
 
 // A family of forms, in the order of `Form` in src/tables.rs.
-multiclass Addressed<string mnemonic, int word, int log, dag results, dag inputs, string pair = ""> {
+multiclass Addressed<string mnemonic, int word, int log, dag results, dag inputs, string pair = "",
+                     string meaning = ""> {
   defvar scaled = Field<"Scaled { log: " # log # " }", 12>;
   defvar unscaled = !if(!eq(mnemonic, "prfm"), "prfum", !substr(mnemonic, 0, 2) # "u" # !substr(mnemonic, 2));
-  def "" : Access<NAME, log, pair, results, inputs>;
+  def "" : Access<NAME, log, pair, results, inputs>, Means<meaning>;
   let Family = NAME in {
     def ui : Inst<!or(word, 0x01000000), mnemonic # " $Rt, [$Rn(, #$offset)]", results,
                   !con(inputs, (ins GPR64sp:$Rn, Unsigned<10, 12, log>:$offset))>, Moves<log, "Scaled">;
@@ -38,24 +41,28 @@ multiclass Addressed<string mnemonic, int word, int log, dag results, dag inputs
   }
 }
 
-multiclass Transfer<string mnemonic, int word, int log, dag results, dag inputs, string pair>
-    : Addressed<mnemonic, word, log, results, inputs, pair> {
+multiclass Transfer<string mnemonic, int word, int log, dag results, dag inputs, string pair, string meaning>
+    : Addressed<mnemonic, word, log, results, inputs, pair, meaning> {
+  defvar updated = "; " # !if(!empty(results), "r", "r2") # " = Rn + offset";
   defvar written = !con(results, (outs GPR64sp:$updated));
   defvar read = !con(inputs, (ins GPR64sp:$Rn, Signed<12, 9>:$offset));
   let Family = NAME, Constraints = "$updated = $Rn" in {
     def pre : Inst<!or(word, 0xC00), mnemonic # " $Rt, [$Rn, #$offset]!", written, read>,
-              Moves<log, "UpdatesBefore">;
+              Moves<log, "UpdatesBefore">, Means<"address = Rn + offset; " # meaning # updated>;
     def post : Inst<!or(word, 0x400), mnemonic # " $Rt, [$Rn], #$offset", written, read>,
-               Moves<log, "UpdatesAfter">;
+               Moves<log, "UpdatesAfter">, Means<"address = Rn; " # meaning # updated>;
   }
 }
 
 multiclass Load<string mnemonic, int word, int log, RegisterClass reg, string pair = ""> {
-  let mayLoad = true in defm "" : Transfer<mnemonic, word, log, (outs reg:$Rt), (ins), pair>;
+  defvar extend = !if(!eq(!substr(mnemonic, 0, 4), "ldrs"), "sext", "zext");
+  let mayLoad = true in defm "" : Transfer<mnemonic, word, log, (outs reg:$Rt), (ins), pair,
+                                           "r = " # extend # "(load(address, " # !shl(8, log) # "), r.bits)">;
 }
 
 multiclass Store<string mnemonic, int word, int log, RegisterClass reg, string pair = ""> {
-  let mayStore = true in defm "" : Transfer<mnemonic, word, log, (outs), (ins reg:$Rt), pair>;
+  let mayStore = true in defm "" : Transfer<mnemonic, word, log, (outs), (ins reg:$Rt), pair,
+                                            "store(address, low(Rt, " # !shl(8, log) # "))">;
 }
 
 defm LDRB : Load<"ldrb", 0x38400000, 0, GPR32>;
@@ -114,7 +121,10 @@ multiclass Pairs<string suffix, int word, int log, RegisterClass reg> {
   let mayStore = true in {
     defm STP#suffix#NAME : Pair<"stp", word, log, (outs), (ins reg:$Rt, reg:$Rt2)>;
     def STNP#suffix#NAME : Inst<word, "stnp $Rt, $Rt2, [$Rn(, #$offset)]", (outs),
-                                (ins reg:$Rt, reg:$Rt2, GPR64sp:$Rn, Signed<15, 7, log>:$offset)>;
+                                (ins reg:$Rt, reg:$Rt2, GPR64sp:$Rn, Signed<15, 7, log>:$offset)> {
+      let Meaning = "store(Rn + offset, concat(a, b))";
+      let Permits = "ordering == NOT_ATOMIC";
+    }
   }
 }
 
@@ -131,15 +141,19 @@ foreach log = 0...3 in {
   defvar letter = ["b", "h", "", ""][log];
   defvar name = ["B", "H", "W", "X"][log];
   defvar reg = !if(!eq(log, 3), GPR64, GPR32);
+  defvar aligned = " && align >= size >> 3";
 
   let mayLoad = true, hasSideEffects = true in
-    foreach row = [Row<"ldar", 0x08DFFC00>, Row<"ldapr", 0x38BFC000>, Row<"ldxr", 0x085F7C00>,
-                   Row<"ldaxr", 0x085FFC00>] in
-      def row.Name#name : Inst<!or(row.Word, size), row.Mnemonic # letter # " $Rt, [$Rn]", (outs reg:$Rt),
-                               (ins GPR64sp:$Rn)>, Member<row.Name>;
+    // A row's formula says which orderings it gives. `ldapr` need not wait for earlier releases.
+    foreach row = [Row<"ldar", 0x08DFFC00, "true">, Row<"ldapr", 0x38BFC000, "ordering <= ACQUIRE">,
+                   Row<"ldxr", 0x085F7C00, "false">, Row<"ldaxr", 0x085FFC00, "false">] in
+      let Meaning = "r = load(a, " # !shl(8, log) # ")", Permits = row.Formula # " && !is_update" # aligned in
+        def row.Name#name : Inst<!or(row.Word, size), row.Mnemonic # letter # " $Rt, [$Rn]", (outs reg:$Rt),
+                                 (ins GPR64sp:$Rn)>, Member<row.Name>;
 
   let mayStore = true, hasSideEffects = true in {
-    def STLR#name : Inst<!or(0x089FFC00, size), "stlr" # letter # " $Rt, [$Rn]", (outs), (ins reg:$Rt, GPR64sp:$Rn)>;
+    let Meaning = "store(b, low(a, " # !shl(8, log) # "))", Permits = "!is_update" # aligned in
+      def STLR#name : Inst<!or(0x089FFC00, size), "stlr" # letter # " $Rt, [$Rn]", (outs), (ins reg:$Rt, GPR64sp:$Rn)>;
     foreach row = [Row<"stxr", 0x08007C00>, Row<"stlxr", 0x0800FC00>] in
       def row.Name#name : Inst<!or(row.Word, size), row.Mnemonic # letter # " $Rs, $Rt, [$Rn]", (outs GPR32:$Rs),
                                (ins reg:$Rt, GPR64sp:$Rn)>, Member<row.Name>;

@@ -4,18 +4,18 @@ class FlagsNode<string opcode> : SDNode<opcode, SDTypeProfile<0, 2, [SDTCisSameA
 
 let Defs = [NZCV], InOperandList = (ins unknown:$lhs, unknown:$rhs) in {
   // The flags of `lhs - rhs`, or of a comparison of floats.
-  def G_COMPARE : GenericInstruction;
-  // The flags of `lhs & rhs`.
-  def G_TEST : GenericInstruction;
+  def G_COMPARE : GenericInstruction, Means<"a.is_float ? setting(float_flags(a, b)) : subtracting(a, b)">;
+  // The zero flag of `lhs & rhs`.
+  def G_TEST : GenericInstruction, Means<"Z = a & b == 0">;
 }
 def compare : FlagsNode<"G_COMPARE">;
 def test : FlagsNode<"G_TEST">;
 
 let OutOperandList = (outs unknown:$dst), InOperandList = (ins unknown:$src) in {
   // The halves of a 128-bit vector, and a scalar in every lane.
-  def G_LOW_HALF : GenericInstruction;
-  def G_HIGH_HALF : GenericInstruction;
-  def G_SPLAT : GenericInstruction;
+  def G_LOW_HALF : GenericInstruction, Means<"r = low(a, 64)">;
+  def G_HIGH_HALF : GenericInstruction, Means<"r = high(a, 64)">;
+  def G_SPLAT : GenericInstruction, Means<"r = fill(a, r.bits)">;
 }
 def SDTHalf : SDTypeProfile<1, 1, [SDTCisVec<0>, SDTCisVec<1>]>;
 def low_half : SDNode<"G_LOW_HALF", SDTHalf>;
@@ -26,29 +26,29 @@ def any_imm : Operand<i64>;
 
 let isReMaterializable = true in {
   // Any constant, in up to four instructions.
-  def MOVi32 : Pseudo<(outs GPR32:$dst), (ins any_imm:$value)>;
-  def MOVi64 : Pseudo<(outs GPR64:$dst), (ins any_imm:$value)>;
+  def MOVi32 : Pseudo<(outs GPR32:$dst), (ins any_imm:$value)>, Means<"r = a">;
+  def MOVi64 : Pseudo<(outs GPR64:$dst), (ins any_imm:$value)>, Means<"r = a">;
   // A constant in the first or in each lane of 2^log bytes, by way of a general register.
   def SPLATi : Pseudo<(outs FPR128:$dst), (ins any_imm:$value, any_imm:$log, any_imm:$isVector)>;
   // The 2^log bytes of an entry of the pool.
   def LOAD_POOL : Pseudo<(outs FPR128:$dst), (ins unknown:$entry, any_imm:$log)>;
   // The address of a slot or of something near the code.
-  def ADDRESS : Pseudo<(outs GPR64:$dst), (ins unknown:$anchor)>;
+  def ADDRESS : Pseudo<(outs GPR64:$dst), (ins AddressOperand<>:$anchor)>, Means<"r = a">;
   // The entry of the global offset table that an operand's modifier names.
   def LOAD_TABLE : Pseudo<(outs GPR64:$dst), (ins unknown:$symbol)>;
 }
 
 // Clears the upper half. The peephole pass removes it where that is clear already.
-def ZERO_EXTEND : Inst<0x2A0003E0, "mov $Rd, $Rm", (outs GPR32:$Rd), (ins GPR32:$Rm)>;
+def ZERO_EXTEND : Inst<0x2A0003E0, "mov $Rd, $Rm", (outs GPR32:$Rd), (ins GPR32:$Rm)>, Means<"r = a">;
 
 // Sets the carry flag to the lowest bit of a register, or to its opposite.
 let Defs = [NZCV] in {
-  def SET_CARRY : Pseudo<(outs), (ins GPR32:$carry)>;
-  def SET_BORROW : Pseudo<(outs), (ins GPR32:$borrow)>;
+  def SET_CARRY : Pseudo<(outs), (ins GPR32:$carry)>, Means<"C = bit(a, 0)">;
+  def SET_BORROW : Pseudo<(outs), (ins GPR32:$borrow)>, Means<"C = !bit(a, 0)">;
 }
 
 // Whichever of `bsl`, `bit` and `bif` suits the registers.
-def BLEND : Pseudo<(outs V16B:$dst), (ins V16B:$mask, V16B:$set, V16B:$clear)>;
+def BLEND : Pseudo<(outs V16B:$dst), (ins V16B:$mask, V16B:$set, V16B:$clear)>, Means<"r = a & b | !a & c">;
 
 // The distance from the thread pointer to a variable, in the exact form that linkers rewrite. It ends in a call.
 def OnlyX0 : RegisterClass<[i64], (add X0)> { string Kind = "X"; }

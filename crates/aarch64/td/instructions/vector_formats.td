@@ -56,7 +56,8 @@ defvar WithMiddleScalars = Join<MiddleVectors, [AH, AS]>.All;
 
 // The arrangement with lanes twice as wide that fills a register, or the wider scalar.
 class Wider<Arrangement a> {
-  Arrangement A = !cast<Arrangement>("A" # !if(a.IsScalar, NthText<["H", "S", "D"], a.Log>.S, NthText<["8H", "4S", "2D"], a.Log>.S));
+  Arrangement A = !cast<Arrangement>("A" # !if(a.IsScalar, NthText<["H", "S", "D"], a.Log>.S,
+                                               NthText<["8H", "4S", "2D"], a.Log>.S));
 }
 
 // The instruction `name` for an arrangement.
@@ -70,29 +71,65 @@ class Neon<string name, int word, string operands, RegisterClass result, dag inp
   let Constraints = !if(accumulates, "$Rd = $tied", "");
 }
 
-multiclass Same<int word, list<Arrangement> shapes, bit accumulates = false> {
+// The meaning that gives `formula` for each lane. There `a` and `b` are lanes of the inputs, and `d` of the old result.
+class EachLane<int size, string formula, list<string> inputs, bit accumulates = false> {
+  list<string> Names = !foreach(index, !range(inputs), !substr("ab", index, 1)) # !if(accumulates, ["d"], []<string>);
+  list<string> Values = inputs # ["tied"];
+  string M = !if(!empty(formula), "",
+                 !interleave(!foreach(index, !range(Names), Names[index] # " = " # Values[index] # "; "), "") #
+                 "r = each(" # size # ", " # !interleave(Names, ", ") # ", " # formula # ")");
+}
+
+// The same on neighbouring lanes of both inputs together.
+class Neighbours<Arrangement a, string formula>
+    : EachLane<a.Bits, formula, !foreach(second, [0, 1], "paired(concat(Rn, Rm), " # a.Bits # ", " # second # ")")>;
+
+// The meaning that joins all lanes, two by two as `x` and `y`.
+class Across<Arrangement a, string formula> { string M = "r = reduce(" # a.Bits # ", a, " # formula # ")"; }
+
+// The meaning for narrow `lanes`. Filling an upper half keeps the lower one.
+class Narrowed<Arrangement a, string lanes> {
+  string M = "r = " # !if(a.IsLong, "concat(low(tied, 64), " # lanes # ")", lanes);
+}
+
+class Widened<string input, Arrangement a, string is_signed> {
+  string V = "widened(" # input # ", " # a.Bits # ", " # is_signed # ")";
+}
+
+multiclass Same<int word, list<Arrangement> shapes, string formula = "", bit accumulates = false> {
   foreach a = shapes in
-    def _#a.Name : Neon<NAME, !or(word, a.Word), "$Rn, $Rm", a.Reg, (ins a.Reg:$Rn, a.Reg:$Rm), accumulates>;
+    def _#a.Name : Neon<NAME, !or(word, a.Word), "$Rn, $Rm", a.Reg, (ins a.Reg:$Rn, a.Reg:$Rm), accumulates>,
+                   Means<EachLane<a.Bits, formula, ["Rn", "Rm"], accumulates>.M>;
 }
 
-multiclass Bitwise<int word, bit accumulates = false> : Same<word, ByteVectors, accumulates>;
-
-multiclass OneInput<int word, list<Arrangement> shapes, bit accumulates = false> {
-  foreach a = shapes in def _#a.Name : Neon<NAME, !or(word, a.Word), "$Rn", a.Reg, (ins a.Reg:$Rn), accumulates>;
+multiclass Bitwise<int word, string formula, bit accumulates = false> {
+  let Meaning = "r = " # formula in
+    defm NAME : Same<word, ByteVectors, "", accumulates>;
 }
 
-// Both inputs have narrow lanes.
-multiclass Long<int word, list<Arrangement> shapes = NarrowVectors, bit accumulates = false> {
+multiclass OneInput<int word, list<Arrangement> shapes, string formula = "", bit accumulates = false> {
+  foreach a = shapes in
+    def _#a.Name : Neon<NAME, !or(word, a.Word), "$Rn", a.Reg, (ins a.Reg:$Rn), accumulates>,
+                   Means<EachLane<a.Bits, formula, ["Rn"], accumulates>.M>;
+}
+
+// Both inputs have narrow lanes, which `formula` sees extended.
+multiclass Long<int word, list<Arrangement> shapes = NarrowVectors, bit accumulates = false, string formula = "",
+                string is_signed = ""> {
   foreach a = shapes in
     def _#a.Name : Neon<NAME, !or(word, a.Word), "$Rn, $Rm", Wider<a>.A.Reg, (ins a.Reg:$Rn, a.Reg:$Rm), accumulates,
-                        a.Upper>;
+                        a.Upper>,
+                   Means<EachLane<!mul(a.Bits, 2), formula,
+                                  [Widened<"Rn", a, is_signed>.V, Widened<"Rm", a, is_signed>.V],
+                                  accumulates>.M>;
 }
 
 // Only the second input has.
-multiclass Wide<int word> {
+multiclass Wide<int word, string formula, string is_signed> {
   foreach a = NarrowVectors in
     def _#a.Name : Neon<NAME, !or(word, a.Word), "$Rn, $Rm", Wider<a>.A.Reg, (ins Wider<a>.A.Reg:$Rn, a.Reg:$Rm), false,
-                        a.Upper>;
+                        a.Upper>,
+                   Means<EachLane<!mul(a.Bits, 2), formula, ["Rn", Widened<"Rm", a, is_signed>.V]>.M>;
 }
 
 // Only the result has. Filling an upper half keeps the lower one.
@@ -102,13 +139,14 @@ multiclass Narrow<int word> {
                         a.IsLong, a.Upper>;
 }
 
-multiclass OneInputNarrow<int word, list<Arrangement> shapes> {
-  foreach a = shapes in
+multiclass OneInputNarrow<int word, list<Arrangement> shapes, bit truncates = false> {
+  foreach a = shapes in let Meaning = !if(truncates, Narrowed<a, "paired(Rn, " # a.Bits # ", 0)">.M, "") in
     def _#a.Name : Neon<NAME, !or(word, a.Word), "$Rn", a.Reg, (ins Wider<a>.A.Reg:$Rn), a.IsLong, a.Upper>;
 }
 
 // The second factor is one lane of a register.
 class ByLane<string name, int word, Arrangement a, RegisterClass result, bit accumulates, string suffix = "">
     : Neon<name, word, "$Rn, $Rm." # a.Letter # "[$lane]", result,
-           (ins a.Reg:$Rn, !if(!eq(a.Log, 1), VBareLow, VBare):$Rm, Field<"Factor { log: " # a.Log # " }">:$lane),
+           (ins a.Reg:$Rn, !if(!eq(a.Log, 1), VBareLow, VBare):$Rm,
+                Encoded<"Factor { log: " # a.Log # " }", 0, "below(imm, " # !srl(16, a.Log) # ")">:$lane),
            accumulates, suffix>;

@@ -30,12 +30,24 @@ foreach a = MiddleVectors in
                                   row.Mnemonic # " $Rd, #$imm(, lsl #$shift)", (outs a.Reg:$Rd),
                                   (ins a.Reg:$tied, split_byte:$imm, Unsigned<13, a.Log, 3>:$shift)>, Tied;
 
-foreach row = [Row<"uzp1", 0x0E001800>, Row<"trn1", 0x0E002800>, Row<"zip1", 0x0E003800>, Row<"uzp2", 0x0E005800>,
-               Row<"trn2", 0x0E006800>, Row<"zip2", 0x0E007800>] in
-  let Family = row.Name in defm row.Name : Same<row.Word, Vectors>;
-let Family = "REV16" in defm REV16 : OneInput<0x0E201800, ByteVectors>;
-let Family = "REV32" in defm REV32 : OneInput<0x2E200800, [A8B, A16B, A4H, A8H]>;
-let Family = "REV64" in defm REV64 : OneInput<0x0E200800, NarrowVectors>;
+// A row's formula gives the place of lane `i` among those of both inputs, which have `n` each.
+foreach row = [Row<"uzp1", 0x0E001800, "2 * i">, Row<"trn1", 0x0E002800, "i % 2 * (n - 1) + i">,
+               Row<"zip1", 0x0E003800, "i % 2 * n + i / 2">, Row<"uzp2", 0x0E005800, "2 * i + 1">,
+               Row<"trn2", 0x0E006800, "i % 2 * (n - 1) + i + 1">,
+               Row<"zip2", 0x0E007800, "i % 2 * n + (i + n) / 2">] in
+  foreach a = Vectors in let Family = row.Name in
+    let Meaning = "n = " # a.Count # "; r = lanes(n, lane(concat(a, b), " # a.Bits # ", " # row.Formula # "))" in
+      defm row.Name : Same<row.Word, [a]>;
+
+multiclass Reversing<int word, int size, list<Arrangement> shapes> {
+  foreach a = shapes in let Family = NAME in
+    let Meaning = EachLane<size, "reverse(a, " # a.Bits # ")", ["Rn"]>.M in
+      defm NAME : OneInput<word, [a]>;
+}
+
+defm REV16 : Reversing<0x0E201800, 16, ByteVectors>;
+defm REV32 : Reversing<0x2E200800, 32, [A8B, A16B, A4H, A8H]>;
+defm REV64 : Reversing<0x0E200800, 64, NarrowVectors>;
 
 foreach a = ByteVectors in {
   def MOV_#a.Name : Inst<!or(0x0EA01C00, a.Q), "mov $Rd, $Rnm", (outs a.Reg:$Rd), (ins a.Reg:$Rnm)>;
@@ -48,9 +60,11 @@ class LaneAt<int log> : Unsigned<!add(17, log), !sub(4, log)>;
 
 foreach a = Vectors in {
   defvar word = !or(a.Q, !shl(0x10000, a.Log));
-  def DUPr_#a.Name : Inst<!or(0x0E000C00, word), "dup $Rd, $Rn", (outs a.Reg:$Rd), (ins a.General:$Rn)>, Member<"DUP">;
+  def DUPr_#a.Name : Inst<!or(0x0E000C00, word), "dup $Rd, $Rn", (outs a.Reg:$Rd), (ins a.General:$Rn)>, Member<"DUP">,
+                     Means<"r = fill(low(a, " # a.Bits # "), r.bits)">;
   def DUPl_#a.Name : Inst<!or(0x0E000400, word), "dup $Rd, $Rn." # a.Letter # "[$lane]", (outs a.Reg:$Rd),
-                          (ins VBare:$Rn, LaneAt<a.Log>:$lane)>, Member<"DUP_LANE">;
+                          (ins VBare:$Rn, LaneAt<a.Log>:$lane)>, Member<"DUP_LANE">,
+                     Means<"r = fill(lane(a, " # a.Bits # ", b), r.bits)">;
 }
 
 foreach a = [AB, AH, AS, AD] in {
@@ -58,23 +72,28 @@ foreach a = [AB, AH, AS, AD] in {
   defvar source = " $Rd, $Rn." # a.Letter # "[$lane]";
   defvar lane = (ins VBare:$Rn, LaneAt<a.Log>:$lane);
   defvar toGeneral = !or(0x0E003C00, size, !if(!eq(a, AD), 0x40000000, 0));
-  def UMOV_#a.Name : Inst<toGeneral, "umov" # source, (outs a.General:$Rd), lane>;
+  defvar chosen = "lane(Rn, " # a.Bits # ", lane)";
+  def UMOV_#a.Name : Inst<toGeneral, "umov" # source, (outs a.General:$Rd), lane>, Means<"r = " # chosen>;
   if !ge(a.Log, 2) then def MOVg_#a.Name : Inst<toGeneral, "mov" # source, (outs a.General:$Rd), lane>;
   foreach w = Widths in
     if !lt(a.Bits, w.Bits) then
-      def SMOV#w.Name#_#a.Name : Inst<!or(0x0E002C00, size, !srl(w.Sf, 1)), "smov" # source, (outs w.Reg:$Rd), lane>;
+      def SMOV#w.Name#_#a.Name : Inst<!or(0x0E002C00, size, !srl(w.Sf, 1)), "smov" # source, (outs w.Reg:$Rd), lane>,
+                                 Means<"r = sext(" # chosen # ", r.bits)">;
 
   // Each of these has two names.
   foreach name = ["dup", "mov"] in
-    def !toupper(name)#l_#a.Name : Inst<!or(0x5E000400, size), name # source, (outs a.Reg:$Rd), lane>;
+    def !toupper(name)#l_#a.Name : Inst<!or(0x5E000400, size), name # source, (outs a.Reg:$Rd), lane>,
+                                   Means<"r = " # chosen>;
   foreach name = ["ins", "mov"] in {
     defvar target = name # " $Rd." # a.Letter # "[$place], $Rn";
     defvar place = (ins VBare:$tied, LaneAt<a.Log>:$place);
     def !toupper(name)#r_#a.Name : Inst<!or(0x4E001C00, size), target, (outs VBare:$Rd),
-                                        !con(place, (ins a.General:$Rn))>, Tied;
+                                        !con(place, (ins a.General:$Rn))>, Tied,
+                                   Means<"r = insert(a, low(c, " # a.Bits # "), b)">;
     def !toupper(name)#e_#a.Name : Inst<!or(0x6E000400, size), target # "." # a.Letter # "[$lane]", (outs VBare:$Rd),
                                         !con(place, (ins VBare:$Rn, Unsigned<!add(11, a.Log), !sub(4, a.Log)>:$lane))>,
-                                   Tied, Member<!if(!eq(name, "ins"), "INS_LANE", "")>;
+                                   Tied, Member<!if(!eq(name, "ins"), "INS_LANE", "")>,
+                                   Means<"r = insert(a, " # chosen # ", b)">;
   }
 }
 
@@ -106,14 +125,16 @@ foreach count = 1...4 in {
     foreach row = !if(!or(!eq(count, 1), !eq(a, A1D)), [whole], [whole, interleaved]) in {
       defvar operands = !substr(row.Mnemonic, 0, 1) # " " # regs.Text # ", [$Rn]";
       let mayLoad = true in
-        def LD#row.Name#_#a.Name : Inst<!or(size, row.Word, 0x400000), "ld" # operands, regs.Results, (ins GPR64sp:$Rn)>;
+        def LD#row.Name#_#a.Name : Inst<!or(size, row.Word, 0x400000), "ld" # operands, regs.Results,
+                                        (ins GPR64sp:$Rn)>;
       let mayStore = true in
         def ST#row.Name#_#a.Name : Inst<!or(size, row.Word), "st" # operands, (outs),
                                         !con(regs.Inputs, (ins GPR64sp:$Rn))>;
     }
     let mayLoad = true in
       def LD#count#R_#a.Name : Inst<!or(size, elements, 0x0140C000), "ld" # count # "r " # regs.Text # ", [$Rn]",
-                                    regs.Results, (ins GPR64sp:$Rn)>;
+                                    regs.Results, (ins GPR64sp:$Rn)>,
+                               Means<!if(!eq(count, 1), "r = fill(load(a, " # a.Bits # "), r.bits)", "")>;
   }
 
   foreach a = [AB, AH, AS, AD] in {

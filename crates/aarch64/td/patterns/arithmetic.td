@@ -1,18 +1,18 @@
 // Integer constants, sums and products.
 
-def as_bits : SDNodeXForm<"s.func.bits_of(reg).unwrap_or(0) as i64">;
+def as_bits : Computed<"imm & low_ones(lane_bits(reg))">;
 foreach t = [i1, i8, i16, i32] in def : Pat<(t imm:$k), (MOVi32 (as_bits $k))>;
 def : Pat<(i64 imm:$k), (MOVi64 (as_imm $k))>;
 
 // A constant that takes two instructions to add, and at least as many to make.
-def upper_twelve : SDNodeXForm<"imm.abs() & !0xFFF">;
-def lower_twelve : SDNodeXForm<"imm.abs() & 0xFFF">;
+def upper_twelve : Computed<"abs(imm) & !0xFFF">;
+def lower_twelve : Computed<"abs(imm) & 0xFFF">;
 
 // Factors that have the form (2^n + 1) * 2^m, 2^n - 1 and 1 - 2^n.
-def odd_log : SDNodeXForm<"i64::from(((imm >> imm.trailing_zeros()) - 1).trailing_zeros())">;
-def even_log : SDNodeXForm<"i64::from(imm.trailing_zeros())">;
-def log_above : SDNodeXForm<"i64::from((imm + 1).trailing_zeros())">;
-def log_of_complement : SDNodeXForm<"i64::from((1 - imm).trailing_zeros())">;
+def odd_log : Computed<"trailing_zeros((imm >> trailing_zeros(imm)) - 1)">;
+def even_log : Computed<"trailing_zeros(imm)">;
+def log_above : Computed<"trailing_zeros(imm + 1)">;
+def log_of_complement : Computed<"trailing_zeros(1 - imm)">;
 
 foreach w = Widths in {
   defvar t = w.Type;
@@ -29,7 +29,7 @@ foreach w = Widths in {
     }
     foreach sign = [0, 1] in {
       defvar step = Of<pair[sign], w, "ri">.I;
-      defvar split = ImmLeaf<t, "is_two_steps(imm" # !if(sign, ".wrapping_neg())", ")")>;
+      defvar split = ImmWhere<t, "between(" # !if(sign, "-imm", "imm") # ", 1 << 16, low_ones(24))">;
       def : Pat<(t (operation t:$a, split:$k)), (step (t (step $a, (upper_twelve $k))), (lower_twelve $k))>;
     }
   }
@@ -50,15 +50,15 @@ foreach w = Widths in {
   defvar addShifted = Of<"ADD", w, "rs">.I;
   defvar shift = Of<"LSL", w, "ri">.I;
   let AddedComplexity = 8 in {
-    def : Pat<(t (mul t:$a, ImmLeaf<t, "imm > 0 && imm.count_ones() == 1">:$k)), (shift $a, (even_log $k))>;
-    def : Pat<(t (mul t:$a, ImmLeaf<t, "imm > 2 && (imm - 1).count_ones() == 1">:$k)),
+    def : Pat<(t (mul t:$a, ImmWhere<t, "imm > 0 && is_power_of_two(imm)">:$k)), (shift $a, (even_log $k))>;
+    def : Pat<(t (mul t:$a, ImmWhere<t, "imm > 2 && is_power_of_two(imm - 1)">:$k)),
               (addShifted $a, $a, 0, (odd_log $k))>;
-    def : Pat<(t (mul t:$a, ImmLeaf<t, "(-0x3FFF_FFFF..0).contains(&imm) && (1 - imm).count_ones() == 1">:$k)),
+    def : Pat<(t (mul t:$a, ImmWhere<t, "between(imm, -0x3FFFFFFF, -1) && is_power_of_two(1 - imm)">:$k)),
               (Of<"SUB", w, "rs">.I $a, $a, 0, (log_of_complement $k))>;
   }
-  def : Pat<(t (mul t:$a, ImmLeaf<t, "imm > 0 && imm.count_ones() == 2">:$k)),
+  def : Pat<(t (mul t:$a, ImmWhere<t, "imm > 0 && count_ones(imm) == 2">:$k)),
             (shift (t (addShifted $a, $a, 0, (odd_log $k))), (even_log $k))>;
-  def : Pat<(t (mul t:$a, ImmLeaf<t, "(1..0x7FFF_FFFF).contains(&imm) && (imm + 1).count_ones() == 1">:$k)),
+  def : Pat<(t (mul t:$a, ImmWhere<t, "between(imm, 1, 0x7FFFFFFE) && is_power_of_two(imm + 1)">:$k)),
             (Of<"SUB", w, "rr">.I (t (shift $a, (log_above $k))), $a)>;
 }
 
@@ -67,7 +67,7 @@ def : Pat<(i64 (mulhu i64:$a, i64:$b)), (UMULH $a, $b)>;
 
 // Products of 32-bit values.
 foreach sign = ["S", "U"] in {
-  defvar factor = ComplexPattern<i64, 1, "operands::word::<" # !if(!eq(sign, "S"), "true>", "false>")>;
+  defvar factor = !if(!eq(sign, "S"), sword, zword);
   def : Pat<(i64 (mul factor:$a, factor:$b)), (!cast<Instruction>(sign # "MULL") factor:$a, factor:$b)>;
   let AddedComplexity = 2 in {
     def : Pat<(i64 (add (mul factor:$a, factor:$b), i64:$c)),

@@ -1,4 +1,4 @@
-// Logic, shifts, extensions and bit fields.
+// Logic, shifts, extensions, and the bit fields that fields.td does not find.
 
 multiclass Logic<SDNode operation, string name, string inverted> {
   foreach w = Widths in {
@@ -19,7 +19,7 @@ defm : Logic<xor, "EOR", "EON">;
 def : Pat<(i1 (not i1:$a)), (EORWri $a, 1)>;
 
 // A 32-bit operation clears the upper half.
-def : Pat<(i64 (and i64:$a, ImmLeaf<i64, "imm >> 32 == 0 && logical_field(imm, 32).is_some()">:$k)),
+def : Pat<(i64 (and i64:$a, ImmWhere<i64, "fits_unsigned(imm, 32) && is_logical(imm, 32)">:$k)),
           (ANDWri $a, (as_imm $k))>;
 let AddedComplexity = 12 in def : Pat<(i64 (and i64:$a, 0xFFFFFFFF)), (ZERO_EXTEND $a)>;
 
@@ -41,27 +41,14 @@ foreach w = Widths in {
   def : Pat<(t (rotl t:$a, (t imm:$k))), (Of<"ROR", w, "ri">.I $a, (o.WrappedNegation $k))>;
   def : Pat<(t (rotl t:$a, t:$b)), (Of<"ROR", w, "rr">.I $a, (t (Of<"NEG", w, "r">.I $b)))>;
 
-  // What src/select/fields.rs finds among shifts, masks and extensions.
-  let AddedComplexity = 20 in {
-    foreach shape = [["UBFIZ", "placed::<false>"], ["SBFIZ", "placed::<true>"]] in {
-      defvar found = ComplexPattern<t, 3, "fields::" # shape[1], !if(!eq(shape[0], "UBFIZ"), [shl, and], [shl])>;
-      def : Pat<(t found:$field), (Of<shape[0], w>.I found:$field)>;
-    }
-    foreach shape = [["UBFX", "taken::<false>"], ["SBFX", "taken::<true>"]] in {
-      defvar found = ComplexPattern<t, 3, "fields::" # shape[1], !if(!eq(shape[0], "UBFX"), [ubfx, srl, and], [sbfx, sra])>;
-      def : Pat<(t found:$field), (Of<shape[0], w>.I found:$field)>;
-    }
-    foreach shape = [["BFI", "inserted"], ["BFXIL", "inserted_low"]] in {
-      defvar found = ComplexPattern<t, 4, "fields::" # shape[1], [or]>;
-      def : Pat<(t found:$field), (Of<shape[0], w>.I found:$field)>;
-    }
-  }
   // A field that is not constant moves to the top, and from there to the bottom.
-  foreach pair = [["ubfx", "LSR"], ["sbfx", "ASR"]] in
-    def : Pat<(t (!cast<SDNode>(pair[0]) t:$a, t:$start, t:$width)),
-              (Of<pair[1], w, "rr">.I
-                  (t (Of<"LSL", w, "rr">.I $a, (t (Of<"NEG", w, "r">.I (t (Of<"ADD", w, "rr">.I $start, $width)))))),
-                  (t (Of<"NEG", w, "r">.I $width)))>;
+  defvar at_top = (t (Of<"LSL", w, "rr">.I $a, (t (Of<"NEG", w, "r">.I (t (Of<"ADD", w, "rr">.I $start, $width))))));
+  defvar down = (t (Of<"NEG", w, "r">.I $width));
+  def : Pat<(t (sbfx t:$a, t:$start, t:$width)), (Of<"ASR", w, "rr">.I at_top, down)>;
+  // An unsigned field may be empty, and no shift moves all bits out.
+  def : Pat<(t (ubfx t:$a, t:$start, t:$width)),
+            (SEQUENCE_VALUE (Of<"CMP", w, "ri">.I $width, 0),
+                            (t (Of<"CSEL", w>.I $width, (t (Of<"LSR", w, "rr">.I at_top, down)), CC<"EQ">.N)))>;
 
   def : Pat<(t (sext_inreg t:$a, 8)), (Of<"SXTB", w>.I $a)>;
   def : Pat<(t (sext_inreg t:$a, 16)), (Of<"SXTH", w>.I $a)>;

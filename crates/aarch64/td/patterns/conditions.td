@@ -1,7 +1,7 @@
-// What sets the flags, and what reads them. src/select/conditions.rs builds `compare` and `test`.
+// Comparisons, which flags.td builds, and selects.
 
 // An `i1` that is best had from the flags.
-def tested : PatLeaf<(i1 GPR32:$c), "conditions::comes_from_flags(s, reg)">;
+def tested : PatLeaf<(i1 GPR32:$c), "hints::comes_from_flags(s, reg)">;
 
 foreach w = Widths in {
   defvar t = w.Type;
@@ -32,25 +32,21 @@ foreach w = Widths in {
   }
 }
 
-def zero : SDNodeXForm<"s.func.const_int(s.func.ty(reg), 0)">;
-// Two constants that differ by one need one register.
-def successive : PatFrag<(ops node:$c, node:$a, node:$b), (select node:$c, node:$a, node:$b),
-                         "conditions::chosen_step(s, inst) == Some(1)">;
-def preceding : PatFrag<(ops node:$c, node:$a, node:$b), (select node:$c, node:$a, node:$b),
-                        "conditions::chosen_step(s, inst) == Some(-1)">;
+def zero : Computed<"constant(reg, 0)">;
 
 foreach t = [i1] # Sized in {
   defvar w = Holding<t>.W;
   def : Pat<(t (select i1:$c, t:$a, t:$b)), (Of<"CSEL", w>.I $a, $b, (when $c))>;
   foreach pair = !if(!eq(t, i1), [["1", "CSINC"]], [["1", "CSINC"], ["-1", "CSINV"]]) in {
-    defvar known = ImmLeaf<t, !if(!eq(t, i1), "imm != 0", "imm == " # pair[0])>;
+    defvar known = ImmWhere<t, !if(!eq(t, i1), "imm != 0", "imm == " # pair[0])>;
     def : Pat<(t (select i1:$c, t:$a, known:$k)), (Of<pair[1], w>.I $a, (t (zero $k)), (when $c))>;
     def : Pat<(t (select i1:$c, known:$k, t:$a)), (Of<pair[1], w>.I $a, (t (zero $k)), (unless $c))>;
   }
   if !ne(t, i1) then {
+    // Two constants that differ by one need one register.
     let AddedComplexity = 5 in {
-      def : Pat<(t (successive i1:$c, t:$a, t:$b)), (Of<"CINC", w>.I $a, (unless $c))>;
-      def : Pat<(t (preceding i1:$c, t:$a, t:$b)), (Of<"CINC", w>.I $b, (when $c))>;
+      let Where = "b == a + 1" in def : Pat<(t (select i1:$c, imm:$a, imm:$b)), (Of<"CINC", w>.I $a, (unless $c))>;
+      let Where = "a == b + 1" in def : Pat<(t (select i1:$c, imm:$a, imm:$b)), (Of<"CINC", w>.I $b, (when $c))>;
     }
     def : Pat<(t (zext tested:$c)), (CSETW (when $c))>;
     def : Pat<(t (sext tested:$c)), (Of<"CSETM", w>.I (when $c))>;
@@ -63,5 +59,5 @@ foreach t = [f64] # ShortVectors in def : Pat<(t (select i1:$c, t:$a, t:$b)), (F
 foreach p = Precisions in {
   defvar t = p.Type;
   def : Pat<(compare t:$a, t:$b), (For<"FCMP", p.Name>.I $a, $b)>;
-  def : Pat<(compare t:$a, ImmLeaf<t, "imm == 0">:$zero), (For<"FCMPz", p.Name>.I $a)>;
+  def : Pat<(compare t:$a, ImmWhere<t, "imm == 0">:$zero), (For<"FCMPz", p.Name>.I $a)>;
 }

@@ -11,7 +11,7 @@ defvar FromInteger = [["sint_to_fp", "SCVTF"], ["uint_to_fp", "UCVTF"]];
 
 def fused : PatFrags<(ops node:$a, node:$b, node:$c), [(fma node:$a, node:$b, node:$c),
                                                        (fmuladd node:$a, node:$b, node:$c)]>;
-def sign_bit : SDNodeXForm<"constants::sign_bits(s, reg)">;
+def sign_bit : Computed<"constant(reg, 1 << (lane_bits(reg) - 1))">;
 
 multiclass FloatArithmetic<ValueType t, string shape> {
   foreach pair = FloatBinary in def : Pat<(t (!cast<SDNode>(pair[0]) t:$a, t:$b)), (For<pair[1], shape>.I $a, $b)>;

@@ -17,7 +17,7 @@ foreach a = Vectors in {
   foreach chosen = !if(a.Log, [t, a.Float], [t]) in
     def : Pat<(chosen (select t:$mask, chosen:$a, chosen:$b)), (BLEND $mask, $a, $b)>;
 
-  defvar amount = ImmLeaf<t, "(1.." # a.Bits # ").contains(&imm)">;
+  defvar amount = ImmWhere<t, "between(imm, 1, " # !sub(a.Bits, 1) # ")">;
   def : Pat<(t (shl t:$a, amount:$k)), (For<"SHL", n>.I $a, (as_imm $k))>;
   def : Pat<(t (shl t:$a, t:$b)), (For<"USHL", n>.I $a, $b)>;
   foreach pair = [["srl", "U"], ["sra", "S"]] in {
@@ -53,7 +53,8 @@ foreach a = Vectors in {
   }
 
   defvar lowest = !if(!eq(a, A2D), FMOV_XD, FMOV_WS);
-  def : Pat<(vecreduce_add t:$a), (lowest (t !if(!eq(a, A2S), (ADDP_2S $a, $a), (For<"ADDV", !if(!eq(a, A2S), "4S", n)>.I $a))))>;
+  def : Pat<(vecreduce_add t:$a),
+            (lowest (t !if(!eq(a, A2S), (ADDP_2S $a, $a), (For<"ADDV", !if(!eq(a, A2S), "4S", n)>.I $a))))>;
 }
 
 foreach a = NarrowVectors in {
@@ -81,11 +82,14 @@ foreach pair = [[A8B, A16B], [A4H, A8H], [A2S, A4S]] in {
   defvar whole = pair[1];
   defvar narrow = half.Type;
   defvar wide = !cast<Vector>(Wider<half>.A).Type;
-  defvar amount = ImmLeaf<wide, "(1..=" # half.Bits # ").contains(&imm)">;
+  defvar amount = ImmWhere<wide, "between(imm, 1, " # half.Bits # ")">;
+  // A product of 64-bit lanes is not legal.
+  defvar multiplies = !ne(half, A2S);
 
   def : Pat<(narrow (trunc wide:$a)), (For<"XTN", half.Name>.I $a)>;
   def : Pat<(narrow (trunc (wide (srl wide:$a, amount:$k)))), (For<"SHRN", half.Name>.I $a, (as_imm $k))>;
-  def : Pat<(whole.Type (concat_vectors (narrow (trunc wide:$a)), (trunc wide:$b))), (For<"UZP1", whole.Name>.I $a, $b)>;
+  def : Pat<(whole.Type (concat_vectors (narrow (trunc wide:$a)), (trunc wide:$b))),
+            (For<"UZP1", whole.Name>.I $a, $b)>;
   def : Pat<(wide (anyext narrow:$a)), (For<"UXTL", half.Name>.I $a)>;
 
   foreach sign = ["S", "U"] in {
@@ -95,12 +99,13 @@ foreach pair = [[A8B, A16B], [A4H, A8H], [A2S, A4S]] in {
       defvar y = !if(a.IsLong, (extend (narrow (high_half whole.Type:$b))), (extend narrow:$b));
       let FoldsShared = true in {
         def : Pat<(wide x), (For<sign # "XTL", a.Name>.I $a)>;
-        foreach name = ["ADD", "SUB", "MUL"] in
+        foreach name = ["ADD", "SUB"] # !if(multiplies, ["MUL"], []<string>) in
           def : Pat<(wide (!cast<SDNode>(!tolower(name)) x, y)), (For<sign # name # "L", a.Name>.I $a, $b)>;
         foreach name = ["ADD", "SUB"] in
           def : Pat<(wide (!cast<SDNode>(!tolower(name)) wide:$a, y)), (For<sign # name # "W", a.Name>.I $a, $b)>;
       }
-      def : Pat<(wide (add wide:$c, (mul x, y))), (For<sign # "MLAL", a.Name>.I $c, $a, $b)>;
+      if multiplies then
+        def : Pat<(wide (add wide:$c, (mul x, y))), (For<sign # "MLAL", a.Name>.I $c, $a, $b)>;
     }
 
     defvar high = !if(!eq(sign, "S"), mulhs, mulhu);

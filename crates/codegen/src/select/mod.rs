@@ -4,9 +4,9 @@
 //! by the time that the walk reaches them. What selection builds is walked in turn: a generic instruction is
 //! selected, and a target instruction has its constants placed and its free casts looked through.
 
-mod conditions;
 mod queries;
 mod rule;
+mod trace;
 
 use gisel_mir::op::*;
 use gisel_mir::{
@@ -14,8 +14,8 @@ use gisel_mir::{
 };
 
 use crate::Context;
-pub use conditions::{repeatable_def, underlying};
-pub use rule::{Applied, Rule, Step};
+pub use rule::Rule;
+pub use trace::{Applied, Description, Missed, Trace, Watched};
 
 /// A target's ways of selecting. Its generated matchers and its own Rust code do the work.
 pub trait Patterns {
@@ -35,10 +35,9 @@ pub trait Patterns {
 /// What the selector keeps between functions.
 #[derive(Default)]
 pub struct Scratch {
-    operands: Vec<Operand>,
     suspects: Vec<Inst>,
     /// If set, it collects what each rule did.
-    pub trace: Option<Vec<Applied>>,
+    pub trace: Option<Box<Trace>>,
 }
 
 pub struct Selector<'a> {
@@ -48,13 +47,15 @@ pub struct Selector<'a> {
     pub root: Inst,
     /// The register to define, while a constant is placed.
     pub destination: Reg,
-    constant: Reg,
+    /// The subject of the outermost builder of this rule, and how many builders are running.
+    consumed: Reg,
+    builders: u8,
     scratch: &'a mut Scratch,
 }
 
 impl<'a> Selector<'a> {
     pub fn new(func: &'a mut Function, cx: Context<'a>, scratch: &'a mut Scratch) -> Self {
-        Selector { func, cx, root: Inst(0), destination: Reg::NONE, constant: Reg::NONE, scratch }
+        Selector { func, cx, root: Inst(0), destination: Reg::NONE, consumed: Reg::NONE, builders: 0, scratch }
     }
 
     /// Builds before the root.
@@ -74,6 +75,9 @@ impl<'a> Selector<'a> {
         while let Some(current) = block {
             self.select_block::<P>(current)?;
             block = self.func.previous_block(current);
+        }
+        if let Some(trace) = &mut self.scratch.trace {
+            trace.end_root();
         }
         Ok(())
     }
@@ -108,6 +112,9 @@ impl<'a> Selector<'a> {
             return Ok(());
         }
         self.root = inst;
+        if self.scratch.trace.is_some() {
+            self.trace_root(inst);
+        }
         let opcode = self.func.opcode(inst);
         if !P::select(self, inst)? {
             return Err(self.refuse(inst));
@@ -126,18 +133,6 @@ impl<'a> Selector<'a> {
         let types: Vec<_> = regs.map(|reg| self.func.ty(reg).to_string()).collect();
         unsupported!("{name} on ({}), which this processor has no instruction for", types.join(", "))
             .at(self.func.loc(inst))
-    }
-
-    /// Says that the root is about to stop using `reg`, which it reads once.
-    pub fn release(&mut self, reg: Reg) {
-        let func = &*self.func;
-        let is_pure = |&def: &Inst| func.is(def, Props::GENERIC) && func.def_count(def) == 1 && !func.has_effect(def);
-        if let Some(def) = func.def(reg).filter(is_pure)
-            && func.has_one_use(reg)
-            && func.uses(self.root).any(|used| used == reg)
-        {
-            self.erase_with_sources(def);
-        }
     }
 
     /// Erases at once what only `inst` used, so that what remains is seen to have fewer users.
@@ -231,7 +226,7 @@ impl<'a> Selector<'a> {
     fn place_constant<P: Patterns>(&mut self, constant: Reg, before: Inst) -> Result<Reg, Unsupported> {
         let ty = self.func.ty(constant);
         let destination = self.func.new_reg(ty);
-        (self.root, self.destination, self.constant) = (before, destination, constant);
+        (self.root, self.destination) = (before, destination);
         if self.func.is_undef(constant) {
             self.builder().inst(IMPLICIT_DEF, &[destination], &[]);
         } else if !P::materialize(self, constant)? {

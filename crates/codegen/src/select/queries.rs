@@ -1,14 +1,23 @@
 //! What matchers, predicates and transforms ask. Generated code calls these thousands of times, so none is marked
 //! for inlining.
 
-use gisel_mir::{
-    Anchor, Features, Inst, MemAccess, MemFlags, Opcode, Operand, Ordering, Reg, SimpleType, intrinsic, op,
-};
+use gisel_mir::{Anchor, Features, Inst, MemFlags, Opcode, Operand, Props, Reg, SimpleType, intrinsic, op};
 
 use super::Selector;
 
 /// How far a load may move down to its user. The limit keeps selection linear.
 const FOLD_DISTANCE: usize = 24;
+
+/// What the formulas of patterns can ask about an access.
+pub struct AccessFacts {
+    pub size: u32,
+    pub value_size: u32,
+    pub align: u64,
+    pub ordering: u8,
+    pub is_volatile: bool,
+    pub is_streaming: bool,
+    pub is_update: bool,
+}
 
 impl Selector<'_> {
     /// Whether the function may use all of `features`.
@@ -48,6 +57,72 @@ impl Selector<'_> {
         self.func.def(self.reg_at(inst, index)).map_or((inst, op::COPY), |def| (def, self.func.opcode(def)))
     }
 
+    /// The same for the subject of a case, which has no instruction once `depth` has run out.
+    #[inline]
+    pub fn def_of(&self, subject: Reg, depth: u8) -> (Inst, Opcode) {
+        let def = self.func.def(subject).filter(|_| depth > 0);
+        def.map_or((self.root, op::COPY), |def| (def, self.func.opcode(def)))
+    }
+
+    pub fn literal_at(&self, inst: Inst, index: usize) -> i64 {
+        self.number(self.func.operand(inst, index))
+    }
+
+    /// What a formula sees of an operand: the value of a constant, or the number of a predicate.
+    #[inline]
+    pub fn number(&self, operand: Operand) -> i64 {
+        match operand {
+            Operand::IntPredicate(predicate) => predicate as i64,
+            Operand::FloatPredicate(predicate) => predicate as i64,
+            _ => self.imm(operand).unwrap_or(0),
+        }
+    }
+
+    /// Inlined, so that only the facts that a formula reads are computed.
+    #[inline(always)]
+    pub fn access_facts(&self, inst: Inst) -> AccessFacts {
+        let access = self.func.mem(inst).unwrap_or_default();
+        AccessFacts {
+            size: access.bits,
+            value_size: self
+                .func
+                .ty(self.func.reg(inst, usize::from(self.func.opcode(inst) == op::G_INDEXED_STORE)))
+                .bits(),
+            align: access.align.bytes(),
+            ordering: access.ordering as u8,
+            is_volatile: access.is_volatile(),
+            is_streaming: access.flags.contains(MemFlags::NON_TEMPORAL),
+            is_update: self.func.is(inst, Props::LOADS) && self.func.is(inst, Props::STORES),
+        }
+    }
+
+    /// Zero in place of an undefined value, for code that reads it more than once.
+    #[inline]
+    pub fn pinned(&mut self, reg: Reg) -> Reg {
+        if self.func.is_undef(reg) { self.func.const_int(self.func.ty(reg), 0) } else { reg }
+    }
+
+    #[inline]
+    pub fn offset_of(&self, address: Reg) -> i64 {
+        self.func.address_of(address).map_or(0, |(_, offset)| offset.into())
+    }
+
+    pub fn anchor_of(&mut self, address: Reg) -> Reg {
+        self.func.address_of(address).map_or(address, |(anchor, _)| self.func.const_address(anchor, 0))
+    }
+
+    /// The anchor of a constant address, with another offset.
+    #[inline]
+    pub fn named(&self, address: Reg, offset: i32) -> Operand {
+        self.func.address_of(address).map_or(address.into(), |(anchor, _)| Operand::address(anchor, offset))
+    }
+
+    /// A constant of at least 128 bits, with the lanes of `like`.
+    pub fn whole_vector(&mut self, like: Reg, lane: i64) -> Reg {
+        let ty = self.func.ty(like);
+        self.func.const_int(ty.with_lanes(ty.bits().max(128) / ty.lane_bits()), lane)
+    }
+
     /// The name of the intrinsic that `inst` calls, or nothing.
     pub fn intrinsic(&self, inst: Inst) -> &str {
         intrinsic::name_of(self.func, inst)
@@ -78,24 +153,6 @@ impl Selector<'_> {
         self.can_absorb(load) && !func.has_effect(load) && { between }
             .find(|&inst| inst == self.root || func.has_effect(inst))
             == Some(self.root)
-    }
-
-    /// Whether `inst` accesses `bits` bits, or else its whole value, and orders no other access.
-    pub fn is_relaxed_access(&self, inst: Inst, bits: Option<u32>) -> bool {
-        self.func.mem(inst).is_some_and(|access| {
-            access.ordering as u8 <= Ordering::Monotonic as u8
-                && access.bits == bits.unwrap_or_else(|| self.func.ty(self.func.reg(inst, 0)).bits())
-        })
-    }
-
-    /// Whether `inst` accesses its whole value, and asks to pass the caches by.
-    pub fn is_streaming_access(&self, inst: Inst) -> bool {
-        let streams = |access: MemAccess| access.flags.contains(MemFlags::NON_TEMPORAL) && !access.is_atomic();
-        self.func.mem(inst).is_some_and(streams) && self.is_relaxed_access(inst, None)
-    }
-
-    pub fn is_ordered_access(&self, inst: Inst) -> bool {
-        self.func.mem(inst).is_some_and(|access| access.ordering.acquires() || access.ordering.releases())
     }
 
     /// A constant address as an operand, or for any other constant the address of its bytes in the pool.

@@ -10,6 +10,7 @@ mod files;
 mod flags;
 mod llc;
 mod messages;
+mod patterns;
 mod prove;
 mod run;
 mod tblgen;

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gisel_codegen::select::Applied;
+use gisel_codegen::select::Trace;
 use gisel_combine::{Event, Miss};
 use gisel_mir::debug::Loc;
 
@@ -51,6 +51,8 @@ pub struct Firing {
     pub origin: Origin,
     pub before: Vec<String>,
     pub after: Vec<String>,
+    /// It is a selection pattern that `--rule` names, or it used such a case.
+    pub is_watched: bool,
 }
 
 impl History {
@@ -74,7 +76,7 @@ impl History {
         }));
     }
 
-    pub fn record(&mut self, pass: Pass, func: &Function, module: &Module, events: &[Event], selected: &[Applied]) {
+    pub fn record(&mut self, pass: Pass, func: &Function, module: &Module, events: &[Event], selected: Option<&Trace>) {
         let text = |inst| name_symbols(&print_inst(func, inst), module);
         let mut stage = Stage { pass, lines: Vec::new(), firings: Vec::new(), misses: Vec::new() };
         for block in func.blocks() {
@@ -105,25 +107,33 @@ impl History {
                         origin,
                         before: named(&firing.before),
                         after,
+                        is_watched: false,
                     });
                 }
             }
         }
         self.note_absorbed(&stage);
-        if !selected.is_empty() {
+        if let Some(trace) = selected {
             let earlier = self.stages.last().into_iter().flat_map(|stage| &stage.lines);
             let earlier: BTreeMap<Inst, &String> = earlier.filter_map(|line| Some((line.inst?, &line.text))).collect();
             // Selection goes from the last instruction to the first.
-            for Applied { rule, matched, built } in selected.iter().rev() {
-                let (rule, place) = rule.origin.rsplit_once(" at ").unwrap_or_default();
+            for applied in trace.applied.iter().rev() {
+                let (matched, built) = (&applied.matched, &applied.built);
+                let (rule, place) = applied.rule.origin.rsplit_once(" at ").unwrap_or_default();
                 stage.firings.push(Firing {
                     rule: rule.into(),
                     place: place.into(),
                     origin: built.last().map_or(0, |&inst| func.loc(inst).0),
                     before: matched.iter().rev().filter_map(|inst| Some(earlier.get(inst)?.to_string())).collect(),
                     after: built.iter().copied().map(text).collect(),
+                    is_watched: applied.rules().any(|rule| trace.is_watched(rule)),
                 });
             }
+            stage.misses.extend(trace.missed.iter().rev().map(|missed| Miss {
+                root: missed.inst,
+                instruction: name_symbols(&missed.text, module),
+                reason: missed.reason.clone(),
+            }));
         }
         self.stages.push(stage);
     }

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "verify")]
 mod checks;
+mod counts;
 mod diagnose;
 mod history;
 mod job;
@@ -16,7 +17,7 @@ use std::time::Instant;
 
 use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::motion::CodeMotion;
-use gisel_codegen::select::{self, Selector};
+use gisel_codegen::select::{self, Selector, Trace};
 use gisel_codegen::shrink_wrap::ShrinkWrap;
 use gisel_codegen::{Context, banks, layout, protector};
 use gisel_combine::Combiner;
@@ -35,12 +36,15 @@ use gisel_regalloc::pinning::Pinning;
 use gisel_regalloc::{FastAllocator, OptimizingAllocator};
 
 use crate::{Error, ErrorKind, Warning};
+pub use counts::PatternCounts;
 pub use history::History;
 #[cfg(feature = "cli")]
 pub use history::{Firing, Stage as HistoryStage};
 #[cfg(feature = "files")]
 pub use job::relocation;
 pub use job::{Job, KnownSubtargets};
+#[cfg(feature = "cli")]
+pub use plan::WatchedPatterns;
 #[cfg(feature = "cli")]
 pub use plan::{Explained, Passes};
 pub use plan::{Pass, Plan};
@@ -103,7 +107,6 @@ impl Worker {
         self.reader.read(input, body, &mut self.func).map_err(Error::reading)?;
         if HAS_COMMAND && job.plan.explained.includes(&job.module[self.func.symbol].name) {
             self.history = Some(History::begin(&mut self.func, job.module));
-            self.selector.trace = Some(Vec::new());
         }
         self.finish_pass(job, Pass::Translate, start).map_err(|failure| self.describe(job, failure))
     }
@@ -164,7 +167,6 @@ impl Worker {
     pub fn end_history(&mut self) {
         if let Some(history) = self.history.take() {
             self.report.histories.push(history);
-            self.selector.trace = None;
         }
     }
 
@@ -207,6 +209,8 @@ impl Worker {
         self.pass(job, Pass::PostLegalizerCombiner, |w| w.combine(job, legality, Pass::PostLegalizerCombiner))?;
         self.pass(job, Pass::SelectBanks, |w| banks::run(&mut w.func, legality))?;
         self.try_pass(job, Pass::Select, |w| {
+            let is_traced = HAS_COMMAND && (w.history.is_some() || job.plan.counts_patterns);
+            w.selector.trace = is_traced.then(|| Trace::watching(job.plan.watched.of(target.isa())).into());
             Ok(target.select(&mut Selector::new(&mut w.func, cx, &mut w.selector))?)
         })?;
         self.pass(job, Pass::Peephole, |w| target.peephole(&mut w.func))?;
@@ -320,10 +324,13 @@ impl Worker {
         if HAS_COMMAND && job.plan.print_after_all && pass != Pass::Emit {
             self.report.dumps.push((self.func.symbol, pass, print_function(&self.func, job.module, Types::Exact)));
         }
+        let selected = if HAS_COMMAND && pass == Pass::Select { self.selector.trace.take() } else { None };
+        if let Some(trace) = selected.as_ref().filter(|_| job.plan.counts_patterns) {
+            self.report.patterns.push(PatternCounts::new(&self.func, trace));
+        }
         if HAS_COMMAND && let Some(history) = &mut self.history {
             let events = self.report.combines.pop_if(|run| (run.0, run.1) == (history.symbol, pass)).map(|run| run.2);
-            let selected = self.selector.trace.replace(Vec::new()).unwrap_or_default();
-            history.record(pass, &self.func, job.module, &events.unwrap_or_default(), &selected);
+            history.record(pass, &self.func, job.module, &events.unwrap_or_default(), selected.as_deref());
         }
         #[cfg(feature = "verify")]
         self.check_mir(job, pass)?;

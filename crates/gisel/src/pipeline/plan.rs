@@ -1,5 +1,10 @@
 //! The passes by name, and which of them run.
 
+use std::sync::Arc;
+
+use gisel_codegen::select::Watched;
+use gisel_mir::Isa;
+
 use crate::{OptLevel, Options};
 
 macro_rules! passes {
@@ -93,13 +98,26 @@ impl Passes {
     }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Plan {
     passes: Vec<bool>,
     pub verify: bool,
     pub print_after_all: bool,
     pub time_passes: bool,
     pub explained: Explained,
+    pub watched: WatchedPatterns,
+    /// Report the [`super::PatternCounts`] of each function.
+    pub counts_patterns: bool,
+}
+
+/// For some targets, the selection patterns whose misses a history has.
+#[derive(Clone, Default)]
+pub struct WatchedPatterns(pub Vec<(&'static Isa, Arc<[Watched]>)>);
+
+impl WatchedPatterns {
+    pub fn of(&self, isa: &Isa) -> Arc<[Watched]> {
+        self.0.iter().find(|entry| std::ptr::eq(entry.0, isa)).map(|entry| entry.1.clone()).unwrap_or_default()
+    }
 }
 
 /// The functions whose [`super::History`] is kept.
@@ -129,7 +147,15 @@ impl Plan {
             levels => levels != skipped || pass == Pass::LocalsToValues && options.optimize_ir,
         });
         let (passes, explained) = (passes.collect(), Explained::None);
-        Plan { passes, verify: options.verify, print_after_all: false, time_passes: false, explained }
+        Plan {
+            passes,
+            verify: options.verify,
+            print_after_all: false,
+            time_passes: false,
+            explained,
+            watched: WatchedPatterns::default(),
+            counts_patterns: false,
+        }
     }
 
     #[inline]

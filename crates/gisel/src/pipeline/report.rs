@@ -7,7 +7,7 @@ use gisel_combine::Event;
 use gisel_mir::Symbol;
 use gisel_mir::sort::sort_by_key;
 
-use super::{History, Pass};
+use super::{History, Pass, PatternCounts};
 use crate::Warning;
 
 #[derive(Default)]
@@ -18,6 +18,7 @@ pub struct Report {
     /// What each run of the combiner recorded, if its options asked for anything.
     pub combines: Vec<(Symbol, Pass, Vec<Event>)>,
     pub histories: Vec<History>,
+    pub patterns: Vec<PatternCounts>,
     /// Those about the whole module, and then those of each function.
     pub warnings: Vec<(Option<Symbol>, Warning)>,
 }
@@ -42,6 +43,7 @@ impl Report {
         sort_by_key(&mut self.combines, |run| (run.0, run.1));
         self.histories.extend(other.histories);
         sort_by_key(&mut self.histories, |history| history.symbol);
+        self.patterns.extend(other.patterns);
         self.warnings.extend(other.warnings);
         sort_by_key(&mut self.warnings, |warning| warning.0);
         self.dumps.extend(other.dumps);

@@ -8,6 +8,7 @@ mod library;
 mod llc;
 mod loading;
 mod optimizer;
+mod patterns;
 mod reading;
 mod released;
 mod run;

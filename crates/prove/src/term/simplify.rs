@@ -69,6 +69,7 @@ pub(super) fn build<'g>(op: Op, width: u32, args: &[Term<'g>]) -> Term<'g> {
         Op::Compare(predicate) => compare(predicate, Bv(args[0]), Bv(args[1])),
         Op::Select => select(Bv(args[0]), Bv(args[1]), Bv(args[2])),
         Op::Resize { signed } => resize(Bv(args[0]), width, signed),
+        Op::Float(FloatOp::Round(_), _) => rounded_again(op, Bv(args[0])),
         Op::Reverse(group) if group == width => Some(Bv(args[0])),
         _ => None,
     };
@@ -165,6 +166,27 @@ fn select<'g>(condition: Bits<'g>, if_set: Bits<'g>, if_clear: Bits<'g>) -> Opti
     })
 }
 
+/// A whole number stays as it is, however it is rounded.
+fn rounded_again(op: Op, a: Bits) -> Option<Bits> {
+    let Op::Float(_, format) = op else { return None };
+    let is_whole = |value: Bits| matches!(value.0.op(), Op::Float(FloatOp::Round(_), own) if own == format);
+    match a.0.op() {
+        Op::Select if is_whole(a.0.arg(2)) => {
+            Some(a.0.arg(0).select(Bv(build(op, a.width(), &[a.0.arg(1).0])), a.0.arg(2)))
+        }
+        _ => is_whole(a).then_some(a),
+    }
+}
+
+/// The factors, if `a` is the product of two values of `width` bits, extended by their signs and shifted down by that.
+fn signed_high_product(a: Bits, width: u32) -> Option<[Bits; 2]> {
+    let is_high = a.width() == 2 * width && a.0.arg(1).0.as_constant() == Some(width.into());
+    let product = Some(a.0.arg(0)).filter(|product| is_high && product.0.op() == Op::Binary(Mul))?;
+    let narrow =
+        |index| Some(product.0.arg(index)).filter(|it| it.0.op() == Op::Resize { signed: true }).map(|it| it.0.arg(0));
+    Some([narrow(0)?, narrow(1)?]).filter(|factors| factors.iter().all(|factor| factor.width() == width))
+}
+
 /// `signed` only if it widens.
 fn resize(a: Bits, width: u32, signed: bool) -> Option<Bits> {
     let narrows = width < a.width();
@@ -176,6 +198,11 @@ fn resize(a: Bits, width: u32, signed: bool) -> Option<Bits> {
             Bv(a.0.arg(0).0.resize(width, inner))
         }
         Op::Binary(op @ (Add | Sub | Mul | And | Or | Xor)) if narrows => low(0).apply(op, low(1)),
+        Op::Binary(Shl) if narrows => {
+            let amount = a.0.arg(1).0.as_constant()?;
+            if amount < width.into() { low(0) << low(0).number(amount) } else { a.constant(width, 0) }
+        }
+        Op::Binary(LShr) => signed_high_product(a, width).map(|[a, b]| a.apply(SMulHigh, b))?,
         Op::Select if narrows => a.0.arg(0).select(low(1), low(2)),
         _ => return None,
     })

@@ -272,5 +272,6 @@ pub fn has_default_values(operand: Record) -> bool {
 /// Whether a fragment tests anything beyond the shape of its tree.
 pub fn is_predicate(fragment: Record) -> bool {
     ["IsLoad", "IsStore", "IsAtomic", "HasNoUse", "HasOneUse"].iter().any(|field| flag(fragment, field))
-        || ["PredicateCode", "ImmediateCode"].iter().any(|field| !text(fragment, field).is_empty())
+        || ["PredicateCode", "ImmediateCode", "Holds"].iter().any(|field| !text(fragment, field).is_empty())
+        || fragment.get("NeededFlags").and_then(Value::as_list).is_some_and(|flags| !flags.is_empty())
 }

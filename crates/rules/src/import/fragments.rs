@@ -73,7 +73,8 @@ fn parse<'a>(mut builder: Builder<'_, '_, 'a>) -> Result<Fragment<'a>> {
     for body in record.list("Fragments")?.iter() {
         let body = builder.parse(body, None, side)?;
         let forest = &mut *builder.forest;
-        forest[body].transform = transform.filter(|&transform| !text(transform, "XFormFunction").is_empty());
+        forest[body].transform =
+            transform.filter(|&it| ["XFormFunction", "Formula"].iter().any(|field| !text(it, field).is_empty()));
         if let Some(stray) =
             forest.find(body, &mut |id| hole(&forest[id]).is_some_and(|name| !parameters.contains(&name)))
         {

@@ -22,6 +22,7 @@ use gisel_tablegen::{Record, Result, Value};
 use smallvec::SmallVec;
 
 use crate::pattern::{Dropped, Node, Pattern, Patterns};
+use crate::target::text;
 use crate::{RecordMap, Target, parallel};
 use expand::Alternative;
 use facts::FactTable;
@@ -47,7 +48,8 @@ pub fn import<'a>(target: &Target<'a>) -> Result<Patterns<'a>> {
     let mut collector = Collector::default();
     let (mut dropped, mut pending) = (Vec::new(), Vec::new());
     for (&record, alternatives) in records.iter().zip(imported) {
-        let guard = record.get("Predicates");
+        let is_conditional = record.is_a("Case") || ["Where", "Hint"].iter().any(|it| !text(record, it).is_empty());
+        let guard = (record.get("Predicates"), is_conditional.then_some(record));
         for alternative in alternatives? {
             match alternative {
                 Ok(Alternative { written, variants, repeated_names }) => {
@@ -71,8 +73,8 @@ pub fn import<'a>(target: &Target<'a>) -> Result<Patterns<'a>> {
     Ok(Patterns { patterns, dropped, default_operands })
 }
 
-/// A record's list of predicates, as written.
-type Guard<'a> = Option<Value<'a>>;
+/// A record's list of predicates, as written, and the record if it has conditions that no other shares.
+type Guard<'a> = (Option<Value<'a>>, Option<Record<'a>>);
 
 #[derive(Default)]
 struct Collector<'a> {

@@ -3,13 +3,13 @@
 //! A rule never overtakes an earlier one that could match the same instruction. Only the cases of a switch, which
 //! exclude each other, are reordered.
 
-use super::checks::Check;
 use super::put;
+use crate::selection::Test;
 
 /// A rule with the checks that it still has to pass.
 pub struct Candidate<'c> {
     pub rule: usize,
-    pub checks: Vec<&'c Check>,
+    pub checks: Vec<&'c Test>,
 }
 
 /// The entries of a list are tried in turn.
@@ -20,9 +20,19 @@ pub enum Tree<'c> {
 }
 
 impl<'c> Candidate<'c> {
-    fn take(&mut self, is_wanted: impl Fn(&Check) -> bool) -> Option<&'c Check> {
+    fn take(&mut self, is_wanted: impl Fn(&Test) -> bool) -> Option<&'c Test> {
         Some(self.checks.remove(self.checks.iter().position(|check| is_wanted(check))?))
     }
+}
+
+/// Whether `other` can be made together with `check`. A case that only overlaps an earlier one would be hidden by it.
+fn joins(check: &Test, other: &Test, cases: &[(&str, Vec<Candidate>)]) -> bool {
+    let (Test::Switch { subject, .. }, Test::Switch { subject: own, case, .. }) = (check, other) else {
+        return check == other;
+    };
+    let overlaps =
+        |known: &str| known != case && known.split(" | ").any(|part| case.split(" | ").any(|own| own == part));
+    subject == own && !cases.iter().any(|known| overlaps(known.0))
 }
 
 /// Rules that come after one with no check left are dropped.
@@ -34,13 +44,9 @@ pub fn build(candidates: Vec<Candidate<'_>>) -> Vec<Tree<'_>> {
             trees.push(Tree::Rule(first.rule));
             break;
         };
-        let is_shared = |other: &Check| match (check, other) {
-            (Check::Switch { subject, .. }, Check::Switch { subject: other, .. }) => subject == other,
-            _ => check == other,
-        };
         let mut cases: Vec<(&str, Vec<Candidate>)> = Vec::new();
-        while let Some(taken) = candidates.peek_mut().and_then(|candidate| candidate.take(is_shared)) {
-            let case = if let Check::Switch { case, .. } = taken { case } else { "" };
+        while let Some(taken) = candidates.peek_mut().and_then(|next| next.take(|other| joins(check, other, &cases))) {
+            let case = if let Test::Switch { case, .. } = taken { case } else { "" };
             let index = cases.iter().position(|known| known.0 == case).unwrap_or_else(|| {
                 cases.push((case, Vec::new()));
                 cases.len() - 1
@@ -49,8 +55,8 @@ pub fn build(candidates: Vec<Candidate<'_>>) -> Vec<Tree<'_>> {
         }
         let cases = cases.into_iter().map(|(case, candidates)| (case, build(candidates)));
         trees.push(match check {
-            Check::Switch { binding, subject, .. } => Tree::Switch { binding, subject, cases: cases.collect() },
-            Check::Test(condition) => Tree::Test(condition, cases.flat_map(|case| case.1).collect()),
+            Test::Switch { binding, subject, .. } => Tree::Switch { binding, subject, cases: cases.collect() },
+            Test::If(condition) => Tree::Test(condition, cases.flat_map(|case| case.1).collect()),
         });
     }
     trees

@@ -90,7 +90,7 @@ fn patterns_are_typed_commuted_and_tried_from_the_largest() {
 fn the_selector_sends_each_opcode_of_a_node_to_its_rules() {
     let code = with_toy(ADD, rust::selector).unwrap();
     assert_has(&code, "op::G_ADD | op::G_PTR_ADD => select_g_add(s, i), _ => false");
-    assert_has(&code, "at mine.td:2:");
+    assert_has(&code, "at mine.td:2\"");
 }
 
 #[test]

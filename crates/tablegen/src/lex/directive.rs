@@ -94,6 +94,7 @@ impl Lexer<'_> {
         let name = self.file.string(eval)?;
         let name = eval.text(name).to_owned();
         let dirs = std::iter::once(Path::new("")).chain(self.loader.include_dirs.iter().map(PathBuf::as_path));
+        let dirs = dirs.filter(|_| !self.loader.ignores_disk);
         let (file, on_disk) = if let Some(path) = dirs.map(|dir| dir.join(&name)).find(|path| path.is_file()) {
             match std::fs::read_to_string(&path) {
                 Ok(text) => ((path.display().to_string(), text), true),

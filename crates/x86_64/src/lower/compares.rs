@@ -58,7 +58,7 @@ fn greater_by_halves(v: &mut Vectors, lhs: Reg, rhs: Reg) -> Reg {
 }
 
 /// The immediate of `cmpps` that tests `predicate`, and whether the operands have to change places.
-pub fn float_test(predicate: FloatPredicate) -> Option<(i64, bool)> {
+fn float_test(predicate: FloatPredicate) -> Option<(i64, bool)> {
     use FloatPredicate::*;
     let find = |wanted| [Oeq, Olt, Ole, Uno, Une, Uge, Ugt, Ord].iter().position(|&known| known == wanted);
     let (immediate, swaps) = find(predicate).map(|at| (at, false)).or(find(predicate.swapped()).map(|at| (at, true)))?;

@@ -18,7 +18,6 @@ use gisel_legalize::{Custom, Lowering};
 use gisel_mir::op::*;
 use gisel_mir::{Builder, Inst, MemAccess, Opcode, Reg, Type, Unsupported};
 
-pub use compares::float_test;
 use vector::Vectors;
 
 impl Lowering for crate::X86_64 {

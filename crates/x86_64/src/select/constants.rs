@@ -1,27 +1,17 @@
-//! Puts constants in registers. Nothing here touches the flags, so a constant may go between a test and its reader.
+//! Puts floats, vectors and far addresses in registers. Nothing here touches the flags, so a constant may go between a
+//! test and its reader.
 
 use gisel_codegen::select::Selector;
-use gisel_mir::{Anchor, Bank, Constant, Reg, Type, low_mask, operands};
+use gisel_mir::{Anchor, Constant, Reg, Type, low_mask, operands};
 
-use super::addresses::is_direct;
+use super::addresses::can_name;
 use crate::address::{Address, modifier};
 use crate::op::*;
 
 pub fn materialize(s: &mut Selector, constant: Reg) -> bool {
     let (ty, destination) = (s.func.ty(constant), s.destination);
     match s.func.constant(constant) {
-        Some(Constant::Address(anchor, offset)) => address(s, anchor, offset),
-        Some(Constant::Bits(bits)) if ty.bank() == Bank::General => {
-            let (value, signed) = (bits as i64, i32::try_from(bits as i64).is_ok());
-            let opcode = if bits >> 32 == 0 {
-                MOV32ri
-            } else if signed {
-                MOV64ri
-            } else {
-                MOVABS
-            };
-            s.builder().inst(opcode, &[destination], operands![value]);
-        }
+        Some(Constant::Address(anchor, offset)) => far_address(s, anchor, offset),
         Some(Constant::Bits(0)) => _ = s.builder().inst(ZEROS, &[destination], &[]),
         Some(Constant::Bits(bits))
             if bits == low_mask(ty.lane_bits()) && (ty.bits() <= 128 || s.has(crate::feature::AVX2)) =>
@@ -43,17 +33,16 @@ pub fn materialize(s: &mut Selector, constant: Reg) -> bool {
     true
 }
 
-fn address(s: &mut Selector, anchor: Anchor, offset: i32) {
-    let destination = s.destination;
-    let (opcode, address) = if is_direct(s, anchor, offset) {
-        (LEA64, Address::of(anchor, offset))
-    } else if offset == 0 {
-        (MOV64const, Address::modified(modifier::GOT, anchor))
-    } else {
-        let start = s.func.new_reg(Type::PTR);
-        s.destination = start;
-        self::address(s, anchor, 0);
-        (LEA64, Address { displacement: offset, ..Address::at(start) })
+fn far_address(s: &mut Selector, anchor: Anchor, offset: i32) {
+    let (destination, start) = (s.destination, s.func.const_address(anchor, 0));
+    if offset == 0 {
+        s.builder().inst(MOV64const, &[destination], &Address::modified(modifier::GOT, anchor).operands());
+        return;
+    }
+    let entry = s.func.new_reg(Type::PTR);
+    match can_name(s, start, 0, Reg::NONE) {
+        true => s.builder().inst(LEA64, &[entry], &Address::of(anchor, 0).operands()),
+        false => s.builder().inst(MOV64const, &[entry], &Address::modified(modifier::GOT, anchor).operands()),
     };
-    s.builder().inst(opcode, &[destination], &address.operands());
+    s.builder().inst(LEA64, &[destination], &Address { displacement: offset, ..Address::at(entry) }.operands());
 }

@@ -4,31 +4,14 @@ use gisel_codegen::select::Selector;
 use gisel_mir::module::TlsModel;
 use gisel_mir::{Anchor, Inst, MemAccess, MemFlags, Operand, Ordering, Reg, Type, operands};
 
-use super::{by_width, memory_address};
+use super::generated::match_addr;
 use crate::address::{Address, modifier};
 use crate::machine::Memory;
 use crate::op::*;
 use crate::{convention, reg};
 
-fn address_at(s: &mut Selector, root: Inst, index: usize) -> [Operand; 3] {
-    let pointer = s.func.reg(root, index);
-    memory_address(s, pointer).unwrap_or(Address::of_pointer(s.func, pointer).operands())
-}
-
-/// A read-modify-write whose old value is not wanted.
-pub fn update_atomically(s: &mut Selector, root: Inst) {
-    let forms = match s.func.opcode(root) {
-        G_ATOMICRMW_ADD => [LOCK_ADD8, LOCK_ADD16, LOCK_ADD32, LOCK_ADD64],
-        G_ATOMICRMW_SUB => [LOCK_SUB8, LOCK_SUB16, LOCK_SUB32, LOCK_SUB64],
-        G_ATOMICRMW_AND => [LOCK_AND8, LOCK_AND16, LOCK_AND32, LOCK_AND64],
-        G_ATOMICRMW_OR => [LOCK_OR8, LOCK_OR16, LOCK_OR32, LOCK_OR64],
-        _ => [LOCK_XOR8, LOCK_XOR16, LOCK_XOR32, LOCK_XOR64],
-    };
-    let ([origin, index, layout], value, access) =
-        (address_at(s, root, 1), s.func.reg(root, 2), s.func.operand(root, 3));
-    let opcode = by_width(s.func.ty(value), forms);
-    s.builder().inst(opcode, &[], operands![origin, index, layout, value, access]);
-}
+/// How many instructions deep the address of a prefetch is taken apart.
+const PREFETCH_DEPTH: u8 = 4;
 
 /// The processor reorders only a store with a later load, which only the strongest fence forbids.
 pub fn fence(s: &mut Selector, root: Inst) {
@@ -40,10 +23,9 @@ pub fn fence(s: &mut Selector, root: Inst) {
 
 pub fn prefetch(s: &mut Selector, root: Inst) {
     let (locality, is_data) = (s.func.imm(root, 2), s.func.imm(root, 3) != 0);
-    if is_data {
+    if is_data && let Some(at) = match_addr(s, s.func.reg(root, 0), PREFETCH_DEPTH) {
         let opcode = [PREFETCHNTA, PREFETCHT2, PREFETCHT1, PREFETCHT0][locality as usize % 4];
-        let address = address_at(s, root, 0);
-        s.builder().inst(opcode, &[], &address);
+        s.builder().inst(opcode, &[], operands![at.origin, at.index, at.layout]);
     }
 }
 

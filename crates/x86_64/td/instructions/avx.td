@@ -33,7 +33,8 @@ multiclass AvxExtract<int opcode, string mnemonic, int size, Memory memory> {
 
 defm VEXTRACTF128 : AvxExtract<0x660F3A19, "vextractf128", 256, mem128>;
 defm VEXTRACTI128 : AvxExtract<0x660F3A39, "vextracti128", 256, mem128>;
-defm VINSERTF128 : AvxBinary<0x660F3A18, "vinsertf128", 256, VR128, mem128, true>;
+let Meaning = "r = insert(a, b, c & 1)" in
+  defm VINSERTF128 : AvxBinary<0x660F3A18, "vinsertf128", 256, VR128, mem128, true>;
 defm VINSERTI128 : AvxBinary<0x660F3A38, "vinserti128", 256, VR128, mem128, true>;
 defm VPERM2F128 : AvxBinary<0x660F3A06, "vperm2f128", 256, VR256, mem256, true>;
 defm VPERM2I128 : AvxBinary<0x660F3A46, "vperm2i128", 256, VR256, mem256, true>;
@@ -93,16 +94,18 @@ multiclass FusedForm<int opcode, string mnemonic, int size, RegisterClass regs, 
 }
 
 // The digits name the operands in the order a * b + c.
-multiclass Fused<int opcode, string mnemonic, bit has_scalars = true> {
+multiclass Fused<int opcode, string mnemonic, bit has_scalars = true, string function = ""> {
   foreach row = [0, 1, 2] in {
     defvar order = ["132", "213", "231"][row];
     defvar packed = !add(opcode, !mul(row, 16));
+    defvar formula = !if(!empty(function), "", function # ["(a, c, b)", "(b, a, c)", "(b, c, a)"][row]);
     foreach w = LongWidths in let OperandBits = w.Bits in {
       defvar precision = !if(!eq(w.Bits, 32), "s", "d");
-      foreach l = VectorLengths in
+      foreach l = VectorLengths in let Meaning = EachLane<w.Bits, formula, "a, b, c">.M in
         defm NAME#order#P#!toupper(precision)#l.Suffix
             : FusedForm<packed, mnemonic # order # "p" # precision, l.Bits, l.Regs, l.Mem>;
-      if has_scalars then
+      defvar first = !if(!empty(formula), "", "c = low(c, " # w.Bits # "); " # FirstLane<w.Bits, formula>.M);
+      if has_scalars then let Meaning = first in
         defm NAME#order#S#!toupper(precision)
             : FusedForm<!add(packed, 1), mnemonic # order # "s" # precision, 128, VR128, w.Mem>;
     }
@@ -111,7 +114,7 @@ multiclass Fused<int opcode, string mnemonic, bit has_scalars = true> {
 
 defm VFMADDSUB : Fused<0x660F3896, "vfmaddsub", false>;
 defm VFMSUBADD : Fused<0x660F3897, "vfmsubadd", false>;
-defm VFMADD : Fused<0x660F3898, "vfmadd">;
+defm VFMADD : Fused<0x660F3898, "vfmadd", function = "fma">;
 defm VFMSUB : Fused<0x660F389A, "vfmsub">;
 defm VFNMADD : Fused<0x660F389C, "vfnmadd">;
 defm VFNMSUB : Fused<0x660F389E, "vfnmsub">;

@@ -1,6 +1,6 @@
 // Branches, the stack, atomic operations, and the system instructions that user code can run.
 
-let isTerminator = true, Uses = [EFLAGS] in
+let isTerminator = true, Uses = [EFLAGS], Meaning = "branch = holds(b)" in
   def JCC : Inst<0x0F80, "j$cond $rel", (outs), (ins block:$rel, condition:$cond)>;
 
 // The emitter writes these for the target-independent pseudos.
@@ -25,18 +25,22 @@ foreach w = Widths in let OperandBits = w.Bits, hasSideEffects = true, Foldable 
   defvar compare = (ins w.Mem:$rm, w.Accumulator:$expected, w.Regs:$reg);
   def XCHG#w.Bits#rr : Inst<!add(0x86, w.Wide), "xchg" # w.Suffix # " $reg, $rm", (outs w.Regs:$reg, w.Regs:$rm)>;
   let mayStore = true in {
-    def XCHG#w.Bits : Inst<!add(0x86, w.Wide), "xchg" # operands, (outs w.Regs:$reg), swap>;
+    let IsLocked = true, Meaning = "r = a; memory = b" in
+      def XCHG#w.Bits : Inst<!add(0x86, w.Wide), "xchg" # operands, (outs w.Regs:$reg), swap>;
     let Defs = [EFLAGS] in {
       def XADD#w.Bits#rr : Inst<!add(0x0FC0, w.Wide), "xadd" # operands, (outs w.Regs:$rm, w.Regs:$reg)>;
       def XADD#w.Bits : Inst<!add(0x0FC0, w.Wide), "xadd" # operands, (outs w.Regs:$reg), swap>;
       def CMPXCHG#w.Bits : Inst<!add(0x0FB0, w.Wide), "cmpxchg" # operands, (outs w.Accumulator:$old), compare>;
-      let IsVariant = true in {
-        def LOCK_XADD#w.Bits : Inst<!add(0x0FC0, w.Wide), "lock xadd" # operands, (outs w.Regs:$reg), swap>;
-        def LOCK_CMPXCHG#w.Bits : Inst<!add(0x0FB0, w.Wide), "lock cmpxchg" # operands, (outs w.Accumulator:$old),
-                                       compare>;
+      let IsVariant = true, IsLocked = true in {
+        let Meaning = "r = a; memory = a + b" in
+          def LOCK_XADD#w.Bits : Inst<!add(0x0FC0, w.Wide), "lock xadd" # operands, (outs w.Regs:$reg), swap>;
+        let Meaning = "r = unextended(a); memory = a == b ? c : a" in
+          def LOCK_CMPXCHG#w.Bits : Inst<!add(0x0FB0, w.Wide), "lock cmpxchg" # operands, (outs w.Accumulator:$old),
+                                         compare>;
         foreach name = ["ADD", "SUB", "AND", "OR", "XOR"] in {
           defvar plain = !cast<Inst>(name # w.Bits # "mr");
-          def LOCK_#name#w.Bits : Update<plain.Opcode, "lock " # plain.AsmString, w.Mem, (ins w.Regs:$reg)>;
+          let Meaning = plain.Meaning in
+            def LOCK_#name#w.Bits : Update<plain.Opcode, "lock " # plain.AsmString, w.Mem, (ins w.Regs:$reg)>;
         }
       }
     }
@@ -121,5 +125,5 @@ let hasSideEffects = true in {
   }
 }
 
-foreach w = LongWidths in let OperandBits = w.Bits in
+foreach w = LongWidths in let OperandBits = w.Bits, Meaning = "r = b", Permits = "ordering == NOT_ATOMIC" in
   def MOVNTI#w.Bits : Store<0x0FC3, "movnti" # w.Suffix # " $rm, $reg", w.Mem, (ins w.Regs:$reg)>;

@@ -1,53 +1,53 @@
 // SSE and AVX: integer lanes.
 
-defm PADDB : Commuting<0x660FFC, "paddb">;
-defm PADDW : Commuting<0x660FFD, "paddw">;
-defm PADDD : Commuting<0x660FFE, "paddd">;
-defm PADDQ : Commuting<0x660FD4, "paddq">;
-defm PADDSB : Commuting<0x660FEC, "paddsb">;
-defm PADDSW : Commuting<0x660FED, "paddsw">;
-defm PADDUSB : Commuting<0x660FDC, "paddusb">;
-defm PADDUSW : Commuting<0x660FDD, "paddusw">;
+defm PADDB : Commuting<0x660FFC, "paddb", 8, "a + b">;
+defm PADDW : Commuting<0x660FFD, "paddw", 16, "a + b">;
+defm PADDD : Commuting<0x660FFE, "paddd", 32, "a + b">;
+defm PADDQ : Commuting<0x660FD4, "paddq", 64, "a + b">;
+defm PADDSB : Commuting<0x660FEC, "paddsb", 8, "saddsat(a, b)">;
+defm PADDSW : Commuting<0x660FED, "paddsw", 16, "saddsat(a, b)">;
+defm PADDUSB : Commuting<0x660FDC, "paddusb", 8, "uaddsat(a, b)">;
+defm PADDUSW : Commuting<0x660FDD, "paddusw", 16, "uaddsat(a, b)">;
 defm PAVGB : Commuting<0x660FE0, "pavgb">;
 defm PAVGW : Commuting<0x660FE3, "pavgw">;
-defm PMULLW : Commuting<0x660FD5, "pmullw">;
-defm PMULHW : Commuting<0x660FE5, "pmulhw">;
-defm PMULHUW : Commuting<0x660FE4, "pmulhuw">;
+defm PMULLW : Commuting<0x660FD5, "pmullw", 16, "a * b">;
+defm PMULHW : Commuting<0x660FE5, "pmulhw", 16, "smulh(a, b)">;
+defm PMULHUW : Commuting<0x660FE4, "pmulhuw", 16, "umulh(a, b)">;
 defm PMULUDQ : Commuting<0x660FF4, "pmuludq">;
 defm PMULDQ : Commuting<0x660F3828, "pmuldq">;
-defm PMULLD : Commuting<0x660F3840, "pmulld">;
+defm PMULLD : Commuting<0x660F3840, "pmulld", 32, "a * b">;
 defm PMULHRSW : Commuting<0x660F380B, "pmulhrsw">;
 defm PMADDWD : Commuting<0x660FF5, "pmaddwd">;
 defm PSADBW : Commuting<0x660FF6, "psadbw">;
-defm PAND : Commuting<0x660FDB, "pand">;
-defm POR : Commuting<0x660FEB, "por">;
-defm PXOR : Commuting<0x660FEF, "pxor">;
+let Meaning = "r = a & b" in defm PAND : Commuting<0x660FDB, "pand">;
+let Meaning = "r = a | b" in defm POR : Commuting<0x660FEB, "por">;
+let Meaning = "r = a ^ b" in defm PXOR : Commuting<0x660FEF, "pxor">;
 defm PCMPEQB : Commuting<0x660F74, "pcmpeqb">;
 defm PCMPEQW : Commuting<0x660F75, "pcmpeqw">;
 defm PCMPEQD : Commuting<0x660F76, "pcmpeqd">;
 defm PCMPEQQ : Commuting<0x660F3829, "pcmpeqq">;
-defm PMINSB : Commuting<0x660F3838, "pminsb">;
-defm PMINSW : Commuting<0x660FEA, "pminsw">;
-defm PMINSD : Commuting<0x660F3839, "pminsd">;
-defm PMINUB : Commuting<0x660FDA, "pminub">;
-defm PMINUW : Commuting<0x660F383A, "pminuw">;
-defm PMINUD : Commuting<0x660F383B, "pminud">;
-defm PMAXSB : Commuting<0x660F383C, "pmaxsb">;
-defm PMAXSW : Commuting<0x660FEE, "pmaxsw">;
-defm PMAXSD : Commuting<0x660F383D, "pmaxsd">;
-defm PMAXUB : Commuting<0x660FDE, "pmaxub">;
-defm PMAXUW : Commuting<0x660F383E, "pmaxuw">;
-defm PMAXUD : Commuting<0x660F383F, "pmaxud">;
+defm PMINSB : Commuting<0x660F3838, "pminsb", 8, "smin(a, b)">;
+defm PMINSW : Commuting<0x660FEA, "pminsw", 16, "smin(a, b)">;
+defm PMINSD : Commuting<0x660F3839, "pminsd", 32, "smin(a, b)">;
+defm PMINUB : Commuting<0x660FDA, "pminub", 8, "umin(a, b)">;
+defm PMINUW : Commuting<0x660F383A, "pminuw", 16, "umin(a, b)">;
+defm PMINUD : Commuting<0x660F383B, "pminud", 32, "umin(a, b)">;
+defm PMAXSB : Commuting<0x660F383C, "pmaxsb", 8, "smax(a, b)">;
+defm PMAXSW : Commuting<0x660FEE, "pmaxsw", 16, "smax(a, b)">;
+defm PMAXSD : Commuting<0x660F383D, "pmaxsd", 32, "smax(a, b)">;
+defm PMAXUB : Commuting<0x660FDE, "pmaxub", 8, "umax(a, b)">;
+defm PMAXUW : Commuting<0x660F383E, "pmaxuw", 16, "umax(a, b)">;
+defm PMAXUD : Commuting<0x660F383F, "pmaxud", 32, "umax(a, b)">;
 
-defm PSUBB : Packed<0x660FF8, "psubb">;
-defm PSUBW : Packed<0x660FF9, "psubw">;
-defm PSUBD : Packed<0x660FFA, "psubd">;
-defm PSUBQ : Packed<0x660FFB, "psubq">;
-defm PSUBSB : Packed<0x660FE8, "psubsb">;
-defm PSUBSW : Packed<0x660FE9, "psubsw">;
-defm PSUBUSB : Packed<0x660FD8, "psubusb">;
-defm PSUBUSW : Packed<0x660FD9, "psubusw">;
-defm PANDN : Packed<0x660FDF, "pandn">;
+defm PSUBB : Lanewise<0x660FF8, "psubb", 8, "a - b">;
+defm PSUBW : Lanewise<0x660FF9, "psubw", 16, "a - b">;
+defm PSUBD : Lanewise<0x660FFA, "psubd", 32, "a - b">;
+defm PSUBQ : Lanewise<0x660FFB, "psubq", 64, "a - b">;
+defm PSUBSB : Lanewise<0x660FE8, "psubsb", 8, "ssubsat(a, b)">;
+defm PSUBSW : Lanewise<0x660FE9, "psubsw", 16, "ssubsat(a, b)">;
+defm PSUBUSB : Lanewise<0x660FD8, "psubusb", 8, "usubsat(a, b)">;
+defm PSUBUSW : Lanewise<0x660FD9, "psubusw", 16, "usubsat(a, b)">;
+let Meaning = "r = !a & b" in defm PANDN : Packed<0x660FDF, "pandn">;
 defm PCMPGTB : Packed<0x660F64, "pcmpgtb">;
 defm PCMPGTW : Packed<0x660F65, "pcmpgtw">;
 defm PCMPGTD : Packed<0x660F66, "pcmpgtd">;
@@ -80,9 +80,9 @@ defm AESENCLAST : Packed<0x660F38DD, "aesenclast">;
 defm AESDEC : Packed<0x660F38DE, "aesdec">;
 defm AESDECLAST : Packed<0x660F38DF, "aesdeclast">;
 
-defm PABSB : PackedUnary<0x660F381C, "pabsb">;
-defm PABSW : PackedUnary<0x660F381D, "pabsw">;
-defm PABSD : PackedUnary<0x660F381E, "pabsd">;
+let Meaning = EachLane<8, "abs(a)", "a">.M in defm PABSB : PackedUnary<0x660F381C, "pabsb">;
+let Meaning = EachLane<16, "abs(a)", "a">.M in defm PABSW : PackedUnary<0x660F381D, "pabsw">;
+let Meaning = EachLane<32, "abs(a)", "a">.M in defm PABSD : PackedUnary<0x660F381E, "pabsd">;
 
 defm PSHUFD : PackedUnary<0x660F70, "pshufd", true>;
 defm PSHUFLW : PackedUnary<0xF20F70, "pshuflw", true>;
@@ -104,17 +104,18 @@ defm SHA256MSG2 : SseBinary<0x0F38CD, "sha256msg2">;
 defm SHA256RNDS2 : RegOrMem<0x0F38CB, "sha256rnds2 $reg, $rm, $keys", (outs VR128:$reg), (ins VR128:$tied), VR128,
                             mem128, (ins X0:$keys)>;
 
-multiclass LaneExtension<int opcode, string mnemonic> {
-  defm NAME#BW : Widening<opcode, mnemonic # "bw", 64>;
-  defm NAME#BD : Widening<!add(opcode, 1), mnemonic # "bd", 32>;
-  defm NAME#BQ : Widening<!add(opcode, 2), mnemonic # "bq", 16>;
-  defm NAME#WD : Widening<!add(opcode, 3), mnemonic # "wd", 64>;
-  defm NAME#WQ : Widening<!add(opcode, 4), mnemonic # "wq", 32>;
-  defm NAME#DQ : Widening<!add(opcode, 5), mnemonic # "dq", 64>;
+multiclass LaneExtension<int opcode, string sign, int from, int to> {
+  defvar letters = !foldl("", [from, to], text, size, text # !substr("bwdq", !sub(!logtwo(size), 3), 1));
+  let Meaning = "a = low(a, r.bits / " # !div(to, from) # "); " # EachLane<from, sign # "ext(a, " # to # ")", "a">.M in
+    defm NAME#!toupper(letters) : Widening<opcode, "pmov" # sign # "x" # letters, !div(!mul(128, from), to)>;
 }
 
-defm PMOVSX : LaneExtension<0x660F3820, "pmovsx">;
-defm PMOVZX : LaneExtension<0x660F3830, "pmovzx">;
+foreach row = !range(6) in {
+  defvar from = [8, 8, 8, 16, 16, 32];
+  defvar to = [16, 32, 64, 32, 64, 64];
+  defm PMOVSX : LaneExtension<!add(0x660F3820, row), "s", from[row], to[row]>;
+  defm PMOVZX : LaneExtension<!add(0x660F3830, row), "z", from[row], to[row]>;
+}
 
 multiclass ShiftByImmediate<int opcode, int digit, string mnemonic> {
   defvar vex = "v" # mnemonic # " $vvvv, $rm, $imm";
@@ -169,7 +170,8 @@ multiclass StringCompare<int opcode, string mnemonic, RegisterClass result, bit 
   defvar after = !if(explicit, (ins D32:$second_length, imm8:$imm), (ins imm8:$imm));
   let Defs = [EFLAGS] in {
     defm NAME : RegOrMem<opcode, assembly, (outs result:$dst), before, VR128, mem128, after>;
-    let VexBits = 128 in defm V#NAME : RegOrMem<opcode, "v" # assembly, (outs result:$dst), before, VR128, mem128, after>;
+    let VexBits = 128 in
+      defm V#NAME : RegOrMem<opcode, "v" # assembly, (outs result:$dst), before, VR128, mem128, after>;
   }
 }
 

@@ -36,8 +36,13 @@ multiclass Packed<int opcode, string mnemonic, bit imm = false> {
   defm V#NAME#Y : AvxBinary<opcode, "v" # mnemonic, 256, VR256, mem256, imm>;
 }
 
-multiclass Commuting<int opcode, string mnemonic> {
-  let Commutes = true in defm NAME : Packed<opcode, mnemonic>;
+// `formula` gives a lane of `size` bits from those of the two inputs.
+multiclass Lanewise<int opcode, string mnemonic, int size, string formula> {
+  let Meaning = EachLane<size, formula>.M in defm NAME : Packed<opcode, mnemonic>;
+}
+
+multiclass Commuting<int opcode, string mnemonic, int size = 0, string formula = ""> {
+  let Commutes = true in defm NAME : Lanewise<opcode, mnemonic, size, formula>;
 }
 
 // One input, in 128 bits only.

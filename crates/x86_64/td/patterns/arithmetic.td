@@ -27,9 +27,6 @@ def : Pat<(i1 (or i1:$a, i1:$b)), (OR32rr $a, $b)>;
 def : Pat<(i1 (xor i1:$a, i1:$b)), (XOR32rr $a, $b)>;
 def : Pat<(i1 (not i1:$a)), (XOR32ri $a, (i32 1))>;
 
-def : Pat<(i32 sum32:$sum), (LEA32 sum32:$sum)>;
-def : Pat<(i64 sum64:$sum), (LEA64 sum64:$sum)>;
-
 // A 32-bit operation clears the upper half.
 let AddedComplexity = 1 in def : Pat<(i64 (and i64:$a, uimm32:$k)), (AND32ri $a, imm:$k)>;
 
@@ -49,4 +46,18 @@ foreach t = Long in {
   def : Pat<(t (mul (load addr:$p), simm32:$k)), (Exact<"IMUL", t, "mi">.I addr:$p, imm:$k)>;
   def : Pat<(t (mulhu t:$a, t:$b)), (SECOND_RESULT (Exact<"MULWIDE", t>.I $a, $b))>;
   def : Pat<(t (mulhs t:$a, t:$b)), (SECOND_RESULT (Exact<"IMULWIDE", t>.I $a, $b))>;
+}
+
+// A product by 3, 5 or 9 times a power of two, one cycle sooner than `imul`.
+def : Define<"odd_part(k)", "k >> trailing_zeros(k)">;
+def sum_and_shift : PatLeaf<(imm)> {
+  let Holds = "imm > 0 && imm & 1 == 0 && (odd_part(imm) == 3 || odd_part(imm) == 5 || odd_part(imm) == 9)";
+}
+def odd_scale : Computed<"trailing_zeros(odd_part(imm) - 1)">;
+
+foreach t = Long in {
+  let Hint = "!s.cx.attributes.optimize_size && !s.func.is_constant(a)", AddedComplexity = 20 in
+    def : Pat<(t (mul t:$a, sum_and_shift:$k)),
+              (Exact<"SHL", t, "ri">.I (t (Exact<"LEA", t>.I $a, $a, (t (odd_scale $k)))), (t (bit_number $k)))>;
+  def : Pat<(t (abs t:$a)), (Exact<"CMOV", t>.I (t (Exact<"NEG", t, "r">.I $a)), $a, (i8 CC<"S">.N))>;
 }

@@ -1,16 +1,29 @@
 // Shifts, rotations, bit counts and the BMI extensions.
 
-// A count without the masks and extensions that an instruction of this width makes needless.
-def count8 : ComplexPattern<i8, 1, "shift_count::<31>", [], 0>;
-def count16 : ComplexPattern<i16, 1, "shift_count::<31>", [], 0>;
-def count32 : ComplexPattern<i32, 1, "shift_count::<31>", [], 0>;
-def count64 : ComplexPattern<i64, 1, "shift_count::<63>", [], 0>;
+// A count of which only the low `size` bits matter, without the masks and casts that leave those as they are.
+class LowBits<ValueType type, int size> { Matcher C = !cast<Matcher>("low" # size # "_of_" # type); }
+class CountOf<ValueType type> : LowBits<type, !if(!eq(type, i64), 6, 5)>;
 
-class CountOf<ValueType type> {
-  ComplexPattern C = !cast<ComplexPattern>("count" # type.Size);
+def widening : Node<[G_ZEXT, G_SEXT, G_ANYEXT]>;
+
+foreach size = [5, 6] in {
+  foreach t = Sized in
+    def "low"#size#"_of_"#t : Matcher<t, (ops GR8:$n), "low(value, " # size # ") == low(n, " # size # ")", [], 0>;
+  foreach t = Sized in {
+    defvar own = LowBits<t, size>.C;
+    let Hint = "s.func.has_one_use(reg)" in {
+      def : Case<own, (t (and own:$x, ImmWhere<t, "!imm & low_ones(" # size # ") == 0">:$k)), ["x.n"]>;
+      foreach from = !filter(from, Sized, !ne(from, t)) in {
+        defvar cast = !if(!lt(from.Size, t.Size), widening, trunc);
+        def : Case<own, (t (cast LowBits<from, size>.C:$x)), ["x.n"]>;
+      }
+    }
+    // A constant is left to the forms with an immediate.
+    let Hint = "s.func.signed_of(reg).is_none()" in def : Case<own, (t t:$x), ["x"]>;
+  }
 }
 
-def low_six_bits : SDNodeXForm<"imm & 63">;
+def low_six_bits : Computed<"imm & 63">;
 
 multiclass Shifts<SDNode node, string name, list<ValueType> types> {
   foreach t = types in {
@@ -28,9 +41,8 @@ defm : Shifts<sra, "SAR", Sized>;
 defm : Shifts<rotl, "ROL", Sized>;
 defm : Shifts<rotr, "ROR", Sized>;
 
-def high_bit : ImmLeaf<i64, "imm.count_ones() == 1 && imm >> 31 != 0", SDNodeXForm<"i64::from(imm.trailing_zeros())">>;
-def all_but_high_bit : ImmLeaf<i64, "imm.count_zeros() == 1 && !imm >> 31 != 0",
-                               SDNodeXForm<"i64::from(imm.trailing_ones())">>;
+def high_bit : ImmWhere<i64, "is_power_of_two(imm) && imm >> 31 != 0", bit_number>;
+def all_but_high_bit : ImmWhere<i64, "is_power_of_two(!imm) && !imm >> 31 != 0", Computed<"trailing_zeros(!imm)">>;
 
 def : Pat<(i64 (or i64:$a, high_bit:$k)), (BTS64ri $a, high_bit:$k)>;
 def : Pat<(i64 (xor i64:$a, high_bit:$k)), (BTC64ri $a, high_bit:$k)>;
@@ -66,7 +78,7 @@ foreach t = Long in {
       def : Pat<(t (ctlz_zero_undef t:$a)), (Exact<"LZCNT", t>.I $a)>;
     }
     let Predicates = [HasBMI] in {
-      def : Pat<(t (cttz t:$a)), (Exact<"TZCNT", t>.I $a)>;
+      def : Pat<(t (cttz t:$a)), (Exact<"TZCNT", t, "_BMI">.I $a)>;
       def : Pat<(t (and (not t:$a), t:$b)), (Exact<"ANDN", t>.I $a, $b)>;
       def : Pat<(t (and (add t:$a, -1), t:$a)), (Exact<"BLSR", t>.I $a)>;
       def : Pat<(t (xor (add t:$a, -1), t:$a)), (Exact<"BLSMSK", t>.I $a)>;

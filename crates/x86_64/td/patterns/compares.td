@@ -1,4 +1,4 @@
-// What sets the flags for a branch, `setcc` or `cmov`. src/select/conditions.rs builds these nodes.
+// What sets the flags for a branch, `setcc` or `cmov`. conditions.td builds these nodes.
 
 foreach t = Sized in {
   def : Pat<(compare t:$a, t:$b), (Exact<"CMP", t, "rr">.I $a, $b)>;

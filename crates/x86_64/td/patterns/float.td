@@ -12,8 +12,8 @@ class Floats<string name, ValueType type>
 defvar FloatVectors = [v4f32, v2f64, v8f32, v4f64];
 
 // Constants of the operand's shape: the sign bit of each lane, and all its other bits.
-def sign_bits : SDNodeXForm<"sign_mask(s, reg, false)">;
-def magnitude_bits : SDNodeXForm<"sign_mask(s, reg, true)">;
+def sign_bits : Computed<"vector(reg, 1 << (lane_bits(reg) - 1))">;
+def magnitude_bits : Computed<"vector(reg, low_ones(lane_bits(reg) - 1))">;
 
 class Rounding<SDNode node, int mode> {
   SDNode Node = node;
@@ -32,7 +32,8 @@ foreach t = [f32, f64] # FloatVectors in {
   def : Pat<(t (fabs t:$a)), (Lanes<"ANDPS", t>.I $a, (t (magnitude_bits $a)))>;
   def : Pat<(t (fcopysign t:$a, t:$b)), (Lanes<"ORPS", t>.I (t (Lanes<"ANDPS", t>.I $a, (t (magnitude_bits $a)))),
                                                              (t (Lanes<"ANDPS", t>.I $b, (t (sign_bits $b)))))>;
-  defvar fused = !if(t.isVector, "P", "S") # !if(!eq(!div(t.Size, t.nElem), 32), "S", "D") # !if(!eq(t.Size, 256), "Y", "");
+  defvar fused = !if(t.isVector, "P", "S") # !if(!eq(!div(t.Size, t.nElem), 32), "S", "D") # !if(!eq(t.Size, 256), "Y",
+                                                                                                 "");
   def : Pat<(t (fma t:$a, t:$b, t:$c)), (!cast<Instruction>("VFMADD231" # fused) $c, $a, $b)>;
   def : Pat<(t (fmuladd t:$a, t:$b, t:$c)), (!cast<Instruction>("VFMADD231" # fused) $c, $a, $b)>;
 }
@@ -60,9 +61,7 @@ def : Pat<(f64 (fpextend f32:$a)), (CVTSS2SD $a, $a)>;
 def : Pat<(f32 (fpround f64:$a)), (CVTSD2SS $a, $a)>;
 
 def : Pat<(any_store (f32 fpimm:$k), addr:$p), (MOV32mi addr:$p, (i32 (as_imm $k)))>;
-def : Pat<(any_store (f64 ImmLeaf<f64, "imm == 0">:$k), addr:$p), (MOV64mi addr:$p, (i32 0))>;
-def : Pat<(sequential_store f32:$x, addr:$p), (SEQUENCE (i32 (XCHG32 addr:$p, (i32 (MOVD_OUT $x)))))>;
-def : Pat<(sequential_store f64:$x, addr:$p), (SEQUENCE (i64 (XCHG64 addr:$p, (i64 (MOVQ_OUT $x)))))>;
+def : Pat<(any_store (f64 ImmWhere<f64, "imm == 0">:$k), addr:$p), (MOV64mi addr:$p, (i32 0))>;
 
 def : Pat<(f32 (bitconvert i32:$a)), (MOVD $a)>;
 def : Pat<(i32 (bitconvert f32:$a)), (MOVD_OUT $a)>;

@@ -10,9 +10,6 @@ foreach t = Sized in {
   def : Pat<(any_store (t simm32:$k), addr:$p), (Exact<"MOV", t, "mi">.I addr:$p, imm:$k)>;
 }
 
-// An `i1` whose byte is 0 or 1.
-def clean_bool : PatLeaf<(i1 GR8:$x), "is_clean_bool(s, reg)">;
-
 foreach t = [i16, i32, i64] in {
   def : Pat<(t (zext i8:$x)), (MOVZX32_8 $x)>;
   def : Pat<(t (zext (i8 (load addr:$p)))), (MOVZX32_8m addr:$p)>;
@@ -23,7 +20,6 @@ foreach t = [i16, i32, i64] in {
   def : Pat<(t (sextloadi8 addr:$p)), (Full<"MOVSX", t, "_8m">.I addr:$p)>;
   def : Pat<(t (sext_inreg t:$x, 8)), (Full<"MOVSX", t, "_8">.I $x)>;
   def : Pat<(t (and t:$x, 0xFF)), (MOVZX32_8 $x)>;
-  def : Pat<(t (zext clean_bool:$x)), (MOVZX32_8 $x)>;
   def : Pat<(truncstorei8 t:$x, addr:$p), (MOV8mr addr:$p, $x)>;
 }
 
@@ -51,13 +47,15 @@ def : Pat<(i64 (sext_inreg i64:$x, 32)), (MOVSX64_32 $x)>;
 def : Pat<(i64 (and i64:$x, 0xFFFFFFFF)), (MOV32rr $x)>;
 def : Pat<(truncstorei32 i64:$x, addr:$p), (MOV32mr addr:$p, $x)>;
 
-def : Pat<(i8 (zext clean_bool:$x)), (RETYPE $x)>;
 foreach t = Sized in {
   def : Pat<(t (zext i1:$x)), (AND32ri $x, (i32 1))>;
   def : Pat<(t (sext i1:$x)), (Full<"NEG", t, "r">.I (t (AND32ri $x, (i32 1))))>;
 }
 
 foreach t = Sized in {
+  foreach name = ["add", "sub", "and", "or", "xor"] in let AddedComplexity = 1 in
+    def : Pat<(t (!cast<SDNode>("atomic_" # name) addr:$p, t:$x)),
+              (SEQUENCE_VALUE (Exact<"LOCK_" # !toupper(name), t>.I addr:$p, $x), (t (UNUSED)))>;
   def : Pat<(t (atomic_xchg addr:$p, t:$x)), (Exact<"XCHG", t>.I addr:$p, $x)>;
   def : Pat<(t (atomic_add addr:$p, t:$x)), (Exact<"LOCK_XADD", t>.I addr:$p, $x)>;
   def : Pat<(t (atomic_sub addr:$p, t:$x)), (Exact<"LOCK_XADD", t>.I addr:$p, (t (Full<"NEG", t, "r">.I $x)))>;

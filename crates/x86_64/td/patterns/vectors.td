@@ -57,8 +57,9 @@ foreach i = !range(Vectors128) in {
 }
 
 // Accesses that pass the caches by.
-def streaming_load : PatFrag<(ops node:$from), (ld node:$from), "is_streaming(s, inst)">;
-def streaming_store : PatFrag<(ops node:$value, node:$to), (st node:$value, node:$to), "is_streaming(s, inst)">;
+defvar streams = "is_streaming && size == value_size && ordering == NOT_ATOMIC && (size < 128 || align >= size >> 3)";
+def streaming_load : LoadWhere<streams>;
+def streaming_store : StoreWhere<streams>;
 
 let AddedComplexity = 100 in {
   foreach t = Long in def : Pat<(streaming_store t:$x, addr:$p), (Exact<"MOVNTI", t>.I addr:$p, $x)>;

@@ -1,6 +1,7 @@
 //! `gisel explain`: which rules fired on a function, and why a named one did not.
 
 mod page;
+mod watch;
 
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -10,12 +11,13 @@ use clap::Args;
 
 use super::llc::CodeFlags;
 use super::{Outcome, files, messages};
-use crate::pipeline::{Explained, Firing, History, Pass};
-use crate::{Compiler, Options, RelocationModel};
+use crate::pipeline::{Explained, Firing, History, Pass, WatchedPatterns};
+use crate::{Compiler, RelocationModel};
 
 const EXAMPLES: &str = "Examples:
   gisel explain program.ll --function main
   gisel explain program.ll --rule mul_power_of_two
+  gisel explain program.ll --rule arithmetic.td:12
   gisel explain program.bc --function main --html main.html";
 
 /// Show which rules fired on a function, and why a named one did not
@@ -27,7 +29,7 @@ pub struct Arguments {
     /// The function, by its symbol [default: all]
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
-    /// Show only this combine rule: where it fired, and elsewhere the first check that failed
+    /// Show only this combine rule, or the selection pattern at a place such as bits.td:20, and why it did not fire
     #[arg(long, value_name = "NAME")]
     rule: Option<String>,
     /// Write one self-contained page with the passes side by side
@@ -40,10 +42,17 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Outcome {
     let mut options = arguments.code.options().relocation_model(RelocationModel::Pic);
     options.combines.trace = true;
-    if let Some(name) = &arguments.rule {
-        watch(&mut options, name)?;
+    let mut patterns = WatchedPatterns::default();
+    if let Some(name) = &arguments.rule
+        && !watch::combine_rule(&mut options, name)?
+    {
+        patterns = watch::patterns(name)?;
+        if patterns.0.is_empty() {
+            return Err(format!("no combine rule is named '{name}', and no selection pattern has that name or place"));
+        }
     }
     let mut compiler = Compiler::new(options);
+    compiler.plan.watched = patterns;
     compiler.plan.retain(|pass| pass < Pass::Emit);
     compiler.plan.explained = arguments.function.clone().map_or(Explained::All, Explained::Named);
     let input = files::read(&arguments.input)?;
@@ -65,21 +74,13 @@ pub fn run(arguments: Arguments) -> Outcome {
     Ok(ExitCode::SUCCESS)
 }
 
-/// A rule in Rust has no checks that could be named, so only its firings show.
-fn watch(options: &mut Options, name: &str) -> Result<(), String> {
-    let declarative = options.combines.loaded.rules().iter().cloned().chain(gisel_combine::try_builtin_rules()?.rules);
-    options.combines.watched = { declarative }.find(|rule| rule.name == name);
-    match options.combines.watched.is_some() || gisel_combine::rule_list().any(|rule| rule.name == name) {
-        true => Ok(()),
-        false => Err(format!("no combine rule is named '{name}'")),
-    }
-}
-
 fn describe(history: &History, only: Option<&str>) -> String {
     let mut text = String::new();
     history.calls.iter().filter(|_| only.is_none()).for_each(|call| _ = writeln!(text, "  inline: {call}"));
     for stage in &history.stages {
-        for firing in stage.firings.iter().filter(|firing| only.is_none_or(|name| name == firing.rule)) {
+        for firing in
+            stage.firings.iter().filter(|firing| only.is_none_or(|name| name == firing.rule || firing.is_watched))
+        {
             _ = writeln!(text, "  {}: {}", stage.pass.name(), describe_firing(firing, "    "));
         }
         for miss in &stage.misses {

@@ -1,5 +1,7 @@
 //! `gisel prove`: proves combine rules, or prints a counterexample.
 
+mod selection;
+
 use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
@@ -17,6 +19,7 @@ const EXAMPLES: &str = "Examples:
   gisel prove                          the built-in rules
   gisel prove --rule mul_power_of_two  one of them
   gisel prove mine.td                  your own, before gisel llc --rules mine.td
+  gisel prove --selection aarch64      the selection patterns of a target
   gisel prove -I $(llvm-config --includedir) --max-width 8 llvm.td
 
 It fails if a rule is refuted, times out, is only sampled, or applies at no width.";
@@ -27,6 +30,9 @@ It fails if a rule is refuted, times out, is only sampled, or applies at no widt
 pub struct Arguments {
     /// A .td file of rules, gisel's or LLVM's [default: the built-in rules]
     input: Option<PathBuf>,
+    /// Prove the selection patterns of x86_64, aarch64 or a .td file. --rule takes places such as bits.td:20
+    #[arg(long, value_name = "TARGET", conflicts_with_all = ["input", "stalls", "max_width", "max_combinations"])]
+    selection: Option<String>,
     /// Search this folder for included files
     #[arg(short = 'I', value_name = "FOLDER")]
     include_dirs: Vec<PathBuf>,
@@ -75,6 +81,10 @@ impl Arguments {
         }
     }
 
+    fn thread_count(&self) -> usize {
+        self.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+    }
+
     fn options(&self) -> Result<Options, String> {
         let stalls = match &self.stalls {
             Some(path) => Stalls::parse(&String::from_utf8_lossy(&files::read(path)?))
@@ -95,6 +105,9 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Outcome {
+    if let Some(target) = &arguments.selection {
+        return selection::run(&arguments, target);
+    }
     let mut all = match arguments.rules() {
         Ok(all) => all,
         Err(diagnostic) => {
@@ -103,7 +116,6 @@ pub fn run(arguments: Arguments) -> Outcome {
         }
     };
     arguments.choose(&mut all)?;
-    let threads = arguments.threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
 
     let mut verdicts = BTreeMap::<Verdict, usize>::new();
     let show_progress = |done: usize| {
@@ -112,7 +124,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         }
     };
     show_progress(0);
-    gisel_prove::prove_all(&all.rules, &arguments.options()?, threads, |rule, report| {
+    gisel_prove::prove_all(&all.rules, &arguments.options()?, arguments.thread_count(), |rule, report| {
         if io::stderr().is_terminal() {
             messages::print("\r\x1b[K");
         }
