@@ -15,8 +15,11 @@ pub fn share<Worker: Send, T: Send>(
         let taken = std::iter::from_fn(|| tasks.get(next.fetch_add(1, Ordering::Relaxed)));
         taken.map(|&task| (task, run(worker, task))).collect::<Vec<_>>()
     };
+    let count = workers.len().min(tasks.len());
+    if count <= 1 {
+        return work(&mut workers[0]);
+    }
     std::thread::scope(|scope| {
-        let count = workers.len().min(tasks.len()).max(1);
         let (own, others) = workers[..count].split_at_mut(1);
         // If a thread cannot be started, the others do its share.
         let start = |worker| {

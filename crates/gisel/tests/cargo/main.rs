@@ -114,6 +114,19 @@ fn cargos_folders_are_followed() {
 }
 
 #[test]
+fn a_build_script_can_run_cargo() {
+    let script = r#"fn main() {
+        let mut cargo = std::process::Command::new(std::env::var("CARGO").unwrap());
+        cargo.args(["run", "-q", "--manifest-path=../inner/Cargo.toml", "--target-dir=../elsewhere"]);
+        assert!(cargo.status().unwrap().success());
+    }"#;
+    let folder = Folder::with(&[("build.rs", script)]);
+    let line = "for name in inner outer; do cargo new -q --vcs none $name; done; mv build.rs outer; cd outer
+        timeout 300 gisel cargo run -q";
+    assert_eq!(run(&folder, line), "Hello, world!\n");
+}
+
+#[test]
 fn debuggers_and_backtraces_see_the_source() {
     let folder = workspace();
     let line = "gisel cargo build -q

@@ -54,7 +54,9 @@ pub fn run(arguments: &[OsString]) -> Outcome {
 
     let mut cargo = Command::new("cargo");
     cargo.args(arguments).env(IDENTITY, identity);
-    cargo.env("CARGO_TARGET_DIR", &folders.target).env("CARGO_BUILD_BUILD_DIR", &folders.build);
+    cargo.env("CARGO_TARGET_DIR", &folders.target);
+    // A build script that runs cargo inherits this, and would wait for good on the folder's lock.
+    cargo.envs(folders.build.iter().map(|folder| ("CARGO_BUILD_BUILD_DIR", folder)));
     tools.stand_in(&mut cargo);
     if folders.is_temporary() { wait_for(&mut cargo) } else { Err(become_process(&mut cargo)) }
 }

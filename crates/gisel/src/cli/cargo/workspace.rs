@@ -9,9 +9,9 @@ const OWN_FOLDER: &str = "gisel";
 
 pub struct Folders {
     pub target: PathBuf,
-    /// For intermediate files. It is `target` unless cargo's settings say otherwise.
-    pub build: PathBuf,
-    /// Outside a package, as for `cargo install`, the others are this one.
+    /// For intermediate files, if cargo's settings keep them apart.
+    pub build: Option<PathBuf>,
+    /// Outside a package, as for `cargo install`, `target` is this one.
     temporary: Option<tempfile::TempDir>,
 }
 
@@ -28,12 +28,11 @@ impl Folders {
         let asked = asked.and_then(|folder| std::path::absolute(folder).ok());
         let Some(target) = folder("target_directory").or(asked) else {
             let temporary = tempfile::tempdir().map_err(|error| format!("cannot make a temporary folder: {error}"))?;
-            let path = temporary.path().to_owned();
-            return Ok(Folders { target: path.clone(), build: path, temporary: Some(temporary) });
+            return Ok(Folders { target: temporary.path().to_owned(), build: None, temporary: Some(temporary) });
         };
-        let build = folder("build_directory").unwrap_or_else(|| target.clone());
+        let build = folder("build_directory").filter(|build| *build != target).map(|build| build.join(OWN_FOLDER));
         create(&target).map_err(|error| format!("cannot create {}: {error}", target.display()))?;
-        Ok(Folders { target: target.join(OWN_FOLDER), build: build.join(OWN_FOLDER), temporary: None })
+        Ok(Folders { target: target.join(OWN_FOLDER), build, temporary: None })
     }
 
     pub fn is_temporary(&self) -> bool {
