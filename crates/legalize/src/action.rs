@@ -34,7 +34,9 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Values<'a> {
 
 /// Rewrites an operation that treats each lane alike and touches no memory.
 fn compute<'a>(op: &Op<'a>) -> Values<'a> {
-    let op = &if op.opcode == G_SELECT { op.clone() } else { op.map(|ty| ty, Val::settled) };
+    // A select reads each part of its arms once, but its condition for every part.
+    let reads_once = op.opcode == G_SELECT && !op.arg(0).is_constant();
+    let op = &if reads_once { op.clone() } else { op.map(|ty| ty, Val::settled) };
     if op.opcode == G_SELECT && !op.arg(0).ty().is_vector() && op.ty().bank() == gisel_mir::Bank::Float {
         select_whole(op).into()
     } else if let Some(value) = without_pointers(op) {

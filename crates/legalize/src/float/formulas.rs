@@ -2,7 +2,7 @@
 
 use gisel_mir::FloatPredicate::*;
 use gisel_mir::op::*;
-use gisel_mir::{Flags, IntPredicate, low_mask, operands};
+use gisel_mir::{Flags, IntPredicate, Type, low_mask, operands};
 
 use super::format::{Fields, power_of_two};
 use crate::{Op, Val};
@@ -35,6 +35,20 @@ pub(crate) fn lower<'a>(op: &Op<'a>) -> Option<Val<'a>> {
         G_IS_FPCLASS => is_in_class(a, op.imm() as u32),
         _ => return None,
     })
+}
+
+/// The product is exact in an `f64`, and may lie just between two `bfloat`s. An addend that is too small to change it
+/// there still has to break that tie, so it moves the sum by the last bit.
+pub(super) fn fused_bfloat<'a>(op: &Op<'a>) -> Val<'a> {
+    let [a, b, addend] = op.args().map(|value| value.cast(G_FPEXT, Type::F64));
+    let product = a.binary(G_FMUL, b);
+    let sum = product.binary(G_FADD, addend);
+    let (bits, addend_bits) = (sum.to_int(), addend.to_int());
+    let infinity = power_of_two(op.cx, Type::F64, Fields::of(Type::F64).top_exponent(), false).to_int();
+    let is_lost = sum.fcmp(Oeq, product) & (addend_bits << 1).cmp(IntPredicate::Ne, 0);
+    let is_finite = (bits << 1).cmp(IntPredicate::Ult, infinity << 1);
+    let moved = bits + ((bits ^ addend_bits).sign() | 1);
+    (is_lost & is_finite).select(moved, bits).bitcast(Type::F64).cast(G_FPTRUNC, op.ty())
 }
 
 fn extreme<'a>(op: &Op<'a>) -> Val<'a> {

@@ -80,6 +80,11 @@ pub(super) fn call<'a>(op: &Op<'a>) -> Values<'a> {
             }
             compare(op.float_predicate(), x, op.arg(1)).into()
         }
+        // The library's result is a `long`. A number that is out of range gives some value, and not poison.
+        G_LROUND | G_LLROUND | G_INTRINSIC_LRINT | G_INTRINSIC_LLRINT if op.ty().bits() > 64 => {
+            let whole = x.unary(if matches!(op.opcode, G_LROUND | G_LLROUND) { G_INTRINSIC_ROUND } else { G_FRINT });
+            whole.cast(G_FPTOSI, op.ty()).unary(G_FREEZE).into()
+        }
         G_LROUND | G_LLROUND => math("lround", Type::I64, &[x]).signed(op.ty().bits()).into(),
         G_INTRINSIC_LRINT | G_INTRINSIC_LLRINT => math("lrint", Type::I64, &[x]).signed(op.ty().bits()).into(),
         G_FPOWI => cx.call(format!("__powi{}2", mode(ty)), Some(ty), &[x, op.arg(1).signed(32)]),
@@ -126,6 +131,7 @@ fn compare<'a>(predicate: FloatPredicate, a: Val<'a>, b: Val<'a>) -> Val<'a> {
         FloatPredicate::Olt => ("lt", IntPredicate::Slt),
         FloatPredicate::Ole => ("le", IntPredicate::Sle),
         FloatPredicate::Uno => ("unord", IntPredicate::Ne),
+        FloatPredicate::False => return a.cx.int(Type::I1, 0),
         FloatPredicate::Ueq => return compare(FloatPredicate::Uno, a, b) | compare(FloatPredicate::Oeq, a, b),
         _ => return !compare(predicate.inverse(), a, b),
     };

@@ -27,6 +27,7 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Values<'a> {
             let narrow = op.arg(0).cast(op.opcode, Type::I32);
             narrow.resize(if op.opcode == G_FPTOSI { G_SEXT } else { G_ZEXT }, op.ty().bits()).into()
         }
+        G_FMA if op.ty() == Type::BF16 => formulas::fused_bfloat(op).into(),
         _ if is_narrow(op.arg(0).ty()) && !reads_bits => {
             // A product and a sum need more room than one operation does to be rounded only once.
             let wide = if op.opcode == G_FMA { Type::F64 } else { Type::F32 };

@@ -48,7 +48,13 @@ pub(super) fn extract_field<'a>(op: &Op<'a>) -> Val<'a> {
     let (src, width) = (op.arg(0), op.ty().lane_bits());
     let (position, size) = (op.arg(1).unsigned(width), op.arg(2).unsigned(width));
     let unused = src.like(width) - size;
-    (src << (unused - position)).binary(if op.opcode == G_SBFX { G_ASHR } else { G_LSHR }, unused)
+    let at_top = src << (unused - position);
+    match (op.opcode, size.constant()) {
+        (G_SBFX, _) => at_top.sar(unused),
+        (_, Some(1..)) => at_top >> unused,
+        // An empty field would take a shift by the whole width.
+        _ => size.cmp(Ne, 0).select(at_top >> unused, src.like(0)),
+    }
 }
 
 /// Shifts by the bits within a limb, and then moves whole limbs by each higher bit of `amount`.

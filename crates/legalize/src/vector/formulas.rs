@@ -41,6 +41,8 @@ pub(super) fn lower<'a>(op: &Op<'a>) -> Option<Values<'a>> {
 }
 
 fn blend<'a>(mask: Val<'a>, if_set: Val<'a>, if_clear: Val<'a>) -> Val<'a> {
+    // A select ignores poison in the lane that it does not choose, and bitwise operations do not.
+    let [if_set, if_clear] = [if_set, if_clear].map(|arm| if arm.is_constant() { arm } else { arm.unary(G_FREEZE) });
     match () {
         () if if_clear.is(0) => if_set & mask,
         () if if_set.is(0) => if_clear & !mask,
