@@ -16,6 +16,7 @@ mod float;
 mod integer;
 mod layout;
 mod memory;
+mod minimal;
 mod operation;
 mod parts;
 mod rewriter;
@@ -28,9 +29,10 @@ mod verdict;
 
 use gisel_mir::analysis::Cfg;
 use gisel_mir::module::FunctionAttributes;
-use gisel_mir::{Function, Inst, Legality, Module, Unsupported};
+use gisel_mir::{Function, Inst, Legality, Module, Reg, Unsupported};
 
 use crate::calls::{CallingConvention, duplicate_returns};
+pub use minimal::minimal_legality;
 pub(crate) use operation::{Op, Values};
 pub(crate) use rewriter::Cx;
 use rewriter::Rewriter;
@@ -84,6 +86,13 @@ impl Legalizer {
             (block, cursor) = (next, func.first(next));
         }
         rewriter.finish()
+    }
+
+    /// The registers that carry `value` in the function that was last run, lowest first.
+    pub fn registers_of(&mut self, func: &mut Function, environment: Environment, value: Reg) -> Vec<Reg> {
+        let rewriter = Rewriter::new(func, &mut self.parts, environment);
+        let value = rewriter.val(value);
+        value.registers_like(value).iter().map(|part| part.reg).collect()
     }
 }
 

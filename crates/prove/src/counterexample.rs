@@ -58,7 +58,7 @@ impl Counterexample {
     }
 }
 
-fn show(ty: Type, bits: Option<u128>) -> String {
+pub(crate) fn show(ty: Type, bits: Option<u128>) -> String {
     let Some(bits) = bits else { return format!("{ty} poison") };
     match (ty.float_format().filter(|_| ty.is_float()), sign_extend(bits, ty.bits())) {
         (Some(format), _) => {

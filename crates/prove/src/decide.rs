@@ -169,7 +169,7 @@ impl<'g, K: PartialEq> Applications<'g, K> {
 }
 
 /// With unknown functions in place of wide products and float arithmetic. Most rules only move those around.
-fn without_arithmetic<'g>(formula: Bits<'g>) -> Bits<'g> {
+pub fn without_arithmetic<'g>(formula: Bits<'g>) -> Bits<'g> {
     let mut applications = Applications(Vec::new());
     let vaguer = formula.0.rewrite(|part| {
         let (op, args) = (part.0.op(), part.0.args().collect::<Vec<_>>());

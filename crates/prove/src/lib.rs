@@ -8,6 +8,7 @@ mod claim;
 mod counterexample;
 mod decide;
 mod diagram;
+pub mod legalizer;
 mod linear;
 mod one_bit;
 mod parallel;

@@ -6,6 +6,9 @@ use std::sync::mpsc;
 
 use crate::Error;
 
+/// The terms of an unrolled loop are thousands of nodes deep.
+const STACK_BYTES: usize = 256 << 20;
+
 /// Does `work` on each item, with a worker on each thread. The results go to `receive` in order, until it fails.
 pub fn in_order<'i, T: Sync, W: Send, R: Send, E: From<Error>>(
     items: &'i [T],
@@ -24,7 +27,7 @@ pub fn in_order<'i, T: Sync, W: Send, R: Send, E: From<Error>>(
                 let mut own = indices.map_while(|index| Some((index, items.get(index)?)));
                 own.try_for_each(|(index, item)| sender.send((index, work(&mut worker, item))).ok())
             };
-            let started = std::thread::Builder::new().spawn_scoped(scope, run);
+            let started = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, run);
             started.map_err(|error| Error(format!("cannot start a thread: {error}")))?;
         }
         let (mut early, mut due) = (BTreeMap::new(), 0);

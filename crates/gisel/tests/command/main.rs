@@ -9,6 +9,7 @@ mod llc;
 mod loading;
 mod optimizer;
 mod patterns;
+mod prove;
 mod reading;
 mod released;
 mod run;

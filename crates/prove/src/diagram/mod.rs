@@ -25,13 +25,18 @@ pub struct GaveUp;
 
 /// Values that make `formula` true, if there are any.
 pub fn solve(formula: Bits) -> Result<Option<Model>, GaveUp> {
+    solve_in_order(formula, &inputs_in_order(formula), MOST_STEPS)
+}
+
+/// `inputs` has each bit of each variable.
+pub fn solve_in_order(formula: Bits, inputs: &[(Bits, u32)], most_steps: usize) -> Result<Option<Model>, GaveUp> {
     if formula.0.parts().iter().any(|part| matches!(part.op(), Op::Float(..))) {
         return Err(GaveUp);
     }
-    let inputs = inputs_in_order(formula);
-    let mut builder = Builder { nodes: Nodes::new(MOST_STEPS), numbers: FxHashMap::default() };
-    for (input, (variable, _)) in inputs.iter().enumerate().rev() {
-        builder.numbers.entry(variable.0.id).or_default().push(builder.nodes.input(input as u32));
+    let mut builder = Builder { nodes: Nodes::new(most_steps), numbers: FxHashMap::default() };
+    for (input, &(variable, bit)) in inputs.iter().enumerate().rev() {
+        let number = builder.numbers.entry(variable.0.id).or_insert_with(|| vec![FALSE; variable.width() as usize]);
+        number[bit as usize] = builder.nodes.input(input as u32);
     }
     let solutions = builder.narrow(TRUE, formula)?;
     if builder.nodes.is_spent() {

@@ -1,5 +1,6 @@
 //! Proves the built-in rules, and tests the prover itself.
 
+mod legalizer;
 mod meanings;
 mod verdicts;
 

@@ -1,5 +1,6 @@
 //! `gisel prove`: proves combine rules, or prints a counterexample.
 
+mod legalizer;
 mod selection;
 
 use std::collections::BTreeMap;
@@ -20,6 +21,7 @@ const EXAMPLES: &str = "Examples:
   gisel prove --rule mul_power_of_two  one of them
   gisel prove mine.td                  your own, before gisel llc --rules mine.td
   gisel prove --selection aarch64      the selection patterns of a target
+  gisel prove --legalizer              the legalizer's formulas
   gisel prove -I $(llvm-config --includedir) --max-width 8 llvm.td
 
 It fails if a rule is refuted, times out, is only sampled, or applies at no width.";
@@ -33,6 +35,12 @@ pub struct Arguments {
     /// Prove the selection patterns of x86_64, aarch64 or a .td file. --rule takes places such as bits.td:20
     #[arg(long, value_name = "TARGET", conflicts_with_all = ["input", "stalls", "max_width", "max_combinations"])]
     selection: Option<String>,
+    /// Prove the legalizer's formulas, which --rule names by their opcodes
+    #[arg(long, conflicts_with_all = ["input", "selection", "max_combinations"])]
+    legalizer: bool,
+    /// With --legalizer, prove one case for each way that a formula goes
+    #[arg(long, requires = "legalizer")]
+    quick: bool,
     /// Search this folder for included files
     #[arg(short = 'I', value_name = "FOLDER")]
     include_dirs: Vec<PathBuf>,
@@ -107,6 +115,9 @@ impl Arguments {
 pub fn run(arguments: Arguments) -> Outcome {
     if let Some(target) = &arguments.selection {
         return selection::run(&arguments, target);
+    }
+    if arguments.legalizer {
+        return legalizer::run(&arguments);
     }
     let mut all = match arguments.rules() {
         Ok(all) => all,
