@@ -54,6 +54,8 @@ pub struct Graph {
     /// Each with a bound on the number of its low bits that can be set.
     nodes: RefCell<Vec<(Node, u32)>>,
     ids: RefCell<FxHashMap<Node, Id>>,
+    /// What each term became when it was narrowed to a width. Narrowing goes down through shared parts.
+    narrowed: RefCell<FxHashMap<(Id, u32), Option<Id>>>,
     variable_count: Cell<u32>,
 }
 

@@ -68,6 +68,7 @@ pub(super) fn build<'g>(op: Op, width: u32, args: &[Term<'g>]) -> Term<'g> {
         Op::Binary(op) => binary(op, Bv(args[0]), Bv(args[1])),
         Op::Compare(predicate) => compare(predicate, Bv(args[0]), Bv(args[1])),
         Op::Select => select(Bv(args[0]), Bv(args[1]), Bv(args[2])),
+        Op::Resize { .. } if width < args[0].width() => narrow(args[0], width),
         Op::Resize { signed } => resize(Bv(args[0]), width, signed),
         Op::Float(FloatOp::Round(_), _) => rounded_again(op, Bv(args[0])),
         Op::Reverse(group) if group == width => Some(Bv(args[0])),
@@ -185,6 +186,13 @@ fn signed_high_product(a: Bits, width: u32) -> Option<[Bits; 2]> {
     let narrow =
         |index| Some(product.0.arg(index)).filter(|it| it.0.op() == Op::Resize { signed: true }).map(|it| it.0.arg(0));
     Some([narrow(0)?, narrow(1)?]).filter(|factors| factors.iter().all(|factor| factor.width() == width))
+}
+
+fn narrow(term: Term, width: u32) -> Option<Bits> {
+    let known = term.graph.narrowed.borrow().get(&(term.id, width)).copied();
+    let id = known.unwrap_or_else(|| resize(Bv(term), width, false).map(|simpler| simpler.0.id));
+    term.graph.narrowed.borrow_mut().insert((term.id, width), id);
+    id.map(|id| Bv(Term { id, ..term }))
 }
 
 /// `signed` only if it widens.
