@@ -1,16 +1,19 @@
 #!/usr/bin/env python3
 """Compare an llc-compatible compiler with LLVM 22's llc on real programs.
 
-  check    every program, compiled by COMPILER, prints what llc's build prints
-  speed    compile time and peak memory, against llc at the same -O level
-  quality  run time and text size of the generated code, against llc at the same -O level
+  check      every program, compiled by COMPILER, prints what llc's build prints
+  speed      compile time and peak memory, against llc at the same -O level
+  quality    run time and text size of the generated code, against llc at the same -O level
+  locations  how much of the code has its variables' locations, and the size of the debug sections,
+             against llc; for --level O2g
 
-At -O0 the input is unoptimised IR, at -O2 it is IR after `clang -O2`. The level `raw` is what `clang -O2` gives
+At -O0 the input is unoptimised IR, at -O2 it is IR after `clang -O2`, and `O2g` adds `-g`. The level `raw` is what `clang -O2` gives
 to its optimiser: COMPILER gets --optimize-ir, and the peer is LLVM's optimiser and back end together.
 The last line printed is the geometric mean, as `name=value` pairs.
 """
 
 import argparse
+import json
 import os
 import shlex
 import statistics
@@ -91,9 +94,13 @@ class Case:
         return commands
 
 
-def text_size(obj: Path) -> int:
+def size_of(obj: Path, prefix: str) -> int:
     rows = subprocess.check_output(["llvm-size-22", "-A", obj], text=True).splitlines()
-    return sum(int(row.split()[1]) for row in rows if row.startswith(".text"))
+    return sum(int(row.split()[1]) for row in rows if row.startswith(prefix))
+
+
+def text_size(obj: Path) -> int:
+    return size_of(obj, ".text")
 
 
 def check(case: Case, _rounds: int) -> dict[str, float]:
@@ -119,12 +126,26 @@ def quality(case: Case, rounds: int) -> dict[str, float]:
     return {"run_ratio": ours.cpu / theirs.cpu, "size_ratio": text_size(objects[0]) / text_size(objects[1])}
 
 
+def located_bytes(program: str) -> int:
+    """The sum, over the variables, of the bytes of code in which a debugger can find each."""
+    counts = json.loads(subprocess.check_output(["llvm-dwarfdump-22", "--statistics", program]))
+    return int(counts["sum_all_variables(#bytes in parent scope covered by DW_AT_location)"])
+
+
+def locations(case: Case, _rounds: int) -> dict[str, float]:
+    objects = case.objects()
+    programs = [command[-1] for command in case.checked_commands(objects)]
+    ours, theirs = (located_bytes(program) / text_size(obj) for program, obj in zip(programs, objects))
+    our_size, their_size = (size_of(obj, ".debug_") for obj in objects)
+    return {"location_ratio": ours / theirs, "debug_size_ratio": our_size / their_size}
+
+
 def show(figures: dict[str, float]) -> str:
     return " ".join(f"{name}={value:.2f}" for name, value in figures.items())
 
 
 def main() -> int:
-    measures = {"check": check, "speed": speed, "quality": quality}
+    measures = {"check": check, "speed": speed, "quality": quality, "locations": locations}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("measure", choices=measures)
     parser.add_argument("programs", nargs="*", help="default: all")

@@ -25,6 +25,7 @@ class Level:
 LEVELS = {
     "O0": Level(0),
     "O2": Level(2),
+    "O2g": Level(2, ("-g",), ("-Cdebuginfo=2", "-Cstrip=none")),
     "raw": Level(2, ("-Xclang", "-disable-llvm-passes"), ("-Cno-prepopulate-passes",)),
 }
 

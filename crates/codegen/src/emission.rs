@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use gisel_emit::{Assembler, Cfi, CodeLabel, FramePlace};
+use gisel_emit::{Assembler, Cfi, CodeLabel, FramePlace, Milestone};
 use gisel_mir::debug::Loc;
 use gisel_mir::machine::Step;
 use gisel_mir::op::*;
@@ -57,7 +57,7 @@ impl Frames {
 
 #[inline]
 pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupported> {
-    let mut frames = Frames::default();
+    let (mut frames, is_described) = (Frames::default(), !func.debug.locations.is_empty() || func.debug.is_followed);
     if func.info(func.entry()).frame == FrameState::Present {
         emitter.assembler().record(Step::Prologue);
         emitter.prologue();
@@ -66,14 +66,13 @@ pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupport
     for block in func.blocks() {
         let (&BlockInfo { align, frame, .. }, out) = (func.info(block), emitter.assembler());
         if align.0 > 0 {
+            out.end_call();
             out.align(align, align.bytes() as u32 - 1, None);
         }
         out.bind(CodeLabel::of(block));
         out.record(Step::Block(block));
-        // What has no position at the start of a block does not belong to the block that happens to lie before it.
-        if !func.debug.locations.is_empty() && block != func.entry() {
-            let first = func.insts(block).map(|inst| func.loc(inst)).find(|&loc| loc != Loc::NONE);
-            out.source_position(first.unwrap_or(Loc::NONE));
+        if is_described {
+            describe_block(func, block, out);
         }
         emitter.enter_block(block);
         if frame != FrameState::Present || !frames.is_open {
@@ -82,10 +81,15 @@ pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupport
         for inst in func.insts(block) {
             let opcode = func.opcode(inst);
             if !opcode.is_target() && is_idle(func, inst) {
+                if is_described && func.debug.is_followed && opcode == G_BR {
+                    emitter.assembler().pass(Milestone::Inst(inst));
+                }
                 continue;
             }
             emitter.assembler().record(Step::Inst(inst));
-            emitter.assembler().source_position(func.loc(inst));
+            if is_described {
+                describe(func, inst, emitter.assembler());
+            }
             let start = (opcode == INVOKE).then(|| emitter.assembler().here());
             emitter.instruction(inst).map_err(|construct| construct.at(func.loc(inst)))?;
             if let Some(start) = start
@@ -100,7 +104,38 @@ pub fn walk(func: &Function, emitter: &mut impl Emitter) -> Result<(), Unsupport
         let place = emitter.frame_place(variable.slot);
         emitter.assembler().place_variable(variable, place);
     }
+    if func.debug.is_followed {
+        emitter.assembler().end_call();
+        emitter.assembler().slot_places =
+            (0..func.slots.len()).map(|slot| emitter.frame_place(Slot::new(slot))).collect();
+    }
     Ok(())
+}
+
+fn describe_block(func: &Function, block: Block, out: &mut Assembler) {
+    if let Some(first) = func.first(block).filter(|_| func.debug.is_followed) {
+        out.pass_at(
+            if block == func.entry() { CodeLabel::START } else { CodeLabel::of(block) },
+            Milestone::Lead(first),
+        );
+    }
+    // What has no position at the start of a block does not belong to the block that happens to lie before it.
+    if block != func.entry() {
+        out.source_position(
+            func.insts(block).map(|inst| func.loc(inst)).find(|&loc| loc != Loc::NONE).unwrap_or(Loc::NONE),
+        );
+    }
+}
+
+#[inline]
+fn describe(func: &Function, inst: Inst, out: &mut Assembler) {
+    out.source_position(func.loc(inst));
+    if func.debug.is_followed {
+        out.pass(Milestone::Inst(inst));
+        if matches!(func.opcode(inst), CALL | INVOKE | TAIL_CALL) {
+            out.begin_call(inst);
+        }
+    }
 }
 
 #[inline]
@@ -108,7 +143,7 @@ fn is_idle(func: &Function, inst: Inst) -> bool {
     match func.opcode(inst) {
         G_BR => func.operand(inst, 0).as_block() == func.next_block(func.block_of(inst)),
         COPY => func.reg(inst, 0) == func.reg(inst, 1),
-        IMPLICIT_DEF | LANDING_PAD => true,
+        IMPLICIT_DEF | LANDING_PAD | KEEP_ALIVE => true,
         _ => false,
     }
 }

@@ -13,6 +13,7 @@ pub mod select;
 pub mod shrink_wrap;
 mod subtarget;
 mod target;
+pub mod variables;
 
 pub use context::{Context, Options, Relocation, System};
 pub use subtarget::{Change, Feature, OtherFeatures, Subtargets};

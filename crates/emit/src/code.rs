@@ -7,6 +7,7 @@ use object::elf::{RelocationType, SectionFlags, SectionType};
 use crate::assembled::Assembled;
 use crate::code_debug::CodeDebug;
 use crate::exceptions::ExceptionTable;
+use crate::{CodePoint, Locations};
 
 gisel_mir::index_types! {
     /// A position in a function's code.
@@ -81,6 +82,16 @@ impl Code {
 
     pub fn listing(&self) -> &str {
         &self.listing
+    }
+
+    pub fn set_locations(&mut self, locations: Locations) {
+        if let Some(debug) = &mut self.debug {
+            debug.locations = locations;
+        }
+    }
+
+    pub(crate) fn offset_at(&self, point: CodePoint) -> u32 {
+        self.offset_of(point.label) + u32::from(point.is_within)
     }
 
     pub(crate) fn offset_of(&self, label: CodeLabel) -> u32 {

@@ -3,7 +3,7 @@
 use gisel_mir::Function;
 use gisel_mir::debug::{InlinedCalls, Loc, Location, NodeId, StackVariable};
 
-use crate::{Code, CodeLabel};
+use crate::{Code, CodeLabel, Locations};
 
 /// Where a slot is while the body of its function runs.
 #[derive(Debug, Clone, Copy)]
@@ -20,6 +20,7 @@ pub struct CodeDebug {
     pub rows: Vec<(CodeLabel, Location)>,
     pub variables: Vec<(StackVariable, FramePlace)>,
     pub inlined_calls: InlinedCalls,
+    pub locations: Locations,
 }
 
 impl CodeDebug {
@@ -37,6 +38,7 @@ impl CodeDebug {
             rows,
             variables,
             inlined_calls: func.debug.inlined_calls.clone(),
+            locations: Locations::default(),
         }
     }
 }

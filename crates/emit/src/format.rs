@@ -1,6 +1,6 @@
 //! The numbers that a target's ELF and DWARF supplements assign.
 
-use gisel_mir::Module;
+use gisel_mir::{Module, PhysReg};
 use object::elf::{Machine, RelocationType, SectionFlags, SectionType};
 
 #[derive(Debug)]
@@ -28,6 +28,8 @@ pub struct Format {
     /// DWARF's numbers for the stack pointer and the return address.
     pub stack_pointer: u8,
     pub return_address: u8,
+    /// DWARF's number for a register that can hold a variable.
+    pub register_number: fn(PhysReg) -> Option<u8>,
     /// The bytes that a call pushes.
     pub return_address_size: u8,
 }

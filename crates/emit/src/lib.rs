@@ -11,6 +11,7 @@ mod assembler;
 mod assembly;
 mod code;
 mod code_debug;
+mod debug_options;
 #[cfg(feature = "files")]
 mod dwarf;
 #[cfg(feature = "files")]
@@ -19,6 +20,7 @@ mod exceptions;
 mod format;
 mod image;
 mod imports;
+mod locations;
 pub mod names;
 mod object;
 mod unwind;
@@ -29,10 +31,14 @@ pub use assembler::{Assembler, Branches};
 pub use assembly::write_assembly;
 pub use code::{Code, CodeLabel};
 pub use code_debug::FramePlace;
+pub use debug_options::{Compression, DebugOptions};
+#[cfg(feature = "files")]
+pub use dwarf::write_split_file;
 #[cfg(feature = "files")]
 pub use elf::write_elf;
 pub use format::Format;
 pub use image::{Image, LinkError, Relocator, fill};
 pub use imports::Imports;
+pub use locations::{CallSite, CodePoint, LocationEntry, Locations, Milestone, Op};
 pub use object::{Object, SectionOptions};
 pub use unwind::Cfi;

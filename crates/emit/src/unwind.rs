@@ -46,8 +46,12 @@ impl fmt::Display for Cfi {
     }
 }
 
+#[inline]
 pub(crate) fn push_unsigned(out: &mut Vec<u8>, value: u64) {
-    let _ = leb128::write::unsigned(out, value);
+    match value {
+        ..0x80 => out.push(value as u8),
+        _ => _ = leb128::write::unsigned(out, value),
+    }
 }
 
 pub(crate) fn push_signed(out: &mut Vec<u8>, value: i64) {
@@ -99,20 +103,29 @@ pub(crate) fn common_entry(out: &mut Vec<u8>, format: &Format, has_personality: 
     entry(out, |out| {
         out.extend([0, 0, 0, 0, 1]);
         out.extend_from_slice(if has_personality { b"zPLR\0" } else { b"zR\0" });
-        out.push(format.instruction_unit);
-        push_signed(out, DATA_UNIT);
-        out.push(format.return_address);
+        common_factors(out, format);
         let field = has_personality.then_some(out.len() + 2);
         out.extend_from_slice(match has_personality {
             true => &[7, INDIRECT_RELATIVE, 0, 0, 0, 0, RELATIVE, RELATIVE],
             false => &[1, RELATIVE],
         });
-        Cfi::Base(format.stack_pointer, format.return_address_size.into()).encode(out);
-        if format.return_address_size > 0 {
-            Cfi::Saved(format.return_address, format.return_address_size.into()).encode(out);
-        }
+        common_instructions(out, format);
         field
     })
+}
+
+pub(crate) fn common_factors(out: &mut Vec<u8>, format: &Format) {
+    out.push(format.instruction_unit);
+    push_signed(out, DATA_UNIT);
+    out.push(format.return_address);
+}
+
+/// The frame at a function's first instruction.
+pub(crate) fn common_instructions(out: &mut Vec<u8>, format: &Format) {
+    Cfi::Base(format.stack_pointer, format.return_address_size.into()).encode(out);
+    if format.return_address_size > 0 {
+        Cfi::Saved(format.return_address, format.return_address_size.into()).encode(out);
+    }
 }
 
 /// Appends a function's entry. It gives the offsets of the fields for the code and for the exception table.

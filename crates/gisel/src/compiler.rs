@@ -21,6 +21,10 @@ pub struct Compiler {
     pub(crate) options: Options,
     pub(crate) plan: Plan,
     pub(crate) report: Report,
+    /// The `.dwo` file of the last object, if the options ask for one.
+    #[cfg(feature = "files")]
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command asks for one"))]
+    pub(crate) split_file: Option<Vec<u8>>,
     workers: Vec<Worker>,
     subtargets: KnownSubtargets,
 }
@@ -85,6 +89,8 @@ impl Compiler {
             plan: Plan::new(&options),
             options,
             report: Report::default(),
+            #[cfg(feature = "files")]
+            split_file: None,
             workers: Vec::new(),
             subtargets: KnownSubtargets::default(),
         }

@@ -96,7 +96,9 @@ impl Compiler {
             )?;
             let mut object = Object::new(module, &functions, target.format(), sections)?;
             object.declared_types = declared_types;
-            object.add_debug_info(output == Output::Assembly);
+            object.add_debug_info(&self.options.debug, output == Output::Assembly);
+            let is_split = self.options.debug.keeps_split_apart && output == Output::Object;
+            self.split_file = is_split.then(|| gisel_emit::write_split_file(&object)).transpose()?;
             match output {
                 Output::Object => gisel_emit::write_elf(&object),
                 Output::Assembly => gisel_emit::write_assembly(&object).map(String::into_bytes),

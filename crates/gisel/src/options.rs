@@ -52,6 +52,7 @@ pub struct Options {
     pub(crate) zeros_in_data: bool,
     pub(crate) anonymous: bool,
     pub(crate) assembly: AssemblyOptions,
+    pub(crate) debug: gisel_emit::DebugOptions,
     /// The processor and features of functions that name none. Unlike `features`, they add nothing to the others.
     pub(crate) fallback_cpu: String,
     pub(crate) fallback_features: String,

@@ -85,7 +85,9 @@ impl Legalizer {
             let Some(next) = func.next_block(block) else { break };
             (block, cursor) = (next, func.first(next));
         }
-        rewriter.finish()
+        rewriter.finish()?;
+        rewriter.split_terms();
+        Ok(())
     }
 
     /// The registers that carry `value` in the function that was last run, lowest first.

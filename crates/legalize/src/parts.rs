@@ -53,6 +53,20 @@ impl<'a> Rewriter<'a> {
         self.parts.borrow_mut().insert(whole.reg, parts);
         whole
     }
+
+    /// Lets source variables follow their values into the parts.
+    pub(super) fn split_terms(&'a self) {
+        let count = self.func().debug.terms.name_count();
+        for value in (0..count).map(|index| self.val(Reg::new(index))) {
+            if self.func().debug.terms.name_of(value.reg).is_some()
+                && value.has_parts()
+                && matches!(value.layout(), Layout::Promoted(_) | Layout::Limbs(_) | Layout::Vectors(..))
+            {
+                let parts: Vec<_> = value.parts().iter().map(|part| part.reg).collect();
+                self.func_mut().split_term(value.reg, &parts);
+            }
+        }
+    }
 }
 
 impl<'a> Val<'a> {

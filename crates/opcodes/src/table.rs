@@ -87,6 +87,8 @@ opcodes! {
         "=v*" does[SIDE_EFFECTS TERMINATOR BARRIER RETURNS] is[NOT_IN_LLVM] takes[CLEARUPPER]: RETURN;
         // results = operands, clobbers, asm.
         "v*=?*x" does[SIDE_EFFECTS WRITES_FLAGS NEEDS_FRAME] is[NOT_IN_LLVM]: INLINE_ASM;
+        // value: it stays live until here, for a debugger's sake. It makes no code.
+        "=v" does[SIDE_EFFECTS] is[NOT_IN_LLVM]: KEEP_ALIVE;
         // register, slot address. The slot's size says how much is moved.
         "=va" does[STORES] is[NOT_IN_LLVM]: SPILL;
         "v=a" does[LOADS] is[NOT_IN_LLVM]: RELOAD;

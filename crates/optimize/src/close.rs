@@ -23,6 +23,7 @@ pub fn run(func: &mut Function) {
             }
             func.erase(inst);
         }
+        KEEP_ALIVE if func.is_constant(func.reg(inst, 0)) => func.erase(inst),
         G_TYPE_ID => {
             let id = func.const_int(func.ty(func.reg(inst, 0)), func.imm(inst, 1));
             replace(func, inst, id);

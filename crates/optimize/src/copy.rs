@@ -1,7 +1,7 @@
 //! Copies instructions from one function to another, with all that they name in its side tables.
 
 use gisel_mir::analysis::refill;
-use gisel_mir::debug::{Loc, Location, Metadata, NodeId, StackVariable};
+use gisel_mir::debug::{Binding, Loc, Location, Metadata, NodeId, Spot, StackVariable, Term, TermId, Variable};
 use gisel_mir::op::*;
 use gisel_mir::{
     Anchor, Block, CallData, Clause, Constant, Function, InlineAsm, Inst, Label, LandingPad, LandingPadData, Operand,
@@ -25,6 +25,8 @@ pub struct Images {
     locs: Vec<Option<Loc>>,
     calls: FxHashMap<NodeId, NodeId>,
     operands: Vec<Operand>,
+    /// Only where there are bindings.
+    insts: Vec<Option<Inst>>,
 }
 
 /// Where the copied code is in the source.
@@ -54,6 +56,7 @@ impl<'a> Copier<'a> {
         refill(&mut images.slots, from.slots.len(), None);
         refill(&mut images.pads, from.landing_pads.len(), None);
         refill(&mut images.locs, from.debug.locations.len() + 1, None);
+        refill(&mut images.insts, if from.debug.bindings.is_empty() { 0 } else { from.inst_count() }, None);
         clear_map(&mut images.calls);
         Copier { from, to, images, placing, outer_pad: None }
     }
@@ -196,10 +199,13 @@ impl<'a> Copier<'a> {
         self.to.set_flags(copy, from.flags(inst));
         self.to.set_loc(copy, loc);
         self.to.set_tag(copy, from.tag(inst));
+        if let Some(image) = self.images.insts.get_mut(inst.index()) {
+            *image = Some(copy);
+        }
         copy
     }
 
-    /// The source variables that live in the slots that were copied.
+    /// Copies what is known of the source variables, once the code has been copied.
     pub fn variables(&mut self) {
         if matches!(self.placing, Placing::At(_)) {
             return;
@@ -210,6 +216,45 @@ impl<'a> Copier<'a> {
                 self.to.debug.variables.push(StackVariable { slot, inlined_at, ..variable.clone() });
             }
         }
+        if !self.from.debug.bindings.is_empty() {
+            self.from.blocks().for_each(|block| self.bindings(block));
+        }
+    }
+
+    fn bindings(&mut self, block: Block) {
+        let Some(mut to) = self.images.blocks[block.index()].map(Spot::Start) else { return };
+        for spot in self.from.spots(block) {
+            if let Spot::After(inst) = spot
+                && let Some(copy) = self.images.insts[inst.index()]
+            {
+                // A call that has become an invoke goes on in another block.
+                let jump = self.to.next(copy).filter(|_| self.to.opcode(copy) == G_INVOKE);
+                to = jump.and_then(|jump| self.to.operand(jump, 0).as_block()).map_or(Spot::After(copy), Spot::Start);
+            }
+            for binding in self.from.debug.bindings.at(spot) {
+                let variable =
+                    Variable { inlined_at: self.inlined_at(binding.variable.inlined_at, 0), ..binding.variable };
+                let term = self.term(binding.term, &mut Function::MOST_COPIED_TERMS.clone());
+                self.to.debug.bindings.push(to, Binding { variable, term, ..binding });
+            }
+        }
+    }
+
+    /// It makes no register and no slot, since their numbers can sway later passes.
+    fn term(&mut self, id: TermId, budget: &mut u32) -> TermId {
+        let Some(left) = budget.checked_sub(1) else { return TermId::UNKNOWN };
+        *budget = left;
+        let term = match self.from.debug.terms.get(id) {
+            Term::Value(reg, otherwise) => match self.images.regs[reg.index()] {
+                Reg::NONE => return self.term(otherwise, budget),
+                image => return self.to.term_of(image),
+            },
+            Term::Address(Anchor::Slot(slot), offset) => {
+                self.images.slots[slot.index()].map_or(Term::Unknown, |slot| Term::Address(Anchor::Slot(slot), offset))
+            }
+            term => term.map(|part| self.term(part, budget)),
+        };
+        self.to.debug.terms.add(term)
     }
 }
 

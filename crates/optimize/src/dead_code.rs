@@ -29,6 +29,12 @@ impl DeadCode {
                 func.uses(inst).filter_map(|reg| func.def(reg)).for_each(|def| self.need(def));
             }
         }
+        // Users come first, so that a term can be followed through several dead instructions.
+        for inst in (0..if func.debug.bindings.is_empty() { 0 } else { func.inst_count() }).rev().map(Inst::new) {
+            if !self.is_needed[inst.index()] && !func.is_erased(inst) {
+                func.salvage(inst);
+            }
+        }
         for_each_inst(func, |func, inst| {
             if !self.is_needed[inst.index()] {
                 func.erase(inst);

@@ -149,6 +149,7 @@ pub fn is_speculable(func: &Function, inst: Inst) -> bool {
 pub fn is_free(func: &Function, inst: Inst) -> bool {
     match func.opcode(inst) {
         G_PHI | G_BR | G_TRUNC | G_FREEZE | G_PTRTOINT | G_INTTOPTR | G_UNREACHABLE | G_ARGUMENTS | G_RETURN => true,
+        KEEP_ALIVE => true,
         G_PTR_ADD => func.is_constant(func.reg(inst, 2)),
         opcode => opcode.is(Traits::PROVISIONAL),
     }

@@ -4,6 +4,7 @@
 //! reorder the accesses of two locals in the belief that they lie apart.
 
 use gisel_mir::analysis::{Cfg, refill};
+use gisel_mir::debug::Term;
 use gisel_mir::sort::sort_by_key;
 use gisel_mir::{Anchor, Function, LifetimeMarker, Reg, Slot, SlotData, SlotKind};
 
@@ -154,5 +155,10 @@ impl SlotSharing {
             }
         }
         func.debug.variables.iter_mut().for_each(|variable| variable.slot = self.hosts[variable.slot.index()]);
+        for term in func.debug.terms.iter_mut() {
+            if let Term::Address(Anchor::Slot(slot), _) = term {
+                *slot = self.hosts[slot.index()];
+            }
+        }
     }
 }

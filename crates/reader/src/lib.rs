@@ -80,6 +80,8 @@ impl<'a> Input<'a> {
 /// A worker's buffers for decoding bodies.
 #[derive(Default)]
 pub struct BodyReader {
+    /// Source variables that are not in the frame get bindings, for code that will be optimised.
+    pub follows_values: bool,
     serial: u64,
     scratch: translate::Scratch,
     bitcode: bitcode::Buffers,
@@ -89,9 +91,10 @@ impl BodyReader {
     /// Replaces the contents of `func` with `body`, which is one of `input`'s.
     pub fn read(&mut self, input: &Input, body: &Body, func: &mut Function) -> Result<(), Error> {
         if self.serial != input.serial {
-            *self = BodyReader { serial: input.serial, ..BodyReader::default() };
+            *self = BodyReader { serial: input.serial, follows_values: self.follows_values, ..BodyReader::default() };
             self.scratch.types = input.header.types.clone();
         }
+        self.scratch.follows_values = self.follows_values;
         let translator = Translator::new(input, body, &mut self.scratch, func);
         match &input.source {
             Source::Bitcode(bitcode) => bitcode::read_body(bitcode, body, &mut self.bitcode, translator),

@@ -152,7 +152,8 @@ pub static MODULE_FLAGS: Table = Table::new("module flag", &[
         "aarch64-elf-pauthabi-platform", "indirect_branch_cs_prefix", "kcfi-*", "Large Data Threshold",
         "Objective-C*", "Swift*",
     ]),
-    hint("Every reader of a later DWARF reads version 4", &["Dwarf Version", "Debug Info Version"]),
+    honoured("The version of [DWARF](debugging.md), from 2 to 5", &["Dwarf Version"]),
+    hint("All releases that gisel reads have one version of debug metadata", &["Debug Info Version"]),
     hint("It changes only how fast the code is", &["CG Profile", "CSProfileSummary", "ProfileSummary", "SkipRaxSetup"]),
     hint("It steers a pass that has run already, or link-time optimisation", &[
         "CFI Canonical Jump Tables", "cfi-normalize-integers", "Cross-DSO CFI", "debug-info-assignment-tracking",
@@ -165,7 +166,7 @@ pub static MODULE_FLAGS: Table = Table::new("module flag", &[
         "min_enum_size", "ms-kernel", "NumRegisterParameters", "RegCallv4", "SDK Version", "SmallDataLimit",
         "winx64-eh-unwindv2",
     ]),
-    warned("Debug information is 32-bit DWARF 4", &["CodeView", "Dwarf Version=2", "Dwarf Version=3", "DWARF64"]),
+    warned("Debug information is 32-bit DWARF", &["CodeView", "DWARF64"]),
     refused("Other code models and ABIs", &["Code Model", "target-abi"]),
     refused("Hardening that gisel lacks", &[
         "aarch64-elf-pauthabi-version", "branch-protection-pauth-lr", "function_return_thunk_extern", "kcfi",
@@ -191,7 +192,7 @@ pub static NAMED_METADATA: Table = Table::new("named metadata", &[
 /// Those of instructions, functions and variables.
 #[rustfmt::skip]
 pub static ATTACHMENTS: Table = Table::new("metadata", &[
-    honoured("Debug information", &["dbg"]),
+    honoured("Debug information", &["dbg", "DIAssignID"]),
     honoured("Branch weights, and what is known of an access", &[
         "invariant.load", "nontemporal", "prof", "unpredictable",
     ]),
@@ -205,7 +206,7 @@ pub static ATTACHMENTS: Table = Table::new("metadata", &[
     ]),
     hint("It changes only how fast the code is", &["irr_loop", "llvm.loop", "section_prefix"]),
     hint("It steers a pass that has run already, or link-time optimisation", &[
-        "alloc_token", "annotation", "callee_type", "callsite", "coro.outside.frame", "DIAssignID", "memprof",
+        "alloc_token", "annotation", "callee_type", "callsite", "coro.outside.frame", "memprof",
         "nosanitize", "type", "vcall_visibility",
     ]),
     hint("It has no effect on these targets", &["heapallocsite", "implicit.ref", "llvm.preserve.access.index"]),

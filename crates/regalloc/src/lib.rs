@@ -18,7 +18,7 @@ use gisel_mir::{Block, Function, Inst, Operand, PhysReg, Position, Unsupported, 
 #[cfg(feature = "check")]
 pub use check::{Checker, EmissionChecker};
 pub use fast::FastAllocator;
-pub use optimizing::{FramePlanner, Frameless, OptimizingAllocator};
+pub use optimizing::{Births, FramePlanner, Frameless, Holder, OptimizingAllocator};
 pub use target::{Contract, FormChange, InstructionForms, RegisterFile};
 
 /// Replaces a register operand and keeps its constraint.

@@ -113,6 +113,9 @@ impl Writer<'_> {
         let Some(Partner { later, is_upper, opcode, values }) = self.partner(inst, first) else { return false };
         self.put(opcode, &values);
         self.paired.push(later);
+        if self.func.debug.is_followed {
+            self.out.pass(gisel_emit::Milestone::Early(later));
+        }
         if let Some(steps) = &mut self.out.steps {
             super::steps::share_pair(later, is_upper, steps);
         }

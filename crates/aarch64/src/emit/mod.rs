@@ -41,6 +41,7 @@ pub static FORMAT: Format = Format {
     instruction_unit: 4,
     stack_pointer: 31,
     return_address: 30,
+    register_number: |reg| Some(dwarf_number(reg)),
     return_address_size: 0,
 };
 

@@ -27,6 +27,7 @@ static FORMAT: Format = Format {
     instruction_unit: 1,
     stack_pointer: 7,
     return_address: 16,
+    register_number: |reg| Some(reg.0),
     return_address_size: 8,
 };
 

@@ -21,7 +21,8 @@ pub fn duplicate_indirect_branches(func: &mut Function, cfg: &Cfg) {
             if let Some(jump) = only_jump(func, block).filter(|_| func.next_block(block) != Some(hub)) {
                 func.erase(jump);
                 for &inst in &body {
-                    func.duplicate(inst, Position::End(block));
+                    let copy = func.duplicate(inst, Position::End(block));
+                    func.debug.note_stand_in(copy, inst);
                 }
             }
         }

@@ -142,9 +142,17 @@ fn jump_into(func: &mut Function, own: Inst, shared: Inst) {
         func.insert(Position::End(home), G_BR, &[], operands![tail]);
         home = tail;
     }
-    let mut cursor = Some(own);
+    let (mut cursor, mut twin) = (Some(own), Some(shared));
     while let Some(inst) = cursor {
         cursor = func.next(inst);
+        // The shared tail may have been cut into several blocks.
+        while let Some(jump) = twin.filter(|&twin| cursor.is_some() && func.opcode(twin) == G_BR) {
+            twin = func.operand(jump, 0).as_block().and_then(|to| func.first(to));
+        }
+        if let Some(kept) = twin {
+            func.debug.note_stand_in(kept, inst);
+            twin = func.next(kept);
+        }
         func.erase(inst);
     }
     func.insert(Position::End(block), G_BR, &[], operands![home]);

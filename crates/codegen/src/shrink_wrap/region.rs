@@ -216,6 +216,10 @@ fn copy_exit(func: &mut Function, exit: Block, moves: impl Fn(Block) -> bool) ->
         let new = func.insert_operands(Position::End(copy), func.opcode(inst), func.def_count(inst), &operands);
         func.set_flags(new, func.flags(inst));
         func.set_loc(new, func.loc(inst));
+        func.debug.note_stand_in(new, inst);
+    }
+    for (from, to) in func.spots(exit).zip(func.spots(copy)).collect::<SmallVec<[_; MOST_COPIED]>>() {
+        func.copy_bindings(from, to, &|reg| renamed.iter().find(|pair| pair.0 == reg).map_or(reg, |pair| pair.1));
     }
     func.retain_predecessors(copy, &moves);
     func.retain_predecessors(exit, |from| !moves(from));

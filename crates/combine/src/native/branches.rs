@@ -76,6 +76,7 @@ pub fn fall_through(cx: &mut Rewriter, branch: Inst) -> Option<Rewrite> {
     }
     let rewrite = cx.commit(branch)?;
     cx.change(compare);
+    cx.func.retire_term(condition);
     cx.func.set_operand(compare, 1, cx.predicate(compare, false).inverse().into());
     invert(cx, branch, jump, condition);
     Some(rewrite)

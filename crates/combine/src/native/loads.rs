@@ -29,6 +29,9 @@ impl Rewriter<'_> {
         let base = self.func.reg(load, 1);
         let address = Builder::before(self.func, load).offset(base, offset.into());
         let value = self.func.new_reg(ty);
+        if bits == old.bits && bits == self.func.ty(self.func.reg(load, 0)).bits() && !ty.is_vector() {
+            self.func.replace_term(self.func.reg(load, 0), value);
+        }
         self.func.rewrite(load, opcode, 1, operands![value, address, access]);
         Some(value)
     }

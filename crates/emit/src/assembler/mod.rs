@@ -11,13 +11,14 @@ use std::fmt::Write;
 use gisel_mir::debug::{Loc, NodeId, StackVariable};
 use gisel_mir::machine::Step;
 use gisel_mir::sort::sort;
-use gisel_mir::{Align, Anchor, Block, Function, LandingPad, Name, Operand, Symbol, analysis, op};
+use gisel_mir::{Align, Anchor, Block, Function, Inst, LandingPad, Name, Operand, Symbol, analysis, op};
 use object::elf::RelocationType;
 
 use crate::Format;
 use crate::code::{Code, CodeLabel, CodeRelocation, Referent};
 use crate::code_debug::{CodeDebug, FramePlace};
 use crate::exceptions::{ExceptionTable, Invoke};
+use crate::locations::Milestone;
 use crate::names::LabelName;
 use crate::unwind::{self, Cfi};
 pub use relax::Branches;
@@ -42,6 +43,10 @@ pub struct Assembler {
     invokes: Vec<Invoke>,
     rows: Vec<(CodeLabel, Loc)>,
     variables: Vec<(StackVariable, FramePlace)>,
+    /// These three serve a function whose variables are followed.
+    milestones: Vec<(CodeLabel, Milestone)>,
+    open_call: Option<Inst>,
+    pub slot_places: Vec<FramePlace>,
 }
 
 impl Assembler {
@@ -58,6 +63,8 @@ impl Assembler {
         self.invokes.clear();
         self.rows.clear();
         self.variables.clear();
+        self.milestones.clear();
+        self.open_call = None;
     }
 
     #[inline]
@@ -175,6 +182,46 @@ impl Assembler {
         }
     }
 
+    /// Says what the next bytes are.
+    pub fn pass(&mut self, milestone: Milestone) {
+        let label = self.recent_label();
+        self.pass_at(label, milestone);
+    }
+
+    /// Like [`Self::pass`], with a label that is bound already.
+    pub fn pass_at(&mut self, label: CodeLabel, milestone: Milestone) {
+        if let Some(call) = self.open_call.take() {
+            self.milestones.push((label, Milestone::After(call)));
+        }
+        self.milestones.push((label, milestone));
+    }
+
+    /// A label that is bound here, and new only if it has to be.
+    fn recent_label(&mut self) -> CodeLabel {
+        let known = [self.rows.last().map(|row| row.0), self.milestones.last().map(|milestone| milestone.0)];
+        known
+            .into_iter()
+            .flatten()
+            .find(|label| self.labels[label.index()] == self.mark())
+            .unwrap_or_else(|| self.here())
+    }
+
+    /// Says that the next bytes are a call. It ends at the next milestone, or at [`Self::end_call`].
+    pub fn begin_call(&mut self, call: Inst) {
+        self.open_call = Some(call);
+    }
+
+    #[inline]
+    pub fn end_call(&mut self) {
+        if let Some(call) = self.open_call.take() {
+            self.pass(Milestone::After(call));
+        }
+    }
+
+    pub fn milestones(&self) -> &[(CodeLabel, Milestone)] {
+        &self.milestones
+    }
+
     /// Says where the slot of a source variable is.
     pub fn place_variable(&mut self, variable: &StackVariable, place: FramePlace) {
         self.variables.push((variable.clone(), place));
@@ -221,7 +268,7 @@ impl Assembler {
             section_class: None,
         };
         let mut needs_labels = !code.labelled_blocks.is_empty() || !code.jump_tables.is_empty();
-        needs_labels |= !self.invokes.is_empty() || !self.rows.is_empty();
+        needs_labels |= !self.invokes.is_empty() || func.debug.subprogram != NodeId::NULL;
         for relocation in &mut code.relocations {
             if let Referent::External(index) = &mut relocation.target {
                 *index = intern(&mut code.externals, func.name(Name(*index)));
@@ -237,6 +284,7 @@ impl Assembler {
     }
 
     /// Where a label is in the code that [`Self::finish`] has just given.
+    #[inline]
     pub fn offset_of(&self, label: CodeLabel) -> u32 {
         self.labels[label.index()].offset(&self.flexible)
     }

@@ -53,7 +53,7 @@ impl Flexible {
 }
 
 /// A position, as how much of each kind comes before it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Mark {
     pub fixed_bytes: u32,
     pub flexible_count: u32,

@@ -6,7 +6,7 @@ use object::elf::{SHT_PROGBITS, SectionFlags};
 use super::ADDRESS_SIZE;
 use crate::object::{Base, Place, Reference, SectionClass};
 use crate::unwind::{push_signed, push_unsigned};
-use crate::{Code, CodeLabel, Object};
+use crate::{Code, CodeLabel, CodePoint, Object};
 
 #[derive(Default)]
 pub struct Data {
@@ -18,25 +18,30 @@ pub struct Data {
 #[derive(Clone, Copy)]
 pub struct Span<'a> {
     pub code: &'a Code,
-    pub start: CodeLabel,
-    pub end: CodeLabel,
+    pub start: CodePoint,
+    pub end: CodePoint,
 }
 
 impl<'a> Span<'a> {
     pub fn whole(code: &'a Code) -> Self {
-        Span { code, start: CodeLabel::START, end: CodeLabel::END }
+        Span { code, start: CodeLabel::START.into(), end: CodeLabel::END.into() }
+    }
+
+    pub fn offsets(self) -> std::ops::Range<u32> {
+        self.code.offset_at(self.start)..self.code.offset_at(self.end)
     }
 
     pub fn start_place(self) -> Place {
-        Place::Code(self.code.symbol, self.start)
+        Place::Code(self.code.symbol, self.start.label)
     }
 
     pub fn end_place(self) -> Place {
-        Place::Code(self.code.symbol, self.end)
+        Place::Code(self.code.symbol, self.end.label)
     }
 }
 
 impl Data {
+    #[inline]
     pub fn unsigned(&mut self, value: u64) {
         push_unsigned(&mut self.bytes, value);
     }
@@ -45,12 +50,17 @@ impl Data {
         push_signed(&mut self.bytes, value);
     }
 
+    #[inline]
     pub fn fixed(&mut self, value: u64, size: u8) {
         self.bytes.extend_from_slice(&value.to_le_bytes()[..size.into()]);
     }
 
     pub fn refer(&mut self, target: Place, base: Base, size: u8) {
-        self.references.push(Reference { offset: self.bytes.len() as u64, size, target, base, addend: 0 });
+        self.refer_past(target, 0, base, size);
+    }
+
+    pub fn refer_past(&mut self, target: Place, addend: i64, base: Base, size: u8) {
+        self.references.push(Reference { offset: self.bytes.len() as u64, size, target, base, addend });
         self.fixed(0, size);
     }
 
@@ -64,9 +74,11 @@ impl Data {
     }
 
     pub fn length(&mut self, span: Span, size: u8, is_for_assembler: bool) {
-        match is_for_assembler {
-            true => self.refer(span.end_place(), Base::Place(span.start_place()), size),
-            false => self.fixed((span.code.offset_of(span.end) - span.code.offset_of(span.start)).into(), size),
+        if is_for_assembler {
+            let addend = i64::from(span.end.is_within) - i64::from(span.start.is_within);
+            self.refer_past(span.end_place(), addend, Base::Place(span.start_place()), size);
+        } else {
+            self.fixed(span.offsets().len() as u64, size);
         }
     }
 

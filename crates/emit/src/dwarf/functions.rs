@@ -14,7 +14,7 @@ use crate::code_debug::CodeDebug;
 /// The bits of [`Field::SpFlags`].
 const VIRTUALITY: u64 = 3;
 const LOCAL_TO_UNIT: u64 = 1 << 2;
-const DEFINITION: u64 = 1 << 3;
+pub const DEFINITION: u64 = 1 << 3;
 const MAIN: u64 = 1 << 8;
 const DELETED: u64 = 1 << 9;
 
@@ -58,7 +58,7 @@ impl<'a> Unit<'a, '_> {
             self.add_parameter_types(entry, node.get(Field::Type));
         } else {
             self.tree.unsigned(DW_AT_inline, DW_INL_inlined.0.into());
-            self.add_shared_parameters(entry, node);
+            self.add_shared_variables(entry, node);
         }
         self.add_template_parameters(entry, node.get(Field::TemplateParams));
     }
@@ -68,6 +68,10 @@ impl<'a> Unit<'a, '_> {
         self.begin_subprogram(entry, node);
         self.ranges(code, &scopes.list[FUNCTION].ranges);
         self.tree.expression(DW_AT_frame_base, &Data { bytes: vec![DW_OP_call_frame_cfa.0], ..Data::default() });
+        let describes_calls =
+            has_flag(node, flag::ALL_CALLS_DESCRIBED) && self.shared.version >= 4 && !source.locations.calls.is_empty();
+        self.tree.flag(self.standard_or_gnu(DW_AT_call_all_calls, DW_AT_GNU_all_call_sites), describes_calls);
+        self.index(entry, node, DW_TAG_subprogram, node.number(Field::SpFlags) & LOCAL_TO_UNIT == 0);
 
         let locals = variables::locals(&self.object.module.debug.metadata, source, &scopes);
         let (mut locals, mut entries) = (locals.iter().peekable(), Vec::with_capacity(scopes.list.len()));
@@ -84,10 +88,13 @@ impl<'a> Unit<'a, '_> {
                 _ => entries[scope.parent],
             });
             while let Some(local) = locals.next_if(|local| local.scope == index) {
-                self.add_local(entries[index], local, scope);
+                self.add_local(entries[index], local, scope, code, &source.locations);
             }
         }
         self.add_ellipsis(entry, node.get(Field::Type));
+        if describes_calls {
+            self.add_call_sites(entry, code, &source.locations);
+        }
         self.add_template_parameters(entry, node.get(Field::TemplateParams));
         node.get(Field::RetainedNodes).elements().for_each(|retained| _ = self.entry(retained));
         self.describe_pending();
@@ -99,6 +106,7 @@ impl<'a> Unit<'a, '_> {
         self.describe_pending();
         let entry = self.tree.add(parent, DW_TAG_inlined_subroutine);
         self.tree.link(DW_AT_abstract_origin, origin);
+        self.index(entry, scope.node, DW_TAG_inlined_subroutine, false);
         self.ranges(code, &scope.ranges);
         let call = source.inlined_calls.get(scope.inlined_at, &self.object.module.debug.metadata);
         self.file(DW_AT_call_file, self.node(call.scope));

@@ -7,8 +7,8 @@ use gisel_mir::Symbol;
 use gisel_mir::debug::{Field, Location, Metadata, Node, NodeId};
 use rustc_hash::FxHashMap;
 
+use super::ADDRESS_SIZE;
 use super::data::Data;
-use super::{ADDRESS_SIZE, VERSION};
 use crate::assembly::Literal;
 use crate::code_debug::CodeDebug;
 use crate::names::LabelName;
@@ -21,13 +21,22 @@ const LINE_RANGE: u64 = 14;
 /// How many operands each standard opcode has.
 const OPERAND_COUNTS: [u8; 12] = [0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1];
 const FIRST_SPECIAL: u64 = OPERAND_COUNTS.len() as u64 + 1;
+/// A [`Field::ChecksumKind`].
+const MD5: u64 = 1;
 
-/// The source files of one table, numbered from one.
+pub struct File {
+    pub path: Vec<u8>,
+    md5: Option<u128>,
+}
+
+/// The source files of one table.
 #[derive(Default)]
 pub struct Files {
     /// Relative paths start here.
     pub directory: Vec<u8>,
-    paths: Vec<Vec<u8>>,
+    /// The number of the unit's own file, which comes first.
+    pub first: u32,
+    list: Vec<File>,
     by_path: FxHashMap<Vec<u8>, u32>,
     by_node: FxHashMap<NodeId, u32>,
 }
@@ -41,18 +50,26 @@ impl Files {
                 _ if name[0] == b'/' || directory.is_empty() || directory == self.directory => name.to_vec(),
                 _ => [directory, b"/", name].concat(),
             };
+            if let Some([b'/', relative @ ..]) =
+                path.strip_prefix(&self.directory[..]).filter(|_| !self.directory.is_empty())
+            {
+                path = relative.to_vec();
+            }
             // A zero would end the table.
             path.iter_mut().filter(|byte| **byte == 0).for_each(|byte| *byte = b'?');
             *self.by_path.entry(path).or_insert_with_key(|path| {
-                self.paths.push(path.clone());
-                self.paths.len() as u32
+                let digits = str::from_utf8(file.get(Field::Checksum).text()).ok();
+                let digits = digits.filter(|_| file.number(Field::ChecksumKind) == MD5);
+                self.list
+                    .push(File { path: path.clone(), md5: digits.and_then(|it| u128::from_str_radix(it, 16).ok()) });
+                self.first + self.list.len() as u32 - 1
             })
         })
     }
 
     /// Ends the table.
-    pub fn take_paths(&mut self) -> Vec<Vec<u8>> {
-        std::mem::take(self).paths
+    pub fn take(&mut self) -> Vec<File> {
+        std::mem::take(self).list
     }
 }
 
@@ -132,23 +149,56 @@ pub fn encode(code: &Code, rows: &[Row], out: &mut Data) {
     out.bytes.extend([0, 1, DW_LNE_end_sequence.0]);
 }
 
-pub fn table(paths: &[Vec<u8>], program: &Data) -> Data {
+/// Ends the table of files.
+pub fn table(version: u16, files: &mut Files, program: &Data) -> Data {
     let mut out = Data::default();
     out.fixed(0, 4);
-    out.fixed(VERSION.into(), 2);
+    out.fixed(version.into(), 2);
+    if version >= 5 {
+        out.bytes.extend([ADDRESS_SIZE, 0]);
+    }
     let header = out.bytes.len();
     out.fixed(0, 4);
     // Addresses count bytes, an instruction is one operation, and rows start as statements.
-    out.bytes.extend([1, 1, 1, LINE_BASE as u8, LINE_RANGE as u8, FIRST_SPECIAL as u8]);
+    out.bytes.extend(&[1, 1, 1][usize::from(version < 4)..]);
+    out.bytes.extend([LINE_BASE as u8, LINE_RANGE as u8, FIRST_SPECIAL as u8]);
     out.bytes.extend(OPERAND_COUNTS);
-    // Paths are whole, so the list of directories is empty. No file has a time or a size.
-    out.bytes.push(0);
-    paths.iter().for_each(|path| out.bytes.extend(path.iter().chain(&[0; 4])));
-    out.bytes.push(0);
+    if version >= 5 {
+        let directory = std::mem::take(&mut files.directory);
+        describe_files(&directory, &files.take(), &mut out);
+    } else {
+        // Paths are whole, so the list of directories is empty. No file has a time or a size.
+        out.bytes.push(0);
+        files.take().iter().for_each(|file| out.bytes.extend(file.path.iter().chain(&[0; 4])));
+        out.bytes.push(0);
+    }
     out.patch_length(header);
     out.append(&program.bytes, 0, &program.references);
     out.patch_length(0);
     out
+}
+
+/// DWARF 5 numbers from zero, with the unit's own directory and file first.
+fn describe_files(directory: &[u8], files: &[File], out: &mut Data) {
+    let [path, string] = [DW_LNCT_path.0 as u8, DW_FORM_string.0 as u8];
+    out.bytes.extend([1, path, string, 1]);
+    out.bytes.extend(directory.iter().filter(|&&byte| byte != 0).chain(&[0]));
+    let has_checksums = files.iter().all(|file| file.md5.is_some());
+    out.bytes.extend([
+        2 + u8::from(has_checksums),
+        path,
+        string,
+        DW_LNCT_directory_index.0 as u8,
+        DW_FORM_udata.0 as u8,
+    ]);
+    if has_checksums {
+        out.bytes.extend([DW_LNCT_MD5.0 as u8, DW_FORM_data16.0 as u8]);
+    }
+    out.unsigned(files.len() as u64);
+    for file in files {
+        out.bytes.extend(file.path.iter().chain(&[0, 0]));
+        out.bytes.extend(file.md5.filter(|_| has_checksums).into_iter().flat_map(u128::to_be_bytes));
+    }
 }
 
 /// The line table as assembly text gives it.
@@ -156,10 +206,15 @@ pub fn table(paths: &[Vec<u8>], program: &Data) -> Data {
 pub struct ListedLines {
     pub(super) files: Vec<Vec<u8>>,
     pub(super) rows: FxHashMap<Symbol, Vec<Row>>,
+    /// The assembler is to write `.debug_frame` too.
+    pub(super) repeats_frames: bool,
 }
 
 impl ListedLines {
     pub fn write_files(&self, out: &mut String) -> fmt::Result {
+        if self.repeats_frames {
+            writeln!(out, "\t.cfi_sections .eh_frame, .debug_frame")?;
+        }
         self.files.iter().zip(1..).try_for_each(|(path, number)| writeln!(out, "\t.file {number} {}", Literal(path)))
     }
 

@@ -2,15 +2,16 @@
 
 use gimli::constants::*;
 use gisel_mir::Symbol;
+use gisel_mir::debug::{DW_OP_FRAGMENT, Operator};
+use gisel_mir::module::SymbolKind;
 use gisel_mir::sort::sort_by_key;
 
 use super::ADDRESS_SIZE;
 use super::data::Data;
+use super::unit::Unit;
+use crate::Op;
 use crate::code_debug::FramePlace;
 use crate::object::{Base, Place};
-
-/// Ends an expression that gives only some of a variable. Its operands are an offset and a size, in bits.
-const FRAGMENT: u64 = 0x1000;
 
 /// The address that an expression starts from.
 #[derive(Clone, Copy)]
@@ -25,21 +26,137 @@ pub enum Origin {
 /// An origin, and the IR's expression that leads from it to the variable or to a fragment of it.
 pub type Part<'a> = (Origin, &'a [u64]);
 
-/// `None` if the variable is nowhere, or if DWARF lacks one of the operations.
-pub fn encode(parts: &[Part]) -> Option<Data> {
-    let mut pieces: Vec<_> = parts.iter().filter_map(|&part| encode_part(part)).collect();
-    // A part without a fragment comes first, and is the whole.
-    sort_by_key(&mut pieces, |piece| piece.0);
-    let (mut out, mut covered) = (Data::default(), 0u64);
-    for (fragment, piece) in pieces {
-        let Some((offset, size)) = fragment else { return Some(piece) };
-        let Some(gap) = offset.checked_sub(covered) else { continue };
-        end_piece(&mut out, gap);
-        out.append(&piece.bytes, 0, &piece.references);
-        end_piece(&mut out, size);
-        covered = offset.checked_add(size)?;
+impl Unit<'_, '_> {
+    /// The location of a variable that never moves, with its size if that is known. `None` if it is nowhere, or if
+    /// DWARF lacks one of the operations.
+    pub fn fixed_location(&mut self, parts: &[Part], bits: Option<u64>) -> Option<Data> {
+        let mut pieces: Vec<_> = parts.iter().filter_map(|&part| self.encode_part(part)).collect();
+        // A part without a fragment comes first, and is the whole.
+        sort_by_key(&mut pieces, |piece| piece.0);
+        let (mut out, mut covered) = (Data::default(), 0u64);
+        for (fragment, piece) in pieces {
+            let Some((offset, size)) = fragment else { return Some(piece) };
+            let size = size.min(bits.unwrap_or(u64::MAX).saturating_sub(offset));
+            if bits == Some(size) {
+                return Some(piece);
+            }
+            let Some(gap) = offset.checked_sub(covered).filter(|_| size > 0) else { continue };
+            end_piece(&mut out, gap);
+            out.append(&piece.bytes, 0, &piece.references);
+            end_piece(&mut out, size);
+            covered = offset.checked_add(size)?;
+        }
+        (covered > 0).then_some(out)
     }
-    (covered > 0).then_some(out)
+
+    fn push_address(&mut self, symbol: Symbol, out: &mut Data) {
+        if self.is_split || self.shared.version >= 5 {
+            out.bytes.push(self.standard_or_gnu(DW_OP_addrx, DW_OP_GNU_addr_index).0);
+            out.unsigned(self.address_number(Place::Symbol(symbol), Base::Zero, 0));
+        } else {
+            out.bytes.push(DW_OP_addr.0);
+            out.address(Place::Symbol(symbol));
+        }
+    }
+
+    fn encode_part(&mut self, (origin, operations): Part) -> Option<(Option<(u64, u64)>, Data)> {
+        let mut out = Data::default();
+        match origin {
+            Origin::Frame(FramePlace { register, offset }) => {
+                out.bytes.push(DW_OP_breg0.0 + register);
+                out.signed(offset);
+            }
+            Origin::Symbol(symbol) => self.push_address(symbol, &mut out),
+            Origin::ThreadLocal(symbol) => {
+                if self.is_split {
+                    // gdb 13 lacks DWARF 5's own operation for this.
+                    out.bytes.push(DW_OP_GNU_const_index.0);
+                    out.unsigned(self.address_number(Place::Symbol(symbol), Base::ThreadBlock, 0));
+                } else {
+                    out.bytes.push(DW_OP_const8u.0);
+                    out.refer(Place::Symbol(symbol), Base::ThreadBlock, ADDRESS_SIZE);
+                }
+                out.bytes.push(DW_OP_GNU_push_tls_address.0);
+            }
+            Origin::Nothing if matches!(opcode(*operations.first()?)?, DW_OP_constu | DW_OP_consts) => {}
+            Origin::Nothing => return None,
+        }
+        append_operations(operations, out)
+    }
+
+    /// Whether the debug information may name the symbol. It must not ask the linker for one that the code does not.
+    fn has_address(&self, symbol: Symbol) -> bool {
+        self.object.module.symbols.get(symbol.index()).is_some_and(|data| {
+            matches!(data.kind, SymbolKind::Function(_) | SymbolKind::Variable(_))
+                && data.thread_local.is_none()
+                && !data.is_excluded
+                && self.object.definition(symbol).is_some()
+        })
+    }
+
+    pub fn can_express(&self, ops: &[Op]) -> bool {
+        ops.iter().all(|&op| !matches!(op, Op::Symbol(symbol) if !self.has_address(symbol)))
+    }
+
+    /// Gives the open entry an expression that [`Self::can_express`] allows.
+    pub fn add_expression(&mut self, name: DwAt, ops: &[Op]) {
+        let expression = self.encode(ops);
+        self.tree.expression(name, &expression);
+        self.spare = expression;
+    }
+
+    /// The result is best handed back as `self.spare`.
+    pub fn encode(&mut self, ops: &[Op]) -> Data {
+        let mut out = std::mem::take(&mut self.spare);
+        out.bytes.clear();
+        out.references.clear();
+        self.append_expression(ops, &mut out);
+        out
+    }
+
+    fn append_expression(&mut self, mut ops: &[Op], out: &mut Data) {
+        while let Some(&op) = ops.split_off_first() {
+            match op {
+                Op::Register(number @ ..32) => out.bytes.push(DW_OP_reg0.0 + number),
+                Op::Register(number) => out.bytes.extend([DW_OP_regx.0, number]),
+                Op::Offset(number, offset) => {
+                    out.bytes.push(DW_OP_breg0.0 + number);
+                    out.signed(offset);
+                }
+                Op::FromCaller(offset) => {
+                    out.bytes.push(DW_OP_fbreg.0);
+                    out.signed(offset);
+                }
+                Op::Entry(number) => {
+                    out.bytes.extend([
+                        self.standard_or_gnu(DW_OP_entry_value, DW_OP_GNU_entry_value).0,
+                        1,
+                        DW_OP_reg0.0 + number,
+                    ]);
+                }
+                Op::Symbol(symbol) => self.push_address(symbol, out),
+                Op::Number(number @ 0..) if ops.first() == Some(&Op::Apply(Operator::Add)) => {
+                    ops = &ops[1..];
+                    out.bytes.push(DW_OP_plus_uconst.0);
+                    out.unsigned(number as u64);
+                }
+                Op::Number(number @ 0..32) => out.bytes.push(DW_OP_lit0.0 + number as u8),
+                Op::Number(number @ 0..) => {
+                    out.bytes.push(DW_OP_constu.0);
+                    out.unsigned(number as u64);
+                }
+                Op::Number(number) => {
+                    out.bytes.push(DW_OP_consts.0);
+                    out.signed(number);
+                }
+                Op::Apply(operator) => out.bytes.push(operator as u8),
+                Op::Load(ADDRESS_SIZE) => out.bytes.push(DW_OP_deref.0),
+                Op::Load(bytes) => out.bytes.extend([DW_OP_deref_size.0, bytes]),
+                Op::Value => out.bytes.push(DW_OP_stack_value.0),
+                Op::Piece(bits) => end_piece(out, bits.into()),
+            }
+        }
+    }
 }
 
 fn end_piece(out: &mut Data, bits: u64) {
@@ -53,29 +170,12 @@ fn end_piece(out: &mut Data, bits: u64) {
     }
 }
 
-fn encode_part((origin, mut operations): Part) -> Option<(Option<(u64, u64)>, Data)> {
-    let mut out = Data::default();
-    match origin {
-        Origin::Frame(FramePlace { register, offset }) => {
-            out.bytes.push(DW_OP_breg0.0 + register);
-            out.signed(offset);
-        }
-        Origin::Symbol(symbol) => {
-            out.bytes.push(DW_OP_addr.0);
-            out.address(Place::Symbol(symbol));
-        }
-        Origin::ThreadLocal(symbol) => {
-            out.bytes.push(DW_OP_const8u.0);
-            out.refer(Place::Symbol(symbol), Base::ThreadBlock, ADDRESS_SIZE);
-            out.bytes.push(DW_OP_GNU_push_tls_address.0);
-        }
-        Origin::Nothing if matches!(opcode(*operations.first()?)?, DW_OP_constu | DW_OP_consts) => {}
-        Origin::Nothing => return None,
-    }
+/// Adds the IR's operations, and gives their fragment too.
+fn append_operations(mut operations: &[u64], mut out: Data) -> Option<(Option<(u64, u64)>, Data)> {
     loop {
         let (operation, rest) = match *operations {
             [] => return Some((None, out)),
-            [FRAGMENT, offset, size] => return Some((Some((offset, size)), out)),
+            [DW_OP_FRAGMENT, offset, size] => return Some((Some((offset, size)), out)),
             [operation, ref rest @ ..] => (opcode(operation)?, rest),
         };
         operations = rest;

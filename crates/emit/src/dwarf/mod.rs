@@ -1,15 +1,21 @@
-//! Debug information, as DWARF 4, which every tool reads whichever version the front end asked for.
+//! Debug information, in the version of DWARF that the module asks for.
 //!
 //! A worker keeps only a function's source positions and the places of its variables. The entries are made here from
 //! the module's metadata. Each unit is whole in itself: it repeats the types and inlined functions that it shares.
 
 #![expect(non_upper_case_globals, reason = "patterns use the names in the DWARF standard")]
 
+mod calls;
 mod data;
+mod frames;
 mod functions;
+mod indexes;
 mod lines;
 mod location;
+mod macros;
 mod scopes;
+mod split;
+mod tables;
 mod tree;
 mod types;
 mod unit;
@@ -19,12 +25,14 @@ use gisel_mir::Symbol;
 use gisel_mir::debug::{Field, NodeId};
 use rustc_hash::FxHashMap;
 
-use crate::Object;
 use crate::object::{Place, SectionId};
+use crate::{DebugOptions, Object};
 pub(crate) use lines::ListedLines;
+pub use split::write_split_file;
 use unit::Unit;
 
-const VERSION: u16 = 4;
+/// For a module that names none.
+const DEFAULT_VERSION: u16 = 4;
 const ADDRESS_SIZE: u8 = 8;
 
 /// The bits of [`Field::Flags`].
@@ -45,38 +53,56 @@ mod flag {
     pub const PASS_BY_VALUE: u64 = 1 << 22;
     pub const PASS_BY_REFERENCE: u64 = 1 << 23;
     pub const ENUM_CLASS: u64 = 1 << 24;
+    pub const ALL_CALLS_DESCRIBED: u64 = 1 << 29;
 }
 
 /// What the units of a module share.
 #[derive(Default)]
 struct Shared<'a> {
+    version: u16,
+    options: DebugOptions,
     /// An assembler will choose the size of each instruction, so distances in code are not known yet.
     is_for_assembler: bool,
     strings: FxHashMap<std::borrow::Cow<'a, [u8]>, Place>,
     string_section: Option<SectionId>,
     /// The variable that each `GlobalVariableExpression` is attached to.
     described: FxHashMap<NodeId, Symbol>,
+    /// By function.
+    subprograms: FxHashMap<Symbol, NodeId>,
     files: lines::Files,
 }
 
 impl<'a> Object<'a> {
     /// Adds the sections that describe the source, if the module says anything of it.
-    pub fn add_debug_info(&mut self, is_for_assembler: bool) {
+    pub fn add_debug_info(&mut self, options: &DebugOptions, is_for_assembler: bool) {
+        (self.compression, self.listed_lines.repeats_frames) = (options.compression, options.frames);
+        if options.frames && !is_for_assembler {
+            frames::add(self);
+        }
         let debug = &self.module.debug;
-        if debug.units.is_empty() {
+        let units = debug.units.iter().map(|&unit| debug.metadata.node(unit));
+        let units: Vec<_> = units.filter(|unit| unit.number(Field::EmissionKind) != 0).collect();
+        if units.is_empty() {
             return;
         }
         let mut functions = FxHashMap::<_, Vec<_>>::default();
+        let mut subprograms: FxHashMap<_, _> = debug.declarations.iter().copied().collect();
         for (code, source) in self.codes().filter_map(|code| Some((code, code.debug.as_deref()?))) {
             let unit = debug.metadata.node(source.subprogram).get(Field::Unit).id;
             functions.entry(unit).or_default().push((code, source));
+            subprograms.insert(code.symbol, source.subprogram);
         }
+        let asked = options.version.map(i64::from).or_else(|| self.module.flag("Dwarf Version"));
+        let version =
+            asked.filter(|&version| version > 0).map_or(DEFAULT_VERSION, |version| version.clamp(2, 5) as u16);
+        // A `.dwo` file holds one unit, and its lists need lengths that only an assembler would know.
+        let is_split = options.split_file.is_some() && units.len() == 1 && version >= 4 && !is_for_assembler;
         let described = debug.globals.iter().map(|&(symbol, node)| (node, symbol)).collect();
-        let mut shared = Shared { is_for_assembler, described, ..Shared::default() };
-        let units = debug.units.iter().map(|&unit| debug.metadata.node(unit));
-        for node in units.filter(|unit| unit.number(Field::EmissionKind) != 0) {
-            Unit::new(self, &mut shared, node).write(&functions.remove(&node.id).unwrap_or_default());
+        let options = options.clone();
+        let mut shared = Shared { version, options, is_for_assembler, described, subprograms, ..Shared::default() };
+        for node in units {
+            Unit::new(self, &mut shared, node, is_split).write(&functions.remove(&node.id).unwrap_or_default());
         }
-        self.listed_lines.files = shared.files.take_paths();
+        self.listed_lines.files = shared.files.take().into_iter().map(|file| file.path).collect();
     }
 }

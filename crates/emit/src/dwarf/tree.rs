@@ -5,10 +5,9 @@ use std::ops::Range;
 use gimli::constants::*;
 use rustc_hash::FxHashMap;
 
+use super::ADDRESS_SIZE;
 use super::data::Data;
-use super::{ADDRESS_SIZE, VERSION};
-use crate::Object;
-use crate::object::Place;
+use crate::object::{Base, Place};
 use crate::unwind::push_unsigned;
 
 gisel_mir::index_types! {
@@ -35,6 +34,7 @@ type Shape = (u16, Vec<u8>);
 
 #[derive(Default)]
 pub struct Tree {
+    version: u16,
     entries: Vec<Entry>,
     values: Data,
     /// Fields that name an entry: their owner, their offset in `values`, and their target.
@@ -44,6 +44,23 @@ pub struct Tree {
     /// The entry that attributes go to, and its shape so far.
     open: Option<EntryId>,
     shape: Shape,
+    /// By shape, the numbers of its abbreviations without and with children.
+    codes: Vec<[u32; 2]>,
+}
+
+/// What DWARF 5 says of a unit before its entries.
+pub struct Header {
+    pub kind: DwUt,
+    pub signature: Option<u64>,
+}
+
+/// Where each entry and its values start. Scopes that form a cycle leave entries that nothing leads to.
+pub struct Layout(Vec<Option<(u32, u32)>>);
+
+impl Layout {
+    pub fn offset_of(&self, entry: EntryId) -> Option<u32> {
+        Some(self.0[entry.index()]?.0)
+    }
 }
 
 fn widen(range: &Range<u32>) -> Range<usize> {
@@ -51,8 +68,8 @@ fn widen(range: &Range<u32>) -> Range<usize> {
 }
 
 impl Tree {
-    pub fn new() -> Tree {
-        Tree { entries: vec![Entry::default()], ..Tree::default() }
+    pub fn new(version: u16) -> Tree {
+        Tree { version, entries: vec![Entry::default()], ..Tree::default() }
     }
 
     /// An entry that can be named and given children before it is described.
@@ -70,8 +87,13 @@ impl Tree {
         self.open(id, tag);
     }
 
-    pub fn begin_root(&mut self) {
-        self.open(EntryId::ROOT, DW_TAG_compile_unit);
+    pub fn begin_root(&mut self, tag: DwTag) {
+        self.open(EntryId::ROOT, tag);
+    }
+
+    /// The values of all attributes so far.
+    pub fn contents(&self) -> &[u8] {
+        &self.values.bytes
     }
 
     /// Starts to describe a new entry.
@@ -102,6 +124,7 @@ impl Tree {
     }
 
     /// Adds an attribute, whose value the caller appends.
+    #[inline]
     pub fn attribute(&mut self, name: DwAt, form: DwForm) -> &mut Data {
         push_unsigned(&mut self.shape.1, name.0.into());
         push_unsigned(&mut self.shape.1, form.0.into());
@@ -109,8 +132,10 @@ impl Tree {
     }
 
     pub fn flag(&mut self, name: DwAt, holds: bool) {
-        if holds {
-            self.attribute(name, DW_FORM_flag_present);
+        match (holds, self.version) {
+            (false, _) => {}
+            (true, 4..) => _ = self.attribute(name, DW_FORM_flag_present),
+            (true, _) => self.attribute(name, DW_FORM_flag).bytes.push(1),
         }
     }
 
@@ -134,12 +159,21 @@ impl Tree {
         self.attribute(name, DW_FORM_ref4).fixed(0, 4);
     }
 
-    pub fn section_offset(&mut self, name: DwAt, piece: Place) {
-        self.attribute(name, DW_FORM_sec_offset).section_offset(piece);
+    fn offset_field(&mut self, name: DwAt) -> &mut Data {
+        self.attribute(name, if self.version >= 4 { DW_FORM_sec_offset } else { DW_FORM_data4 })
+    }
+
+    pub fn section_offset(&mut self, name: DwAt, piece: Place, addend: i64) {
+        self.offset_field(name).refer_past(piece, addend, Base::Zero, 4);
+    }
+
+    /// An offset that the linker does not change.
+    pub fn own_offset(&mut self, name: DwAt, offset: u32) {
+        self.offset_field(name).fixed(offset.into(), 4);
     }
 
     pub fn expression(&mut self, name: DwAt, expression: &Data) {
-        let out = self.attribute(name, DW_FORM_exprloc);
+        let out = self.attribute(name, if self.version >= 4 { DW_FORM_exprloc } else { DW_FORM_block });
         out.unsigned(expression.bytes.len() as u64);
         out.append(&expression.bytes, 0, &expression.references);
     }
@@ -159,8 +193,10 @@ impl Tree {
     }
 
     /// Gives each entry's abbreviation a number, and gives the table.
-    fn abbreviations(&self, codes: &mut [[u32; 2]]) -> Data {
-        let (mut table, mut count) = (Data::default(), 0);
+    pub fn abbreviations(&mut self) -> Data {
+        self.close();
+        let (mut table, mut count, codes) = (Data::default(), 0, &mut self.codes);
+        codes.resize(self.shapes.len(), [0; 2]);
         for entry in &self.entries {
             let has_children = entry.first_child.is_some();
             let code = &mut codes[entry.shape as usize][usize::from(has_children)];
@@ -178,15 +214,24 @@ impl Tree {
         table
     }
 
-    pub fn write(mut self, object: &mut Object) {
-        self.close();
-        let mut codes = vec![[0; 2]; self.shapes.len()];
-        let mut out = Data::default();
+    /// `abbreviations` has no place if the unit has its section to itself.
+    pub fn write(&self, header: Header, abbreviations: Option<Place>) -> (Data, Layout) {
+        let (mut out, codes) = (Data::default(), &self.codes);
+        out.bytes.reserve(self.values.bytes.len() + 2 * self.entries.len());
         out.fixed(0, 4);
-        out.fixed(VERSION.into(), 2);
-        out.section_offset(self.abbreviations(&mut codes).place_in(".debug_abbrev", object));
-        out.bytes.push(ADDRESS_SIZE);
-        // Where each entry and its values start. Scopes that form a cycle leave entries that nothing leads to.
+        out.fixed(self.version.into(), 2);
+        if self.version >= 5 {
+            out.bytes.extend([header.kind.0, ADDRESS_SIZE]);
+        }
+        match abbreviations {
+            Some(table) => out.section_offset(table),
+            None => out.fixed(0, 4),
+        }
+        match (self.version, header.signature) {
+            (..5, _) => out.bytes.push(ADDRESS_SIZE),
+            (_, Some(signature)) => out.fixed(signature, 8),
+            (_, None) => {}
+        }
         let mut offsets = vec![None; self.entries.len()];
         for step in self.in_order() {
             let Some(id) = step else {
@@ -205,6 +250,6 @@ impl Tree {
             }
         }
         out.patch_length(0);
-        out.place_in(".debug_info", object);
+        (out, Layout(offsets))
     }
 }

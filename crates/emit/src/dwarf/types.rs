@@ -12,6 +12,9 @@ impl<'a> Unit<'a, '_> {
     pub fn describe_type(&mut self, entry: EntryId, node: Node<'a>) {
         let tag = if node.kind() == Kind::SubroutineType { DW_TAG_subroutine_type } else { tag_of(node) };
         self.begin(entry, node, tag);
+        if !has_flag(node, flag::FORWARD_DECLARATION | flag::STATIC_MEMBER) && tag != DW_TAG_member {
+            self.index(entry, node, tag, false);
+        }
         self.link(DW_AT_type, node.get(Field::BaseType));
         match node.kind() {
             Kind::BasicType => {
@@ -139,6 +142,10 @@ impl<'a> Unit<'a, '_> {
             path.bytes.extend([DW_OP_minus.0, DW_OP_deref.0, DW_OP_plus.0]);
             self.tree.expression(DW_AT_data_member_location, &path);
             self.tree.unsigned(DW_AT_virtuality, DW_VIRTUALITY_virtual.0.into());
+        } else if self.shared.version == 2 {
+            let mut path = Data { bytes: vec![DW_OP_plus_uconst.0], ..Data::default() };
+            path.unsigned(offset / 8);
+            self.tree.expression(DW_AT_data_member_location, &path);
         } else {
             self.tree.unsigned(DW_AT_data_member_location, offset / 8);
         }

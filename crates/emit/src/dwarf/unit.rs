@@ -2,19 +2,21 @@
 //! that long chains and cycles of types need no recursion.
 
 use std::collections::VecDeque;
+use std::hash::DefaultHasher;
 
 use gimli::constants::*;
-use gisel_mir::Align;
 use gisel_mir::debug::{Field, Kind, Node, NodeId};
-use object::elf::SectionFlags;
+use gisel_mir::sort::sort_by_key;
 use rustc_hash::FxHashMap;
 
 use super::data::{Data, Span};
+use super::indexes::{NameTable, Named};
 use super::location::Part;
-use super::tree::{EntryId, Tree};
-use super::{ADDRESS_SIZE, Shared, flag, lines};
+use super::tables::{ListKind, Tables};
+use super::tree::{EntryId, Header, Layout, Tree};
+use super::{Shared, flag, lines};
 use crate::code_debug::CodeDebug;
-use crate::object::{Content, Place};
+use crate::object::Place;
 use crate::{Code, CodeLabel, Object};
 
 /// How many links of a chain of scopes or type aliases are followed. Damaged input can make one endless.
@@ -24,7 +26,15 @@ pub struct Unit<'a, 'o> {
     pub object: &'o mut Object<'a>,
     pub shared: &'o mut Shared<'a>,
     pub tree: Tree,
-    node: Node<'a>,
+    pub tables: Tables<'a>,
+    pub node: Node<'a>,
+    pub is_split: bool,
+    /// Takes in all that is split off.
+    pub signature: DefaultHasher,
+    pub name_table: NameTable,
+    pub named: Vec<Named>,
+    /// Memory for the next expression.
+    pub spare: Data,
     /// For a function, this is the entry that its inlined copies share.
     pub entries: FxHashMap<NodeId, EntryId>,
     /// The entries of the functions that have code, and the latest of each of their variables.
@@ -34,9 +44,25 @@ pub struct Unit<'a, 'o> {
 }
 
 impl<'a, 'o> Unit<'a, 'o> {
-    pub fn new(object: &'o mut Object<'a>, shared: &'o mut Shared<'a>, node: Node<'a>) -> Self {
-        let (entries, concrete, global_parts, pending) = Default::default();
-        Unit { object, shared, tree: Tree::new(), node, entries, concrete, global_parts, pending }
+    pub fn new(object: &'o mut Object<'a>, shared: &'o mut Shared<'a>, node: Node<'a>, is_split: bool) -> Self {
+        let (tables, signature, named, spare, entries, concrete, global_parts, pending) = Default::default();
+        let (tree, name_table) = (Tree::new(shared.version), NameTable::of(node, shared.version));
+        Unit {
+            object,
+            shared,
+            tree,
+            tables,
+            node,
+            is_split,
+            signature,
+            name_table,
+            named,
+            spare,
+            entries,
+            concrete,
+            global_parts,
+            pending,
+        }
     }
 
     pub fn write(mut self, functions: &[(&'a Code, &'a CodeDebug)]) {
@@ -45,6 +71,7 @@ impl<'a, 'o> Unit<'a, 'o> {
         if !self.shared.is_for_assembler || self.object.module.debug.units.len() == 1 {
             self.shared.files.directory = file.get(Field::Directory).text().to_vec();
         }
+        self.shared.files.first = (self.shared.version < 5 || self.shared.is_for_assembler).into();
         self.shared.files.number(file);
         let entries: Vec<_> = functions.iter().map(|_| self.tree.reserve()).collect();
         self.concrete.extend(functions.iter().map(|(_, source)| source.subprogram).zip(entries.iter().copied()));
@@ -57,18 +84,51 @@ impl<'a, 'o> Unit<'a, 'o> {
         }
         self.describe_pending();
 
-        self.tree.begin_root();
+        let macros = self.macro_records();
+        let line_table = self.line_table(functions);
+        self.describe_root();
+        self.add_macros(&macros, line_table);
+        self.finish_own_tables();
+        let (mut header, mut split_layout) = (Header { kind: DW_UT_compile, signature: None }, None);
+        if self.is_split {
+            let signature = self.sign();
+            split_layout = Some(self.write_tree(Header { kind: DW_UT_split_compile, signature: Some(signature) }).2);
+            header = self.begin_skeleton(signature);
+        }
+        let ranges = self.covered_code(functions);
+        self.tree.section_offset(DW_AT_stmt_list, line_table, 0);
+        self.tree.flag(DW_AT_GNU_pubnames, matches!(self.name_table, NameTable::Public | NameTable::Gnu));
+        self.finish_linked_tables();
+        self.unit_ranges(&ranges);
+        let (Some(unit), size, layout) = self.write_tree(header) else { return };
+        self.write_name_tables(unit, size, &split_layout.unwrap_or(layout));
+        if self.shared.options.address_ranges && !ranges.is_empty() {
+            self.write_address_ranges(unit, &ranges);
+        }
+    }
+
+    fn describe_root(&mut self) {
+        let (node, file) = (self.node, self.node.get(Field::File));
+        self.tree.begin_root(DW_TAG_compile_unit);
         match [Field::Producer, Field::CommandLine].map(|field| node.get(field).text()) {
             [producer, []] => self.text(DW_AT_producer, producer.into()),
             both => self.text(DW_AT_producer, both.join(&b' ').into()),
         }
         self.tree.attribute(DW_AT_language, DW_FORM_data2).fixed(node.number(Field::Language), 2);
         self.string(DW_AT_name, file.get(Field::Filename));
-        self.string(DW_AT_comp_dir, file.get(Field::Directory));
-        let table = self.line_table(functions);
-        self.tree.section_offset(DW_AT_stmt_list, table);
-        self.unit_ranges(functions);
-        self.tree.write(self.object);
+        match self.shared.options.split_file.clone().filter(|_| self.is_split) {
+            Some(name) => self.text(self.file_attribute(), name.into()),
+            None => self.string(DW_AT_comp_dir, file.get(Field::Directory)),
+        }
+    }
+
+    /// Gives the unit's place, its size and its layout.
+    fn write_tree(&mut self, header: Header) -> (Option<Place>, usize, Layout) {
+        let abbreviations = self.tree.abbreviations();
+        let abbreviations = self.place(".debug_abbrev", abbreviations);
+        let (unit, layout) = self.tree.write(header, abbreviations);
+        let size = unit.bytes.len();
+        (self.place(".debug_info", unit), size, layout)
     }
 
     fn line_table(&mut self, functions: &[(&Code, &CodeDebug)]) -> Place {
@@ -84,47 +144,37 @@ impl<'a, 'o> Unit<'a, 'o> {
         let table = if self.shared.is_for_assembler {
             program
         } else {
-            lines::table(&self.shared.files.take_paths(), &program)
+            lines::table(self.shared.version, &mut self.shared.files, &program)
         };
         table.place_in(".debug_line", self.object)
     }
 
-    /// Both ends of a function are addresses, so that its range is empty if the linker discards it.
-    fn unit_ranges(&mut self, functions: &[(&Code, &CodeDebug)]) {
-        let mut list = Data::default();
-        for span in functions.iter().filter(|(code, _)| !code.bytes.is_empty()).map(|(code, _)| Span::whole(code)) {
-            list.address(span.start_place());
-            list.address(span.end_place());
-        }
-        if !list.bytes.is_empty() {
-            self.tree.attribute(DW_AT_low_pc, DW_FORM_addr).fixed(0, ADDRESS_SIZE);
-            self.range_list(list);
-        }
+    /// The runs of functions that lie side by side.
+    fn covered_code(&self, functions: &[(&Code, &CodeDebug)]) -> Vec<(Place, Place)> {
+        let filled = functions.iter().map(|function| function.0).filter(|code| !code.bytes.is_empty());
+        let mut placed: Vec<_> =
+            filled.filter_map(|code| Some((self.object.definition(code.symbol)?.0, code))).collect();
+        sort_by_key(&mut placed, |(piece, _)| (piece.section, piece.offset));
+        let runs = placed.chunk_by(|(first, _), (second, _)| {
+            first.section == second.section && second.align.round_up(first.offset + first.size) == second.offset
+        });
+        runs.map(|run| (Span::whole(run[0].1).start_place(), Span::whole(run[run.len() - 1].1).end_place())).collect()
     }
 
     /// Says which of a function's code the open entry covers.
     pub fn ranges(&mut self, code: &Code, ranges: &[(CodeLabel, CodeLabel)]) {
-        let is_for_assembler = self.shared.is_for_assembler;
-        if let &[(start, end)] = ranges {
-            let span = Span { code, start, end };
-            self.tree.attribute(DW_AT_low_pc, DW_FORM_addr).address(span.start_place());
-            self.tree.attribute(DW_AT_high_pc, DW_FORM_data4).length(span, 4, is_for_assembler);
-            return;
+        let span = |&(start, end): &(CodeLabel, CodeLabel)| Span { code, start: start.into(), end: end.into() };
+        let [only] = ranges else {
+            let items: Vec<_> = ranges.iter().map(|range| (span(range), &[][..])).collect();
+            return self.list(ListKind::Ranges, DW_AT_ranges, &items);
+        };
+        self.address(DW_AT_low_pc, span(only).start_place());
+        match self.shared.version {
+            4.. => {
+                self.tree.attribute(DW_AT_high_pc, DW_FORM_data4).length(span(only), 4, self.shared.is_for_assembler)
+            }
+            _ => self.address(DW_AT_high_pc, span(only).end_place()),
         }
-        let (mut list, whole) = (Data::default(), Span::whole(code));
-        // This pair sets the base of the others.
-        list.fixed(u64::MAX, ADDRESS_SIZE);
-        list.address(whole.start_place());
-        for end in ranges.iter().flat_map(|&(start, end)| [start, end]) {
-            list.length(Span { end, ..whole }, ADDRESS_SIZE, is_for_assembler);
-        }
-        self.range_list(list);
-    }
-
-    fn range_list(&mut self, mut list: Data) {
-        list.bytes.extend([0; 2 * ADDRESS_SIZE as usize]);
-        let list = list.place_in(".debug_ranges", self.object);
-        self.tree.section_offset(DW_AT_ranges, list);
     }
 
     pub fn node(&self, id: NodeId) -> Node<'a> {
@@ -163,6 +213,7 @@ impl<'a, 'o> Unit<'a, 'o> {
                 Kind::GlobalVariable => self.describe_global(entry, node),
                 Kind::Namespace => {
                     self.begin(entry, node, DW_TAG_namespace);
+                    self.index(entry, node, DW_TAG_namespace, true);
                     self.tree.flag(DW_AT_export_symbols, node.number(Field::ExportSymbols) != 0);
                 }
                 Kind::ImportedEntity => {
@@ -222,21 +273,6 @@ impl<'a, 'o> Unit<'a, 'o> {
 
     pub fn string(&mut self, name: DwAt, string: Node<'a>) {
         self.text(name, string.text().into());
-    }
-
-    /// Each string is a piece of its own, because a linker that merges strings moves them apart.
-    fn text(&mut self, name: DwAt, text: std::borrow::Cow<'a, [u8]>) {
-        if text.is_empty() {
-            return;
-        }
-        let Shared { strings, string_section, .. } = self.shared;
-        let piece = *strings.entry(text).or_insert_with_key(|text| {
-            let add_section = || self.object.string_section(".debug_str".into(), SectionFlags(0), 1);
-            let section = *string_section.get_or_insert_with(add_section);
-            let content = Content::Data { bytes: text.clone(), references: Vec::new() };
-            Place::Piece(self.object.add_piece(section, None, (text.len() as u64 + 1, Align::ONE), content))
-        });
-        self.tree.attribute(name, DW_FORM_strp).section_offset(piece);
     }
 }
 

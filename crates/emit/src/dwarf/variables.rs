@@ -1,21 +1,26 @@
-//! Global and local variables. A local has a location only if it lives in the frame.
+//! Global and local variables.
 
 use gimli::constants::*;
 use gisel_mir::debug::{Field, Kind, Metadata, Node, NodeId};
-use gisel_mir::sort::sort_by_key;
 use rustc_hash::FxHashMap;
 
-use super::location::{self, Origin, Part};
+use super::data::Span;
+use super::indexes::NameTable;
+use super::location::{Origin, Part};
 use super::scopes::{Scope, Scopes};
+use super::tables::ListKind;
 use super::tree::EntryId;
 use super::unit::Unit;
 use crate::code_debug::CodeDebug;
+use crate::{Code, LocationEntry, Locations, Op};
 
 pub struct Local<'a> {
     node: Node<'a>,
     /// An index into [`Scopes::list`].
     pub scope: usize,
+    /// Where it is throughout, or else where it is when.
     parts: Vec<Part<'a>>,
+    entries: &'a [LocationEntry],
 }
 
 /// Parameters come first, in their order.
@@ -30,14 +35,18 @@ fn retained_variables(subprogram: Node) -> impl Iterator<Item = Node> {
 /// The variables of a function and of what is inlined in it, by scope. Those whose scope has no code are left out.
 pub fn locals<'a>(metadata: &'a Metadata, source: &'a CodeDebug, scopes: &Scopes) -> Vec<Local<'a>> {
     let placed = source.variables.iter().map(|(variable, place)| {
-        (metadata.node(variable.variable), variable.inlined_at, Some((Origin::Frame(*place), &variable.expression[..])))
+        let part = (Origin::Frame(*place), &variable.expression[..]);
+        (metadata.node(variable.variable), variable.inlined_at, Some(part), &[][..])
     });
-    let retained = retained_variables(metadata.node(source.subprogram)).map(|node| (node, NodeId::NULL, None));
+    let followed = source.locations.variables.iter();
+    let followed =
+        followed.map(|(variable, entries)| (metadata.node(variable.node), variable.inlined_at, None, &entries[..]));
+    let retained = retained_variables(metadata.node(source.subprogram)).map(|node| (node, NodeId::NULL, None, &[][..]));
     let (mut locals, mut indices) = (Vec::new(), FxHashMap::default());
-    for (node, inlined_at, part) in placed.chain(retained) {
+    for (node, inlined_at, part, entries) in followed.chain(placed).chain(retained) {
         let Some(scope) = scopes.find(node.get(Field::Scope).id, inlined_at) else { continue };
         let index = *indices.entry((node.id, scope)).or_insert_with(|| {
-            locals.push(Local { node, scope, parts: Vec::new() });
+            locals.push(Local { node, scope, parts: Vec::new(), entries });
             locals.len() - 1
         });
         locals[index].parts.extend(part);
@@ -59,27 +68,60 @@ impl<'a> Unit<'a, '_> {
         entry
     }
 
-    fn location(&mut self, parts: &[Part]) {
-        if let Some(expression) = location::encode(parts) {
-            self.tree.expression(DW_AT_location, &expression);
-        }
-    }
-
-    pub fn add_local(&mut self, parent: EntryId, local: &Local<'a>, scope: &Scope) {
+    pub fn add_local(&mut self, parent: EntryId, local: &Local<'a>, scope: &Scope, code: &Code, locations: &Locations) {
         let origin = self.entries.get(&local.node.id).copied().filter(|_| scope.inlined_at != NodeId::NULL);
         let entry = self.add_variable(parent, local.node, origin);
         self.concrete.insert(local.node.id, entry);
-        self.location(&local.parts);
+        if local.entries.is_empty() {
+            self.location(&local.parts, local.node);
+            return;
+        }
+        let is_in_scope = |span: std::ops::Range<u32>| {
+            let next = scope.ranges.get(scope.ranges.partition_point(|range| code.offset_of(range.1) <= span.start));
+            !span.is_empty() && next.is_some_and(|range| code.offset_of(range.0) < span.end)
+        };
+        // Outside its scope a variable may be said to be anywhere, which joins entries.
+        let mut items = Vec::<(Span, &[Op])>::with_capacity(local.entries.len());
+        for entry in local.entries {
+            let (span, ops) = (Span { code, start: entry.start, end: entry.end }, locations.ops(&entry.ops));
+            match items.last_mut() {
+                _ if !is_in_scope(span.offsets()) || !self.can_express(ops) => {}
+                Some((last, same)) if *same == ops && !is_in_scope(last.offsets().end..span.offsets().start) => {
+                    last.end = span.end;
+                }
+                _ => items.push((span, ops)),
+            }
+        }
+        match items[..] {
+            [(span, ops)] if !is_in_scope(0..span.offsets().start) && !is_in_scope(span.offsets().end..u32::MAX) => {
+                self.add_expression(DW_AT_location, ops);
+            }
+            _ => self.list(ListKind::Locations, DW_AT_location, &items),
+        }
+        let names_symbol = || items.iter().any(|item| item.1.iter().any(|op| matches!(op, Op::Symbol(_))));
+        if self.name_table == NameTable::Hashed && local.node.number(Field::Arg) == 0 && names_symbol() {
+            self.index(entry, local.node, DW_TAG_variable, false);
+        }
     }
 
-    /// The parameters of an inlined function, so that a backtrace names them even where they have no place.
-    pub fn add_shared_parameters(&mut self, parent: EntryId, subprogram: Node<'a>) {
-        let mut parameters: Vec<_> =
-            retained_variables(subprogram).filter(|node| node.number(Field::Arg) != 0).collect();
-        sort_by_key(&mut parameters, |&node| rank(node));
-        for node in parameters {
-            let entry = self.add_variable(parent, node, None);
-            self.entries.insert(node.id, entry);
+    /// Gives whether the variable is anywhere.
+    fn location(&mut self, parts: &[Part], variable: Node) -> bool {
+        let is_cut = parts.iter().any(|part| !part.1.is_empty());
+        let expression = self.fixed_location(parts, is_cut.then(|| variable.variable_bits()).flatten());
+        expression.inspect(|expression| self.tree.expression(DW_AT_location, expression)).is_some()
+    }
+
+    /// The variables of an inlined function's outermost scope, so that they are named even where they have no place.
+    pub fn add_shared_variables(&mut self, parent: EntryId, subprogram: Node<'a>) {
+        let mut variables: Vec<_> =
+            retained_variables(subprogram).filter(|node| node.get(Field::Scope).id == subprogram.id).collect();
+        variables.sort_by_cached_key(|&node| rank(node));
+        for node in variables {
+            // rustc may list a variable twice.
+            if !self.entries.contains_key(&node.id) {
+                let entry = self.add_variable(parent, node, None);
+                self.entries.insert(node.id, entry);
+            }
         }
     }
 
@@ -116,7 +158,11 @@ impl<'a> Unit<'a, '_> {
         }
         self.string(DW_AT_linkage_name, node.get(Field::LinkageName));
         match self.global_parts.remove(&node.id) {
-            Some(parts) if node.number(Field::IsDefinition) != 0 => self.location(&parts),
+            Some(parts) if node.number(Field::IsDefinition) != 0 => {
+                if self.location(&parts, node) {
+                    self.index(entry, node, DW_TAG_variable, node.number(Field::IsLocal) == 0);
+                }
+            }
             _ => self.tree.flag(DW_AT_declaration, true),
         }
     }

@@ -3,6 +3,7 @@
 //! The section headers are in this order: groups, the object's sections, their relocations, and the tables of
 //! symbols and names.
 
+mod compress;
 mod symbols;
 
 use std::ops::Range;
@@ -108,7 +109,9 @@ impl Writer<'_> {
         let mut ranges = Vec::new();
         for (index, section) in self.object.sections.iter().enumerate() {
             let (id, first) = (SectionId::new(index), relocations.len());
-            let sh_offset = self.align(section.align.bytes());
+            let is_debug = || section.key.name.starts_with(b".debug_") && !section.flags.contains(SHF_ALLOC);
+            let compression = self.object.compression.filter(|_| section.kind != SHT_NOBITS && is_debug());
+            let sh_offset = self.align(section.align.bytes().max(compression.map_or(1, |_| compress::HEADER_ALIGN)));
             if section.kind != SHT_NOBITS {
                 self.object.write_section(id, &mut self.out, relocations)?;
             }
@@ -116,7 +119,7 @@ impl Writer<'_> {
             let prefix: &[u8] = if relocations.len() > first { RELOCATION_PREFIX } else { b"" };
             ranges.extend((relocations.len() > first).then_some((id, first..relocations.len())));
             let associated = section.key.associated.flatten().and_then(|symbol| self.object.definition(symbol));
-            let header = SectionHeader {
+            let mut header = SectionHeader {
                 sh_name: self.strings.add(&[prefix, &section.key.name]) + prefix.len() as u32,
                 sh_type: section.kind,
                 sh_flags: section.flags,
@@ -128,6 +131,13 @@ impl Writer<'_> {
                 sh_link: associated.map_or(0, |(piece, _)| self.groups.len() as u32 + 1 + piece.section.0),
                 ..SectionHeader::default()
             };
+            let contents = &self.out[sh_offset as usize..];
+            if let Some(packed) = compression.and_then(|kind| compress::compress(contents, header.sh_addralign, kind)) {
+                (header.sh_size, header.sh_addralign) = (packed.len() as u64, compress::HEADER_ALIGN);
+                header.sh_flags |= SHF_COMPRESSED;
+                self.out.truncate(sh_offset as usize);
+                self.out.extend(packed);
+            }
             self.add_header(header, section.key.group);
         }
         Ok(ranges)

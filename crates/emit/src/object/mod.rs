@@ -19,7 +19,7 @@ use rustc_hash::FxHashMap;
 use crate::assembled::DeclaredTypes;
 #[cfg(feature = "files")]
 use crate::dwarf::ListedLines;
-use crate::{Code, CodeLabel, Format};
+use crate::{Code, CodeLabel, Compression, Format};
 pub(crate) use resolve::{Relocation, RelocationTarget};
 #[cfg(feature = "files")]
 pub(crate) use sections::SectionClass;
@@ -32,7 +32,7 @@ gisel_mir::index_types! {
 }
 
 /// Something that has an address.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Place {
     Symbol(Symbol),
     /// A function, or the stub through which the linker lets it be called.
@@ -44,7 +44,7 @@ pub(crate) enum Place {
 }
 
 /// What a reference is measured from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Base {
     Zero,
     Itself,
@@ -115,6 +115,9 @@ pub struct Object<'a> {
     pub declared_types: DeclaredTypes,
     #[cfg(feature = "files")]
     pub(crate) listed_lines: ListedLines,
+    pub(crate) compression: Option<Compression>,
+    /// The debug sections that go to a file of their own.
+    pub(crate) split_sections: Vec<(&'static str, Vec<u8>)>,
     options: SectionOptions,
     /// By symbol.
     definitions: Vec<Option<PieceId>>,
@@ -140,6 +143,8 @@ impl<'a> Object<'a> {
             declared_types: DeclaredTypes::default(),
             #[cfg(feature = "files")]
             listed_lines: ListedLines::default(),
+            compression: None,
+            split_sections: Vec::new(),
             options,
             definitions: vec![None; module.symbols.len()],
             codes: vec![None; module.symbols.len()],

@@ -25,6 +25,7 @@ pub static FORMAT: Format = Format {
     instruction_unit: 1,
     stack_pointer: 7,
     return_address: 16,
+    register_number: |reg| Some(reg.0),
     return_address_size: 8,
 };
 

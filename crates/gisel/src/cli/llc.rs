@@ -8,6 +8,7 @@ use clap::{ArgAction, Args, ValueEnum};
 use gisel_combine::{LoadedRules, Rule, read_rules};
 use gisel_mir::text::Types;
 
+use super::debug_flags::DebugFlags;
 use super::{Outcome, files, messages};
 use crate::compiler::Output;
 use crate::pipeline::{Pass, Passes};
@@ -52,6 +53,8 @@ pub struct Arguments {
     /// Put variables that start as zero in .data
     #[arg(long)]
     nozero_initialized_in_bss: bool,
+    #[command(flatten)]
+    debug: DebugFlags,
     /// A folder in which assembly text looks for files
     #[arg(short = 'I', value_name = "FOLDER")]
     include_folders: Vec<PathBuf>,
@@ -172,6 +175,7 @@ impl Arguments {
         let mut options =
             self.code.options().function_sections(self.function_sections).data_sections(self.data_sections);
         (options.tls_descriptors, options.zeros_in_data) = (self.enable_tlsdesc, self.nozero_initialized_in_bss);
+        options.debug = self.debug.options();
         options.assembly.include_folders.clone_from(&self.include_folders);
         let mut compiler = Compiler::new(options.relocation_model(if is_pic {
             RelocationModel::Pic
@@ -234,6 +238,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     messages::warnings(&arguments.input, &compiler);
     let bytes = result.map_err(|error| format!("{}: {error}", arguments.input.display()))?;
     if kind != Output::Nothing {
+        arguments.debug.write_split_file(&compiler)?;
         files::write(&arguments.output_path(), &bytes)?;
     }
     if arguments.time_passes {

@@ -5,6 +5,7 @@
 mod cargo;
 mod cc;
 mod coverage;
+mod debug_flags;
 mod explain;
 mod files;
 mod flags;

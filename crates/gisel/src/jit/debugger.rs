@@ -65,7 +65,7 @@ static SHOWS_ALL: LazyLock<bool> = LazyLock::new(|| {
 });
 
 pub fn with_debug_info(mut object: Object) -> Object {
-    object.add_debug_info(false);
+    object.add_debug_info(&Default::default(), false);
     object
 }
 

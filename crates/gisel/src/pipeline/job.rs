@@ -26,6 +26,7 @@ pub struct Job<'a> {
     pub in_memory: bool,
     pub combines: gisel_combine::Options,
     pub has_forbidden_callees: bool,
+    pub describes_frames: bool,
     options: gisel_codegen::Options,
     include_folders: &'a [PathBuf],
     /// By attribute set, and last for functions that have none.
@@ -121,6 +122,7 @@ impl<'a> Job<'a> {
             let refusal = judge.attributes(attributes).err().or_else(|| setting.refusal.clone());
             settings.push(Setting { subtarget: setting.subtarget.clone(), refusal });
         }
+        let describes_frames = options.debug.frames;
         let include_folders = &options.assembly.include_folders;
         let options = gisel_codegen::Options {
             system,
@@ -144,6 +146,7 @@ impl<'a> Job<'a> {
             in_memory,
             combines,
             has_forbidden_callees,
+            describes_frames,
             options,
             include_folders,
             settings,
@@ -154,6 +157,10 @@ impl<'a> Job<'a> {
     pub fn context(&self, func: &Function) -> Context<'_> {
         let attributes = self.module.attributes.get(func.attributes.index()).unwrap_or(&self.no_attributes);
         Context { module: self.module, options: self.options, attributes, include_folders: self.include_folders }
+    }
+
+    pub fn optimizes(&self) -> bool {
+        self.options.optimize
     }
 
     fn setting(&self, func: &Function) -> &Setting {

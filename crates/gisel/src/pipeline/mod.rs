@@ -19,6 +19,7 @@ use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::motion::CodeMotion;
 use gisel_codegen::select::{self, Selector, Trace};
 use gisel_codegen::shrink_wrap::ShrinkWrap;
+use gisel_codegen::variables::VariableTracker;
 use gisel_codegen::{Context, banks, layout, protector};
 use gisel_combine::Combiner;
 use gisel_combine::Stage::{AfterLegalization, BeforeLegalization};
@@ -80,6 +81,7 @@ pub struct Worker {
     allocator: OptimizingAllocator,
     #[cfg(feature = "verify")]
     checkers: checks::Checkers,
+    variables: VariableTracker,
     placement: layout::Placement,
     frame: FrameLayout,
     assembler: Assembler,
@@ -104,6 +106,7 @@ impl Worker {
     pub fn read(&mut self, job: &Job, input: &Input, body: &Body) -> Result<(), Error> {
         let start = job.plan.time_passes.then(Instant::now);
         self.func.isa = job.target.isa();
+        self.reader.follows_values = job.optimizes();
         self.reader.read(input, body, &mut self.func).map_err(Error::reading)?;
         if HAS_COMMAND && job.plan.explained.includes(&job.module[self.func.symbol].name) {
             self.history = Some(History::begin(&mut self.func, job.module));
@@ -192,7 +195,10 @@ impl Worker {
             return Err(construct.into());
         }
 
-        self.pass(job, Pass::ShareSlots, |w| w.slot_sharing.run(&mut w.func))?;
+        self.pass(job, Pass::ShareSlots, |w| {
+            w.func.bind_writes_to_slots();
+            w.slot_sharing.run(&mut w.func);
+        })?;
         self.try_pass(job, Pass::StackProtector, |w| Ok(protector::run(&mut w.func, cx, target)?))?;
         self.pass(job, Pass::QuickCombiner, |w| w.combine(job, legality, Pass::QuickCombiner))?;
         self.pass(job, Pass::PreLegalizerCombiner, |w| w.combine(job, legality, Pass::PreLegalizerCombiner))?;
@@ -208,6 +214,9 @@ impl Worker {
         self.try_pass(job, Pass::Legalize, |w| Ok(w.legalizer.run(&mut w.func, environment(job, cx, legality))?))?;
         self.pass(job, Pass::PostLegalizerCombiner, |w| w.combine(job, legality, Pass::PostLegalizerCombiner))?;
         self.pass(job, Pass::SelectBanks, |w| banks::run(&mut w.func, legality))?;
+        if optimize && self.func.debug.subprogram != NodeId::NULL && job.plan.runs(Pass::Allocate) {
+            self.variables.begin(&mut self.func, &job.module.debug.metadata);
+        }
         self.try_pass(job, Pass::Select, |w| {
             let is_traced = HAS_COMMAND && (w.history.is_some() || job.plan.counts_patterns);
             w.selector.trace = is_traced.then(|| Trace::watching(job.plan.watched.of(target.isa())).into());
@@ -275,6 +284,8 @@ impl Worker {
         self.check_allocation(job, cx, &file)?;
         if !cx.options.optimize {
             self.pinning.pin_slots(&mut self.func, &file);
+        } else if self.func.debug.is_followed {
+            self.variables.follow(&mut self.func, &job.module.debug.metadata, &self.allocator, &file);
         }
         Ok(())
     }
@@ -283,11 +294,14 @@ impl Worker {
         let func = &mut self.func;
         let unwinds = cx.attributes.unwind_table || !cx.attributes.no_unwind || func.personality.is_some();
         // A debugger needs the table to walk the stack.
-        let unwinds = unwinds || func.debug.subprogram != NodeId::NULL;
+        let unwinds = unwinds || func.debug.subprogram != NodeId::NULL || job.describes_frames;
         drop_idle_personality(func, job.module);
         self.assembler.begin(func, unwinds, cx.options.listing);
         self.assembler.steps = job.plan.verify.then(Vec::new);
-        let code = job.target.emit(cx, func, &mut self.frame, &mut self.assembler)?;
+        let mut code = job.target.emit(cx, func, &mut self.frame, &mut self.assembler)?;
+        if func.debug.is_followed {
+            self.variables.finish(func, &self.assembler, job.target.format(), &mut code);
+        }
         #[cfg(feature = "verify")]
         self.check_emission(job, cx)?;
         self.warnings.extend(diagnose::frame_size(job.module, &self.func, self.frame.size));

@@ -235,11 +235,11 @@ fn refusals_name_the_line_of_source() {
 #[test]
 fn flags_for_the_back_end_are_refused_or_warned_of_in_the_users_words() {
     let folder = Folder::with(&[("a.c", CALL)]);
-    for flag in ["-gsplit-dwarf", "-fstack-usage", "-mllvm -x86-speculative-load-hardening"] {
+    for flag in ["-fstack-usage", "-mllvm -x86-speculative-load-hardening"] {
         assert_has(&folder.fails(&format!("gisel cc {X86} -g {flag} -c a.c")), &format!("{flag} is not supported"));
     }
     assert_has(&folder.fails(&format!("gisel cc {X86} -masm=intel -S a.c")), "-masm=intel");
-    for flag in ["-gz", "-gdwarf-5", "-gdwarf-aranges", "-fdebug-macro", "-ggnu-pubnames"] {
+    for flag in ["-gembed-source", "-fdebug-types-section"] {
         assert_has(
             &folder.succeeds(&format!("gisel cc -Werror -g {flag} -c a.c 2>&1")),
             &format!("{flag} is not supported"),

@@ -273,7 +273,7 @@ impl Function {
         let mut cursor = Some(inst);
         while let Some(moved) = cursor {
             cursor = self.next(moved);
-            self.move_to(moved, Position::End(new));
+            self.move_with_bindings(moved, Position::End(new));
         }
         let successors: smallvec::SmallVec<[Block; 4]> = self.edges(new).map(|(to, _)| to).collect();
         for successor in successors {

@@ -358,12 +358,37 @@ impl Function {
 
     /// Removes `inst`. Its operands, and the neighbours that it had, can still be read.
     pub fn erase(&mut self, inst: Inst) {
+        if !self.debug.bindings.is_empty() {
+            return self.erase_among_bindings(inst);
+        }
+        self.take_out(inst);
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn erase_among_bindings(&mut self, inst: Inst) {
+        self.salvage(inst);
+        self.leave_bindings(inst);
+        self.take_out(inst);
+    }
+
+    #[inline(always)]
+    fn take_out(&mut self, inst: Inst) {
         self.detach_operands(inst);
         self.unlink(inst);
         self.insts[inst.index()].block = NIL;
     }
 
+    /// Moves one computation. Source variables still change where they did.
     pub fn move_to(&mut self, inst: Inst, at: Position) {
+        if !self.debug.bindings.is_empty() && at != Position::Before(inst) {
+            self.leave_bindings(inst);
+        }
+        self.move_with_bindings(inst, at);
+    }
+
+    /// Moves an instruction as part of a run that keeps its order.
+    pub fn move_with_bindings(&mut self, inst: Inst, at: Position) {
         if at != Position::Before(inst) {
             self.unlink(inst);
             let links = self.splice(inst, at);

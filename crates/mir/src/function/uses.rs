@@ -89,6 +89,7 @@ impl Function {
         if old == new {
             return;
         }
+        self.replace_term(old, new);
         self.track_users();
         loop {
             let Some((inst, index)) = self.users(old).next() else { break };

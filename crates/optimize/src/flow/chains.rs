@@ -90,6 +90,7 @@ fn join(func: &mut Function, first: Block, second: Block) -> Option<Inst> {
     func.set_operand(jump, 0, onward.into());
     func.remove_predecessor(shared, second);
     func.rename_predecessor(onward, second, first);
+    [shared, onward].into_iter().for_each(|to| func.skip_bindings(second, to));
     func.remove_block(second);
     Some(branch)
 }

@@ -3,6 +3,7 @@
 //! A value of the block then has two definitions. Its other users read it from a [`Variable`], so the caller runs
 //! [`crate::Locals`] when it has made all its copies.
 
+use gisel_mir::debug::Spot;
 use gisel_mir::op::*;
 use gisel_mir::sort::sort;
 use gisel_mir::{Block, Builder, Function, Inst, Operand, Position, Props, Reg, operands};
@@ -41,6 +42,8 @@ pub fn copy_for(func: &mut Function, block: Block, sources: &[Block], target: Op
     let copy = func.new_block_after(sources[sources.len() - 1]);
     let mut images = SmallVec::<[(Reg, Reg); 16]>::new();
     let image = |images: &[(Reg, Reg)], reg| images.iter().find(|pair| pair.0 == reg).map_or(reg, |pair| pair.1);
+    let mut spots = CopiedSpots::new();
+    note_spot(func, &mut spots, Spot::Start(block), copy);
     for inst in func.insts(block).collect::<Insts>() {
         func.current_loc = func.loc(inst);
         if func.opcode(inst) == G_PHI {
@@ -50,7 +53,9 @@ pub fn copy_for(func: &mut Function, block: Block, sources: &[Block], target: Op
             images.extend(results.into_iter().map(|reg| (reg, func.new_reg(func.ty(reg)))));
             copy_inst(func, inst, copy, |reg| image(&images, reg));
         }
+        note_spot(func, &mut spots, Spot::After(inst), copy);
     }
+    spots.into_iter().for_each(|(from, to)| func.copy_bindings(from, to, &|reg| image(&images, reg)));
     target.into_iter().for_each(|target| _ = Builder::new(func, Position::End(copy)).br(target));
     let mut successors: SmallVec<[Block; 4]> = func.edges(copy).map(|edge| edge.0).collect();
     sort(&mut successors);
@@ -59,6 +64,14 @@ pub fn copy_for(func: &mut Function, block: Block, sources: &[Block], target: Op
     func.retain_predecessors(block, |from| !sources.contains(&from));
     sources.iter().for_each(|&from| func.retarget(from, block, copy));
     copy
+}
+
+/// Spots that have bindings, each with its place in the copy. The bindings follow once every value has its image.
+pub type CopiedSpots = Vec<(Spot, Spot)>;
+
+/// Says that the end of `copy` stands for `spot`.
+pub fn note_spot(func: &Function, spots: &mut CopiedSpots, spot: Spot, copy: Block) {
+    spots.extend(func.debug.bindings.at(spot).next().map(|_| (spot, func.spot_before(Position::End(copy)))));
 }
 
 /// Adds to `block` an instruction like `inst`, on the `image` of its registers.
@@ -99,6 +112,7 @@ fn place_of_use(func: &Function, user: Inst, index: usize) -> (Block, Position) 
 
 /// Makes the users outside `blocks` read the values of those blocks from variables.
 pub fn keep_in_variables(func: &mut Function, blocks: &[Block]) {
+    func.confine_terms(blocks);
     func.track_users();
     let insts = blocks.iter().flat_map(|&block| func.insts(block).map(move |inst| (block, inst)));
     let values: SmallVec<[(Block, Reg); 16]> =

@@ -49,10 +49,12 @@ impl Forwarder {
                 cursor = func.next(inst);
             }
         });
-        cfg.reverse_postorder()
-            .iter()
-            .filter(|block| self.targets[block.index()].is_some())
-            .for_each(|&block| func.remove_block(block));
+        for &block in cfg.reverse_postorder() {
+            if let Some(join) = self.targets[block.index()] {
+                func.skip_bindings(block, join);
+                func.remove_block(block);
+            }
+        }
         true
     }
 

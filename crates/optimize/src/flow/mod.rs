@@ -9,6 +9,7 @@ pub mod terminators;
 pub mod threading;
 
 use gisel_mir::analysis::{Cfg, refill};
+use gisel_mir::debug::Spot;
 use gisel_mir::op::*;
 use gisel_mir::{Block, Function, Operand, Position};
 
@@ -52,7 +53,8 @@ impl Tidier {
                 func.last(host).filter(|_| jump_target(func, host).is_some() && is_ordinary(func, block))
             {
                 func.erase(jump);
-                for_each_in(func, block, |func, inst| func.move_to(inst, Position::End(host)));
+                func.debug.bindings.transfer(Spot::Start(block), func.spot_before(Position::End(host)));
+                for_each_in(func, block, |func, inst| func.move_with_bindings(inst, Position::End(host)));
                 func.remove_block(block);
                 (self.hosts[block.index()], has_merged) = (Some(host), true);
             }

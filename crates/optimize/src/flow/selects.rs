@@ -83,6 +83,7 @@ impl Diamond {
         let Some((branch, _)) = func.two_way_branch(self.head) else { return };
         let flags = func.flags(branch) & Flags::UNPREDICTABLE;
         for arm in self.arms() {
+            func.skip_bindings(arm, self.join);
             while let Some(inst) = func.first(arm).filter(|&inst| func.opcode(inst) != G_BR) {
                 func.move_to(inst, gisel_mir::Position::Before(branch));
             }

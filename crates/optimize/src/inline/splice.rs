@@ -4,7 +4,7 @@
 //! and where it resumes unwinding it jumps to just after that pad's `G_LANDING_PAD`.
 
 use gisel_mir::analysis::refill;
-use gisel_mir::debug::{Loc, NodeId};
+use gisel_mir::debug::{Loc, NodeId, Spot};
 use gisel_mir::module::StackProtector;
 use gisel_mir::op::*;
 use gisel_mir::sort::sort;
@@ -159,8 +159,9 @@ impl Splicer {
         let block = func.block_of(inst);
         let rest = func.new_block_after(block);
         while let Some(moved) = func.next(inst) {
-            func.move_to(moved, Position::End(rest));
+            func.move_with_bindings(moved, Position::End(rest));
         }
+        func.debug.bindings.transfer(Spot::After(inst), Spot::Start(rest));
         // Only the first cut of a block takes the terminators that its successors know.
         let origin = self.origins.get(&block).copied().unwrap_or(block);
         if origin.index() < self.tails.len() && self.tail_of(origin) == block {

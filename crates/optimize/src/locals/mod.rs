@@ -9,6 +9,7 @@
 //! A local whose address was kept in another is free once that one is a value, so there are a few rounds.
 
 mod accesses;
+mod described;
 mod pieces;
 mod split;
 mod ssa;
@@ -24,6 +25,7 @@ pub struct Locals {
     accesses: Accesses,
     splitter: split::Splitter,
     builder: ssa::SsaBuilder,
+    described: described::Described,
 }
 
 impl Locals {
@@ -31,12 +33,14 @@ impl Locals {
     pub fn run(&mut self, func: &mut Function) -> bool {
         let mut has_changed = false;
         self.builder.forget_flow();
+        self.described.find(func);
         for _ in 0..MOST_ROUNDS {
             if func.slots.iter().all(|slot| slot.size == 0) {
                 break;
             }
             self.accesses.find(func);
-            let has_split = !func.frame.calls_returns_twice && self.splitter.run(func, &mut self.accesses);
+            let has_split =
+                !func.frame.calls_returns_twice && self.splitter.run(func, &mut self.accesses, &mut self.described);
             if has_split {
                 self.accesses.find(func);
             }
@@ -46,7 +50,10 @@ impl Locals {
                 match self.accesses.shape(slot) {
                     _ if func.slots[slot.index()].size == 0 => continue,
                     Shape::Whole(_) if !accesses::survives_second_return(func, insts) => continue,
-                    Shape::Whole(ty) => self.builder.promote(func, ty, insts),
+                    Shape::Whole(ty) => {
+                        self.builder.promote(func, ty, insts);
+                        self.described.promote(func, slot, insts, self.builder.phis());
+                    }
                     Shape::Unused => insts.iter().for_each(|&marker| func.erase(marker)),
                     Shape::Parts | Shape::Escaped => continue,
                 }

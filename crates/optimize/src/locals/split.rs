@@ -9,6 +9,7 @@ use gisel_mir::{Anchor, Builder, Function, Inst, MemAccess, Operand, Reg, Slot, 
 use smallvec::SmallVec;
 
 use super::accesses::{Access, Accesses, Kind, Shape};
+use super::described::Described;
 use super::pieces::{Piece, Pieces};
 use crate::bits;
 use crate::edit::{replace, slot_address};
@@ -24,7 +25,7 @@ pub struct Splitter {
 
 impl Splitter {
     /// Gives whether anything changed.
-    pub fn run(&mut self, func: &mut Function, all: &mut Accesses) -> bool {
+    pub fn run(&mut self, func: &mut Function, all: &mut Accesses, described: &mut Described) -> bool {
         let is_typed = |slot| all.of(slot).iter().any(|&inst| matches!(func.opcode(inst), G_LOAD | G_STORE));
         self.pending.clear();
         self.pending.extend((0..func.slots.len()).rev().map(Slot::new).filter(|&slot| all.shape(slot) == Shape::Parts));
@@ -33,13 +34,13 @@ impl Splitter {
             (false, vec![false; if self.pending.is_empty() { 0 } else { func.slots.len() }]);
         while let Some(slot) = self.pending.pop() {
             if all.shape(slot) == Shape::Parts && !std::mem::replace(&mut is_done[slot.index()], true) {
-                has_changed |= self.split(func, all, slot);
+                has_changed |= self.split(func, all, described, slot);
             }
         }
         has_changed
     }
 
-    fn split(&mut self, func: &mut Function, all: &mut Accesses, slot: Slot) -> bool {
+    fn split(&mut self, func: &mut Function, all: &mut Accesses, described: &mut Described, slot: Slot) -> bool {
         self.accesses.clear();
         for &inst in all.of(slot).iter().filter(|&&inst| !func.is_erased(inst)) {
             let names_slot =
@@ -59,6 +60,15 @@ impl Splitter {
             let home = piece.is_read.then(|| func.new_slot(size, align, kind))?;
             Some(func.const_address(Anchor::Slot(home), 0))
         }));
+        if described.has_variable_in(slot) {
+            for (piece, home) in self.pieces.list.iter().zip(&self.homes) {
+                let bytes = (piece.start.into(), (piece.end - piece.start).into());
+                match home.and_then(|home| slot_address(func, home)) {
+                    Some((home, _)) => described.move_piece(func, slot, bytes, home),
+                    None => described.drop_piece(func, slot, bytes, &self.accesses),
+                }
+            }
+        }
         for index in 0..self.accesses.len() {
             let (access, first_new) = (self.accesses[index], func.inst_count());
             self.rewrite(func, access);

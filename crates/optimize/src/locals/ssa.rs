@@ -121,6 +121,11 @@ impl SsaBuilder {
         }
     }
 
+    /// The phis that the last variable got.
+    pub fn phis(&self) -> impl Iterator<Item = (Block, Reg)> + Clone {
+        self.points.iter().filter_map(|point| Some((point.block, point.phi?)))
+    }
+
     fn answer_open_loads(&mut self, func: &mut Function, ty: Type) {
         self.flow.compute(func);
         let Flow { cfg, dominators, .. } = &self.flow;

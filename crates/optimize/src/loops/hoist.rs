@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use crate::dead_code::is_pure_call;
 use crate::edit::{Variable, for_each_in, has_plain_edges, is_free, is_plain, is_speculable};
-use crate::memory::{Direction, Memory, Place, Reach};
+use crate::memory::{Direction, Memory, Object, Place, Reach};
 
 /// In a loop with more writes, or reads, than this, those are taken to touch everything.
 const MOST_ACCESSES: usize = 48;
@@ -219,6 +219,9 @@ impl Hoister {
                 if stores_stay && func.opcode(inst) == G_STORE {
                     variable.set(func, gisel_mir::Position::Before(inst), func.reg(inst, 0));
                 } else {
+                    if let (Object::Slot(slot), G_STORE) = (place.object, func.opcode(inst)) {
+                        func.note_lost_write(inst, slot);
+                    }
                     func.set_reg(inst, 1, variable.address());
                     func.set_operand(inst, 2, variable.access().into());
                 }

@@ -2,6 +2,7 @@
 //! in each copy, and the arrays that it indexes can become values.
 
 use gisel_mir::analysis::{ControlFlow, Loop};
+use gisel_mir::debug::Spot;
 use gisel_mir::op::*;
 use gisel_mir::sort::sort;
 use gisel_mir::{Block, Function, Operand, Reg};
@@ -99,13 +100,18 @@ impl<'a> Counted<'a> {
         let copy_of = |block| self.blocks.iter().position(|&own| own == block).map(|index| copies[index]);
         let mut images: FxHashMap<Reg, Reg> =
             func.phis(header).filter_map(|phi| Some((func.reg(phi, 0), func.incoming_from(phi, before)?))).collect();
+        let mut spots = duplicate::CopiedSpots::new();
         for (&block, &copy) in self.blocks.iter().zip(&copies) {
-            for inst in
-                func.insts(block).filter(|&inst| block != header || func.opcode(inst) != G_PHI).collect::<Insts>()
-            {
+            duplicate::note_spot(func, &mut spots, Spot::Start(block), copy);
+            for inst in func.insts(block).collect::<Insts>() {
+                if block == header && func.opcode(inst) == G_PHI {
+                    duplicate::note_spot(func, &mut spots, Spot::After(inst), copy);
+                    continue;
+                }
                 let results: SmallVec<[Reg; 2]> = func.defs(inst).collect();
                 images.extend(results.into_iter().map(|reg| (reg, func.new_reg(func.ty(reg)))));
                 let new = duplicate::copy_inst(func, inst, copy, |reg| images.get(&reg).copied().unwrap_or(reg));
+                duplicate::note_spot(func, &mut spots, Spot::After(inst), copy);
                 let is_phi = func.opcode(new) == G_PHI;
                 for operand in func.operands_mut(new) {
                     if let Operand::Block(named, _) = operand
@@ -122,6 +128,9 @@ impl<'a> Counted<'a> {
             outside
                 .into_iter()
                 .for_each(|to| func.add_predecessor(to, block, copy, |reg| images.get(&reg).copied().unwrap_or(reg)));
+        }
+        for (from, to) in spots {
+            func.copy_bindings(from, to, &|reg| images.get(&reg).copied().unwrap_or(reg));
         }
         func.remove_predecessor(header, before);
         func.retarget(before, header, copies[0]);

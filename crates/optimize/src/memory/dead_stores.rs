@@ -31,6 +31,9 @@ impl DeadStores {
                 && let Reach::Place(place) = memory.reach(func, inst, Direction::Write)
                 && (self.is_never_read(memory, place.object) || is_overwritten(func, cfg, memory, inst, &place))
             {
+                if let Object::Slot(slot) = place.object {
+                    func.note_lost_write(inst, slot);
+                }
                 func.erase(inst);
                 has_changed = true;
             }

@@ -144,7 +144,7 @@ impl Memory<'_> {
                 let size = crate::edit::slot_address(func, address).map(|(slot, _)| func.slots[slot.index()].size);
                 Reach::Place(self.place(func, address, size))
             }
-            G_LIFETIME_START | G_LIFETIME_END | G_ARGUMENTS | G_LANDING_PAD | G_PREFETCH => Reach::Nothing,
+            G_LIFETIME_START | G_LIFETIME_END | G_ARGUMENTS | G_LANDING_PAD | G_PREFETCH | KEEP_ALIVE => Reach::Nothing,
             _ if !is_plain(func, inst) => Reach::Anything,
             G_LOAD | G_STORE if is_write == (func.opcode(inst) == G_STORE) => Reach::Place(self.accessed(func, inst)),
             G_MEMSET if !is_write => Reach::Nothing,

@@ -11,8 +11,10 @@ use super::stream::{Block, BlockReader, Entry, Record};
 use crate::Body;
 use crate::constants::{Const, ConstId, ConstKind};
 use crate::error::Result;
-use crate::translate::{Attachment, MetadataArgument, Translator, Value};
+use crate::translate::{Attachment, MetadataArgument, RecordKind, Translator, Value};
 use crate::types::TypeId;
+
+pub type MetadataArguments<'a> = smallvec::SmallVec<[MetadataArgument<'a>; 6]>;
 
 /// What a worker keeps between functions.
 #[derive(Default)]
@@ -132,11 +134,21 @@ impl<'a> BodyDecoder<'a> {
                 let name = self.bitcode.bundle_tags.get(tag as usize).ok_or_else(|| unknown("operand bundle", tag))?;
                 self.bundle = Some(name);
             }
-            (DEBUG_DECLARE, &[location, variable, expression, address]) => {
-                if let MetadataArgument::Value(address) = self.metadata_argument(address) {
-                    let [variable, expression, location] = [variable, expression, location].map(|id| self.node(id));
-                    self.translator.declare_by_record(address, variable, expression, location);
-                }
+            (DEBUG_DECLARE | DEBUG_VALUE, &[location, variable, expression, values]) => {
+                let kind = if code == DEBUG_DECLARE { RecordKind::Declare } else { RecordKind::Value };
+                self.debug_record(kind, location, None, &[values, variable, expression]);
+            }
+            (SIMPLE_DEBUG_VALUE, &[location, variable, expression, distance]) => {
+                let value = self.lists.values.get(self.lists.values.len().wrapping_sub(distance as usize));
+                self.debug_record(RecordKind::Value, location, value.copied(), &[variable, expression]);
+            }
+            (DEBUG_ASSIGN, &[location, variable, expression, values, id, path, address]) => {
+                self.debug_record(
+                    RecordKind::Assign,
+                    location,
+                    None,
+                    &[values, variable, expression, id, address, path],
+                );
             }
             (BLOCK_ADDRESS_USERS | DEBUG_VALUE..=LAST_DEBUG_RECORD, _) => {}
             _ => return Err(too_short()),
@@ -148,13 +160,27 @@ impl<'a> BodyDecoder<'a> {
         self.translator.module.debug.metadata.node(self.numbering.node(number))
     }
 
-    pub fn metadata_argument(&self, number: u64) -> MetadataArgument<'a> {
-        let node = self.node(number);
-        match (node.kind(), node.words()) {
-            (Kind::Local, &[value]) => self.lists.values.get(value as usize).copied().map(MetadataArgument::Value),
-            _ => None,
+    fn debug_record(&mut self, kind: RecordKind, location: u64, first: Option<Value>, nodes: &[u64]) {
+        if self.translator.reads(kind) {
+            let mut arguments = MetadataArguments::from_iter(first.map(MetadataArgument::Value));
+            nodes.iter().for_each(|&number| self.push_metadata(number, &mut arguments));
+            self.translator.record(kind, &arguments, Some(self.node(location)));
         }
-        .unwrap_or(MetadataArgument::Node(node))
+    }
+
+    /// A list of values is spread out.
+    pub fn push_metadata(&self, number: u64, arguments: &mut MetadataArguments<'a>) {
+        let argument = |node: Node<'a>| {
+            let value = match (node.kind(), node.words()) {
+                (Kind::Local | Kind::Constant, &[value]) => self.lists.values.get(value as usize),
+                _ => None,
+            };
+            value.map_or(MetadataArgument::Node(node), |&value| MetadataArgument::Value(value))
+        };
+        match self.node(number) {
+            list if list.kind() == Kind::ArgumentList => arguments.extend(list.elements().map(argument)),
+            node => arguments.push(argument(node)),
+        }
     }
 
     #[inline(never)]

@@ -2,7 +2,6 @@
 
 use gisel_mir::op::{G_FCMP, G_ICMP, G_PTR_ADD};
 use gisel_mir::{Block, Flags, MemFlags, TailCall};
-use smallvec::SmallVec;
 
 use super::body::BodyDecoder;
 use super::codes::function::*;
@@ -276,11 +275,11 @@ impl BodyDecoder<'_> {
             }
         }
         let (ty, callee) = (header.types.as_function(self.ty(operands)?)?, self.value(operands)?);
-        let mut metadata = SmallVec::<[_; 3]>::new();
+        let mut metadata = super::body::MetadataArguments::new();
         self.lists.operands.clear();
         for &param in ty.params.iter() {
             if param == TypeId::METADATA {
-                metadata.push(self.metadata_argument(self.number(operands.next()?).into()));
+                self.push_metadata(self.number(operands.next()?).into(), &mut metadata);
             } else {
                 let argument = self.value_of(operands, param)?;
                 self.translator.types().expect(argument.ty, param)?;

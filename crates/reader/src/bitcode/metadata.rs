@@ -45,14 +45,14 @@ fn layout(code: u32) -> (Kind, &'static [Option<Field>]) {
         SUBRANGE => layout!(Subrange: Count LowerBound),
         ENUMERATOR => layout!(Enumerator: _ Name),
         BASIC_TYPE => layout!(BasicType: Tag Name Size Align Encoding),
-        FILE => layout!(File: Filename Directory),
+        FILE => layout!(File: Filename Directory ChecksumKind Checksum),
         DERIVED_TYPE => layout!(DerivedType: Tag Name File Line Scope BaseType Size Align Offset Flags ExtraData),
         COMPOSITE_TYPE => layout!(CompositeType: Tag Name File Line Scope BaseType Size Align Offset Flags Elements _
             VtableHolder TemplateParams _ Discriminator),
         SUBROUTINE_TYPE => layout!(SubroutineType: Flags Types),
         COMPILE_UNIT => {
             layout!(CompileUnit: Language File Producer IsOptimized CommandLine _ _ EmissionKind Enums RetainedTypes _
-            Globals Imports)
+            Globals Imports _ Macros _ _ NameTableKind)
         }
         SUBPROGRAM => layout!(Subprogram: Scope Name LinkageName File Line Type ScopeLine _ SpFlags VirtualIndex Flags
             Unit TemplateParams Declaration RetainedNodes),
@@ -68,6 +68,8 @@ fn layout(code: u32) -> (Kind, &'static [Option<Field>]) {
         LOCAL_VARIABLE => layout!(LocalVariable: Scope Name File Line Type Arg Flags),
         LABEL => layout!(Label: Scope Name File Line),
         IMPORTED_ENTITY => layout!(ImportedEntity: Tag Scope Entity Line Name File),
+        MACRO => layout!(Macro: MacroType Line Name Value),
+        MACRO_FILE => layout!(MacroFile: MacroType Line File Nodes),
         _ => layout!(Other:),
     }
 }
@@ -112,6 +114,9 @@ impl MetadataReader<'_> {
                 (TUPLE | DISTINCT_TUPLE, elements) => {
                     store.push(Kind::Tuple, elements.iter().map(|&element| numbering.optional(element).0.into()));
                 }
+                (ARGUMENT_LIST, values) => {
+                    store.push(Kind::ArgumentList, values.iter().map(|&value| numbering.node(value).0.into()));
+                }
                 (STRINGS, &[count, offset]) => push_strings(store, record.blob(bitcode.bytes), count, offset)?,
                 (OLD_STRING, bytes) => _ = store.push_string(&text(bytes)),
                 (VALUE, &[_, value]) => push_value(store, header, value),
@@ -150,7 +155,8 @@ fn push_strings(store: &mut Metadata, blob: &[u8], count: u64, offset: u64) -> R
 
 fn push_value(store: &mut Metadata, header: &Header, number: u64) {
     match header.constants.get(number as usize) {
-        Some(constant) => push_constant_node(store, constant, header.types[constant.ty].mir),
+        Some(constant) => push_constant_node(store, constant, header.types[constant.ty].mir)
+            .unwrap_or_else(|| store.push(Kind::Constant, [number])),
         None => store.push(Kind::Local, [number]),
     };
 }
@@ -162,12 +168,13 @@ fn push_debug_node(store: &mut Metadata, code: u32, operands: &[u64], numbering:
     let sizes_are_nodes = variant & if code == COMPOSITE_TYPE { 4 } else { 2 } != 0;
     let mut words = smallvec::SmallVec::<[u64; 20]>::new();
     for (&field, &operand) in fields.iter().zip(operands).filter(|&(_, &operand)| operand != 0) {
-        words.extend(field.map(|field| match field {
+        let Some(field) = field else { continue };
+        words.push(field.with(match field {
+            _ if field.is_reference() => numbering.optional(operand).0.into(),
             Field::Size | Field::Offset if sizes_are_nodes => {
-                field.with(store.node(numbering.optional(operand)).unsigned().unwrap_or(0) as u64)
+                store.node(numbering.optional(operand)).unsigned().unwrap_or(0) as u64
             }
-            _ if field.is_reference() => field.with(numbering.optional(operand).0.into()),
-            _ => field.with(operand),
+            _ => operand,
         }));
     }
     match (code, operands) {
@@ -182,5 +189,5 @@ fn push_debug_node(store: &mut Metadata, code: u32, operands: &[u64], numbering:
         }
         _ => {}
     }
-    store.push(kind, words);
+    store.push(kind, words.iter().copied());
 }

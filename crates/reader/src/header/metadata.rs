@@ -7,15 +7,15 @@ use crate::constants::{Const, ConstKind, join};
 use crate::error::Result;
 use crate::translate::Attachment;
 
-/// The node for a constant of type `ty`. Only integers and symbols are told apart.
-pub fn push_constant_node(store: &mut Metadata, constant: &Const, ty: Type) -> NodeId {
+/// The node for a constant of type `ty`, if it is an integer or a symbol.
+pub fn push_constant_node(store: &mut Metadata, constant: &Const, ty: Type) -> Option<NodeId> {
     let bits = ty.lane_bits();
-    match constant.kind {
+    Some(match constant.kind {
         ConstKind::Zero if ty.is_int() => store.push_integer(0, bits),
         ConstKind::Bits(words) if ty.is_int() => store.push_integer(sign_extend(join(words), bits), bits),
         ConstKind::Symbol(symbol) => store.push(Kind::Symbol, [symbol.0.into()]),
-        _ => store.push(Kind::Other, []),
-    }
+        _ => return None,
+    })
 }
 
 fn text(node: Node) -> String {
@@ -47,6 +47,7 @@ pub fn attach(module: &mut Module, symbol: Symbol, attachment: Attachment, node:
     let data = &mut module.symbols[symbol.index()];
     match attachment {
         Attachment::Debug if !data.is_function() => module.debug.globals.push((symbol, node)),
+        Attachment::Debug => module.debug.declarations.push((symbol, node)),
         Attachment::Absolute => data.is_far = true,
         Attachment::Excluded => data.is_excluded = true,
         Attachment::Associated => {

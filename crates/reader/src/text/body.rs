@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::{HASH, Kind, LOCAL, METADATA, Name};
 use super::metadata::Reference;
 use super::outline::{BodyText, Labels, number_after};
+use super::records::Record;
 use super::{Parser, Scope, Text};
 use crate::constants::Const;
 use crate::error::Result;
@@ -30,8 +31,8 @@ pub(super) struct BodyScope<'a> {
     locals: Vec<Local>,
     /// The number that the next unnamed value or block gets.
     next_number: u32,
-    /// `#dbg_declare` records, which wait for the instruction that they stand before.
-    declarations: Vec<(Value, [Reference; 3])>,
+    /// They wait for the instruction that they stand before.
+    pub records: Vec<Record>,
     instruction_starts: Vec<usize>,
 }
 
@@ -99,7 +100,7 @@ fn parse_body<'a>(
         numbers: FxHashMap::default(),
         locals: Vec::new(),
         next_number: 0,
-        declarations: Vec::new(),
+        records: Vec::new(),
         instruction_starts: Vec::new(),
     };
     let mut parser = Parser { lexer: source.lexer(text.bytes), text, scope, depth: 0 };
@@ -174,10 +175,9 @@ impl<'a> BodyParser<'a> {
         while self.lexer.eat(b',') {
             self.attachment()?;
         }
-        let BodyScope { translator, inline, declarations, .. } = &mut self.scope;
-        for (address, nodes) in declarations.drain(..) {
-            let [variable, expression, location] = nodes.map(|it| node(it, translator.module, inline));
-            translator.declare_by_record(address, variable, expression, location);
+        let BodyScope { translator, inline, records, .. } = &mut self.scope;
+        if !records.is_empty() {
+            records.drain(..).for_each(|record| record.report(translator, inline));
         }
         inline.clear();
         Ok(())
@@ -198,25 +198,6 @@ impl<'a> BodyParser<'a> {
         self.lexer.advance();
         let (reference, module) = (self.metadata().ok()?, self.scope.translator.module);
         module.debug.metadata.source_line(Location::from(node(reference, module, &self.scope.inline)))
-    }
-
-    fn debug_record(&mut self) -> Result<()> {
-        let kind = self.lexer.token.text;
-        if !self.lexer.skip_if(kind.starts_with(b"dbg_")) {
-            return Err(self.lexer.expected("an instruction"));
-        }
-        if kind != b"dbg_declare" || self.lexer.peek() == b'!' {
-            return self.lexer.skip_brackets(b"()");
-        }
-        self.in_parentheses(|parser| {
-            let address = parser.typed_value()?;
-            let mut next = || parser.lexer.expect(b',').and_then(|()| parser.metadata());
-            let nodes @ [variable, ..] = [next()?, next()?, next()?];
-            if let Reference::Numbered(_) = variable {
-                parser.scope.declarations.push((address, nodes));
-            }
-            Ok(())
-        })
     }
 
     fn define(&mut self, name: Option<Name<'a>>, value: Value) -> Result<()> {

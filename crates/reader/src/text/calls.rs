@@ -1,24 +1,22 @@
 //! Calls and invokes.
 
 use gisel_mir::TailCall;
-use gisel_mir::debug::NodeId;
 use gisel_mir::op::G_CALL;
 use smallvec::SmallVec;
 
-use super::body::{BodyParser, node};
-use super::lexer::{GLOBAL, METADATA};
-use super::metadata::Reference;
+use super::body::BodyParser;
+use super::lexer::GLOBAL;
+use super::records::MetadataOperands;
 use crate::attributes::AttributeList;
 use crate::error::Result;
-use crate::translate::{Call, MetadataArgument, Value};
+use crate::translate::{Call, Value};
 use crate::types::{TypeId, TypeKind};
 
 #[derive(Default)]
 struct Arguments {
     types: SmallVec<[TypeId; 8]>,
     values: SmallVec<[Value; 8]>,
-    /// Each is a node, or a value that is wrapped as one.
-    metadata: SmallVec<[(Reference, Option<Value>); 3]>,
+    metadata: MetadataOperands,
     attributes: AttributeList,
 }
 
@@ -69,16 +67,16 @@ impl BodyParser<'_> {
             _ => (ty, None),
         };
         let module = translator.module;
-        let resolve = |&(reference, value): &(Reference, Option<Value>)| match value {
-            Some(value) => MetadataArgument::Value(value),
-            None => MetadataArgument::Node(node(reference, module, inline)),
-        };
         translator.call(&Call {
             callee,
             undeclared: is_undeclared.then(|| name.text()),
             result_type,
             arguments: &arguments.values,
-            metadata: &arguments.metadata.iter().map(resolve).collect::<SmallVec<[_; 3]>>(),
+            metadata: &arguments
+                .metadata
+                .iter()
+                .map(|operand| operand.resolve(module, inline))
+                .collect::<SmallVec<[_; 3]>>(),
             fixed_count,
             attributes: &arguments.attributes,
             convention,
@@ -104,10 +102,8 @@ impl BodyParser<'_> {
         if ty != TypeId::METADATA {
             arguments.attributes.set_param(arguments.types.len() as u32, self.param_attributes()?);
             arguments.values.push(self.value(ty)?);
-        } else if self.lexer.token.kind == METADATA || self.lexer.is(b'!') {
-            arguments.metadata.push((self.metadata()?, None));
         } else {
-            arguments.metadata.push((Reference::Numbered(NodeId::NULL), Some(self.typed_value()?)));
+            self.metadata_operand(&mut arguments.metadata)?;
         }
         arguments.types.push(ty);
         Ok(())

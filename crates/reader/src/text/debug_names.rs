@@ -30,6 +30,8 @@ pub fn kind(name: &[u8]) -> Kind {
         b"DILocalVariable" => LocalVariable,
         b"DILabel" => Label,
         b"DIImportedEntity" => ImportedEntity,
+        b"DIMacro" => Macro,
+        b"DIMacroFile" => MacroFile,
         _ => Other,
     }
 }
@@ -40,6 +42,7 @@ pub fn field(kind: Kind, name: &[u8]) -> Option<Field> {
     Some(match name {
         // These are of another type than their namesakes.
         b"flags" if kind == Kind::CompileUnit => CommandLine,
+        b"type" if matches!(kind, Kind::Macro | Kind::MacroFile) => MacroType,
         b"discriminator" if kind != Kind::CompositeType => return None,
         b"tag" => Tag,
         b"line" => Line,
@@ -64,6 +67,11 @@ pub fn field(kind: Kind, name: &[u8]) -> Option<Field> {
         b"linkageName" => LinkageName,
         b"filename" => Filename,
         b"directory" => Directory,
+        b"checksumkind" => ChecksumKind,
+        b"checksum" => Checksum,
+        b"nameTableKind" => NameTableKind,
+        b"macros" => Macros,
+        b"nodes" => Nodes,
         b"producer" => Producer,
         b"scope" => Scope,
         b"file" => File,
@@ -107,6 +115,8 @@ pub fn default(kind: Kind) -> Option<u64> {
 #[rustfmt::skip]
 const OWN_CONSTANTS: &[(&str, u64)] = &[
     ("false", 0), ("true", 1), ("NoDebug", 0), ("FullDebug", 1), ("LineTablesOnly", 2), ("DebugDirectivesOnly", 3),
+    ("Default", 0), ("GNU", 1), ("None", 2), ("Apple", 3), ("CSK_MD5", 1), ("CSK_SHA1", 2), ("CSK_SHA256", 3),
+    ("DW_MACINFO_define", 1), ("DW_MACINFO_undef", 2), ("DW_MACINFO_start_file", 3), ("DW_MACINFO_end_file", 4),
     ("DW_TAG_LLVM_ptrauth_type", 0x4300), ("DW_TAG_LLVM_annotation", 0x6000),
     ("DW_OP_LLVM_fragment", 0x1000), ("DW_OP_LLVM_convert", 0x1001), ("DW_OP_LLVM_tag_offset", 0x1002),
     ("DW_OP_LLVM_entry_value", 0x1003), ("DW_OP_LLVM_implicit_pointer", 0x1004), ("DW_OP_LLVM_arg", 0x1005),

@@ -49,7 +49,8 @@ impl<S: Scope> Parser<'_, '_, S> {
             }
             let constant = Const { ty, kind: self.constant_kind(ty)? };
             let mir = self.scope.types()[ty].mir;
-            return Ok(push_constant_node(self.scope.metadata(), &constant, mir));
+            let store = self.scope.metadata();
+            return Ok(push_constant_node(store, &constant, mir).unwrap_or_else(|| store.push(NodeKind::Other, [])));
         }
         if self.lexer.token.kind == Kind::String {
             return Ok(self.scope.metadata().push_string(&self.lexer.string()?));

@@ -14,6 +14,7 @@ mod metadata;
 mod module;
 mod numbers;
 mod outline;
+mod records;
 mod types;
 
 use std::sync::OnceLock;

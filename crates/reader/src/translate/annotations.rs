@@ -1,17 +1,14 @@
 //! Metadata on instructions: hints and debug information. It comes after the instruction, in bitcode long after.
 
-use gisel_mir::debug::{Field, Kind, Loc, Location, Node, NodeId, StackVariable};
+use gisel_mir::debug::{Kind, Loc, Location, Node};
 use gisel_mir::op::*;
-use gisel_mir::{Align, Anchor, Block, Flags, Inst, MemAccess, MemFlags, Operand, Props, SlotKind, Type, operands};
+use gisel_mir::{Block, Flags, Inst, MemFlags, Operand};
 use smallvec::SmallVec;
 
-use super::values::Form;
-use super::{Translator, Value};
+use super::Translator;
 use crate::error::Result;
 use crate::requests::{ATTACHMENTS, admit};
-use crate::types::TypeId;
 
-const DW_OP_DEREF: u64 = 6;
 /// Real weights are scaled to add up to about this power of two, which tells them from guesses.
 const WEIGHT_TOTAL_BITS: u32 = 20;
 
@@ -28,6 +25,7 @@ pub enum Attachment {
     Excluded,
     Absolute,
     AccessType,
+    Assignment,
 }
 
 impl Attachment {
@@ -35,6 +33,7 @@ impl Attachment {
     pub fn named(name: &str) -> Result<Option<Attachment>> {
         Ok(Some(match name {
             "dbg" => Attachment::Debug,
+            "DIAssignID" => Attachment::Assignment,
             "prof" => Attachment::Profile,
             "invariant.load" => Attachment::InvariantLoad,
             "nontemporal" => Attachment::NonTemporal,
@@ -83,6 +82,10 @@ impl Translator<'_> {
                 if let (Some(access), None) = (accesses.next(), accesses.next()) {
                     self.func.set_tag(access, node.id);
                 }
+                return Ok(());
+            }
+            Attachment::Assignment => {
+                self.scratch.records.stores.push((node.id, instruction));
                 return Ok(());
             }
             Attachment::InvariantLoad => MemFlags::INVARIANT,
@@ -159,60 +162,7 @@ impl Translator<'_> {
             let loc = Loc::new(locations.len());
             self.func.set_loc(inst, loc);
         }
-        // A declaration that was written as a call has its location only now.
-        if let Some(variable) = self.unlocated_variable.take() {
-            self.func.debug.variables[variable].inlined_at = location.inlined_at;
-        }
+        self.scratch.records.locate(location.inlined_at);
         Ok(())
-    }
-
-    /// Notes that a source variable lives at `address`. Says whether its place can be described.
-    fn declare(&mut self, address: Value, variable: Node, expression: Node, inlined_at: NodeId) -> bool {
-        let is_valid = variable.kind() == Kind::LocalVariable && expression.kind() == Kind::Expression;
-        let Form::Reg(reg) = address.form() else { return false };
-        if !is_valid || address.ty != TypeId::PTR {
-            return false;
-        }
-        let mut expression = expression.words().to_vec();
-        let definition = self.func.def(reg).filter(|&inst| !self.func.is(inst, Props::TERMINATOR));
-        let slot = match (self.func.address_of(reg), definition) {
-            (Some((Anchor::Slot(slot), 0)), _) => slot,
-            // The address is in a register, which a debugger cannot follow. Unoptimised code can afford a copy.
-            (_, Some(definition)) if self.is_unoptimised() => {
-                let slot = self.func.new_slot(8, Align::of(8), SlotKind::Local);
-                self.scratch.saved_addresses.push((definition, reg, slot));
-                expression.insert(0, DW_OP_DEREF);
-                slot
-            }
-            _ => return false,
-        };
-        self.func.debug.variables.push(StackVariable { variable: variable.id, inlined_at, slot, expression });
-        true
-    }
-
-    /// A `#dbg_declare`. Both forms report it after the instruction that it stands before.
-    pub fn declare_by_record(&mut self, address: Value, variable: Node, expression: Node, location: Node) {
-        self.declare(address, variable, expression, Location::from(location).inlined_at);
-    }
-
-    /// A call of `llvm.dbg.declare`.
-    pub(super) fn declare_by_call(&mut self, address: Value, variable: Node, expression: Node) {
-        let is_kept = self.declare(address, variable, expression, NodeId::NULL);
-        self.unlocated_variable = is_kept.then(|| self.func.debug.variables.len() - 1);
-    }
-
-    /// Stores the addresses that declarations asked for, each where it is computed.
-    pub(super) fn save_declared_addresses(&mut self) {
-        for (definition, address, slot) in self.scratch.saved_addresses.drain(..) {
-            let access = MemAccess { flags: MemFlags::VOLATILE, ..MemAccess::new(Type::PTR, Align::of(8)) };
-            let inputs = operands![address, self.func.const_address(Anchor::Slot(slot), 0), access];
-            let store = self.func.insert(self.func.after(definition), G_STORE, &[], inputs);
-            self.func.set_loc(store, self.func.loc(definition));
-        }
-    }
-
-    fn is_unoptimised(&self) -> bool {
-        let debug = &self.module.debug;
-        debug.units.first().is_some_and(|&unit| debug.metadata.node(unit).number(Field::IsOptimized) == 0)
     }
 }

@@ -21,7 +21,7 @@ impl Translator<'_> {
 
         self.stop_noting_uses();
         let all_are_reached = self.find_reached_blocks()?;
-        self.save_declared_addresses();
+        self.describe_variables(resolve);
         self.detour_invokes();
         self.write_phis(resolve)?;
         self.replace_placeholders(resolve)?;

@@ -10,10 +10,12 @@ mod arithmetic;
 mod calls;
 mod control;
 mod dominance;
+mod expression;
 mod finish;
 mod intrinsics;
 mod memory;
 mod values;
+mod variables;
 mod vectors;
 
 use gisel_mir::op::*;
@@ -32,6 +34,7 @@ pub use calls::{Call, MetadataArgument};
 pub use intrinsics::Intrinsic;
 pub use memory::{ATOMIC_UPDATES, Access};
 pub use values::Value;
+pub use variables::RecordKind;
 
 /// What a worker keeps between functions.
 #[derive(Default)]
@@ -53,8 +56,8 @@ pub struct Scratch {
     dominance: dominance::Dominance,
     /// For each IR instruction, the first MIR instruction made for it. The last entry is for the one to come.
     starts: Vec<u32>,
-    /// Addresses of source variables, each with its definition and the slot that is to hold it.
-    saved_addresses: Vec<(Inst, Reg, Slot)>,
+    records: variables::Records,
+    pub follows_values: bool,
     size_questions: Vec<Inst>,
     leaves: Vec<Leaf>,
     operands: Vec<Operand>,
@@ -75,8 +78,6 @@ pub struct Translator<'a> {
     first_placeholder_use: usize,
     /// Aggregates and constants let a few bytes of input ask for many instructions. This bounds them.
     expansion_left: usize,
-    /// A source variable that waits for the location of its declaration.
-    unlocated_variable: Option<usize>,
     /// The slots of objects that have no bytes. Each takes one all the same.
     empty_slots: Vec<Slot>,
 }
@@ -100,7 +101,7 @@ impl<'a> Translator<'a> {
         scratch.flow.clear();
         scratch.dominance.clear();
         scratch.starts.clear();
-        scratch.saved_addresses.clear();
+        scratch.records.clear();
         scratch.size_questions.clear();
         let entry = scratch.flow.new_block(func);
         Translator {
@@ -114,7 +115,6 @@ impl<'a> Translator<'a> {
             result_type: TypeId::VOID,
             first_placeholder_use: 0,
             expansion_left: (1 << 21) + 16 * body.size,
-            unlocated_variable: None,
             empty_slots: Vec::new(),
         }
     }

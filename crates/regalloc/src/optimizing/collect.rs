@@ -19,7 +19,7 @@ use crate::{InstructionForms, assign_operand};
 #[derive(Default)]
 pub(super) struct Collector {
     /// By register.
-    values: Vec<u32>,
+    pub values: Vec<u32>,
     pub reservations: Vec<(Point, RegSet)>,
     pub phis: Vec<Inst>,
     /// Copies from one class to another, or of reserved registers, with the bytes that they move.

@@ -28,6 +28,7 @@
 //! | Add the moves between a web's ranges, and write the registers in | `transfers`, `slots`, `rewrite` | |
 
 mod assign;
+mod births;
 mod coalesce;
 mod collect;
 mod frameless;
@@ -48,6 +49,7 @@ use smallvec::SmallVec;
 
 use super::{FormChange, InstructionForms, RegisterFile, moves};
 use assign::Assigner;
+pub use births::{Births, Holder};
 pub use frameless::{FramePlanner, Frameless};
 
 /// Allocates for the speed of the code.

@@ -21,7 +21,7 @@ type EdgeMove = ((u32, u32), Move);
 #[derive(Default)]
 pub(super) struct Rewriter {
     transfers: Transfers,
-    slots: Slots,
+    pub slots: Slots,
     /// Moves with the boundaries that they happen at.
     moves: Vec<(Point, Move)>,
     edge_moves: Vec<EdgeMove>,

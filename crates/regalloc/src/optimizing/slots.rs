@@ -53,6 +53,11 @@ impl Slots {
         }
     }
 
+    /// The slot of a web that has one.
+    pub fn of(&self, web: u32) -> Option<Slot> {
+        if self.wanted.is_empty() { None } else { self.slots[web as usize] }
+    }
+
     /// The real slot in place of a web's.
     #[inline]
     pub fn resolve(&self, place: Place) -> Place {

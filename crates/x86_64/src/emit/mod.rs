@@ -37,6 +37,12 @@ pub static FORMAT: Format = Format {
     instruction_unit: 1,
     stack_pointer: 7,
     return_address: 16,
+    register_number: |reg| match reg.0 {
+        0..16 => Some(dwarf_number(reg)),
+        32..48 => Some(17 + reg.number()),
+        48..64 => Some(67 - 16 + reg.number()),
+        _ => None,
+    },
     return_address_size: 8,
 };
 

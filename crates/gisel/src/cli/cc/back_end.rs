@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use super::jobs::Job;
 use super::jobserver::Jobserver;
 use super::{optimizer, requests};
+use crate::cli::debug_flags::{DebugFlags, Method};
 use crate::cli::{files, messages};
 use crate::compiler::Output;
 use crate::options::AssemblyOptions;
@@ -19,6 +20,7 @@ pub struct BackEnd {
     kind: Output,
     output: PathBuf,
     source: PathBuf,
+    debug: DebugFlags,
     /// What was said of the flags.
     warnings: Vec<Warning>,
     /// `-w` and the flags that start with `-W`, in order.
@@ -49,7 +51,7 @@ impl BackEnd {
         let triple = job.value("-triple").unwrap_or_default().to_string_lossy();
         Triple::choose([&triple, ""]).map_err(|error| error.to_string())?;
         let mut judge = Judge::default();
-        requests::judge(job, arguments, &mut judge).map_err(|flag| format!("{} is not supported", flag.construct))?;
+        requests::judge(job, &mut judge).map_err(|flag| format!("{} is not supported", flag.construct))?;
         let (kind, options) = (
             if job.0[action] == "-S" { Output::Assembly } else { Output::Object },
             options_of(job).optimize_ir(optimizer::is_own(job.words(), asks_optimizer)),
@@ -68,7 +70,18 @@ impl BackEnd {
         let source = job.0.last().cloned().unwrap_or_default().into();
         let warning_flags =
             job.words().filter(|word| *word == "-w" || word.starts_with("-W")).map(String::from).collect();
-        Ok(Some(BackEnd { options, kind, output, source, warnings: judge.warnings, warning_flags, preprocessor }))
+        let debug = debug_flags(job);
+        let options = Options { debug: debug.options(), ..options };
+        Ok(Some(BackEnd {
+            options,
+            kind,
+            output,
+            source,
+            debug,
+            warnings: judge.warnings,
+            warning_flags,
+            preprocessor,
+        }))
     }
 
     pub fn run(self, module: &[u8], jobserver: &Jobserver) -> Result<(), String> {
@@ -83,7 +96,9 @@ impl BackEnd {
                 Severity::Error => return Err(format!("{source}: {warning}{flag}")),
             }
         }
-        files::write(&self.output, &bytes.map_err(|error| format!("{source}: {error}"))?)
+        let bytes = bytes.map_err(|error| format!("{source}: {error}"))?;
+        self.debug.write_split_file(&compiler)?;
+        files::write(&self.output, &bytes)
     }
 
     /// `-Werror` reaches only the warnings that clang has too, so that it stops no build that clang would finish.
@@ -119,6 +134,25 @@ impl BackEnd {
         let Ok(output) = command.args(&self.preprocessor.0[1..]).stdin(Stdio::null()).output() else { return false };
         let (text, flag) = (String::from_utf8_lossy(&output.stdout), format!("\"-W{group}"));
         text.lines().any(|line| line.starts_with("#pragma") && line.contains(&flag) && !line.contains(" error "))
+    }
+}
+
+fn debug_flags(job: &Job) -> DebugFlags {
+    DebugFlags {
+        dwarf_version: None,
+        split_dwarf_file: job.value("-split-dwarf-file").map(OsString::from),
+        split_dwarf_output: job.value("-split-dwarf-output").map(PathBuf::from),
+        compress_debug_sections: match job
+            .words()
+            .filter_map(|word| word.strip_prefix("--compress-debug-sections"))
+            .next_back()
+        {
+            Some("=zstd") => Method::Zstd,
+            Some("" | "=zlib") => Method::Zlib,
+            _ => Method::None,
+        },
+        generate_arange_section: requests::llvm_options(job).any(|(name, _)| name == "generate-arange-section"),
+        force_dwarf_frame_section: job.has("-fforce-dwarf-frame"),
     }
 }
 

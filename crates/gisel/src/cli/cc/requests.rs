@@ -1,8 +1,6 @@
 //! The rows of the table of requests for the flags that clang gives only to its back end. All others act on the front
 //! end or the optimiser, or leave their mark in the IR.
 
-use std::ffi::OsString;
-
 use gisel_mir::Unsupported;
 use gisel_mir::request::{Table, hint, honoured, refused, warned};
 
@@ -22,6 +20,10 @@ pub static FLAGS: Table = Table::new("flag of `clang -cc1`", &[
         "-fdata-sections", "-ffunction-sections", "-fno-zero-initialized-in-bss", "-mnoexecstack", "-Qn",
     ]),
     honoured("Unwinding by tables", &["-exception-model=dwarf"]),
+    honoured("[Debug sections](debugging.md#flags)", &[
+        "--compress-debug-sections", "-debug-info-macro", "-fforce-dwarf-frame", "-ggnu-pubnames", "-gpubnames",
+        "-split-dwarf-file", "-split-dwarf-output",
+    ]),
     hint("It asks for nothing", &["-fbasic-block-sections=none", "--compress-debug-sections=none"]),
     hint("It changes only how fast or how large the code is", &[
         "-falign-loops", "-fpartition-static-data-sections", "-fsplit-machine-functions", "-mrelax-all", "-msse2avx",
@@ -37,9 +39,8 @@ pub static FLAGS: Table = Table::new("flag of `clang -cc1`", &[
     hint("It picks among forms of debug information that debuggers read alike", &[
         "-debugger-tuning", "-fdebug-ranges-base-address", "-gkey-instructions", "-gstrict-dwarf",
     ]),
-    warned("Debug information is plain DWARF 4", &[
-        "--compress-debug-sections", "-debug-info-macro", "-fdebug-info-for-profiling", "-fforce-dwarf-frame",
-        "-gembed-source", "-ggnu-pubnames", "-gpubnames", "--gsframe",
+    warned("The debug information has no source text, discriminators or SFrame table", &[
+        "-fdebug-info-for-profiling", "-gembed-source", "--gsframe",
     ]),
     warned("Other forms of relocations and sections", &["--crel", "-fseparate-named-sections", "-mrelax-relocations"]),
     warned("A block of thread-local variables above 16 MiB is an error of the linker's", &["-mtls-size"]),
@@ -50,7 +51,7 @@ pub static FLAGS: Table = Table::new("flag of `clang -cc1`", &[
         "-exception-model", "-femulated-tls", "-fno-use-init-array", "-mcmodel", "-mrelocation-model", "-target-abi",
     ]),
     refused("Files and sections that gisel does not write", &[
-        "-fbasic-block-sections", "-fstack-size-section", "-split-dwarf-file", "-stack-usage-file",
+        "-fbasic-block-sections", "-fstack-size-section", "-stack-usage-file",
     ]),
 ]);
 
@@ -67,7 +68,8 @@ pub static LLVM_OPTIONS: Table = Table::new("`-mllvm` option", &[
         "msan-*", "pgo-*", "polly*", "runtime-counter-relocation", "sanitizer-*", "treat-scalable-*", "tsan-*",
         "unroll-*", "vectorize-*",
     ]),
-    warned("Debug information is plain DWARF 4", &["generate-arange-section", "generate-type-units"]),
+    honoured("`.debug_aranges`", &["generate-arange-section"]),
+    warned("Each unit has its own types", &["generate-type-units"]),
     refused("Hardening that gisel lacks, or takes only from the IR", &[
         "aarch64-authenticated-lr-check-method", "aarch64-fix-*", "aarch64-mark-bti-property", "aarch64-ptrauth-*",
         "aarch64-slh-*", "x86-experimental-lvi-*", "x86-indirect-branch-tracking", "x86-lvi-*", "x86-seses-*",
@@ -76,14 +78,10 @@ pub static LLVM_OPTIONS: Table = Table::new("`-mllvm` option", &[
 ]);
 
 /// The flags that users know by another name.
-const SPELLINGS: [(&str, &str); 8] = [
-    ("-split-dwarf-file", "-gsplit-dwarf"),
+const SPELLINGS: [(&str, &str); 4] = [
     ("-stack-usage-file", "-fstack-usage"),
-    ("--compress-debug-sections", "-gz"),
-    ("-debug-info-macro", "-fdebug-macro"),
     ("-mcmodel", "a code model other than small"),
     ("-target-abi", "this -mabi"),
-    ("generate-arange-section", "-gdwarf-aranges"),
     ("generate-type-units", "-fdebug-types-section"),
 ];
 
@@ -97,8 +95,7 @@ pub fn llvm_options(job: &Job) -> impl Iterator<Item = (&str, &str)> {
     options.map(|option| option.trim_start_matches('-')).map(|option| option.split_once('=').unwrap_or((option, "")))
 }
 
-/// `arguments` are what the user wrote.
-pub fn judge(job: &Job, arguments: &[OsString], judge: &mut Judge) -> Result<(), Unsupported> {
+pub fn judge(job: &Job, judge: &mut Judge) -> Result<(), Unsupported> {
     for (word, next) in job.words().zip(job.words().skip(1)) {
         let (name, value) = word.split_once('=').unwrap_or((word, next));
         if let Some(row) = FLAGS.find(name, value) {
@@ -110,10 +107,6 @@ pub fn judge(job: &Job, arguments: &[OsString], judge: &mut Judge) -> Result<(),
             Some(row) => judge.act_on(Some(row), || spelling(name, format!("-mllvm -{name}")))?,
             None => judge.warn(format_args!("-mllvm -{name} reaches LLVM's optimiser, and the back end ignores it")),
         }
-    }
-    // It is also clang's default, which asks for no version in particular.
-    if job.has("-dwarf-version=5") && arguments.iter().any(|word| word == "-gdwarf-5") {
-        judge.warn("-gdwarf-5 is not supported, and is ignored: the debug information is DWARF 4");
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ mod vectors;
 use gisel_mir::op::*;
 use gisel_mir::{Flags, Opcode, Operand, Type, operands};
 
-use super::{Call, MetadataArgument, Translator, Value};
+use super::{Call, Translator, Value};
 use crate::attributes::Facts;
 use crate::error::Result;
 use crate::header::utf8;
@@ -151,11 +151,11 @@ impl Translator<'_> {
             (Intrinsic::IsConstant, &[value]) => self.is_constant(value, ty),
             (Intrinsic::Expect, &[value, expected, ref probability @ ..]) => self.expect(value, expected, probability),
             (Intrinsic::ObjectSize, _) => self.object_size(call),
-            (Intrinsic::Declare, _) => {
-                use MetadataArgument::{Node, Value as Address};
-                if let [Address(address), Node(variable), Node(expression)] = *call.metadata {
-                    self.declare_by_call(address, variable, expression);
-                }
+            (Intrinsic::KeepAlive, _) => {
+                arguments.iter().try_for_each(|&value| self.keep_alive(value)).map(|()| Value::VOID)
+            }
+            (Intrinsic::Record(kind), _) => {
+                self.record(kind, call.metadata, None);
                 Ok(Value::VOID)
             }
             _ => self.memory_intrinsic(intrinsic, call),

@@ -1,5 +1,6 @@
 //! What each target-independent intrinsic becomes. A name is looked up once, when its declaration is read.
 
+use crate::translate::RecordKind;
 use gisel_mir::Opcode;
 use gisel_mir::intrinsic::without_type_suffixes;
 use gisel_mir::op::*;
@@ -56,7 +57,8 @@ pub enum Intrinsic {
     TypeInfoId,
     IsConstant,
     ObjectSize,
-    Declare,
+    Record(RecordKind),
+    KeepAlive,
     Lifetime {
         starts: bool,
     },
@@ -258,9 +260,6 @@ fn other(name: &str) -> Option<Intrinsic> {
         | "va_end"
         | "var.annotation"
         | "pseudoprobe"
-        | "fake.use"
-        | "dbg.value"
-        | "dbg.assign"
         | "dbg.label"
         | "dbg.addr" => Ignored,
         "expect" | "expect.with.probability" => Expect,
@@ -271,7 +270,10 @@ fn other(name: &str) -> Option<Intrinsic> {
         | "strip.invariant.group"
         | "threadlocal.address" => Identity,
         "allow.runtime.check" | "allow.ubsan.check" | "experimental.widenable.condition" => True,
-        "dbg.declare" => Declare,
+        "fake.use" => KeepAlive,
+        "dbg.declare" => Record(RecordKind::Declare),
+        "dbg.value" => Record(RecordKind::Value),
+        "dbg.assign" => Record(RecordKind::Assign),
         "memcpy" => Copy(G_MEMCPY),
         "memcpy.inline" => Copy(G_MEMCPY_INLINE),
         "memmove" => Copy(G_MEMMOVE),

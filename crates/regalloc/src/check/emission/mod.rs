@@ -65,7 +65,10 @@ impl EmissionChecker {
 
 /// Whether the instruction only moves values, or says where they have arrived.
 fn is_move(opcode: Opcode) -> bool {
-    matches!(opcode, op::COPY | op::SPILL | op::RELOAD | op::IMPLICIT_DEF | op::ARGUMENTS | op::LANDING_PAD)
+    matches!(
+        opcode,
+        op::COPY | op::SPILL | op::RELOAD | op::IMPLICIT_DEF | op::ARGUMENTS | op::LANDING_PAD | op::KEEP_ALIVE
+    )
 }
 
 fn named_slot(func: &Function, inst: Inst) -> Option<Slot> {

@@ -3,7 +3,12 @@
 //! It is the IR's metadata graph, kept flat and untyped: a node is a kind and a few fields. Input may be corrupt, so
 //! a missing node reads as [`Kind::Null`], a missing field as zero, and the graph may have cycles anywhere.
 
-use crate::{Slot, Symbol};
+mod bindings;
+mod terms;
+
+use crate::{Inst, Slot, Symbol};
+pub use bindings::*;
+pub use terms::*;
 
 crate::index_types! {
     /// An instruction's place in the source; see [`FunctionDebug::location`].
@@ -25,7 +30,7 @@ impl Default for NodeId {
     }
 }
 
-/// Those from `Expression` to `ImportedEntity` are the IR's nodes of that name with the prefix `DI`.
+/// Those from `Expression` to `MacroFile` are the IR's nodes of that name with the prefix `DI`.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
     #[default]
@@ -35,9 +40,13 @@ pub enum Kind {
     Integer,
     /// Its word is the number that bitcode gives to an argument or instruction.
     Local,
+    /// Any other constant of bitcode. Its word is its number.
+    Constant,
     /// Its word is a [`Symbol`].
     Symbol,
     Tuple,
+    /// The values that one expression calculates with.
+    ArgumentList,
     Expression,
     Location,
     File,
@@ -59,6 +68,8 @@ pub enum Kind {
     LocalVariable,
     Label,
     ImportedEntity,
+    Macro,
+    MacroFile,
     Other,
 }
 
@@ -84,10 +95,15 @@ pub enum Field {
     IsOptimized,
     IsUnsigned,
     ExportSymbols,
+    ChecksumKind,
+    NameTableKind,
+    /// Whether a macro is defined or undefined.
+    MacroType,
     Name,
     LinkageName,
     Filename,
     Directory,
+    Checksum,
     Producer,
     /// The `flags` of a compile unit.
     CommandLine,
@@ -115,16 +131,21 @@ pub enum Field {
     RetainedNodes,
     Globals,
     Imports,
+    Macros,
+    /// What a file of macros holds.
+    Nodes,
 }
 
 impl Field {
     const VALUE_BITS: u32 = 56;
 
+    #[inline]
     pub fn is_reference(self) -> bool {
         self >= Field::Name
     }
 
     /// The word that gives this field `value`.
+    #[inline]
     pub fn with(self, value: u64) -> u64 {
         (self as u64) << Self::VALUE_BITS | value & ((1 << Self::VALUE_BITS) - 1)
     }
@@ -175,6 +196,7 @@ impl Metadata {
         self.nodes[id.index() - 1] = self.node(source).data;
     }
 
+    #[inline]
     pub fn node(&self, id: NodeId) -> Node<'_> {
         Node { store: self, id, data: self.nodes.get(id.index().wrapping_sub(1)).copied().unwrap_or_default() }
     }
@@ -193,7 +215,11 @@ pub struct Node<'a> {
     data: NodeData,
 }
 
+/// DWARF's tags for `typedef`, `const`, `volatile`, `restrict` and `_Atomic`.
+const ALIAS_TAGS: [u64; 5] = [0x16, 0x26, 0x35, 0x37, 0x47];
+
 impl<'a> Node<'a> {
+    #[inline]
     pub fn kind(self) -> Kind {
         self.data.kind
     }
@@ -202,11 +228,13 @@ impl<'a> Node<'a> {
         self.kind() == Kind::Null
     }
 
+    #[inline]
     pub fn words(self) -> &'a [u64] {
         if self.kind() == Kind::String { &[] } else { &self.store.words[self.range()] }
     }
 
     /// Empty unless it is a string.
+    #[inline]
     pub fn text(self) -> &'a [u8] {
         if self.kind() == Kind::String { &self.store.text[self.range()] } else { &[] }
     }
@@ -226,19 +254,31 @@ impl<'a> Node<'a> {
         Some(self.signed()? as u128 & crate::low_mask(self.words()[2] as u32))
     }
 
-    /// Empty unless it is a tuple.
+    /// Empty unless it is a tuple or a list of arguments.
     pub fn elements(self) -> impl ExactSizeIterator<Item = Node<'a>> + Clone {
-        let words = if self.kind() == Kind::Tuple { self.words() } else { &[] };
+        let words = if matches!(self.kind(), Kind::Tuple | Kind::ArgumentList) { self.words() } else { &[] };
         words.iter().map(move |&id| self.store.node(NodeId(id as u32)))
     }
 
+    #[inline]
     pub fn number(self, field: Field) -> u64 {
         let words = if self.kind() as u8 >= Kind::Location as u8 { self.words() } else { &[] };
         words.iter().map(|word| word ^ field.with(0)).find(|value| value >> Field::VALUE_BITS == 0).unwrap_or(0)
     }
 
+    #[inline]
     pub fn get(self, field: Field) -> Node<'a> {
         self.store.node(NodeId(self.number(field) as u32))
+    }
+
+    /// The size of a variable, if its type has one. It looks through aliases and qualifiers.
+    pub fn variable_bits(self) -> Option<u64> {
+        const LONGEST_CHAIN: usize = 64;
+        let inner = |ty: &Node<'a>| (ty.kind() == Kind::DerivedType).then(|| ty.get(Field::BaseType));
+        let types = std::iter::successors(Some(self.get(Field::Type)), inner).take(LONGEST_CHAIN);
+        // A pointer may leave its size out.
+        let is_alias = |ty: &Node| ty.kind() == Kind::DerivedType && ALIAS_TAGS.contains(&ty.number(Field::Tag));
+        Some({ types }.find(|ty| !is_alias(ty))?.number(Field::Size)).filter(|&bits| bits != 0)
     }
 }
 
@@ -289,6 +329,12 @@ pub struct FunctionDebug {
     pub locations: Vec<Location>,
     pub variables: Vec<StackVariable>,
     pub inlined_calls: InlinedCalls,
+    pub bindings: Bindings,
+    pub terms: Terms,
+    /// Each instruction that has been copied from another or merged with it since allocation, and that other.
+    pub stand_ins: Vec<(Inst, Inst)>,
+    /// The places of its variables are followed from instruction to instruction.
+    pub is_followed: bool,
 }
 
 /// The places of the calls that gisel has inlined into one function. The module's metadata is shared and cannot grow,
@@ -312,13 +358,29 @@ impl InlinedCalls {
 }
 
 impl FunctionDebug {
+    #[inline]
     pub fn clear(&mut self) {
-        self.subprogram = NodeId::NULL;
+        if self.subprogram == NodeId::NULL
+            && self.locations.is_empty()
+            && self.variables.is_empty()
+            && self.bindings.is_empty()
+        {
+            return;
+        }
+        self.bindings.clear();
+        self.terms.clear();
+        self.stand_ins.clear();
+        (self.subprogram, self.is_followed) = (NodeId::NULL, false);
         self.locations.clear();
         self.variables.clear();
         self.inlined_calls.0.clear();
     }
 
+    pub fn note_stand_in(&mut self, inst: Inst, other: Inst) {
+        self.stand_ins.extend(self.is_followed.then_some((inst, other)));
+    }
+
+    #[inline]
     pub fn location(&self, loc: Loc) -> Option<Location> {
         self.locations.get(loc.index().wrapping_sub(1)).copied()
     }
@@ -332,4 +394,6 @@ pub struct ModuleDebug {
     pub units: Vec<NodeId>,
     /// Variables, in order, each with a `GlobalVariableExpression` that describes it.
     pub globals: Vec<(Symbol, NodeId)>,
+    /// Functions that the module only declares, each with its subprogram.
+    pub declarations: Vec<(Symbol, NodeId)>,
 }
