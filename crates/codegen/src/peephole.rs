@@ -56,7 +56,9 @@ pub fn run<P: Peepholes>(func: &mut Function) {
             let tested: SmallVec<[Reg; 4]> = func.uses(inst).collect();
             func.erase(inst);
             for reg in tested {
-                func.def(reg).filter(|&def| func.is_dead(def)).into_iter().for_each(|def| func.erase(def));
+                if let Some(def) = func.def(reg).filter(|&def| func.is_dead(def)) {
+                    func.erase(def);
+                }
             }
         }
     }

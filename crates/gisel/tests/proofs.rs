@@ -70,6 +70,7 @@ fn a_formula_with_a_mistake_gets_an_error_with_its_place() {
         ("r = loop(a)", "does a definition call itself?"),
         ("r = a; Z = a == b", "sets flags that are not in Defs"),
         ("store(0, a); r = a", "stores without mayStore"),
+        ("r = a; fualt = a == 0", "it sets 'fualt', which nothing reads"),
         ("q = a", "it must set 'r'"),
     ];
     for (meaning, problem) in mistakes {

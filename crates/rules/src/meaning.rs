@@ -8,6 +8,7 @@ use crate::target::{Instruction, Operand, flag, text};
 /// The names of the inputs in order, and of the results.
 const INPUTS: [&str; 6] = ["a", "b", "c", "d", "e", "f"];
 const RESULTS: [&str; 3] = ["r", "r2", "r3"];
+const EFFECTS: [&str; 3] = ["memory", "fault", "branch"];
 
 /// What one operand in MIR is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -123,6 +124,9 @@ impl Meaning {
         }
         let mut condition = |name| lowering.lookup(name).map(|value| lowering.truth(value)).transpose().map_err(wrong);
         let (fault, branch) = (condition("fault")?, condition("branch")?);
+        if let Some(name) = lowering.unread().find(|name| !RESULTS.contains(name) && !EFFECTS.contains(name)) {
+            return Err(wrong(format!("it sets '{name}', which nothing reads")));
+        }
         let writes_flags = has_flags(&instruction.implicit_defs);
         let (accepts, Lowering { circuit, effects, .. }) = (accepts.expect("one was pushed"), lowering);
         let meaning = Meaning { circuit, inputs, results, accepts, effects, writes_flags, fault, branch };

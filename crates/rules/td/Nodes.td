@@ -10,6 +10,8 @@ class Node<list<SDNode> opcodes, list<SDTypeConstraint> narrowing = [], SDNode f
                            !listconcat(first.TypeProfile.Constraints, narrowing)>,
              first.Properties> {
   let InputOrder = first.InputOrder;
+  // Valid MIR need not keep to these, so the selector checks the types that they speak of.
+  list<SDTypeConstraint> Narrowing = narrowing;
 }
 
 class Count<SDNode opcode> : Node<[opcode], [SDTCisSameAs<0, 1>]>;

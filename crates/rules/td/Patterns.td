@@ -126,6 +126,8 @@ class Cases<ValueType type, dag parts, code promise> {
   code Bounds = "";
   // How many cases deep it looks. Below that, only a case without an instruction matches.
   int Depth = 4;
+  // A part of a register class may be no register, or a constant address.
+  bit AllowsAbsent = false;
 }
 
 // Stands in a source, and fails if no case matches.

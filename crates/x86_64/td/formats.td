@@ -33,10 +33,11 @@ class Memory<int bytes> : X86Operand<iPTR, "Memory(" # bytes # ")"> {
   let Accepts = "is_layout(layout)";
   let Meaning = "effective(origin, index, layout)";
   let AccessBits = !mul(bytes, 8);
+  bit AllowsAbsent = true;
 }
 
 def anymem : Memory<0>;
-foreach size = [8, 16, 32, 64, 80, 128, 256] in
+foreach size = [8, 16, 32, 64, 80, 128, 256, 512] in
   def mem#size : Memory<!div(size, 8)>;
 
 class Has<dag operands, string name> {

@@ -3,7 +3,10 @@
 // A base, an offset, and how an offset in a register is extended and scaled; see src/memory.rs.
 class Memory<int log>
     : Parts<i64, (ops GPR64sp:$base, unknown:$offset, Operand<i64>:$mode), "base + indexed(offset, mode, " # log # ")",
-            "offset.is_register ? is_mode(mode) : mode == 0">;
+            "offset.is_register ? is_mode(mode) : mode == 0"> {
+  // The base may be a constant address.
+  bit AllowsAbsent = true;
+}
 def word_extension : Named<13, ["uxtw", "sxtw"], [2, 6]>;
 
 // What selection builds. The emitter picks among `Forms` once the frame has its layout.

@@ -149,10 +149,10 @@ impl Selector<'_> {
     /// Whether the root can make this load in its stead.
     pub fn can_absorb_load(&self, load: Inst) -> bool {
         let func = &*self.func;
-        let between = std::iter::successors(func.next(load), |&inst| func.next(inst)).take(FOLD_DISTANCE);
-        self.can_absorb(load) && !func.has_effect(load) && { between }
-            .find(|&inst| inst == self.root || func.has_effect(inst))
-            == Some(self.root)
+        let mut between = std::iter::successors(func.next(load), |&inst| func.next(inst)).take(FOLD_DISTANCE);
+        self.can_absorb(load)
+            && !func.has_effect(load)
+            && between.find(|&inst| inst == self.root || func.has_effect(inst)) == Some(self.root)
     }
 
     /// A constant address as an operand, or for any other constant the address of its bytes in the pool.

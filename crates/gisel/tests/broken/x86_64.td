@@ -91,3 +91,35 @@ def : Pat<(i64 (mulhs i64:$a, i64:$b)), (SECOND_RESULT (MULWIDE64 $a, $b))>;
 let Stalls = "it is listed" in
 // => tested: it is listed
 def : Pat<(i32 (sub i32:$a, i32:$b)), (ADD32rr $a, (i32 (NEG32r $b)))>;
+
+// What is undefined in a register that the result reads is not the source's to choose.
+// => refuted: the result differs
+def : Pat<(i32 (and (anyext i8:$x):$w, 0xFF)), (COPY $w)>;
+// => refuted: the result differs
+def : Pat<(i32 (mul undefined:$u, 2)), (COPY $u)>;
+// => refuted: the result differs
+def : Pat<(i32 (srl (shl (anyext i8:$x):$w, (i32 24)), (i32 24))), (MOV32rr $w)>;
+// => refuted: result
+def : Pat<(uaddo (i32 undefined), (i32 -1)), (BOTH_RESULTS (i32 (MOV32ri (i32 -1))), (i1 (MOV32ri (i32 1))))>;
+
+// Values that are gone, and operands that are no registers of their class.
+// => refuted: it reads a value that it replaces
+def : Pat<(i32 (add i32:$a, i32:$b):$r), (MOV32rr $r)>;
+// => refuted: it reads a value that it replaces
+def : Pat<(i32 (and (extloadi8 addr:$p):$w, 0xFF)), (SEQUENCE_VALUE (i32 (MOVZX32_8m addr:$p)), (i32 (COPY $w)))>;
+// => refuted: an operand of GR32 may be no register
+def : Pat<(i32 (ineg i32:$a)), (SUB32rr (i32 zero_reg), $a)>;
+// => refuted: an operand of GR64 may be no register
+def : Pat<(i64 (add i64:$a, address:$p)), (ADD64rr $a, (i64 (Computed<"named(reg, offset(reg))"> $p)))>;
+// => refuted: GR32 cannot hold an f32
+def : Pat<(i32 (bitconvert (f32 (fneg f32:$x)))), (XOR32ri (i32 (RETYPE $x)), (i32 -2147483648))>;
+
+// A load beside an atomic store, and a wider access that only a great alignment shows.
+// => refuted: MOV32rm makes a load
+def : Pat<(StoreWhere<"size == 32 && ordering == MONOTONIC"> i32:$x, addr:$p), (SEQUENCE (i32 (MOV32rm addr:$p)), (i32 (MOV32rm addr:$p)), (MOV32mr addr:$p, $x))>;
+// => refuted
+def : Pat<(i32 (LoadWhere<"size == 32 && ordering == NOT_ATOMIC || align >= 256"> addr:$p)), (MOV32rm addr:$p)>;
+
+// A case that is proved from itself.
+// => refuted: it leaves its own subject to when
+def : Case<when, (i1 i1:$c), ["when(c)"]>;

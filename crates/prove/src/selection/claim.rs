@@ -43,6 +43,10 @@ pub struct Value<'g> {
     /// A part of a matcher is only known to have the bits that its promise reads, so `ty` is not its type.
     pub is_part: bool,
     pub is_constant: bool,
+    /// It is what the whole source gives.
+    pub is_root: bool,
+    /// It comes from an access that the result takes over.
+    pub is_absorbed: bool,
     pub text: Text<'g>,
 }
 
@@ -207,6 +211,7 @@ impl<'g, 'r> Claim<'g, 'r> {
             Root::Constant => claim.require("it changes the flags", graph.truth(claim.flags == flags)),
             Root::Instruction(_) => {}
         }
+        claim.fix_shared_choices();
         Ok(claim)
     }
 
@@ -246,7 +251,9 @@ impl<'g, 'r> Claim<'g, 'r> {
     pub fn value(&self, ty: Type, bits: WideBits<'g>, text: Text<'g>) -> Value<'g> {
         let (never, offset) = (self.graph.truth(false), self.graph.constant(64, 0));
         let poison = vec![never; ty.lanes() as usize];
-        Value { ty, bits, poison, is_none: never, is_address: never, offset, is_part: false, is_constant: false, text }
+        let [is_part, is_constant, is_root, is_absorbed] = [false; 4];
+        let (is_none, is_address) = (never, never);
+        Value { ty, bits, poison, is_none, is_address, offset, is_part, is_constant, is_root, is_absorbed, text }
     }
 
     pub fn splat(&self, ty: Type, lane: Bits<'g>) -> Value<'g> {
@@ -297,6 +304,29 @@ impl<'g, 'r> Claim<'g, 'r> {
         match self.names.iter().find(|known| known.0 == name) {
             Some(known) => Ok(known.1.clone()),
             None => uncheckable(format!("${name} has no value")),
+        }
+    }
+
+    /// What the result finds under a name. That register is computed elsewhere, so what the source could have chosen
+    /// for it is already settled, in a way that the rule cannot know.
+    pub fn take_named(&mut self, name: &str) -> Encoded<Operand<'g>> {
+        let operand = self.named(name)?;
+        if let Operand::Register(value) = &operand {
+            let settled: Vec<_> = value.bits.0.iter().flat_map(|piece| piece.0.variables()).collect();
+            self.choices.retain(|choice| !settled.contains(&choice.variable));
+        }
+        Ok(operand)
+    }
+
+    /// Each obligation guesses the source's choices by itself, so one that several share gets one value for all.
+    fn fix_shared_choices(&mut self) {
+        let variables: Vec<_> = self.obligations.iter().map(|it| it.fails.0.variables()).collect();
+        let is_shared = |it: &mut Choice<'g>| variables.iter().filter(|own| own.contains(&it.variable)).count() > 1;
+        let zeros: Vec<_> =
+            self.choices.extract_if(.., is_shared).map(|it| (it.variable, it.variable.number(0))).collect();
+        for obligation in self.obligations.iter_mut().filter(|_| !zeros.is_empty()) {
+            obligation.fails = obligation.fails.0.substitute(&zeros);
+            obligation.values = obligation.values.map(|values| values.map(|bits| bits.0.substitute(&zeros)));
         }
     }
 

@@ -163,7 +163,14 @@ fn renames_intrinsic(rule: &Rule) -> bool {
     let source = &rule.pattern.source;
     let is_operand = |node: &gisel_rules::Node| node.children.is_empty();
     let builds = rule.steps.iter().filter(|step| matches!(step, Step::Build { .. }));
+    let passes_once = |node: &gisel_rules::Node| {
+        rule.steps.iter().filter(|&&step| Some(step) == node.name.map(Step::Named)).count() == 1
+    };
+    let invents =
+        |step: &Step| matches!(step, Step::Int(_) | Step::NoRegister | Step::Transform(_) | Step::Physical(_));
     source.op.record().is_some_and(|root| root.is_a("IntrinsicNode"))
+        && source.children.iter().all(passes_once)
+        && !rule.steps.iter().any(invents)
         && source.children.iter().all(is_operand)
         && builds.count() == 1
 }

@@ -3,7 +3,8 @@
 use gisel_mir::Type;
 use gisel_rules::formula::{CompareOp, Gate, Input, Primitive, Wire};
 use gisel_rules::meaning::Slot;
-use gisel_rules::selection::{Formula, parts_of};
+use gisel_rules::selection::{Formula, Root, parts_of};
+use gisel_rules::target::flag;
 use gisel_tablegen::Record;
 
 use super::claim::{Claim, Encoded, Obstacle, Operand, Text, Value, WideBits, uncheckable};
@@ -26,7 +27,7 @@ impl<'g, 'r> Claim<'g, 'r> {
                 Gate::Input(Input::Number(name) | Input::Register(name)) => inputs
                     .iter()
                     .find(|input| input.0 == name)
-                    .map_or_else(|| self.named(name), |input| Ok(input.1.clone()))?,
+                    .map_or_else(|| self.take_named(name), |input| Ok(input.1.clone()))?,
                 Gate::Primitive(primitive) => {
                     let args = circuit.args(wire).iter();
                     let args =
@@ -119,8 +120,8 @@ impl<'g, 'r> Claim<'g, 'r> {
         for part in parts_of(matcher)? {
             let name = format!("{name}.{}", part.name);
             let operand = if let Slot::Register { bits, .. } = part.slot {
-                let register =
-                    Value { is_none: self.graph.variable(1), is_part: true, ..self.unknown(Type::int(bits), &name) };
+                let is_none = self.graph.variable(1) & self.graph.truth(flag(matcher, "AllowsAbsent"));
+                let register = Value { is_none, is_part: true, ..self.unknown(Type::int(bits), &name) };
                 self.assumptions.push(!register.is_none | register.bits.scalar().is_zero() & !register.is_address);
                 inputs.push(register.bits.clone());
                 Operand::Register(register)
@@ -162,6 +163,12 @@ impl<'g, 'r> Claim<'g, 'r> {
         if super::claim::type_named(builder.def("Subject")?)? != subject.ty || subject.is_part {
             return uncheckable(format!("{builder} is given another type than its own"));
         }
+        let may_not_end = matches!(self.rule.root, Root::Case(owner) if subject.is_root && builder >= owner);
+        self.require(format!("it leaves its own subject to {builder}"), self.graph.truth(!may_not_end));
+        self.require(
+            format!("{builder} is given a value that is loaded again"),
+            self.graph.truth(!subject.is_absorbed),
+        );
         let part = self.graph.variable(64);
         self.flags = self.flags.iter().map(|_| self.graph.variable(1)).collect();
         self.assumptions.push(self.promise(builder, "Bounds", &[part.into()])?);
@@ -177,10 +184,18 @@ impl<'g, 'r> Claim<'g, 'r> {
         let formula = self.selection.parts_formula(self.rule.pattern.record, &self.rule.found)?;
         let (found, mut inputs) = (self.run_formula(&formula, &[])?, Vec::new());
         for (part, operand) in parts_of(owner)?.iter().zip(&found) {
+            let is_register = match (operand, part.slot) {
+                (Operand::Register(value), Slot::Register { .. }) => !value.is_none,
+                (&Operand::Either(_, is_register), Slot::Register { .. }) => is_register,
+                _ => self.graph.truth(true),
+            };
+            let may_be_absent = self.graph.truth(flag(owner, "AllowsAbsent"));
+            self.require(format!("the part {} may be no register", part.name), is_register | may_be_absent);
             let bits = self.read_slot(operand, part.slot)?;
             self.shown.push((format!("the part {}", part.name), bits.clone()));
             inputs.push(bits);
         }
+        self.require_still_there(&found);
         self.result.lines.push(Text::instruction(&[], "; the parts are", &found));
         self.require(format!("the parts break the Bounds of {owner}"), self.promise(owner, "Bounds", &inputs)?);
         inputs.push(subject.bits.clone());

@@ -30,7 +30,8 @@ impl<'g, 'r> Claim<'g, 'r> {
         if let Some(known) = node.name.and_then(|name| self.named(name).ok()) {
             return Ok(vec![known]);
         }
-        let results = match node.op {
+        let earlier_accesses = self.accesses.len();
+        let mut results = match node.op {
             Op::Node(record) if opcodes_of(record).next().is_some() => self.instruction(node, record)?,
             _ => {
                 let leaf = self.leaf(node, user)?;
@@ -43,6 +44,9 @@ impl<'g, 'r> Claim<'g, 'r> {
                 vec![leaf]
             }
         };
+        if let Some(Operand::Register(value)) = results.first_mut() {
+            (value.is_root, value.is_absorbed) = (user.is_none(), self.accesses.len() > earlier_accesses);
+        }
         self.names.extend(node.name.map(str::to_owned).zip(results.first().cloned()));
         Ok(results)
     }
@@ -130,7 +134,8 @@ impl<'g, 'r> Claim<'g, 'r> {
         let (graph, props) = (self.graph, opcode.desc().props);
         let (loads, stores) = (props.contains(Props::LOADS), props.contains(Props::STORES));
         let number = |value: u32| graph.constant(64, value.into());
-        let (align, ordering) = (number(1) << graph.variable(3).zext(64), graph.variable(3).zext(64));
+        let (align, ordering) = (number(1) << graph.variable(6).zext(64), graph.variable(3).zext(64));
+        self.assumptions.push(!graph.constant(64, 1 << 32).below(align));
         let is_possible = |ordering: &&Ordering| match ordering {
             Ordering::NotAtomic | Ordering::Unordered => loads != stores,
             Ordering::Monotonic | Ordering::SeqCst => true,

@@ -3,11 +3,11 @@
 use gisel_mir::Type;
 use gisel_rules::formula::{Gate, Input};
 use gisel_rules::meaning::{Meaning, Slot, Typed};
-use gisel_rules::selection::{Binding, Step, parts_of};
-use gisel_rules::target::{flag, text};
+use gisel_rules::selection::{Binding, Root, Step, parts_of};
+use gisel_rules::target::{flag, listed, text};
 use gisel_tablegen::Record;
 
-use super::claim::{Claim, Encoded, Obstacle, Operand, Text, Value, WideBits, uncheckable};
+use super::claim::{Claim, Encoded, Obstacle, Operand, Text, Value, WideBits, type_named, uncheckable};
 use super::generic::{typed, typed_value};
 use super::wide::{Wide, Wires};
 use crate::term::Bits;
@@ -35,7 +35,7 @@ impl<'g, 'r> Claim<'g, 'r> {
         let (graph, mut machine) = (self.graph, Machine::default());
         for &step in &self.rule.steps {
             let operand = match step {
-                Step::Named(name) => self.named(name)?,
+                Step::Named(name) => self.take_named(name)?,
                 Step::Complex(name) => {
                     let Some(Binding::Complex(number)) = self.rule.found.binding(name) else {
                         unreachable!("it is complex")
@@ -128,8 +128,37 @@ impl<'g, 'r> Claim<'g, 'r> {
         })
     }
 
+    pub(super) fn require_still_there(&mut self, inputs: &[Operand<'g>]) {
+        let replaces_root = matches!(self.rule.root, Root::Instruction(_));
+        let is_gone =
+            |it: &Operand| matches!(it, Operand::Register(it) if it.is_absorbed || it.is_root && replaces_root);
+        self.require("it reads a value that it replaces", self.graph.truth(!inputs.iter().any(is_gone)));
+    }
+
+    /// Unless `owner` allows otherwise, an operand of a register class must be a register, and of that class's bank.
+    fn require_register(&mut self, owner: Record, class: Record, operand: &Operand<'g>) -> Encoded<()> {
+        if !matches!(Slot::of(class), Slot::Register { .. }) {
+            return Ok(());
+        }
+        let is_register = match operand {
+            Operand::Register(value) => !value.is_none,
+            &Operand::Either(_, is_register) => is_register,
+            _ => return Ok(()),
+        };
+        if !flag(owner, "AllowsAbsent") {
+            self.require(format!("an operand of {class} may be no register"), is_register);
+        }
+        if let Operand::Register(value @ Value { is_part: false, .. }) = operand {
+            let types = listed(class, "RegTypes").map(type_named).collect::<Result<Vec<_>, _>>()?;
+            let has_bank = types.is_empty() || types.iter().any(|ty| ty.bank() == value.ty.bank());
+            self.require(format!("{class} cannot hold an {}", value.ty), self.graph.truth(has_bank));
+        }
+        Ok(())
+    }
+
     fn build(&mut self, record: Record<'r>, machine: &mut Machine<'g>) -> Encoded<()> {
         let (defs, inputs) = (std::mem::take(&mut machine.defs), std::mem::take(&mut machine.inputs));
+        self.require_still_there(&inputs);
         let values = match (record.name(), &inputs[..]) {
             ("COPY", [source]) => vec![self.read(&self.register(source)?, defs[0].1.bits())],
             ("IMPLICIT_DEF", _) => vec![self.unknown_lanes(defs[0].1)],
@@ -165,11 +194,19 @@ impl<'g, 'r> Claim<'g, 'r> {
         if inputs.len() != meaning.inputs.len() {
             return uncheckable(format!("{record} takes {} inputs, not {}", meaning.inputs.len(), inputs.len()));
         }
+        let classes = instruction.uses().iter().flat_map(|operand| {
+            let class = move |part: usize| operand.parts.get(part).map_or(operand.record, |it| it.record);
+            (0..operand.width()).map(move |part| (operand.record, class(part)))
+        });
+        for ((owner, class), input) in classes.zip(inputs) {
+            self.require_register(owner, class, input)?;
+        }
+        let stores = !meaning.effects.stores.is_empty();
         let (circuit, roots) = (&meaning.circuit, [meaning.outputs(), meaning.loads(), vec![meaning.accepts]].concat());
         let wires = Wires::run(circuit, &roots, graph.truth(false), |wire, wires| match circuit.gate(wire) {
             &Gate::Input(Input::Operand(index)) => self.read_slot(&inputs[index], meaning.inputs[index]),
             &Gate::Input(Input::Flag(flag)) => Ok(self.flags[flag].into()),
-            Gate::Load => self.load(record, wires.scalar(circuit.args(wire)[0]), circuit.width(wire), machine),
+            Gate::Load => self.load(record, stores, wires.scalar(circuit.args(wire)[0]), circuit.width(wire), machine),
             _ => Ok::<_, Obstacle>(Wide::from_fn(circuit.width(wire), |width| graph.variable(width))),
         })?;
         self.require(format!("{record} cannot encode its immediates"), wires.scalar(meaning.accepts));
@@ -204,7 +241,15 @@ impl<'g, 'r> Claim<'g, 'r> {
         Ok(())
     }
 
-    fn load(&mut self, record: Record, address: Bits<'g>, width: u32, machine: &mut Machine) -> Encoded<WideBits<'g>> {
+    /// `stores` says that the same instruction does.
+    fn load(
+        &mut self,
+        record: Record,
+        stores: bool,
+        address: Bits<'g>,
+        width: u32,
+        machine: &mut Machine,
+    ) -> Encoded<WideBits<'g>> {
         let (graph, all) = (self.graph, self.accesses.iter().enumerate());
         let found = all.clone().filter_map(|(number, it)| Some((number, it.loaded.clone()?))).nth(machine.load_count);
         machine.load_count += 1;
@@ -212,7 +257,7 @@ impl<'g, 'r> Claim<'g, 'r> {
             // An exchange can stand for an atomic store.
             let is_stored = |access: &super::claim::Access<'g>| {
                 let has_size = access.stored.as_ref().is_some_and(|stored| stored.bits.width() == width);
-                graph.truth(has_size) & access.address.equals(address) & !access.facts[3].is_zero()
+                graph.truth(has_size && stores) & access.address.equals(address) & !access.facts[3].is_zero()
             };
             let is_harmless = graph.any(all.map(|(_, access)| is_stored(access)));
             self.require(format!("{record} makes a load that the source does not"), is_harmless);

@@ -46,6 +46,8 @@ pub struct Lowering<'l> {
     pub effects: Effects,
     /// The latest value of a name comes last.
     pub(super) scope: Vec<(String, Value)>,
+    /// The names that [`Self::statements`] set and did not mention again.
+    unread: Vec<String>,
     depth: usize,
     steps: usize,
 }
@@ -53,7 +55,15 @@ pub struct Lowering<'l> {
 impl<'l> Lowering<'l> {
     pub fn new(library: &'l Library<'l>) -> Self {
         let effects = Effects { flags: vec![None; library.flags.len()], stores: Vec::new() };
-        Lowering { library, circuit: Circuit::default(), effects, scope: Vec::new(), depth: 0, steps: 0 }
+        Lowering {
+            library,
+            circuit: Circuit::default(),
+            effects,
+            scope: Vec::new(),
+            unread: Vec::new(),
+            depth: 0,
+            steps: 0,
+        }
     }
 
     pub fn input(&mut self, input: Input, width: u32) -> Wire {
@@ -83,7 +93,16 @@ impl<'l> Lowering<'l> {
 
     /// Runs statements, whose names then stay in scope.
     pub fn statements(&mut self, text: &str) -> Result<(), Problem> {
-        self.run(&syntax::program(text)?).map(drop)
+        let earlier = self.scope.len();
+        self.run(&syntax::program(text)?)?;
+        let mentions =
+            |name: &str| text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|&it| it == name).count();
+        self.unread.extend(self.scope[earlier..].iter().map(|it| it.0.clone()).filter(|name| mentions(name) == 1));
+        Ok(())
+    }
+
+    pub fn unread(&self) -> impl Iterator<Item = &str> {
+        self.unread.iter().map(String::as_str)
     }
 
     /// The value of a formula that sees only `names`.

@@ -78,7 +78,9 @@ impl Shapes {
                 Step::Access => format!("s.access_of({})", insts[found.access.unwrap_or(0)]),
                 Step::InvariantAccess => "s.invariant_access()".into(),
                 Step::ToImmediate => with_last("Operand::Imm(s.number(last))"),
-                Step::Pin => with_last("s.pinned(last.as_reg().unwrap_or(Reg::NONE)).into()"),
+                Step::Pin => {
+                    with_last("last.as_reg().filter(|&reg| reg != Reg::NONE).map_or(last, |reg| s.pinned(reg).into())")
+                }
                 Step::Transform(record) => with_last(&format!("{}(s, last)", names::function(record, "Transform"))),
                 Step::Build { instruction, defs } => {
                     let verb = if is_root && index + 1 == rule.steps.len() { "replace_root" } else { "insert" };

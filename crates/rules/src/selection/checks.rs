@@ -121,6 +121,14 @@ impl<'a> Walk<'_, 'a> {
         self.switch(subject, format!("SimpleType::{}", name.to_uppercase()), reason);
     }
 
+    /// A literal matches an immediate, which has no type, and a constant, which has.
+    fn check_literal_type(&mut self, node: &Node, site: Site) {
+        let (name, reg) = (self.all.target.types[node.types[0]].name(), self.found.reg(site));
+        let condition =
+            format!("({reg} == Reg::NONE || s.func.ty({reg}).simple() == SimpleType::{})", name.to_uppercase());
+        self.test(condition, format!("{} is not of type {name}", self.describe(node, site)));
+    }
+
     fn bind(&mut self, node: &Node<'a>, binding: Binding) {
         self.found.bindings.extend(node.name.map(|name| (name, binding)));
     }
@@ -269,6 +277,9 @@ impl<'a> Walk<'_, 'a> {
                 self.value(child, site, true)?;
             } else {
                 self.value(child, site, is_implied)?;
+                if !is_implied && matches!(child.op, Op::Int(_)) {
+                    self.check_literal_type(child, site);
+                }
             }
             typed[result_count + nth] = is_implied || is_register(child);
         }
@@ -316,7 +327,9 @@ fn is_register(node: &Node) -> bool {
 
 /// Whether valid MIR can give the value with this number no other type than the pattern does.
 fn is_type_implied(node: Record, value: usize, typed: &[bool]) -> Result<bool> {
-    for constraint in listed(node.def("TypeProfile")?, "Constraints") {
+    let mut constraints: Vec<_> = listed(node.def("TypeProfile")?, "Constraints").collect();
+    constraints.truncate(constraints.len() - listed(node, "Narrowing").count());
+    for constraint in constraints {
         let first = constraint.int("OperandNum")? as usize;
         if constraint.is_a("SDTCisVT") && first == value {
             return Ok(true);

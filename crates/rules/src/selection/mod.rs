@@ -60,7 +60,18 @@ impl<'t, 'a> Selection<'t, 'a> {
                 selection.rules.push(Rule { pattern: pattern.clone(), root, found, steps });
             }
         }
+        selection.check_builders()?;
         Ok(selection)
+    }
+
+    /// A builder has no way to decline.
+    fn check_builders(&self) -> Result<()> {
+        for builder in self.target.records.defs_of("Builder") {
+            if !self.rules.iter().any(|rule| rule.root == Root::Case(builder) && rule.found.checks.is_empty()) {
+                return Err(builder.error(format!("'{builder}' needs a case that matches everything")));
+            }
+        }
+        Ok(())
     }
 
     /// The records of the patterns, each once, in order of definition.
@@ -72,10 +83,10 @@ impl<'t, 'a> Selection<'t, 'a> {
         self.rules.iter().filter(move |rule| rule.pattern.record == record)
     }
 
-    /// The records that `name` stands for: a record's own name, or a file and line such as `bits.td:20`.
+    /// The records that `name` stands for: a record's own name, a file, or a file and line such as `bits.td:20`.
     pub fn named(&self, name: &str) -> Vec<Record<'a>> {
         let answers = |record: &Record| {
-            let place = place_of(*record);
+            let place = if name.ends_with(".td") { record.position().file.to_string() } else { place_of(*record) };
             record.name() == name
                 || place == name
                 || place.ends_with(&format!("/{name}"))

@@ -57,15 +57,38 @@ pub(super) fn render<'a>(
     if found.access.is_some() && !renderer.steps.contains(&Step::Access) {
         return Err(renderer.error("the source accesses memory, but no instruction of the result may".into()));
     }
-    Ok(pin_repeated(&renderer.steps, found))
+    pin_repeated(&renderer.steps, found)
 }
 
-fn pin_repeated<'a>(steps: &[Step<'a>], found: &Match) -> Vec<Step<'a>> {
-    let needs_pin = |step: Step| {
-        let is_value = matches!(step, Step::Named(name) if matches!(found.binding(name), Some(Binding::Value(_))));
-        is_value && steps.iter().filter(|&&other| other == step).count() > 1
+fn pin_repeated<'a>(steps: &[Step<'a>], found: &Match) -> Result<Vec<Step<'a>>> {
+    let mut by_parts = Vec::new();
+    for &step in steps {
+        by_parts.push(match step {
+            Step::Complex(name) => match found.binding(name) {
+                Some(Binding::Complex(number)) if found.complex[number].1.is_a("Matcher") => {
+                    (0..parts_of(found.complex[number].1)?.len()).map(|part| Step::ComplexPart(number, part)).collect()
+                }
+                _ => vec![step],
+            },
+            _ => vec![step],
+        });
+    }
+    let needs_pin = |step: &Step| {
+        let may_be_undefined = match *step {
+            Step::Named(name) => matches!(found.binding(name), Some(Binding::Value(_))),
+            other => matches!(other, Step::ComplexPart(..)),
+        };
+        may_be_undefined && by_parts.iter().flatten().filter(|&other| other == step).count() > 1
     };
-    steps.iter().flat_map(|&step| [Some(step), needs_pin(step).then_some(Step::Pin)]).flatten().collect()
+    let mut pinned = Vec::new();
+    for (&step, parts) in steps.iter().zip(&by_parts) {
+        if !parts.iter().any(needs_pin) {
+            pinned.push(step);
+            continue;
+        }
+        pinned.extend(parts.iter().flat_map(|&part| [part, Step::Pin]));
+    }
+    Ok(pinned)
 }
 
 struct Renderer<'r, 'a> {

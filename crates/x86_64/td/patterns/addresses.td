@@ -7,12 +7,14 @@ def : Define<"is_displacement(x)", "fits_signed(x, 32)">;
 class Term<ValueType type>
     : Matcher<type, (ops GR64:$index, imm64:$shift, imm64:$offset, imm64:$saved),
               "value == low((index << low(shift, 2)) + offset, width(value))"> {
+  let AllowsAbsent = true;
   let Bounds = "below(shift, 4) && is_displacement(offset)";
 }
 
 class Sum<ValueType type>
     : Matcher<type, (ops GR64:$base, GR64:$index, imm64:$shift, imm64:$offset, imm64:$saved),
               "value == low(base + (index << low(shift, 2)) + offset, width(value))"> {
+  let AllowsAbsent = true;
   let Bounds = "below(shift, 4) && is_displacement(offset)";
 }
 
@@ -77,6 +79,7 @@ foreach t = Long in {
 class Address<ValueType type, list<SDNode> roots = [], int complexity = -1>
     : Matcher<type, (ops unknown:$origin, GR64:$index, imm64:$layout),
               "value == low(effective(origin, index, layout), width(value))", roots, complexity> {
+  let AllowsAbsent = true;
   let Bounds = "is_layout(layout)";
 }
 

@@ -44,13 +44,16 @@ fn load(arguments: &Arguments, target: &str) -> Result<Records, String> {
 
 fn chosen<'r>(arguments: &Arguments, selection: &Selection<'r, 'r>) -> Result<Vec<Record<'r>>, String> {
     if arguments.names.is_empty() {
-        return Some(selection.records()).filter(|all| !all.is_empty()).ok_or("the target has no patterns".into());
+        let all = selection.records();
+        return if all.is_empty() { Err("the target has no patterns".into()) } else { Ok(all) };
     }
     let mut records = Vec::new();
     for name in &arguments.names {
         let named = selection.named(name);
         if named.is_empty() {
-            return Err(format!("no pattern is named '{name}', or starts on that line"));
+            return Err(format!(
+                "no pattern is named '{name}', and no pattern's `def` is in that file or on that line"
+            ));
         }
         records.extend(named);
     }
