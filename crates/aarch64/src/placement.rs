@@ -79,7 +79,7 @@ fn add_block(arguments: &mut Arguments, first: &Carrier, count: usize) {
 
 pub fn results(carriers: &[Carrier]) -> Option<Places> {
     let mut free = [GENERAL_ARGUMENTS.iter(), FLOAT_ARGUMENTS.iter()];
-    let pieces = carriers.iter().flat_map(|carrier| std::iter::repeat_n(carrier.piece, carrier.register_count()));
+    let pieces = carriers.iter().flat_map(|carrier| std::iter::repeat_n(carrier.piece, carrier.count as usize));
     pieces.map(|piece| free[piece.bank() as usize].next().copied().map(Place::Register)).collect()
 }
 

@@ -154,7 +154,11 @@ impl Program {
                 Some(_) => Ok(()),
                 None => Err(format!("there is no macro '{operands}'")),
             },
-            ("", _) => Err("this is not an instruction".into()),
+            // A word in braces, such as `{vex}`, says how to encode the instruction after it.
+            ("", _) => match operands.find('}').filter(|_| operands.starts_with('{')) {
+                Some(end) => self.dialect.instruction(self, &operands[..=end], operands[end + 1..].trim_start()),
+                None => Err("this is not an instruction".into()),
+            },
             _ if name.starts_with('.') => self.directive(name, operands),
             _ => self.dialect.instruction(self, name, operands),
         }

@@ -25,6 +25,11 @@ pub trait Target: AddressingModes + Lowering + CallingConvention + InstructionFo
 
     fn other_features(&self) -> &'static OtherFeatures;
 
+    /// The processor's features, with those that a function's other attributes decide.
+    fn features_for(&self, features: Features, _attributes: &gisel_mir::module::FunctionAttributes) -> Features {
+        features
+    }
+
     /// Built once for each set of features.
     fn legality(&self, features: Features) -> Legality;
 

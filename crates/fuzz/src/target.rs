@@ -17,7 +17,8 @@ pub struct Target {
     pub conventions: Vec<String>,
     /// `preserving-conventions`: those whose callees preserve more.
     pub preserving_conventions: Vec<String>,
-    /// Each `level`: a set of features beyond the default.
+    /// Each `level`: a set of features beyond the default. A `level with FLAG` counts only if the host's
+    /// `/proc/cpuinfo` has that flag.
     pub levels: Vec<Request>,
     /// Each `protection`: a way to protect branches.
     pub protections: Vec<Request>,
@@ -45,12 +46,17 @@ impl Target {
         let text = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let values = |key| text.lines().filter_map(move |line| line.strip_prefix(key)?.strip_prefix(": "));
         let words = |key| values(key).flat_map(str::split_whitespace).map(str::to_owned).collect();
+        let host = fs::read_to_string("/proc/cpuinfo")?;
+        let host_levels = text.lines().filter_map(|line| {
+            let (flag, level) = line.strip_prefix("level with ")?.split_once(": ")?;
+            host.split_whitespace().any(|word| word == flag).then_some(level)
+        });
         Ok(Target {
             name: name.into(),
             long_double: values("long-double").next().unwrap_or_default().into(),
             conventions: words("conventions"),
             preserving_conventions: words("preserving-conventions"),
-            levels: values("level").map(Request::parse).collect(),
+            levels: values("level").chain(host_levels).map(Request::parse).collect(),
             protections: values("protection").map(Request::parse).collect(),
         })
     }

@@ -18,6 +18,15 @@ fn detect() -> Vec<(&'static str, bool)> {
         ("bmi", has!("bmi1")),
         ("bmi2", has!("bmi2")),
         ("cx16", has!("cmpxchg16b")),
+        ("avx512f", has!("avx512f")),
+        ("avx512vl", has!("avx512vl")),
+        ("avx512bw", has!("avx512bw")),
+        ("avx512cd", has!("avx512cd")),
+        ("avx512dq", has!("avx512dq")),
+        ("avx512vbmi", has!("avx512vbmi")),
+        ("avx512vbmi2", has!("avx512vbmi2")),
+        ("avx512bitalg", has!("avx512bitalg")),
+        ("avx512vpopcntdq", has!("avx512vpopcntdq")),
     ]
 }
 

@@ -94,7 +94,7 @@ fn required_tail_call_passes_on_only_what_came_in_preserved_registers() {
 }
 
 #[test]
-fn vectors_are_refused_exactly_where_llc_passes_them_in_zmm() {
+fn vectors_are_in_zmm_where_llc_passes_them_there() {
     let processors = [
         r#""target-cpu"="x86-64-v3""#,
         r#""target-cpu"="x86-64-v4""#,
@@ -125,10 +125,10 @@ fn vectors_are_refused_exactly_where_llc_passes_them_in_zmm() {
         let bodies: Vec<_> = selected.split("\nname:").skip(1).collect();
         assert_eq!(bodies.len(), functions.len());
         for (function, body) in functions.iter().zip(bodies) {
-            match compile("x86_64", function) {
-                Ok(_) => assert!(!body.contains("$zmm"), "accepted: {function}"),
-                Err(error) => assert!(body.contains("$zmm") && error.contains("unsupported"), "{function}{error}"),
-            }
+            let assembly = compile("x86_64", function).unwrap();
+            assert!(!body.contains("$zmm") || assembly.contains("%zmm0") || assembly.contains("vxorps"), "{function}");
+            let may_use_zmm = body.contains("vr512") || function.contains("...") || function.contains("x i1>");
+            assert!(may_use_zmm || !assembly.contains("%zmm"), "{function}");
         }
     }
 }

@@ -64,8 +64,8 @@ fn are_equivalent(first: &str, second: &str) -> bool {
 
 #[test]
 fn x86_64() {
-    use gisel_x86_64::machine::{Code, Memory, encode, print};
-    use gisel_x86_64::tables::{Encoding, Field, Kind, Syntax, opcodes};
+    use gisel_x86_64::machine::{Code, Control, Memory, encode, print};
+    use gisel_x86_64::tables::{Encoding, Field, Kind, Prefixes, Syntax, opcodes};
 
     let addresses = [
         Memory::at(0, 0),
@@ -73,6 +73,7 @@ fn x86_64() {
         Memory::at(5, 0),
         Memory::at(12, -128),
         Memory::at(13, 128),
+        Memory::at(6, 192),
         Memory::at(Memory::RIP, 77),
         Memory { index: 12, shift: 3, ..Memory::at(3, 1) },
         Memory { index: 1, shift: 1, ..Memory::at(9, -70000) },
@@ -82,12 +83,24 @@ fn x86_64() {
     let mut samples = Vec::new();
     for opcode in opcodes().filter(|&opcode| !Syntax::of(opcode).att.is_empty()) {
         let slots = Syntax::of(opcode).operands();
+        let Encoding { prefixes, evex, .. } = *Encoding::of(opcode);
+        let is_evex = prefixes.contains(Prefixes::EVEX);
         // Branches are tested by every program that runs.
         for round in (0..16u8).filter(|_| slots.iter().all(|slot| slot.kind != Kind::Target)) {
             let mut code = Code::new(opcode);
             code.condition = if Encoding::of(opcode).places.condition == u8::MAX { 0 } else { round };
+            // Those that give a general register have a control only to round.
+            if is_evex && evex.mask_place != u8::MAX && slots.iter().all(|slot| !matches!(slot.kind, Kind::General(_)))
+            {
+                code.control = Control::default().with_mask(round % 8);
+            }
             for slot in slots {
-                let number = |step: u8| (round * step + step / 2) % if slot.kind == Kind::Stack { 8 } else { 16 };
+                let count = match slot.kind {
+                    Kind::Stack | Kind::Mask => 8,
+                    Kind::Vector(_) if is_evex => 32,
+                    _ => 16,
+                };
+                let number = |step: u8| (round * step + step / 2 + round / 8 * 16) % count;
                 match (slot.field, slot.kind) {
                     (_, Kind::Memory(_)) => code.memory = addresses[usize::from(round) % addresses.len()],
                     (Field::Reg, _) => code.reg = number(7),
@@ -103,7 +116,11 @@ fn x86_64() {
             }
             let bytes: Vec<u8> = encode(&code).bytes().into();
             // Or else the assembler exchanges operands to get the shorter prefix.
-            let mut text = String::from(if bytes[0] == 0xC4 { "{vex3} " } else { "" });
+            let mut text = String::from(match bytes[0] {
+                _ if is_evex => "{evex} ",
+                0xC4 => "{vex3} ",
+                _ => "",
+            });
             print(&mut text, &code, "").unwrap();
             samples.push(Sample { text, bytes });
         }

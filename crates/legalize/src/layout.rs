@@ -68,7 +68,7 @@ impl Rewriter<'_> {
 
     /// The register types that are vectors of `element`, from the smallest.
     pub fn vector_types(&self, element: Type) -> impl DoubleEndedIterator<Item = Type> + Clone {
-        let lanes = [64, 128, 256].into_iter().map(move |bits| bits / element.bits()).filter(|&lanes| lanes > 1);
+        let lanes = [64, 128, 256, 512].into_iter().map(move |bits| bits / element.bits()).filter(|&lanes| lanes > 1);
         lanes.map(move |lanes| element.with_lanes(lanes)).filter(|&ty| self.is_register(ty))
     }
 

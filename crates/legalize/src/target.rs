@@ -13,7 +13,7 @@
 //! `f128` must be a register type. `f16` and `bf16` need not be. A legal `G_EXTRACT_VECTOR_ELT` or
 //! `G_INSERT_VECTOR_ELT` has a constant index within the vector, and a legal shuffle has sources of its own type.
 
-use gisel_mir::{Builder, Inst, MemAccess, Opcode, Reg, Type, Unsupported};
+use gisel_mir::{Builder, Function, Inst, MemAccess, Opcode, Reg, Type, Unsupported};
 
 /// What a target did with an instruction that it lowers itself.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,8 +66,29 @@ pub trait Lowering {
         None
     }
 
-    /// An `i32` with one bit for each lane of a mask of a register type, and zeros above.
+    /// An integer with one bit for each lane of a mask of a register type.
     fn mask_bits(&self, _b: &mut Builder, _mask: Reg) -> Option<Reg> {
+        None
+    }
+
+    /// Whether instructions on the register type `ty` take a mask as the low bits of an `i64`. Only then are
+    /// [`Self::mask_from_bits`] and [`Self::masked_access`] asked.
+    fn takes_mask_bits(&self, _func: &Function, _ty: Type) -> bool {
+        false
+    }
+
+    /// The mask of type `ty` that has a lane for each of the low `bits`.
+    fn mask_from_bits(&self, _b: &mut Builder, _ty: Type, _bits: Reg) -> Option<Reg> {
+        None
+    }
+
+    /// The bits that the target made `mask` from, if it did.
+    fn origin_of_mask(&self, _func: &Function, _mask: Reg) -> Option<Reg> {
+        None
+    }
+
+    /// Does the masked load or store `opcode`. A load gives `value` with the loaded lanes, and a store gives `value`.
+    fn masked_access(&self, _b: &mut Builder, _opcode: Opcode, _value: Reg, _address: Reg, _bits: Reg) -> Option<Reg> {
         None
     }
 }

@@ -27,7 +27,7 @@ foreach width = [16, 32, 64, 80, 128] in
   def f#width : ValueType<width> { let isFP = 1; }
 def bf16 : ValueType<16> { let isFP = 1; }
 
-foreach size = [64, 128, 256] in
+foreach size = [64, 128, 256, 512] in
   foreach element = [i8, i16, i32, i64, f16, f32, f64] in
-    if !gt(size, element.Size) then
+    if !and(!gt(size, element.Size), !or(!lt(size, 512), !ne(element, f16))) then
       def "v"#!div(size, element.Size)#element : VTVec<!div(size, element.Size), element>;

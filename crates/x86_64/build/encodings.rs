@@ -29,7 +29,7 @@ fn row(entry: &Described) -> Result<String> {
     };
     let places = [&["reg"][..], &["rm", "plus"], &["vvvv"], &["imm", "is4"], &["cond"]].map(place);
     if entry.is_pseudo() {
-        return Ok(format!("    encoding(Layout::Pseudo, [0; 6], [0; 3], {places:?}),\n"));
+        return Ok(format!("    encoding(Layout::Pseudo, [0; 6], [0; 3], {places:?}, [0; 4]),\n"));
     }
     let record = entry.instruction.record;
     let (prefix, map, opcode) =
@@ -51,6 +51,13 @@ fn row(entry: &Described) -> Result<String> {
         _ => immediate.bytes(),
     });
     let (operand_bits, vex_bits) = (record.int("OperandBits")?, record.int("VexBits")?);
+    let unit = match record.int("DisplacementUnit")? {
+        0 => rm.map_or(0, |rm| rm.bytes()),
+        unit => unit as u8,
+    };
+    let gives_mask = entry.find("reg").is_some_and(|reg| reg.kind == "Mask");
+    let evex = [(vex_bits / 256) as u8, unit, place(&["mask"]) as u8, gives_mask.into()];
+
     // In the order of the bits of `Prefixes`.
     let prefixes = [
         operand_bits == 16,
@@ -60,9 +67,10 @@ fn row(entry: &Described) -> Result<String> {
         vex_bits == 256,
         entry.find("reg").is_some_and(|reg| reg.kind == "General(1)"),
         rm.is_some_and(|rm| rm.kind == "General(1)"),
+        entry.flag("IsEvex"),
     ];
     let prefixes: u8 = prefixes.iter().enumerate().map(|(bit, &set)| u8::from(set) << bit).sum();
     let short = [record.int("ByteImmediateOpcode")?, record.int("ByOneOpcode")?, record.int("AccumulatorOpcode")?];
     let bytes = [prefix, map, opcode, digit as u8, immediate_bytes, prefixes];
-    Ok(format!("    encoding(Layout::{layout}, {bytes:?}, {short:?}, {places:?}),\n"))
+    Ok(format!("    encoding(Layout::{layout}, {bytes:?}, {short:?}, {places:?}, {evex:?}),\n"))
 }

@@ -42,8 +42,8 @@ fn folded(entry: &Described, other: &Described) -> Option<usize> {
     let mut differing = pairs.filter(|(own, theirs)| own.operand.record != theirs.operand.record);
     let (register, memory) = differing.next()?;
     let is_register = register.fixed.is_none() && register.operand.record.is_a("RegisterClass");
-    let vex_bits = |entry: &Described| entry.instruction.record.int("VexBits").ok();
-    if differing.next().is_some() || !memory.is_memory() || !is_register || vex_bits(entry) != vex_bits(other) {
+    let prefix = |entry: &Described| (entry.instruction.record.int("VexBits").ok(), entry.flag("IsEvex"));
+    if differing.next().is_some() || !memory.is_memory() || !is_register || prefix(entry) != prefix(other) {
         return None;
     }
     // Memory takes the register's place in the operand list, and a tied input goes with its result.

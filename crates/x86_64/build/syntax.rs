@@ -48,10 +48,11 @@ impl<'t, 'a> Described<'t, 'a> {
             let fixed = only.map(|register| register.int("HWEncoding")).transpose()?;
             Ok(Printed { operand, kind: operand.record.string("Kind")?, fixed })
         });
+        let start = if record.bit("NeedsVexWord").unwrap_or(false) { "{vex} " } else { "" };
         Ok(Described {
             instruction,
-            att: variant(mnemonic.trim(), 0),
-            intel: variant(mnemonic.trim(), 1),
+            att: start.to_owned() + &variant(mnemonic.trim(), 0),
+            intel: start.to_owned() + &variant(mnemonic.trim(), 1),
             is_indirect: operands.starts_with('*'),
             printed: printed.collect::<Result<_>>()?,
         })

@@ -1,8 +1,7 @@
 //! The System V calling convention, and which registers a function may use.
 
-use gisel_legalize::calls::{Abi, CallingConvention, SaveArea, WideVectors};
+use gisel_legalize::calls::{Abi, CallingConvention, SaveArea};
 use gisel_legalize::calls::{load_field, stack_argument, store_field};
-use gisel_mir::module::FunctionAttributes;
 use gisel_mir::op::*;
 use gisel_mir::{
     Bank, Builder, Constraint, Convention, Features, Function, IntPredicate, Operand, Reg, RegSet, Type, operands,
@@ -10,7 +9,7 @@ use gisel_mir::{
 
 use crate::lower::x87;
 use crate::reg::*;
-use crate::{ISA, SUBTARGETS, feature, placement};
+use crate::{ISA, feature, placement};
 
 pub const ALL_REGISTERS: RegSet = ISA.classes[0].members.union(VECTORS);
 pub const VECTORS: RegSet = RegSet::run(XMM0, XMM15);
@@ -69,21 +68,8 @@ impl CallingConvention for crate::X86_64 {
         }
     }
 
-    /// Where 256 bits are preferred and declared to be enough, wider vectors are split as they are under AVX2.
-    fn wide_vectors(&self, features: Features, attributes: &FunctionAttributes) -> WideVectors {
-        if features & feature::AVX512F == 0 {
-            return WideVectors::default();
-        }
-        let width = |name| attributes.string(name).and_then(|bits| bits.parse::<u32>().ok());
-        let tuning = attributes.string("tune-cpu").map_or(features, |cpu| SUBTARGETS.processor(cpu).unwrap_or(0));
-        let prefers_narrow = match width("prefer-vector-width") {
-            None | Some(0) => tuning & feature::PREFER_256 != 0,
-            Some(bits) => bits < 512,
-        };
-        let is_narrow = features & feature::AVX512VL != 0
-            && prefers_narrow
-            && width("min-legal-vector-width").is_some_and(|bits| bits <= 256);
-        WideVectors { are_whole: !is_narrow, hold_masks: features & feature::AVX512BW != 0 }
+    fn passes_masks_as_bytes(&self, features: Features) -> bool {
+        features & feature::AVX512BW != 0
     }
 
     fn start_list(&self, b: &mut Builder, list: Reg, area: SaveArea) {

@@ -14,13 +14,15 @@ const INTEGERS_128: &[SimpleType] = &[V16I8, V8I16, V4I32, V2I64];
 const INTEGERS_256: &[SimpleType] = &[V32I8, V16I16, V8I32, V4I64];
 const VECTORS_128: &[SimpleType] = &[V16I8, V8I16, V4I32, V2I64, V4F32, V2F64];
 const VECTORS_256: &[SimpleType] = &[V32I8, V16I16, V8I32, V4I64, V8F32, V4F64];
+const VECTORS_512: &[SimpleType] = &[V64I8, V32I16, V16I32, V8I64, V16F32, V8F64];
 const MIN_MAX: &[Opcode] = &[G_SMIN, G_SMAX, G_UMIN, G_UMAX];
 
 pub fn legality(features: Features) -> Legality {
     let has = |feature: Features| features & feature != 0;
     let wide = if has(feature::AVX) { VECTORS_256 } else { &[] };
     let registers = [&[I1, F32, F64, F80, F128], SIZED, VECTORS_128, wide].concat();
-    let mut table = Legality::new(&registers);
+    let widest = if has(feature::ZMM) { VECTORS_512 } else { &[] };
+    let mut table = Legality::new(&[&registers, widest].concat());
     table.legal_pairs(&[G_SELECT], &registers, &[I1]);
     integers(&mut table, has);
     system(&mut table, has);
@@ -31,6 +33,10 @@ pub fn legality(features: Features) -> Legality {
     table.legal_pairs(&[G_SITOFP], &[V4F32], &[V4I32]).legal_pairs(&[G_FPTOSI], &[V4I32], &[V4F32]);
     if has(feature::AVX) {
         wide_vectors(&mut table, has);
+    }
+    if has(feature::ZMM) {
+        widest_vectors(&mut table, has);
+        widest_integers(&mut table, has);
     }
     table
 }
@@ -156,6 +162,57 @@ fn wide_vectors(table: &mut Legality, has: impl Fn(Features) -> bool + Copy) {
         integer_vectors(table, INTEGERS_256, has);
         for (&from, &to) in INTEGERS_128.iter().zip(&INTEGERS_256[1..]) {
             table.legal_pairs(&[G_ZEXT, G_SEXT, G_ANYEXT], &[to], &[from]);
+        }
+    }
+}
+
+fn widest_vectors(table: &mut Legality, has: impl Fn(Features) -> bool) {
+    let floats = &VECTORS_512[4..];
+    table
+        .legal(&[G_LOAD, G_STORE], VECTORS_512)
+        .legal(&[G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FSQRT, G_FNEG, G_FABS, G_FCOPYSIGN, G_FMA, G_FMULADD], floats)
+        .legal(&[G_FCEIL, G_FFLOOR, G_FRINT, G_FNEARBYINT, G_INTRINSIC_TRUNC, G_INTRINSIC_ROUNDEVEN], floats)
+        .legal_pairs(&[G_FPEXT], &[V8F64], &[V8F32])
+        .legal_pairs(&[G_FPTRUNC], &[V8F32], &[V8F64])
+        .custom(&[G_SHUFFLE_VECTOR], VECTORS_512);
+    for (floats, integers) in [(V16F32, V16I32), (V8F64, V8I32)] {
+        table.legal_pairs(&[G_SITOFP], &[floats], &[integers]).legal_pairs(&[G_FPTOSI], &[integers], &[floats]);
+    }
+    for (&half, &whole) in VECTORS_256.iter().zip(VECTORS_512) {
+        table.legal_pairs(&[G_CONCAT_VECTORS], &[whole], &[half]).custom_pairs(&[G_UNMERGE_VALUES], &[half], &[whole]);
+        if whole.ty().lane_bits() >= 32 || has(feature::AVX512BW) {
+            let compare = if whole.ty().is_float() { G_FCMP } else { G_ICMP };
+            table.custom_pairs(&[compare, G_SELECT], &[whole], &[whole.ty().as_int().simple()]);
+        }
+    }
+}
+
+fn widest_integers(table: &mut Legality, has: impl Fn(Features) -> bool) {
+    let (short, long) = (&VECTORS_512[..2], &VECTORS_512[2..4]);
+    let mut resized = vec![(V16I8, V16I32), (V16I16, V16I32), (V8I16, V8I64), (V8I32, V8I64)];
+    table
+        .legal(&[G_AND, G_OR, G_XOR], &VECTORS_512[..4])
+        .legal(&[G_ADD, G_SUB, G_ABS, G_SHL, G_LSHR, G_ASHR, G_ROTL, G_ROTR], long)
+        .legal(MIN_MAX, long)
+        .legal(&[G_MUL], &[V16I32]);
+    if has(feature::AVX512BW) {
+        table
+            .legal(&[G_ADD, G_SUB, G_ABS, G_SADDSAT, G_UADDSAT, G_SSUBSAT, G_USUBSAT], short)
+            .legal(MIN_MAX, short)
+            .legal(&[G_MUL, G_SMULH, G_UMULH, G_SHL, G_LSHR, G_ASHR], &[V32I16]);
+        resized.push((V32I8, V32I16));
+    }
+    for (narrow, wide) in resized {
+        table.legal_pairs(&[G_ZEXT, G_SEXT, G_ANYEXT], &[wide], &[narrow]).legal_pairs(&[G_TRUNC], &[narrow], &[wide]);
+    }
+    for (feature, opcode, types) in [
+        (feature::AVX512DQ, G_MUL, &[V8I64][..]),
+        (feature::AVX512CD, G_CTLZ, long),
+        (feature::AVX512VPOPCNTDQ, G_CTPOP, long),
+        (feature::AVX512BITALG, G_CTPOP, short),
+    ] {
+        if has(feature) {
+            table.legal(&[opcode], types);
         }
     }
 }

@@ -33,6 +33,7 @@ use gisel_codegen::select::Selector;
 use gisel_codegen::{Context, OtherFeatures, Subtargets, Target};
 use gisel_emit::{Assembler, Code, Format};
 use gisel_mir::Features;
+use gisel_mir::module::FunctionAttributes;
 use gisel_mir::{Builder, Function, Inst, Isa, Legality, MemAccess, Reg, Unsupported};
 use gisel_regalloc::Contract;
 use gisel_regalloc::RegisterFile;
@@ -66,6 +67,10 @@ impl Target for X86_64 {
 
     fn subtargets(&self) -> &'static Subtargets {
         &SUBTARGETS
+    }
+
+    fn features_for(&self, features: Features, attributes: &FunctionAttributes) -> Features {
+        features::with_vector_width(features, attributes)
     }
 
     fn legality(&self, features: Features) -> Legality {

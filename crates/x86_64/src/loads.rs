@@ -35,10 +35,10 @@ struct Fold {
 fn find_fold(func: &Function, load: Inst) -> Option<Fold> {
     let opcode = func.opcode(load);
     let access = match opcode {
-        MOV32rm | MOV64rm | MOVSS_LOAD | MOVSD_LOAD | MOVUPSm | VMOVSS_LOAD | VMOVSD_LOAD | VMOVUPSm | VMOVUPSYm => {
-            func.mem(load).filter(|access| access.is_plain())?
-        }
-        MOVSS_CONST | MOVSD_CONST | MOVAPS_CONST | VMOVSS_CONST | VMOVSD_CONST | VMOVAPS_CONST | VMOVAPS_CONSTY => {
+        MOV32rm | MOV64rm | MOVSS_LOAD | MOVSD_LOAD | MOVUPSm | VMOVSS_LOAD | VMOVSD_LOAD | VMOVUPSm | VMOVUPSYm
+        | VMOVUPSZm => func.mem(load).filter(|access| access.is_plain())?,
+        MOVSS_CONST | MOVSD_CONST | MOVAPS_CONST | VMOVSS_CONST | VMOVSD_CONST | VMOVAPS_CONST | VMOVAPS_CONSTY
+        | VMOVAPS_CONSTZ => {
             let bytes = tables::memory_bytes(opcode)?;
             MemAccess { bits: bytes * 8, align: Align::of(bytes.into()), ..MemAccess::default() }
         }

@@ -40,7 +40,6 @@ fn add_value(arguments: &mut Arguments, carrier: &Carrier, is_variadic: bool) {
     for index in taken..count {
         let least = match index {
             0 if is_pair => STACK_ALIGN,
-            0 if carrier.is_paired => Align::of(64),
             _ => Align::ONE,
         };
         arguments.push_piece(carrier, least);
@@ -51,7 +50,7 @@ fn add_value(arguments: &mut Arguments, carrier: &Carrier, is_variadic: bool) {
 pub fn results(carriers: &[Carrier], prefers_registers: bool) -> Option<Places> {
     let (mut general, mut float, mut pushed) = (GENERAL_RESULTS.iter(), 0, 0);
     let mut places = Places::new();
-    for carrier in carriers.iter().flat_map(|carrier| std::iter::repeat_n(carrier, carrier.register_count())) {
+    for carrier in carriers.iter().flat_map(|carrier| std::iter::repeat_n(carrier, carrier.count as usize)) {
         if carrier.piece.bank() == Bank::General {
             places.push(Place::Register(*general.next()?));
         } else if float < float_results(carrier, prefers_registers) {

@@ -49,6 +49,8 @@ bitflags::bitflags! {
         /// The operand is a byte register, of which `spl` to `dil` exist only under a REX prefix.
         const BYTE_REG = 1 << 5;
         const BYTE_RM = 1 << 6;
+        /// It comes with `VEX`, and takes its place.
+        const EVEX = 1 << 7;
     }
 }
 
@@ -60,6 +62,17 @@ pub struct Places {
     pub vvvv: u8,
     pub immediate: u8,
     pub condition: u8,
+}
+
+/// What only an instruction of AVX-512 has.
+#[derive(Debug, Clone, Copy)]
+pub struct Evex {
+    /// 0, 1 or 2 for 128, 256 or 512 bits.
+    pub length: u8,
+    pub displacement_unit: u8,
+    /// The index of the MIR operand with the mask, which the control follows. A missing one is out of range.
+    pub mask_place: u8,
+    pub gives_mask: bool,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -77,9 +90,11 @@ pub struct Encoding {
     pub by_one_opcode: u8,
     pub accumulator_opcode: u8,
     pub places: Places,
+    pub evex: Evex,
 }
 
-const fn encoding(layout: Layout, bytes: [u8; 6], short_opcodes: [u8; 3], places: [u8; 5]) -> Encoding {
+const fn encoding(layout: Layout, bytes: [u8; 6], short_opcodes: [u8; 3], places: [u8; 5], evex: [u8; 4]) -> Encoding {
+    let [length, displacement_unit, mask_place, gives_mask] = evex;
     let [mandatory_prefix, map, opcode, digit, immediate_bytes, prefixes] = bytes;
     let [byte_immediate_opcode, by_one_opcode, accumulator_opcode] = short_opcodes;
     let [reg, rm, vvvv, immediate, condition] = places;
@@ -95,6 +110,7 @@ const fn encoding(layout: Layout, bytes: [u8; 6], short_opcodes: [u8; 3], places
         by_one_opcode,
         accumulator_opcode,
         places: Places { reg, rm, vvvv, immediate, condition },
+        evex: Evex { length, displacement_unit, mask_place, gives_mask: gives_mask != 0 },
     }
 }
 
@@ -103,6 +119,17 @@ impl Encoding {
     pub fn of(opcode: Opcode) -> &'static Encoding {
         &ENCODINGS[row(opcode)]
     }
+
+    /// The mandatory prefix, as VEX and EVEX number it.
+    #[inline]
+    pub fn implied_prefix(&self) -> u8 {
+        match self.mandatory_prefix {
+            0 => 0,
+            0x66 => 1,
+            0xF3 => 2,
+            _ => 3,
+        }
+    }
 }
 
 /// What an operand is, with its size in bytes. Memory of no particular size has 0.
@@ -110,6 +137,7 @@ impl Encoding {
 pub enum Kind {
     General(u8),
     Vector(u8),
+    Mask,
     Memory(u8),
     Immediate(u8),
     /// Where a branch goes.
@@ -218,5 +246,25 @@ pub enum Action {
     Carry(Opcode),
     /// A generic comparison of the first lanes.
     Compare(Opcode, FloatPredicate),
+    /// The instruction, its form with a control, and a letter for what each argument is:
+    ///
+    /// - `a`, `b` and so on: the instruction's inputs, in order;
+    /// - `k`: the mask, and `p`: the value of the other lanes; `K`: a mask that clears them;
+    /// - `r`: the rounding; `s`: whether to suppress exceptions; `S`: a last input that suppresses them too.
+    Evex(Opcode, Opcode, &'static str),
+    /// The second is for processors with AVX-512.
+    VexOrEvex(Opcode, Opcode),
+    AddMasks,
+    /// 1 if no bit is set in both masks.
+    TestMasks {
+        inverts_first: bool,
+    },
+    /// Puts a mask in every lane.
+    RepeatMask,
+    /// Reads or writes the protection keys, with zero in the instruction's other registers.
+    Keys(Opcode),
+    /// The instruction pushes and pops.
+    OnStack(Opcode),
     Gather,
+    Scatter,
 }

@@ -13,17 +13,18 @@ def LZCNT : SubtargetFeature<"lzcnt">;
 def BMI : SubtargetFeature<"bmi">;
 def BMI2 : SubtargetFeature<"bmi2">;
 def CX16 : SubtargetFeature<"cx16">;
-// No instruction of AVX-512 is used, but these change how 512-bit vectors and masks are passed.
 def AVX512F : SubtargetFeature<"avx512f", [AVX2, FMA, F16C]>;
 def AVX512VL : SubtargetFeature<"avx512vl", [AVX512F]>;
 def AVX512BW : SubtargetFeature<"avx512bw", [AVX512F]>;
 def PREFER_256 : SubtargetFeature<"prefer-256-bit">;
+// Vectors of 512 bits have registers. src/features.rs decides that for each function.
+def ZMM : SubtargetFeature<"evex512">;
 foreach name = ["cd", "dq", "ifma", "vnni", "vp2intersect", "vpopcntdq"] in
   def AVX512 # !toupper(name) : SubtargetFeature<"avx512" # name, [AVX512F]>;
 foreach name = ["bf16", "bitalg", "fp16", "vbmi", "vbmi2"] in
   def AVX512 # !toupper(name) : SubtargetFeature<"avx512" # name, [AVX512BW]>;
 foreach version = ["1", "2"] in
-  def AVX10_ # version : SubtargetFeature<"avx10." # version, [AVX512VL, AVX512BW]>;
+  def AVX10_ # version : SubtargetFeature<"avx10." # version, [AVX512VL, AVX512BW, AVX512CD, AVX512DQ]>;
 
 foreach name = ["SSE3", "SSSE3", "SSE41", "SSE42", "AVX", "AVX2", "FMA", "F16C", "POPCNT", "LZCNT", "BMI", "BMI2"] in
   def Has#name : Predicate<"s.has(feature::" # name # ")">;
@@ -35,6 +36,7 @@ class Processors<list<SubtargetFeature> features, list<string> names> {
 
 defvar Level2 = [SSE42, POPCNT, CX16];
 defvar Level3 = [AVX2, FMA, F16C, POPCNT, CX16, LZCNT, BMI, BMI2];
+defvar Level4 = Level3 # [AVX512VL, AVX512BW, AVX512CD, AVX512DQ];
 
 foreach group = [
   Processors<[], ["generic", "x86-64", "k8", "opteron", "athlon64", "athlon-fx"]>,
@@ -57,9 +59,9 @@ foreach group = [
                       "grandridge", "clearwaterforest", "bdver4", "znver1", "znver2", "znver3", "wildcatlake",
                       "arrowlake_s", "core_4th_gen_avx", "core_4th_gen_avx_tsx", "core_5th_gen_avx",
                       "core_5th_gen_avx_tsx"]>,
-  Processors<Level3 # [AVX512F], ["knl", "knm", "mic_avx512"]>,
-  Processors<Level3 # [AVX512VL, AVX512BW], ["znver4", "znver5"]>,
-  Processors<Level3 # [AVX512VL, AVX512BW, PREFER_256],
+  Processors<Level3 # [AVX512CD], ["knl", "knm", "mic_avx512"]>,
+  Processors<Level4, ["znver4", "znver5"]>,
+  Processors<Level4 # [PREFER_256],
              ["x86-64-v4", "skylake-avx512", "skx", "cascadelake", "cooperlake", "cannonlake", "icelake-client",
               "icelake-server", "tigerlake", "rocketlake", "sapphirerapids", "emeraldrapids", "graniterapids",
               "graniterapids-d", "diamondrapids", "novalake", "skylake_avx512", "icelake_client", "icelake_server",

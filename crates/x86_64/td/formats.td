@@ -24,6 +24,7 @@ class Immediate<int size> : X86Operand<iPTR, "Immediate(" # !div(size, 8) # ")">
 }
 foreach size = [8, 16, 32, 64] in def imm#size : Immediate<size>;
 def condition : X86Operand<iPTR, "Condition"> { let Accepts = "below(imm, 16)"; }
+def mask_register : X86Operand<iPTR, "Mask">;
 def block : X86Operand<OtherVT, "Target">;
 
 // `origin` is the base register, or the address of a slot or symbol. `layout` packs the scale, segment and
@@ -77,8 +78,13 @@ class Inst<int opcode, string assembly, dag outputs = (outs), dag inputs = (ins)
   int Digit = 0;
   // The whole ModRM byte of an instruction that has no $rm, or -1.
   int ModRM = -1;
-  // The vector length under a VEX prefix, or 0 without one.
+  // The vector length under a VEX or EVEX prefix, or 0 without one.
   int VexBits = 0;
+  bit IsEvex = false;
+  // What a one-byte displacement counts under EVEX, if that is not the size of the memory operand.
+  int DisplacementUnit = 0;
+  // An assembler takes the mnemonic alone for the EVEX form, and needs `{vex}` before it.
+  bit NeedsVexWord = false;
   // Shorter opcodes, or 0: for an immediate that fits a signed byte, for the immediate 1, which is then left out,
   // and for the accumulator as $rm, which then needs no ModRM.
   int ByteImmediateOpcode = 0;

@@ -15,6 +15,7 @@ foreach number = !range(16) in {
 foreach number = !range(16) in {
   def XMM#number : Register<"xmm" # number, !add(32, number)>;
   def YMM#number : Register<"ymm" # number, !add(32, number)>;
+  def ZMM#number : Register<"zmm" # number, !add(32, number)>;
 }
 def EFLAGS : FlagsRegister<"eflags", ["CF", "PF", "ZF", "SF", "OF"]> {
   let ZeroFlag = "ZF";
@@ -24,12 +25,15 @@ def EFLAGS : FlagsRegister<"eflags", ["CF", "PF", "ZF", "SF", "OF"]> {
 defvar Integers = [i1, i8, i16, i32, i64];
 defvar Integers128 = [v16i8, v8i16, v4i32, v2i64];
 defvar Integers256 = [v32i8, v16i16, v8i32, v4i64];
+defvar Integers512 = [v64i8, v32i16, v16i32, v8i64];
 defvar Vectors128 = Integers128 # [v4f32, v2f64];
 defvar Vectors256 = Integers256 # [v8f32, v4f64];
+defvar Vectors512 = Integers512 # [v16f32, v8f64];
+defvar InVectorRegisters = [f16, f32, f64, f80, f128] # Vectors128 # Vectors256 # Vectors512;
 
 // Those that need no prefix come first among the caller-saved and among the callee-saved.
 def GeneralValues : ValueClass<Integers, (add RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, RBP, R14, R15, R12, R13)>;
-def VectorValues : ValueClass<[f16, f32, f64, f80, f128] # Vectors128 # Vectors256, (sequence "XMM%u", 0, 15)>;
+def VectorValues : ValueClass<InVectorRegisters, (sequence "XMM%u", 0, 15)>;
 
 // `Kind` is a variant of `Kind` in src/tables.rs.
 class General<int bytes, dag members> : RegisterClass<Integers, members> {
@@ -38,7 +42,7 @@ class General<int bytes, dag members> : RegisterClass<Integers, members> {
   let ClearsRest = !ge(bytes, 4);
 }
 
-class Vector<int bytes, dag members> : RegisterClass<[f16, f32, f64, f80, f128] # Vectors128 # Vectors256, members> {
+class Vector<int bytes, dag members> : RegisterClass<InVectorRegisters, members> {
   string Kind = "Vector(" # bytes # ")";
   let ValueBits = !mul(bytes, 8);
 }
@@ -49,6 +53,9 @@ def GR16 : General<2, (add AX, CX, DX, BX, SP, BP, SI, DI, (sequence "R%uW", 8, 
 def GR8 : General<1, (add AL, CL, DL, BL, SPL, BPL, SIL, DIL, (sequence "R%uB", 8, 15))>;
 def VR128 : Vector<16, (sequence "XMM%u", 0, 15)>;
 def VR256 : Vector<32, (sequence "YMM%u", 0, 15)>;
+def VR512 : Vector<64, (sequence "ZMM%u", 0, 15)>;
+// A result that the processor leaves in a mask register, and that the emitter moves to a general one.
+def MaskBits : General<8, GR64.MemberList> { let Kind = "Mask"; }
 
 // Fixed operands.
 foreach letter = ["A", "B", "C", "D"] in {

@@ -219,7 +219,7 @@ impl Lowering<'_, '_, '_> {
             (Bank::General, ..=128) => (Type::I64, 2),
             (Bank::Float, ..=32) => (Type::F32, 1),
             (Bank::Float, ..=64) => (Type::F64, 1),
-            (Bank::Float, bits @ (128 | 256)) if bits <= self.target.widest_vector_bits(self.b.func.features) => {
+            (Bank::Float, bits @ (128 | 256 | 512)) if bits <= self.target.widest_vector_bits(self.b.func.features) => {
                 (Type::I64.with_lanes(bits / 64), 1)
             }
             _ => return None,

@@ -120,7 +120,8 @@ impl<'a> Job<'a> {
             let own = ["target-cpu", "target-features"].map(|name| attributes.string(name));
             let setting = by_features.entry(own).or_insert_with(|| Setting::new(target, own, options, known, judge));
             let refusal = judge.attributes(attributes).err().or_else(|| setting.refusal.clone());
-            settings.push(Setting { subtarget: setting.subtarget.clone(), refusal });
+            let subtarget = known.get(target, target.features_for(setting.subtarget.features, attributes));
+            settings.push(Setting { subtarget, refusal });
         }
         let describes_frames = options.debug.frames;
         let include_folders = &options.assembly.include_folders;

@@ -107,7 +107,7 @@ const TWO_WIDTHS: &str = r#"define void @f(i1 %is_wide, ptr %from, ptr %callee) 
 
 #[test]
 fn tails_merged_behind_one_vzeroupper() {
-    assert_caught("x86_64", TWO_WIDTHS, Pass::Allocate, "destroys the value in $xmm0, of which 32 bytes", |func| {
+    assert_caught("x86_64", TWO_WIDTHS, Pass::Allocate, "destroys the value in $xmm0, of which 64 bytes", |func| {
         let mut calls = all_named(func, "CALL");
         calls.sort_by_key(|&call| func.flags(call).contains(Flags::CLEARUPPER));
         let [wide, narrow] = calls[..] else { panic!("two calls") };

@@ -6,11 +6,12 @@ use std::process::Command;
 
 use gisel_mir::Isa;
 
+use crate::host::has_avx512;
 use crate::support::{GISEL, link_and_run, output_of};
 
 /// The address of the memory that instructions may use.
 pub const ARENA: u64 = 0x1000_0000;
-const STATE_BYTES: usize = 528;
+const STATE_BYTES: usize = 848;
 
 pub struct Machine {
     pub name: &'static str,
@@ -62,13 +63,13 @@ pub struct State([u8; STATE_BYTES]);
 impl State {
     pub fn new(function: usize) -> State {
         let mut state = State([0; STATE_BYTES]);
-        state.0[392..400].copy_from_slice(&(function as u64).to_le_bytes());
+        state.0[648..656].copy_from_slice(&(function as u64).to_le_bytes());
         state
     }
 
     fn place(number: u8) -> std::ops::Range<usize> {
         let number = usize::from(number);
-        if number < 32 { 8 * number..8 * number + 8 } else { 32 * (number - 28)..32 * (number - 27) }
+        if number < 32 { 8 * number..8 * number + 8 } else { 64 * (number - 30)..64 * (number - 29) }
     }
 
     pub fn register(&self, number: u8) -> &[u8] {
@@ -80,19 +81,19 @@ impl State {
     }
 
     pub fn flag(&self, bit: u32) -> bool {
-        self.0[384 + bit as usize / 8] >> (bit % 8) & 1 != 0
+        self.0[640 + bit as usize / 8] >> (bit % 8) & 1 != 0
     }
 
     pub fn set_flag(&mut self, bit: u32) {
-        self.0[384 + bit as usize / 8] |= 1 << (bit % 8);
+        self.0[640 + bit as usize / 8] |= 1 << (bit % 8);
     }
 
     pub fn memory(&self) -> &[u8] {
-        &self.0[400..]
+        &self.0[656..]
     }
 
     pub fn memory_mut(&mut self) -> &mut [u8] {
-        &mut self.0[400..]
+        &mut self.0[656..]
     }
 }
 
@@ -128,7 +129,10 @@ impl Machine {
             "-no-pie".into(),
             "-O1".into(),
         ];
-        let arguments: Vec<_> = flags.iter().map(|flag| flag.as_ref()).chain([object.as_os_str()]).collect();
+        let mut arguments: Vec<_> = flags.iter().map(|flag| flag.as_ref()).chain([object.as_os_str()]).collect();
+        if self.name == "x86_64" && has_avx512() {
+            arguments.push("-mavx512f".as_ref());
+        }
         link_and_run(self.name, "gcc", &arguments, folder.path()).unwrap();
         fs::read(output).unwrap().chunks(STATE_BYTES).map(|bytes| State(bytes.try_into().unwrap())).collect()
     }

@@ -1,5 +1,7 @@
 //! Holds the meaning of each target instruction to the processor. `GISEL_TEST_EFFORT=N` tries N times as many values.
 
+#[path = "../support/host.rs"]
+mod host;
 mod machine;
 mod subject;
 #[expect(dead_code, reason = "MIR is compiled without the checks")]
@@ -27,6 +29,8 @@ fn differences(machine: &Machine, files: &[(&str, &str)], is_wanted: impl Fn(&st
     let records = gisel_rules::rust::load_embedded(files).unwrap();
     let (target, library) = (Target::new(&records).unwrap(), Library::new(&records).unwrap());
     let real = target.instructions().iter().filter(|it| !flag(it.record, "isPreISelOpcode") && is_wanted(it.name()));
+    let can_run_evex = host::has_avx512();
+    let real = real.filter(|it| can_run_evex || !flag(it.record, "IsEvex"));
     let meanings: Vec<_> = real.filter_map(|it| Some((it, Meaning::of(&library, it, &[]).unwrap()?))).collect();
 
     let (mut subjects, mut states, mut owners) = (Vec::new(), Vec::new(), Vec::new());

@@ -169,7 +169,7 @@ impl<'s> Subject<'s> {
             if earlier.len() < bytes.len() || !random.one_in(6) {
                 let mut lane = || format.map_or(random.integer(width), |format| random.float(format));
                 earlier =
-                    (0..256 / width).flat_map(|_| lane().to_le_bytes().into_iter().take(width as usize / 8)).collect();
+                    (0..512 / width).flat_map(|_| lane().to_le_bytes().into_iter().take(width as usize / 8)).collect();
             }
             bytes.copy_from_slice(&earlier[..bytes.len()]);
         };
@@ -185,7 +185,7 @@ impl<'s> Subject<'s> {
             let needs_alignment = text(self.instruction.record, "Permits").contains("align");
             let start = if needs_alignment { 64 } else { 64 + random.below(16) as usize };
             state.memory_mut().fill(0xA5);
-            fill(&mut state.memory_mut()[start..start + 32], random);
+            fill(&mut state.memory_mut()[start..start + 64], random);
             state = self.aimed(&state, address, ARENA + start as u64);
         }
         state

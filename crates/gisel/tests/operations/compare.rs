@@ -150,9 +150,14 @@ fn telling_instructions(object: &Path) -> Vec<Vec<String>> {
     let mut dump = Command::new("llvm-objdump-22");
     let text = output_of(dump.args(["-d", "--no-show-raw-insn", "--no-leading-addr"]).arg(object)).unwrap();
     let is_place = |word: &str| word.contains(['%', '[', ']']) || word.starts_with(['x', 'w']) && word.len() <= 3;
+    let is_plumbing = |word: &str| {
+        PLUMBING.iter().any(|start| word.starts_with(start)) && !["movdiri", "pushfq", "popfq"].contains(&word)
+    };
     let instruction = |line: &str| {
         let mut words = line.split("//").next()?.split([' ', '\t', ',']).filter(|word| !word.is_empty());
-        let mnemonic = words.next().filter(|word| !PLUMBING.iter().any(|start| word.starts_with(start)))?;
+        let mnemonic = words.next().filter(|word| !is_plumbing(word))?;
+        // Its operand is an address.
+        let words = words.filter(|_| mnemonic != "xbegin");
         let operands = words.take_while(|&word| word != "#").filter(|word| !is_place(word));
         Some([mnemonic].into_iter().chain(operands).collect::<Vec<_>>().join(" "))
     };
@@ -161,7 +166,7 @@ fn telling_instructions(object: &Path) -> Vec<Vec<String>> {
         let lines = text.lines().skip(1).take_while(|line| !line.trim().starts_with("ret"));
         lines.filter_map(instruction).collect::<Vec<_>>()
     };
-    text.split("<case").skip(1).map(function).collect()
+    text.split("\n<case").skip(1).map(function).collect()
 }
 
 /// For the cases that cannot be run, or give something else each time.

@@ -7,6 +7,7 @@ use gisel_mir::Type;
 use gisel_mir::intrinsic::{Intrinsic, Parameter};
 
 use crate::compare::{self, ALL_EXCEPTIONS, Case};
+use crate::host::has_avx512;
 use crate::values::{chosen_seed, spell};
 
 const ROWS: usize = 48;
@@ -19,6 +20,10 @@ const COUNTS: [i64; 4] = [1, 15, 64, 256];
 
 const SSE: &str = "+sse4.2,+crc32,+aes,+pclmul,+sha,+bmi,+bmi2,+rdrnd,+rdseed,+xsave";
 const AVX: &str = "+avx2,+fma,+f16c,+vaes,+vpclmulqdq";
+const AVX512: &str = "+avx512vl,+avx512bw,+avx512dq,+avx512cd,+avx512vbmi,+avx512vbmi2,+avx512vnni,+avx512ifma,\
+                      +avx512bitalg,+gfni";
+const SYSTEM: &str = "+fxsr,+xsaveopt,+xsavec,+xsaves,+clflushopt,+clwb,+cldemote,+rtm,+serialize,+waitpkg,+rdpid,+pku,\
+                      +fsgsbase,+shstk,+movdiri";
 const AARCH64: &str = "+v8.6a,+fullfp16,+aes,+sha2,+sha3,+bf16,+i8mm";
 
 fn type_of(parameter: Parameter) -> String {
@@ -40,22 +45,27 @@ fn constants<A: Copy>(row: &Intrinsic<A>, rng: &mut Rng) -> Vec<Option<i64>> {
     values.into_iter().map(Some).collect()
 }
 
-fn case<A: Copy>(prefix: &str, row: &Intrinsic<A>, constant: Option<i64>, features: &str) -> Case {
+fn case<A: Copy>(prefix: &str, row: &Intrinsic<A>, constant: Option<i64>, features: &str, rng: &mut Rng) -> Case {
     let parameters: Vec<Parameter> = row.parameters().collect();
     let place = parameters.iter().position(|parameter| parameter.constants().is_some());
     let place = place.or(parameters.len().checked_sub(1));
     let mut case = Case {
         title: format!("{} {} with {constant:?} and {features}", row.name, row.signature),
         attributes: format!("\"target-features\"=\"{features}\""),
-        // Either factor may come first, and the first NaN is the one that is passed on.
-        any_nan: row.results().next().map(Parameter::ty).filter(|_| row.name.starts_with("fma.")),
+        // Either operand may come first, and the first NaN is the one that is passed on.
+        any_nan: row
+            .results()
+            .next()
+            .map(Parameter::ty)
+            .filter(|_| ["vfmadd", "512.add", "512.mul"].iter().any(|name| row.name.contains(name))),
         exceptions: ALL_EXCEPTIONS,
         ..Case::default()
     };
     let mut arguments = Vec::new();
     for (index, &parameter) in parameters.iter().enumerate() {
         let (ty, spelling) = (parameter.ty(), type_of(parameter));
-        arguments.push(match constant.filter(|_| Some(index) == place) {
+        let other_constant = parameter.constants().and_then(|ranges| rng.choice(ranges.flatten().collect::<Vec<_>>()));
+        arguments.push(match constant.filter(|_| Some(index) == place).or(other_constant) {
             Some(value) if ty.is_vector() => format!("{spelling} splat (i{} {value})", ty.lane_bits()),
             Some(value) => format!("{spelling} {value}"),
             None if ty == Type::PTR => {
@@ -63,7 +73,18 @@ fn case<A: Copy>(prefix: &str, row: &Intrinsic<A>, constant: Option<i64>, featur
                 _ = writeln!(case.body, "  %pointer = getelementptr i8, ptr %memory, i64 {POINTED_AT}");
                 "ptr %pointer".into()
             }
-            None if row.name.contains("gather") && index == 2 => {
+            None if ty.lane_bits() == 1 => {
+                let bits = case.operand(Type::I64, "i64");
+                _ = writeln!(case.body, "  %all{index} = bitcast {bits} to <64 x i1>");
+                let lanes: Vec<String> = (0..ty.lanes()).map(|lane| format!("i32 {lane}")).collect();
+                let picked = format!("<{} x i32> <{}>", ty.lanes(), lanes.join(", "));
+                _ = writeln!(
+                    case.body,
+                    "  %mask{index} = shufflevector <64 x i1> %all{index}, <64 x i1> poison, {picked}"
+                );
+                format!("{spelling} %mask{index}")
+            }
+            None if (row.name.contains("gather") || row.name.contains("scatter")) && index == 2 => {
                 let indices = case.operand(ty, &spelling);
                 _ = writeln!(case.body, "  %near = srem {indices}, splat (i{} 8)", ty.lane_bits());
                 format!("{spelling} %near")
@@ -82,6 +103,7 @@ fn case<A: Copy>(prefix: &str, row: &Intrinsic<A>, constant: Option<i64>, featur
     let suffixes = row.results().chain(row.parameters()).map(|parameter| parameter.spelling.replace("ptr", "p0"));
     let name = match is_overloaded(prefix, row.name) {
         true => format!("{prefix}{}.{}", row.name, suffixes.collect::<Vec<_>>().join(".")),
+        false if row.name == "avx512.vfmadd" => format!("{prefix}{}.{}", row.name, parameters[0].spelling),
         false => format!("{prefix}{}", row.name),
     };
     let types: Vec<String> = parameters.into_iter().map(type_of).collect();
@@ -89,6 +111,15 @@ fn case<A: Copy>(prefix: &str, row: &Intrinsic<A>, constant: Option<i64>, featur
     let call = format!("call {result} @{name}({})", arguments.join(", "));
     _ = match results.is_empty() {
         true => writeln!(case.body, "  {call}"),
+        // The other bits of a stored mask's last byte are undefined.
+        false if result.ends_with("x i1>") => {
+            let bytes = result.replace("i1>", "i8>");
+            case.bytes = 64;
+            writeln!(
+                case.body,
+                "  %bits = {call}\n  %result = zext {result} %bits to {bytes}\n  store {bytes} %result, ptr %memory"
+            )
+        }
         false => writeln!(case.body, "  %result = {call}\n  store {result} %result, ptr %memory"),
     };
     let result_bytes = row.results().map(|result| result.ty().bytes().max(8) as usize).sum();
@@ -107,7 +138,10 @@ fn case<A: Copy>(prefix: &str, row: &Intrinsic<A>, constant: Option<i64>, featur
 fn is_overloaded(prefix: &str, name: &str) -> bool {
     const OF_ONE_TYPE: [&str; 4] = ["neon.pmull64", "neon.sqdmulls.scalar", "neon.vcvtfp2hf", "neon.vcvthf2fp"];
     let groups = ["neon.", "sisd.", "crypto.eor3", "crypto.bcax"];
-    prefix == "llvm.aarch64." && groups.iter().any(|group| name.starts_with(group)) && !OF_ONE_TYPE.contains(&name)
+    if prefix == "llvm.x86." {
+        return ["compress", "expand", "itofp.round"].iter().any(|end| name.ends_with(end));
+    }
+    groups.iter().any(|group| name.starts_with(group)) && !OF_ONE_TYPE.contains(&name)
 }
 
 /// `features` gives each list of features to try a row with.
@@ -118,15 +152,24 @@ fn check<A: Copy>(
     can_run: impl Fn(&str) -> bool,
 ) {
     let (mut to_run, mut to_read, mut rng) = (Vec::new(), Vec::new(), Rng::with_seed(chosen_seed().unwrap_or(0)));
-    for row in table {
+    // LLVM 21's signatures of these have the same names as LLVM 22's, and no module can declare both.
+    let is_older =
+        |row: &Intrinsic<A>| row.name.contains("vpdp") && row.parameters().all(|it| it.ty().lane_bits() == 32);
+    for row in table.iter().filter(|row| !is_older(row)) {
         let list = if can_run(row.name) { &mut to_run } else { &mut to_read };
         for features in features(row) {
-            list.extend(constants(row, &mut rng).into_iter().map(|constant| case(prefix, row, constant, &features)));
+            list.extend(
+                constants(row, &mut rng).into_iter().map(|constant| case(prefix, row, constant, &features, &mut rng)),
+            );
         }
     }
     println!("{target}: {} rows", table.len());
     compare::by_running(target, &to_run, ROWS, 1);
     compare::by_instructions(target, &to_read);
+}
+
+fn needs_avx512(name: &str) -> bool {
+    name.starts_with("avx512") || name.starts_with("vgf2") || name.ends_with(".512")
 }
 
 /// Whether the processor has the instruction. Those that x86-64-v3 has are taken for granted.
@@ -136,6 +179,7 @@ fn x86_has(name: &str) -> bool {
         _ if name.starts_with("sha") => "sha_ni",
         _ if name.starts_with("aesni.") && name.ends_with(".256") => "vaes",
         "pclmulqdq.256" => "vpclmulqdq",
+        _ if needs_avx512(name) => return has_avx512(),
         _ => return true,
     };
     info.split_whitespace().any(|word| word == flag)
@@ -157,12 +201,24 @@ fn x86_64_intrinsics_agree_with_llc() {
         "sse2.clflush",
         "avx.vzero",
     ];
+    let is_system = |name: &str| {
+        let starts =
+            "x fx cl rdp wr rdfs rdgs rdssp incssp serialize wbinvd tpause umwait sse3.mwait flags directstore";
+        starts.split(' ').any(|start| name.starts_with(start))
+    };
     let features = |row: &Intrinsic<_>| {
+        if is_system(row.name) {
+            return vec![format!("{SSE},{SYSTEM}")];
+        }
+        if needs_avx512(row.name) {
+            let without_vex = row.name.starts_with("vgf2") && row.name.ends_with(".128");
+            return [format!("{AVX},{AVX512}")].into_iter().chain(without_vex.then(|| "+gfni".into())).collect();
+        }
         let needs_avx =
             ["avx", "fma", "vcvt"].iter().any(|start| row.name.starts_with(start)) || row.name.ends_with(".256");
         [format!("{SSE},{AVX}")].into_iter().chain((!needs_avx).then(|| SSE.into())).collect()
     };
-    let can_run = |name: &str| !UNSEEN.iter().any(|start| name.starts_with(start)) && x86_has(name);
+    let can_run = |name: &str| !UNSEEN.iter().any(|start| name.starts_with(start)) && !is_system(name) && x86_has(name);
     check(["x86_64", "llvm.x86."], gisel_x86_64::tables::INTRINSICS, features, can_run);
 }
 

@@ -7,6 +7,8 @@
 mod support;
 
 mod compare;
+#[path = "../support/host.rs"]
+mod host;
 mod intrinsics;
 mod refusals;
 mod strict;

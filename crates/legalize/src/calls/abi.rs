@@ -2,7 +2,6 @@
 //! target says where each piece goes.
 
 use gisel_mir::Features;
-use gisel_mir::module::FunctionAttributes;
 use gisel_mir::{Builder, Convention, PhysReg, Reg, RegSet, Type};
 
 use super::{Arguments, Carrier, Places};
@@ -37,15 +36,6 @@ pub struct Abi {
     pub list_bytes: u32,
 }
 
-/// What a processor with 512-bit registers changes. No code uses those, so passing a value in one is refused.
-#[derive(Debug, Clone, Copy, Default)]
-pub struct WideVectors {
-    /// A 512-bit vector is one piece, and not two.
-    pub are_whole: bool,
-    /// 64 booleans are passed as a vector of bytes, and not one by one.
-    pub hold_masks: bool,
-}
-
 /// Where a variadic function's prologue has put the arguments that have no name.
 #[derive(Debug, Clone, Copy)]
 pub struct SaveArea {
@@ -64,8 +54,9 @@ pub trait CallingConvention {
     /// `None` refuses the convention.
     fn abi(&self, convention: Convention) -> Option<&Abi>;
 
-    fn wide_vectors(&self, _features: Features, _attributes: &FunctionAttributes) -> WideVectors {
-        WideVectors::default()
+    /// Whether 64 booleans are passed as a vector of bytes, and not one by one.
+    fn passes_masks_as_bytes(&self, _features: Features) -> bool {
+        false
     }
 
     /// Whether a jump to a weak symbol that stays undefined does what a call of it does.

@@ -34,11 +34,11 @@ pub(super) fn result_carriers(cx: Cx, abi: &Abi) -> place::Carriers {
 pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
     let (cx, signature) = (op.cx, op.cx.func().signature);
     let mut carriers = place::carriers(cx, abi, op.types.iter().copied(), signature.params);
-    let is_demoted = place::place_results(cx, abi, &result_carriers(cx, abi)).is_none();
+    let is_demoted = (abi.place_results)(&result_carriers(cx, abi)).is_none();
     if is_demoted {
         carriers.insert(0, place::hidden_pointer(cx, abi));
     }
-    let arguments = Arguments::place(cx, abi, &carriers, signature.is_variadic);
+    let arguments = (abi.place_arguments)(&carriers, signature.is_variadic);
     cx.caller.incoming.set((arguments.stack_bytes(), arguments.stack_align));
     let parameter = |index: usize| Some(cx.func().reg(cx.anchor.get(), index.checked_sub(is_demoted.into())?));
     let preserved = arguments.registers(&carriers).filter(|&(_, reg)| !abi.scratch.contains(reg));
@@ -117,7 +117,7 @@ pub(super) fn send_results<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
     let cx = op.cx;
     let carriers = place::carriers(cx, abi, op.values().map(Val::ty), cx.func().signature.results);
     let (address, mut operands) = (cx.caller.result_address.get(), Operands::new());
-    match (place::place_results(cx, abi, &carriers), address) {
+    match ((abi.place_results)(&carriers), address) {
         (Some(places), _) => {
             let pieces: Values =
                 carriers.iter().zip(op.values()).flat_map(|(carrier, value)| carrier.split(abi, value)).collect();

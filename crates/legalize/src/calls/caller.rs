@@ -19,13 +19,13 @@ pub(super) fn site_of(op: &Op) -> Option<CallSite> {
 pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
     let (cx, signature) = (op.cx, site.signature);
     let results = place::carriers(cx, abi, op.types.iter().copied(), signature.results);
-    let result_places = place::place_results(cx, abi, &results);
+    let result_places = (abi.place_results)(&results);
     let mut values: Values = op.values().skip(1).collect();
     let mut carriers = place::carriers(cx, abi, values.iter().map(|value| value.ty()), signature.params);
     if result_places.is_none() {
         carriers.insert(0, place::hidden_pointer(cx, abi));
     }
-    let arguments = Arguments::place(cx, abi, &carriers, signature.is_variadic);
+    let arguments = (abi.place_arguments)(&carriers, signature.is_variadic);
     let jump = tail::jump(
         op,
         &tail::Call { abi, site, carriers: &carriers, arguments: &arguments, results: result_places.as_deref() },

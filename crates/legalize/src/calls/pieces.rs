@@ -7,8 +7,6 @@ use gisel_mir::{Align, Param, ParamFlags, Type, operands};
 use super::Abi;
 use crate::{Cx, Op, Val, Values};
 
-const WIDE_BITS: u32 = 512;
-
 /// A value's type, and the `count` pieces of type `piece` that carry it.
 #[derive(Debug, Clone, Copy)]
 pub struct Carrier {
@@ -16,8 +14,6 @@ pub struct Carrier {
     pub param: Param,
     pub piece: Type,
     pub count: u32,
-    /// Each two pieces are the halves of one 512-bit register.
-    pub is_paired: bool,
     form: Form,
 }
 
@@ -43,9 +39,7 @@ impl Carrier {
             true => vector_pieces(cx, abi, ty),
             false => scalar_pieces(cx, abi, ty, param.flags),
         };
-        let is_paired = piece.bits() == WIDE_BITS;
-        let (piece, count) = if is_paired { (half_of(piece), 2 * count) } else { (piece, count) };
-        Carrier { ty, param, piece, count, is_paired, form: if piece == ty { Form::Unchanged } else { form } }
+        Carrier { ty, param, piece, count, form: if piece == ty { Form::Unchanged } else { form } }
     }
 
     /// A bool is always extended, since a callee may read its whole byte.
@@ -59,10 +53,6 @@ impl Carrier {
 
     fn element(&self, cx: Cx, abi: &Abi) -> Carrier {
         element_carrier(cx, abi, self.ty)
-    }
-
-    pub fn register_count(&self) -> usize {
-        self.count as usize / if self.is_paired { 2 } else { 1 }
     }
 
     /// What a piece is on the stack, where the 16-bit floats of an array lie close together.
@@ -174,35 +164,27 @@ fn element_carrier(cx: Cx, abi: &Abi, vector: Type) -> Carrier {
     Carrier { count: padded_bits(element.ty).div_ceil(element.piece.bits()), ..element }
 }
 
-fn half_of(vector: Type) -> Type {
-    vector.with_lanes(vector.lanes() / 2)
-}
-
 fn vector_pieces(cx: Cx, abi: &Abi, ty: Type) -> (Form, Type, u32) {
-    let (lanes, wide) = (ty.lanes(), cx.env.convention.wide_vectors(cx.func().features, cx.env.attributes));
-    let fits = |part: &Type| match part.bits() {
-        WIDE_BITS => wide.are_whole && part.lanes() > 1 && cx.is_register(half_of(*part)),
-        _ => cx.is_register(*part),
-    };
+    let lanes = ty.lanes();
     let one_by_one = || {
         let element = element_carrier(cx, abi, ty);
         (Form::Elements, element.piece, element.count * lanes)
     };
     if ty.lane_bits() == 1 && lanes == 64 {
-        let bytes = Type::I8.with_lanes(if wide.are_whole { 64 } else { 32 });
-        return if wide.hold_masks { (Form::WiderLanes, bytes, lanes / bytes.lanes()) } else { one_by_one() };
+        let is_packed = cx.env.convention.passes_masks_as_bytes(cx.func().features);
+        let bytes = cx.vector_types(Type::I8).next_back().filter(|_| is_packed);
+        return bytes.map_or_else(one_by_one, |bytes| (Form::WiderLanes, bytes, lanes / bytes.lanes()));
     }
     // Vectors of 16-bit floats take vector registers even where nothing computes on them.
     let is_foreign = ty.lane_bits() == 16 && cx.vector_types(ty.element()).next().is_none();
     let element = if is_foreign { ty.element().as_int() } else { ty.element() };
-    let doubled = cx.vector_types(element).next_back().map(|widest| widest.with_lanes(2 * widest.lanes()));
-    let parts = cx.vector_types(element).chain(doubled.filter(fits));
+    let parts = cx.vector_types(element);
     let pads_freely = ty.is_float() || abi.pads_integer_vectors && lanes.is_power_of_two();
     let is_padded = |part: &Type| part.lanes() == lanes.next_power_of_two() || pads_freely && part.lanes() > lanes;
     let mut wider = [8, 16, 32, 64].into_iter().map(|bits| ty.with_int_lanes(bits));
     if let Some(piece) = parts.clone().find(is_padded) {
         (Form::Lanes, piece, 1)
-    } else if let Some(piece) = wider.find(|wider| ty.is_int() && wider.bits() > ty.bits() && fits(wider)) {
+    } else if let Some(piece) = wider.find(|wider| ty.is_int() && wider.bits() > ty.bits() && cx.is_register(*wider)) {
         (Form::WiderLanes, piece, 1)
     } else if let Some(piece) = parts.clone().rfind(|part| lanes.is_power_of_two() && part.lanes() < lanes) {
         (Form::Lanes, piece, lanes / piece.lanes())

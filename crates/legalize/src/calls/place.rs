@@ -55,16 +55,6 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub(super) fn place(cx: Cx, abi: &Abi, carriers: &[Carrier], is_variadic: bool) -> Arguments {
-        let arguments = (abi.place_arguments)(carriers, is_variadic);
-        if carriers.iter().any(|carrier| carrier.is_paired)
-            && let Some((index, _)) = arguments.registers(carriers).find(|&(index, _)| carriers[index].is_paired)
-        {
-            refuse_wide_register(cx, carriers[index].ty);
-        }
-        arguments
-    }
-
     /// Those of a bank's argument registers that are not taken yet.
     #[inline]
     pub fn free<'a>(&self, bank: Bank, registers: &'a [PhysReg]) -> &'a [PhysReg] {
@@ -107,18 +97,6 @@ impl Arguments {
     pub fn stack_bytes(&self) -> u32 {
         SLOT.round_up(self.stack_size.into()) as u32
     }
-}
-
-fn refuse_wide_register(cx: Cx, ty: Type) {
-    cx.fail(format_args!("passing or returning {ty} in a 512-bit register"));
-}
-
-/// A place for each piece of the results, or `None` if they go through memory.
-pub(super) fn place_results(cx: Cx, abi: &Abi, carriers: &[Carrier]) -> Option<Places> {
-    let places = (abi.place_results)(carriers)?;
-    let Some(wide) = carriers.iter().find(|carrier| carrier.is_paired) else { return Some(places) };
-    refuse_wide_register(cx, wide.ty);
-    None
 }
 
 /// Results in memory, laid out as their aggregate is.

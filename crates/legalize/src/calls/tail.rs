@@ -9,7 +9,7 @@ use gisel_mir::{Anchor, Block, CallData, Function, Inst, Operand, ParamFlags, Ph
 use super::STACK_ALIGN;
 use super::callee::result_carriers;
 use super::pieces::Carrier;
-use super::place::{Arguments, Place, place_results};
+use super::place::{Arguments, Place};
 use super::{Abi, abi_of};
 use crate::Op;
 
@@ -86,7 +86,7 @@ fn is_sibling(op: &Op, call: &Call, own: &Abi, exit: Inst) -> bool {
 /// Whether the callee leaves each result where and as the function has to, and harms nothing with any others.
 fn passes_results(op: &Op, call: &Call, own: &Abi, exit: Inst) -> bool {
     let (func, carriers) = (op.cx.func(), result_carriers(op.cx, own));
-    let (Some(theirs), Some(ours)) = (call.results, place_results(op.cx, own, &carriers)) else { return false };
+    let (Some(theirs), Some(ours)) = (call.results, (own.place_results)(&carriers)) else { return false };
     let is_spare = |place: &Place| place.register().is_some_and(|reg| own.scratch.contains(reg));
     if func.uses(exit).all(|value| func.is_undef(value)) && !ours.contains(&Place::Pushed) {
         return theirs.iter().all(is_spare);

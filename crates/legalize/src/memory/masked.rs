@@ -1,5 +1,5 @@
-//! Masked accesses, lane by lane. A lane that is off accesses a stack slot instead, which takes no branch. No pointer
-//! into a segment can name that slot, so there a branch skips the lane.
+//! Masked accesses. Unless the target has them they go lane by lane, and a lane that is off accesses a stack slot
+//! instead, which takes no branch. No pointer into a segment can name that slot, so there a branch skips the lane.
 
 use gisel_mir::op::*;
 use gisel_mir::{Align, MemAccess, Type};
@@ -40,8 +40,21 @@ fn each_lane<'a, const N: usize>(
     (0..).zip(mask.settled().each_lane()).map(access_lane).collect()
 }
 
+/// `value` is what a store writes, or what a load keeps in the other lanes.
+fn by_target<'a>(op: &Op<'a>, [value, base, mask]: [Val<'a>; 3]) -> Option<Val<'a>> {
+    let (cx, lowering) = (op.cx, op.cx.env.lowering);
+    if base.ty().is_vector() || !lowering.takes_mask_bits(&cx.func(), value.ty()) {
+        return None;
+    }
+    let bits = mask.settled().bitcast(Type::int(mask.lanes())).low(64);
+    cx.with_builder(|b| lowering.masked_access(b, op.opcode, value.reg, base.reg, bits.reg)).map(|reg| cx.val(reg))
+}
+
 pub(super) fn load<'a>(op: &Op<'a>) -> Val<'a> {
     let (cx, ty, [base, mask, others]) = (op.cx, op.ty(), op.args());
+    if let Some(loaded) = by_target(op, [others, base, mask]) {
+        return loaded;
+    }
     let load_lane = |_, address: Val<'a>, access| [address.load(ty.element(), access, 0)];
     let lanes = each_lane(op, ty, [base, mask], [cx.undef(ty.element())], load_lane);
     let loaded = cx.vector(&lanes.into_iter().flatten().collect::<Values>());
@@ -50,6 +63,9 @@ pub(super) fn load<'a>(op: &Op<'a>) -> Val<'a> {
 
 pub(super) fn store(op: &Op) {
     let [value, base, mask] = op.args();
+    if by_target(op, [value, base, mask]).is_some() {
+        return;
+    }
     each_lane(op, value.ty(), [base, mask], [], |lane, address, access| {
         address.store(value.lane(lane), access, 0);
         []

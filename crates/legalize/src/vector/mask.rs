@@ -7,7 +7,7 @@ use gisel_mir::{IntPredicate, Type};
 
 use super::convert::repeat_lanes;
 use crate::bitcast::{pack, unpack};
-use crate::layout::Layout;
+use crate::layout::{LIMB_BITS, Layout};
 use crate::{Op, Val, Values};
 use crate::{float, integer};
 
@@ -49,6 +49,11 @@ impl<'a> Val<'a> {
             return self.cx.vector(&self.each_lane().map(|lane| lane.signed(bits)).collect::<Values>());
         }
         let mut mask = self.part(0);
+        if mask.lane_bits() != bits
+            && let Some(remade) = origin(mask).and_then(|origin| native_mask(origin, mask.ty().with_int_lanes(bits)))
+        {
+            return remade;
+        }
         while mask.lane_bits() > bits {
             mask = narrow(mask);
         }
@@ -62,6 +67,22 @@ impl<'a> Val<'a> {
     pub(super) fn as_conditions(self) -> Val<'a> {
         self.cx.assemble(self.ty().with_int_lanes(1), &[self])
     }
+}
+
+/// The bits that the target made a mask from.
+fn origin(mask: Val) -> Option<Val> {
+    let bits = mask.cx.env.lowering.origin_of_mask(&mask.cx.func(), mask.reg)?;
+    Some(mask.cx.val(bits))
+}
+
+/// The target's own way to give each lane of `ty` a bit.
+fn native_mask(bits: Val, ty: Type) -> Option<Val> {
+    let (cx, lowering) = (bits.cx, bits.cx.env.lowering);
+    if !lowering.takes_mask_bits(&cx.func(), ty) {
+        return None;
+    }
+    let bits = bits.low(LIMB_BITS);
+    cx.with_builder(|b| lowering.mask_from_bits(b, ty, bits.reg)).map(|mask| cx.val(mask))
 }
 
 fn narrow(mask: Val) -> Val {
@@ -118,6 +139,9 @@ pub(super) fn native_bits(conditions: Val) -> Option<Val> {
     let cx = conditions.cx;
     let mut mask = conditions.mask(likely_width(conditions));
     cx.vector_part(mask.ty())?;
+    if let Some(bits) = origin(mask) {
+        return Some(bits.low(mask.lanes()));
+    }
     // Vector units seldom have the instruction for 16-bit lanes.
     while mask.lane_bits() == 16 || mask.lane_bits() > 8 && mask.parts().len() > 1 {
         mask = narrow(mask);
@@ -144,6 +168,10 @@ pub(crate) fn to_bits<'a>(conditions: Val<'a>) -> Val<'a> {
 
 /// Gives each lane the word that holds its bit, and tests that.
 pub(crate) fn from_bits<'a>(bits: Val<'a>, ty: Type) -> Val<'a> {
+    let mut widths = [8, 16, 32, 64].into_iter();
+    if let Some(mask) = widths.find_map(|width| native_mask(bits, ty.with_int_lanes(width))) {
+        return mask.as_conditions();
+    }
     let (cx, width) = (bits.cx, natural_width(ty.lanes()).min(32));
     let words = cx.vector(&unpack(bits.low(ty.lanes().next_multiple_of(width)), width));
     let sources: Vec<i32> = (0..ty.lanes()).map(|lane| (lane / width) as i32).collect();

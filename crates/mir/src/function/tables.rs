@@ -112,7 +112,7 @@ impl Function {
     /// Read-only bytes, aligned to their size.
     pub fn pool_entry(&mut self, bytes: &[u8]) -> PoolEntry {
         *self.interned_pool.entry(bytes.into()).or_insert_with(|| {
-            self.pool.push(PoolData { bytes: bytes.into(), align: Align::of(bytes.len().min(32) as u64) });
+            self.pool.push(PoolData { bytes: bytes.into(), align: Align::of(bytes.len().min(64) as u64) });
             PoolEntry::new(self.pool.len() - 1)
         })
     }

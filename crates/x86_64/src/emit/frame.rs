@@ -8,7 +8,6 @@ use gisel_mir::{Align, Function, PhysReg, RegSet, Slot, SlotKind, Unsupported};
 use gisel_regalloc::{Contract, RegisterFile};
 
 use crate::convention::{self, ALL_REGISTERS, VECTORS};
-use crate::feature;
 use crate::reg::*;
 
 /// Addresses the slots of a frame that is both realigned and dynamic. No instruction has it as a fixed operand.
@@ -71,7 +70,7 @@ pub fn contract(cx: Context, func: &Function) -> Contract {
 }
 
 fn vector_bytes(func: &Function) -> u32 {
-    if func.features & feature::AVX != 0 { 32 } else { 16 }
+    crate::features::widest_vector_bits(func.features) / 8
 }
 
 impl Frame {

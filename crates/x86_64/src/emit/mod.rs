@@ -3,6 +3,7 @@
 pub(crate) mod branches;
 mod calls;
 mod frame;
+mod masks;
 mod operands;
 mod prologue;
 mod pseudos;

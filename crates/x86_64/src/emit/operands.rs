@@ -9,7 +9,7 @@ use gisel_mir::{Anchor, Opcode, Operand, PhysReg, Reg};
 use super::Writer;
 use crate::address::{Address, modifier};
 use crate::machine::{self, Code, Condition, Memory, Symbolic};
-use crate::tables::{Encoding, Layout};
+use crate::tables::{Encoding, Layout, Prefixes};
 
 /// What the linker puts in an instruction's 32-bit field.
 #[derive(Clone, Copy)]
@@ -40,7 +40,7 @@ impl Writer<'_> {
     /// Writes an instruction from its row in the tables. Gives false for a pseudo, which has none.
     #[inline]
     pub fn described(&mut self, opcode: Opcode, operands: &[Operand]) -> bool {
-        let Encoding { layout, places, immediate_bytes, .. } = *Encoding::of(opcode);
+        let Encoding { layout, places, immediate_bytes, prefixes, .. } = *Encoding::of(opcode);
         let field = |place: u8| operands.get(usize::from(place)).map_or(0, |&operand| number(operand));
         let mut code = Code::new(opcode);
         (code.reg, code.vvvv, code.condition) = (field(places.reg), field(places.vvvv), field(places.condition));
@@ -52,6 +52,7 @@ impl Writer<'_> {
         };
         match layout {
             Layout::Pseudo => return false,
+            _ if prefixes.contains(Prefixes::EVEX) => self.put_evex(code, operands),
             Layout::Memory => self.put_with_address(code, Address::read(&operands[places.rm.into()..])),
             _ => self.put(&Code { rm: field(places.rm), ..code }),
         }

@@ -13,6 +13,8 @@ use crate::reg::{RAX, RBP, RDX};
 use crate::tables::vex_form;
 
 const ADDRESS_SIZE: u8 = 0x67;
+/// `xbegin`, with the next instruction as the place to go on after an abort.
+const XBEGIN_NEXT: [u8; 6] = [0xC7, 0xF8, 0, 0, 0, 0];
 
 fn physical(operand: Operand) -> PhysReg {
     PhysReg(operand.as_reg().unwrap_or(Reg::NONE).0 as u8)
@@ -59,6 +61,18 @@ impl Writer<'_> {
                 self.branch(Condition::from_number(condition).inverse(), after);
                 self.copy(physical(result), physical(src), bytes);
                 self.out.bind(after);
+            }
+            (START_TRANSACTION, _) => {
+                self.put(&Code::with_immediate(MOV32ri, RAX.number(), -1));
+                self.put_bytes(&XBEGIN_NEXT);
+            }
+            (READ_FLAGS, &[result]) => {
+                self.put(&Code::new(PUSHF));
+                self.put(&Code::registers(POP64r, 0, number(result)));
+            }
+            (WRITE_FLAGS, &[src]) => {
+                self.put(&Code::registers(PUSH64r, 0, number(src)));
+                self.put(&Code::new(POPF));
             }
             (DIV_SHORTCUT | IDIV_SHORTCUT, &[.., divisor]) => self.divide(number(divisor), opcode == IDIV_SHORTCUT),
             (TLS_CALL, &[_, Operand::Address { anchor, .. }, ..]) if self.cx.options.tls_descriptors => {
@@ -120,7 +134,8 @@ impl Writer<'_> {
             (Bank::General, Bank::General) => (pick(MOV32rr, MOV64rr), from, to),
             (Bank::General, Bank::Float) => (pick(MOVD_OUT, MOVQ_OUT), from, to),
             (Bank::Float, Bank::General) => (pick(MOVD, MOVQ_IN), to, from),
-            (Bank::Float, Bank::Float) => (if bytes > 16 { VMOVAPSY } else { MOVAPS }, to, from),
+            (Bank::Float, Bank::Float) if bytes > 16 => (if bytes > 32 { VMOVAPSZ } else { VMOVAPSY }, to, from),
+            (Bank::Float, Bank::Float) => (MOVAPS, to, from),
         };
         self.put(&Code::registers(self.vex_if_possible(opcode), reg.number(), rm.number()));
     }
@@ -135,7 +150,8 @@ impl Writer<'_> {
             (Bank::Float, ..=4) => [MOVSS_LOAD, MOVSS_STORE],
             (Bank::Float, ..=8) => [MOVSD_LOAD, MOVSD_STORE],
             (Bank::Float, ..=16) => [MOVUPSm, MOVUPS_STORE],
-            (Bank::Float, _) => [VMOVUPSYm, VMOVUPS_STOREY],
+            (Bank::Float, ..=32) => [VMOVUPSYm, VMOVUPS_STOREY],
+            (Bank::Float, _) => [VMOVUPSZm, VMOVUPS_STOREZ],
         };
         let (base, displacement) = self.frame.locate(self.layout.place(slot));
         let opcode = self.vex_if_possible(forms[usize::from(stores)]);

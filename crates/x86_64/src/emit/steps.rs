@@ -7,7 +7,7 @@ use crate::ISA;
 use crate::machine::{Code, Memory, Symbolic};
 use crate::op::*;
 use crate::reg::RSP;
-use crate::tables::{Encoding, Layout, memory_bytes};
+use crate::tables::{Encoding, Layout, Prefixes, memory_bytes};
 
 #[cold]
 pub fn record(code: &Code, steps: &mut Vec<Step>) {
@@ -24,6 +24,8 @@ pub fn record(code: &Code, steps: &mut Vec<Step>) {
         (opcode, ..) if at.is_some() && is_plain_store(opcode) => steps.push(Step::Store { from, at, bytes }),
         (PUSH64r, ..) => steps.extend([adds(RSP, Sum::at(RSP, -8)), Step::Store { from, at: top, bytes: 8 }]),
         (POP64r, ..) => steps.extend([Step::Load { to, at: top, bytes: 8 }, adds(RSP, Sum::at(RSP, 8))]),
+        (PUSHF, ..) => steps.extend([adds(RSP, Sum::at(RSP, -8)), Step::Store { from: None, at: top, bytes: 8 }]),
+        (POPF, ..) => steps.extend([adds(RSP, Sum::at(RSP, 8)), sets_flags]),
         (LEA64, Some(to), _) if at.is_some() => steps.extend(at.map(|sum| adds(to, sum))),
         (ADD64ri, Some(to), _) => steps.extend([adds(to, Sum::at(to, code.immediate)), sets_flags]),
         (SUB64ri, Some(to), _) => steps.extend([adds(to, Sum::at(to, -code.immediate)), sets_flags]),
@@ -45,9 +47,11 @@ pub fn record(code: &Code, steps: &mut Vec<Step>) {
 
 /// The registers in the fields of the encoding, and those that the opcode fixes.
 fn operands_of(code: &Code) -> Operands {
-    let (desc, places) = (ISA.desc(code.opcode), Encoding::of(code.opcode).places);
+    let (desc, Encoding { places, evex, prefixes, .. }) = (ISA.desc(code.opcode), *Encoding::of(code.opcode));
+    // A move of its own takes that result to its register.
+    let gives_mask = prefixes.contains(Prefixes::EVEX) && evex.gives_mask;
     let fields = [
-        (places.reg, code.reg),
+        (if gives_mask { u8::MAX } else { places.reg }, code.reg),
         (places.rm, code.rm),
         (places.vvvv, code.vvvv),
         (places.immediate, code.immediate as u8 >> 4),
@@ -93,18 +97,19 @@ fn copied_bytes(opcode: Opcode) -> u32 {
         MOV64rr | MOVQ_IN | VMOVQ_IN | MOVQ_OUT | VMOVQ_OUT => 8,
         MOVAPS | VMOVAPS => 16,
         VMOVAPSY => 32,
+        VMOVAPSZ => 64,
         _ => 0,
     }
 }
 
 fn is_plain_load(opcode: Opcode) -> bool {
     matches!(opcode, MOVZX32_8m | MOVZX32_16m | MOV32rm | MOV64rm | MOVSS_LOAD | MOVSD_LOAD | MOVUPSm)
-        || matches!(opcode, VMOVSS_LOAD | VMOVSD_LOAD | VMOVUPSm | VMOVUPSYm)
+        || matches!(opcode, VMOVSS_LOAD | VMOVSD_LOAD | VMOVUPSm | VMOVUPSYm | VMOVUPSZm)
 }
 
 fn is_plain_store(opcode: Opcode) -> bool {
     matches!(opcode, MOV8mr | MOV16mr | MOV32mr | MOV64mr | MOVSS_STORE | MOVSD_STORE | MOVUPS_STORE)
-        || matches!(opcode, VMOVSS_STORE | VMOVSD_STORE | VMOVUPS_STORE | VMOVUPS_STOREY)
+        || matches!(opcode, VMOVSS_STORE | VMOVSD_STORE | VMOVUPS_STORE | VMOVUPS_STOREY | VMOVUPS_STOREZ)
 }
 
 /// Whether it gives a constant when both inputs are one register.

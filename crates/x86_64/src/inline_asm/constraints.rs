@@ -4,7 +4,6 @@ use gisel_codegen::inline_asm::{Constraints, IntegerConstant, Meaning};
 use gisel_mir::{Bank, Builder, Features, PhysReg, Reg, RegSet, Type, operands};
 
 use super::{operands, spellings};
-use crate::feature;
 use crate::lower::x87;
 use crate::machine::{Code, Condition};
 use crate::op::{FSTPr, SETCC};
@@ -19,11 +18,13 @@ fn named(name: &str) -> Option<Meaning> {
     if let Some(condition) = name.strip_prefix("@cc") {
         return spellings::condition(condition).map(Meaning::Flag);
     }
-    Some(match operands::register(&name.replace("zmm", "xmm"))? {
+    Some(match operands::register(name)? {
         // An operand there would need a shift, and as a clobber the whole register is a safe answer.
         (Kind::General(_), number @ Code::HIGH_BYTE..) => Meaning::Clobber(PhysReg(number - Code::HIGH_BYTE)),
         (Kind::General(_), number) if number == RSP.number() => Meaning::StackPointer(RSP),
         (Kind::General(_), number) => only(PhysReg(number)),
+        // Compiled code keeps nothing in these.
+        (Kind::Mask, _) | (Kind::Vector(_), 16..) => return None,
         (Kind::Vector(_), number) => only(PhysReg::new(Bank::Float, number)),
         (_, depth) => Meaning::Stack(Some(depth)),
     })
@@ -72,7 +73,7 @@ impl Constraints for crate::X86_64 {
     }
 
     fn widest_vector_bits(&self, features: Features) -> u32 {
-        if features & feature::AVX != 0 { 256 } else { 128 }
+        crate::features::widest_vector_bits(features)
     }
 
     /// All but the stack and frame pointers.

@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::operands::{self, Operand, Place};
 use super::spellings;
 use crate::emit::branches::ALWAYS;
-use crate::machine::{self, Code, Encoded, Memory, Symbolic};
+use crate::machine::{self, Code, Control, Encoded, Memory, Symbolic};
 use crate::op::{JCC, JMP, PUSH64i};
 use crate::tables::{self, Encoding, Field, Kind, Prefixes, Slot, Syntax};
 
@@ -52,16 +52,20 @@ pub fn assemble(program: &mut Program, mnemonic: &str, operands: &str) -> Outcom
     }
     let is_intel = program.other_syntax;
     let read = if is_intel { operands::intel } else { operands::att };
-    let operands: Outcome<Vec<_>> = text::operands(operands).into_iter().map(|text| read(program, text)).collect();
+    let (mut texts, mut control) = (text::operands(operands), Control::default());
+    if let Some(destination) = if is_intel { texts.first_mut() } else { texts.last_mut() } {
+        (*destination, control) = operands::split_control(destination)?;
+    }
+    let operands: Outcome<Vec<_>> = texts.into_iter().map(|text| read(program, text)).collect();
     let mut operands = operands?;
     if !is_intel {
         operands.reverse();
     }
     let mut is_known = false;
-    let mut found = find(mnemonic, &operands, is_intel, &mut is_known)?;
+    let mut found = find(mnemonic, &operands, control, is_intel, &mut is_known)?;
     if found.is_none() {
         for (name, operands) in spellings::others(mnemonic, &operands) {
-            found = found.or(find(&name, &operands, is_intel, &mut is_known)?);
+            found = found.or(find(&name, &operands, control, is_intel, &mut is_known)?);
         }
     }
     match found {
@@ -84,12 +88,18 @@ fn short_branch(mnemonic: &str) -> Option<&'static [u8]> {
 }
 
 /// The shortest encoding. The other syntax's mnemonic serves too, which is how AT&T's suffixes can be left out.
-fn find(mnemonic: &str, operands: &[Operand], is_intel: bool, is_known: &mut bool) -> Outcome<Option<Match>> {
+fn find(
+    mnemonic: &str,
+    operands: &[Operand],
+    control: Control,
+    is_intel: bool,
+    is_known: &mut bool,
+) -> Outcome<Option<Match>> {
     let (name, condition) = spellings::without_condition(mnemonic).unwrap_or((mnemonic.into(), 0));
     let Some(lists) = BY_MNEMONIC.get(&*name).filter(|_| !mnemonic.contains('?')) else { return Ok(None) };
     *is_known = true;
     for side in [is_intel, !is_intel] {
-        let fill = |&opcode: &Opcode| Match::new(Code { condition, ..Code::new(opcode) }, operands, is_intel);
+        let fill = |&opcode: &Opcode| Match::new(Code { condition, control, ..Code::new(opcode) }, operands, is_intel);
         let mut matches: Vec<_> = lists[usize::from(side)].iter().filter_map(fill).collect();
         if matches.iter().any(|found| found.is_branch) {
             matches.retain(|found| found.is_branch);
@@ -115,7 +125,10 @@ impl Match {
         let slots = Some(Syntax::of(code.opcode).operands()).filter(|slots| slots.len() == operands.len())?;
         let mut found = Match { code, place: None, late: None, is_branch: false };
         let fits = slots.iter().zip(operands).all(|(&slot, operand)| found.fill(slot, operand, is_intel));
-        (fits && !found.mixes_high_byte_with_rex(operands)).then_some(found)
+        let is_upper = |operand: &Operand| matches!(operand, Operand::Register(Kind::Vector(_), 16..));
+        let needs_evex = code.control != Control::default() || operands.iter().any(is_upper);
+        let has_prefix = !needs_evex || Encoding::of(code.opcode).prefixes.contains(Prefixes::EVEX);
+        (fits && has_prefix && !found.mixes_high_byte_with_rex(operands)).then_some(found)
     }
 
     fn fill(&mut self, Slot { kind, field }: Slot, operand: &Operand, is_intel: bool) -> bool {
@@ -172,7 +185,7 @@ impl Match {
         let needs_rex = has(|kind, number| (if kind == Kind::General(1) { 4 } else { 8 }..16).contains(&number))
             || [self.code.memory.base, self.code.memory.index].iter().any(|number| (8..16).contains(number))
             || extends(self.code.opcode);
-        needs_rex && has(|_, number| number >= Code::HIGH_BYTE)
+        needs_rex && has(|kind, number| kind == Kind::General(1) && number >= Code::HIGH_BYTE)
     }
 
     fn add_to(self, program: &mut Program) -> Outcome {

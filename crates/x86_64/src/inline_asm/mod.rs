@@ -83,6 +83,10 @@ impl Dialect for crate::X86_64 {
             let (next, rest) = text::first_word(operands);
             (mnemonic, operands) = (next.to_ascii_lowercase(), rest);
         }
+        if mnemonic == "{vex}" {
+            let (name, rest) = text::first_word(operands);
+            (mnemonic, operands) = (format!("{{vex}} {}", name.to_ascii_lowercase()), rest);
+        }
         matching::assemble(program, &mnemonic, operands)
     }
 
@@ -105,7 +109,7 @@ impl Dialect for crate::X86_64 {
     fn dwarf_register(&self, name: &str) -> Option<u8> {
         match operands::register(name) {
             Some((Kind::General(8), number)) => Some(emit::dwarf_number(PhysReg(number))),
-            Some((Kind::Vector(_), number)) => Some(FORMAT.return_address + 1 + number),
+            Some((Kind::Vector(_), number @ ..16)) => Some(FORMAT.return_address + 1 + number),
             _ => (name == "rip").then_some(FORMAT.return_address),
         }
     }
@@ -127,6 +131,8 @@ fn register_name(reg: PhysReg, bits: u32, modifier: &str) -> Option<String> {
         (Bank::General, "" | "P") => general_name(number, bits.div_ceil(8).next_power_of_two().min(8) as u8),
         (Bank::General, "h") if number < 4 => general_name(Code::HIGH_BYTE + number, 1),
         (Bank::General, "b" | "w" | "k" | "q") => general_name(number, 1 << "bwkq".find(modifier)?),
+        (Bank::Float, "") if bits > 256 => format!("zmm{number}"),
+        (Bank::Float, "g") => format!("zmm{number}"),
         (Bank::Float, "") if bits > 128 => format!("ymm{number}"),
         (Bank::Float, "" | "x") => format!("xmm{number}"),
         (Bank::Float, "t") => format!("ymm{number}"),

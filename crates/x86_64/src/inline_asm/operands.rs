@@ -2,7 +2,7 @@
 
 use gisel_asm::{Expression, Outcome, Program, text};
 
-use crate::machine::{Code, Memory};
+use crate::machine::{Code, Control, Memory};
 use crate::reg::RSP;
 use crate::tables::Kind;
 
@@ -74,8 +74,11 @@ pub fn register(name: &str) -> Option<(Kind, u8)> {
         let depth = depth.trim_matches(['(', ')', ' ']);
         return Some((Kind::Stack, if depth.is_empty() { 0 } else { numbered(depth, 0..8)? }));
     }
-    if let Some((letter @ ("x" | "y"), digits)) = name.split_once("mm") {
-        return Some((Kind::Vector(if letter == "x" { 16 } else { 32 }), numbered(digits, 0..16)?));
+    if let Some((letter, digits)) = name.split_once("mm") {
+        return Some((Kind::Vector(16 << among(&["x", "y", "z"], letter)?), numbered(digits, 0..32)?));
+    }
+    if let Some(digits) = name.strip_prefix('k') {
+        return Some((Kind::Mask, numbered(digits, 0..8)?));
     }
     let extended = || {
         let rest = name.strip_prefix('r')?;
@@ -89,6 +92,23 @@ pub fn register(name: &str) -> Option<(Kind, u8)> {
         .or_else(|| Some((1, Code::HIGH_BYTE + among(&["ah", "ch", "dh", "bh"], &name)?)))
         .or_else(extended)?;
     Some((Kind::General(bytes), number))
+}
+
+/// Takes `{%k1}` and `{z}` off the end of a destination.
+pub fn split_control(mut text: &str) -> Outcome<(&str, Control)> {
+    let mut control = Control::default();
+    while let Some((rest, word)) = text.trim_end().strip_suffix('}').and_then(|rest| rest.rsplit_once('{')) {
+        control = match register(word) {
+            Some((Kind::Mask, number @ 1..)) if control.mask() == 0 => control.with_mask(number),
+            _ if word.trim() == "z" => control.zeroing(),
+            _ => return Err(format!("'{{{word}}}' is not supported here")),
+        };
+        text = rest;
+    }
+    if control.zeroes() && control.mask() == 0 {
+        return Err("'{z}' needs a mask".into());
+    }
+    Ok((text.trim_end(), control))
 }
 
 /// The prefix that selects a segment register.
@@ -145,7 +165,7 @@ fn after<'t>(keyword: &str, text: &'t str) -> Option<&'t str> {
 }
 
 pub fn intel(program: &mut Program, text: &str) -> Outcome<Operand> {
-    const SIZES: [(&str, u8); 9] = [
+    const SIZES: [(&str, u8); 10] = [
         ("byte", 1),
         ("word", 2),
         ("dword", 4),
@@ -155,6 +175,7 @@ pub fn intel(program: &mut Program, text: &str) -> Outcome<Operand> {
         ("oword", 16),
         ("xmmword", 16),
         ("ymmword", 32),
+        ("zmmword", 64),
     ];
     if let Some((kind, number)) = register(text) {
         return Ok(Operand::Register(kind, number));

@@ -1,26 +1,33 @@
-//! The `llvm.x86` intrinsics, which `td/intrinsics.td` lists.
+//! The `llvm.x86` intrinsics, which `td/intrinsics/` lists.
 
 use gisel_legalize::Custom;
 use gisel_mir::intrinsic::{self, Call};
-use gisel_mir::{
-    Align, Builder, Inst, IntPredicate, MemAccess, Opcode, Operand, Reg, Type, Unsupported, operands, unsupported,
-};
+use gisel_mir::{Builder, Inst, IntPredicate, Opcode, Operand, Reg, Type, Unsupported, operands, unsupported};
 
-use super::vector::retype;
+use super::avx512::intrinsics as avx512;
+use super::gathers::Addresses;
 use crate::address::Address;
 use crate::convention::VECTORS;
 use crate::feature;
 use crate::machine::Condition;
 use crate::op::*;
-use crate::tables::{Action, INTRINSICS};
+use crate::tables::{Action, Encoding, INTRINSICS, Prefixes};
 
 pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
     let Call { action, results, arguments } = intrinsic::find(INTRINSICS, "llvm.x86.", b.func, inst)?;
     let regs: Vec<Reg> = arguments.iter().filter_map(Operand::as_reg).collect();
     let types: Vec<Type> = results.iter().map(|&result| b.ty(result)).collect();
-    let is_wide = results.iter().chain(&regs).any(|&reg| b.ty(reg).bits() == 256);
-    if is_wide && b.func.features & feature::AVX == 0 {
-        return Err(unsupported!("the intrinsic {} without AVX", intrinsic::name_of(b.func, inst)));
+    let bits = results.iter().chain(&regs).map(|&reg| b.ty(reg).bits()).max().unwrap_or(0);
+    let is_evex = |opcode| Encoding::of(opcode).prefixes.contains(Prefixes::EVEX);
+    let needs_avx512 = matches!(action, Action::Evex(opcode, ..) | Action::Shift(opcode, _) if is_evex(opcode));
+    for (is_needed, feature, name) in [
+        (bits >= 256, feature::AVX, "AVX"),
+        (bits == 512 || needs_avx512, feature::AVX512F, "AVX-512"),
+        (bits == 512, feature::ZMM, "a \"min-legal-vector-width\" of 512"),
+    ] {
+        if is_needed && b.func.features & feature == 0 {
+            return Err(unsupported!("the intrinsic {} without {name}", intrinsic::name_of(b.func, inst)));
+        }
     }
     let values = match action {
         Action::Plain(opcode) => instruction(b, opcode, &types, &arguments),
@@ -41,12 +48,12 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
         }
         Action::Flag(opcode, condition) => {
             let mut values = instruction(b, opcode, &types[..types.len() - 1], &arguments);
-            values.push(flag(b, condition));
+            values.push(flag(b, condition, types[types.len() - 1]));
             values
         }
         Action::FlagForIndex(opcode, condition) => {
             instruction(b, opcode, &[Type::I32], &arguments);
-            vec![flag(b, condition)]
+            vec![flag(b, condition, Type::I32)]
         }
         Action::ClearsVectors(opcode) => instruction(b, opcode, &[], &[Operand::clobbers(VECTORS)]),
         Action::Carry(opcode) => {
@@ -59,12 +66,49 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
             let holds = b.value(opcode, Type::I1, operands![predicate, lhs, rhs]);
             vec![b.cast(G_ZEXT, Type::I32, holds)]
         }
-        Action::Gather if b.ty(regs[1]) != Type::PTR => {
+        Action::Evex(plain, controlled, roles) => {
+            avx512::lower(b, [plain, controlled], roles, types.first().copied(), &arguments)
+        }
+        Action::VexOrEvex(vex, evex) => {
+            instruction(b, if b.func.features & feature::AVX512VL != 0 { evex } else { vex }, &types, &arguments)
+        }
+        Action::AddMasks => {
+            let [lhs, rhs] = [regs[0], regs[1]].map(|mask| avx512::bits_of_mask(b, mask));
+            let sum = b.value(G_ADD, Type::I64, operands![lhs, rhs]);
+            vec![avx512::mask_of_bits(b, types[0], sum)]
+        }
+        Action::TestMasks { inverts_first } => {
+            let [lhs, rhs] = [regs[0], regs[1]].map(|mask| b.cast(G_BITCAST, Type::int(b.ty(mask).bits()), mask));
+            let lhs = if inverts_first { b.binary_imm(G_XOR, lhs, -1) } else { lhs };
+            let common = b.value(G_AND, b.ty(lhs), operands![lhs, rhs]);
+            let is_empty = b.icmp_imm(IntPredicate::Eq, common, 0);
+            vec![b.cast(G_ZEXT, Type::I32, is_empty)]
+        }
+        Action::RepeatMask => {
+            let lane = b.cast(G_ZEXT, types[0].element(), regs[0]);
+            vec![b.build_vector(&vec![lane; types[0].lanes() as usize])]
+        }
+        Action::Keys(opcode) => {
+            let zero = b.int(Type::I32, 0);
+            match regs[..] {
+                [rights] => instruction(b, opcode, &[], operands![rights, zero, zero]),
+                _ => instruction(b, opcode, &[Type::I32; 2], operands![zero]),
+            }
+        }
+        Action::OnStack(opcode) => {
+            // Nothing may be kept below the stack pointer, and the unwinder cannot count from it.
+            (b.func.frame.has_calls, b.func.frame.needs_frame_pointer) = (true, true);
+            instruction(b, opcode, &types, &arguments)
+        }
+        Action::Gather | Action::Scatter if !regs.iter().any(|&reg| b.ty(reg) == Type::PTR) => {
             return Err(unsupported!("the intrinsic {} in another address space", intrinsic::name_of(b.func, inst)));
         }
         Action::Gather => {
-            let scale = arguments[4].as_imm().expect("the signature asks for a constant");
-            vec![gather(b, types[0], [regs[0], regs[1], regs[2], regs[3]], scale)]
+            vec![Addresses::new(b, types[0], [regs[1], regs[2], regs[3]], scale_of(&arguments)).gather(b, regs[0])]
+        }
+        Action::Scatter => {
+            Addresses::new(b, b.ty(regs[3]), [regs[0], regs[2], regs[1]], scale_of(&arguments)).scatter(b, regs[3]);
+            Vec::new()
         }
     };
     for (result, value) in results.into_iter().zip(values) {
@@ -74,7 +118,7 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
 }
 
 /// A pointer among the arguments becomes a memory operand.
-fn instruction(b: &mut Builder, opcode: Opcode, types: &[Type], arguments: &[Operand]) -> Vec<Reg> {
+pub fn instruction(b: &mut Builder, opcode: Opcode, types: &[Type], arguments: &[Operand]) -> Vec<Reg> {
     let mut inputs = Vec::new();
     for &argument in arguments {
         match argument.as_reg().filter(|&reg| b.ty(reg).is_pointer()) {
@@ -87,26 +131,11 @@ fn instruction(b: &mut Builder, opcode: Opcode, types: &[Type], arguments: &[Ope
     values
 }
 
-fn flag(b: &mut Builder, condition: Condition) -> Reg {
+fn flag(b: &mut Builder, condition: Condition, ty: Type) -> Reg {
     let holds = b.value(SETCC, Type::I1, operands![condition]);
-    b.cast(G_ZEXT, Type::I32, holds)
+    b.cast(G_ZEXT, ty, holds)
 }
 
-/// Lanes that are masked off load from a local, so that no branch is needed.
-fn gather(b: &mut Builder, ty: Type, [others, base, indices, mask]: [Reg; 4], scale: i64) -> Reg {
-    let (harmless, signs) = (b.func.new_temporary(8, Align::of(8)), retype(b, ty.as_int(), mask));
-    let lane = |index: u32| {
-        if index >= b.ty(indices).lanes() {
-            return b.int(ty.element(), 0);
-        }
-        let [other, sign, offset] = [others, signs, indices].map(|vector| b.extract_lane(vector, index));
-        let (is_wanted, offset) = (b.icmp_imm(IntPredicate::Slt, sign, 0), b.resize(G_SEXT, Type::I64, offset));
-        let offset = b.binary_imm(G_MUL, offset, scale);
-        let address = b.ptr_add(base, offset);
-        let address = b.select(is_wanted, address, harmless);
-        let loaded = b.load(ty.element(), address, MemAccess::new(ty.element(), Align::ONE));
-        b.select(is_wanted, loaded, other)
-    };
-    let lanes: Vec<Reg> = (0..ty.lanes()).map(lane).collect();
-    b.build_vector(&lanes)
+fn scale_of(arguments: &[Operand]) -> i64 {
+    arguments[4].as_imm().expect("the signature asks for a constant")
 }

@@ -134,7 +134,8 @@ fn interleaved(v: &mut Vectors, lanes: &[Reg]) -> Option<Reg> {
 pub fn unmerge(b: &mut Builder, inst: Inst) -> Custom {
     let [low, high, src] = b.func.regs(inst);
     b.inst(COPY, &[low], operands![src]);
-    b.inst(VEXTRACTF128, &[high], operands![src, 1]);
+    let opcode = if b.ty(src).bits() == 512 { VEXTRACTF64X4Z } else { VEXTRACTF128 };
+    b.inst(opcode, &[high], operands![src, 1]);
     Custom::Replaced
 }
 

@@ -1,7 +1,9 @@
 //! Rewrites the instructions that [`crate::legality`] calls custom, mostly straight into this target's own.
 
 mod atomics;
+mod avx512;
 mod compares;
+mod gathers;
 mod intrinsics;
 mod lanes;
 mod multiply;
@@ -16,7 +18,7 @@ pub mod x87;
 
 use gisel_legalize::{Custom, Lowering};
 use gisel_mir::op::*;
-use gisel_mir::{Builder, Inst, MemAccess, Opcode, Reg, Type, Unsupported};
+use gisel_mir::{Builder, Function, Inst, MemAccess, Opcode, Reg, Type, Unsupported};
 
 use vector::Vectors;
 
@@ -36,6 +38,8 @@ impl Lowering for crate::X86_64 {
         let keep_if = |is_legal| if is_legal { Custom::Legal } else { Custom::Declined };
         let mut v = Vectors::new(b, first);
         let value = match opcode {
+            G_UNMERGE_VALUES => return Ok(lanes::unmerge(b, inst)),
+            _ if first.bits() == 512 => avx512::lower(b, inst),
             G_SEXT_INREG => {
                 let width = b.func.imm(inst, 2);
                 return Ok(keep_if(matches!(width, 8 | 16 | 32) && width < first.bits().into()));
@@ -52,11 +56,10 @@ impl Lowering for crate::X86_64 {
                 rounding::set(b, b.func.reg(inst, 0));
                 return Ok(Custom::Replaced);
             }
-            G_UNMERGE_VALUES => return Ok(lanes::unmerge(b, inst)),
             G_ICMP => return Ok(compares::integers(&mut v, inst)),
             G_FCMP => compares::floats(&mut v, inst),
             G_STRICT_FCMPS => compares::signalling(v.b, inst),
-            G_SELECT => compares::select(&mut v, inst),
+            G_SELECT => avx512::masks::select(v.b, inst).or_else(|| compares::select(&mut v, inst)),
             // `minss` raises the invalid exception for a quiet NaN.
             G_FMINNUM | G_FMAXNUM if v.b.func.strict_floats => None,
             G_FMINNUM | G_FMAXNUM => Some(compares::min_max(&mut v, inst)),
@@ -91,11 +94,14 @@ impl Lowering for crate::X86_64 {
     }
 
     fn convert_low_lanes(&self, b: &mut Builder, opcode: Opcode, to: Type, src: Reg) -> Option<Reg> {
+        if to.bits().max(b.ty(src).bits()) == 512 {
+            return None;
+        }
         lanes::convert_low(&mut Vectors::new(b, to), opcode, src)
     }
 
     fn pack_masks(&self, b: &mut Builder, low: Reg, high: Reg) -> Option<Reg> {
-        let from = b.ty(low);
+        let from = Some(b.ty(low)).filter(|from| from.bits() < 512)?;
         compares::pack_masks(
             &mut Vectors::new(b, Type::int(from.lane_bits() / 2).with_lanes(from.lanes() * 2)),
             low,
@@ -105,6 +111,25 @@ impl Lowering for crate::X86_64 {
 
     fn mask_bits(&self, b: &mut Builder, mask: Reg) -> Option<Reg> {
         let ty = b.ty(mask);
+        if ty.bits() == 512 {
+            return avx512::masks::to_bits(b, mask);
+        }
         compares::mask_bits(&mut Vectors::new(b, ty), mask)
+    }
+
+    fn takes_mask_bits(&self, func: &Function, ty: Type) -> bool {
+        avx512::masks::are_taken_by(func, ty)
+    }
+
+    fn mask_from_bits(&self, b: &mut Builder, ty: Type, bits: Reg) -> Option<Reg> {
+        Some(avx512::masks::from_bits(b, ty, bits))
+    }
+
+    fn origin_of_mask(&self, func: &Function, mask: Reg) -> Option<Reg> {
+        avx512::masks::origin(func, mask)
+    }
+
+    fn masked_access(&self, b: &mut Builder, opcode: Opcode, value: Reg, address: Reg, bits: Reg) -> Option<Reg> {
+        avx512::masks::access(b, opcode, value, address, bits)
     }
 }

@@ -1,6 +1,6 @@
 //! The encoder: from a [`Code`] and its row of the table to the shortest bytes.
 
-use super::{Code, Memory, Symbolic};
+use super::{Code, Memory, Symbolic, evex};
 use crate::tables::{Encoding, Layout, Prefixes};
 
 /// An instruction's bytes.
@@ -34,11 +34,12 @@ impl Encoded {
         self.len += bytes;
     }
 
+    /// A displacement of one byte counts in steps of `unit`.
     #[inline(always)]
-    fn push_address(&mut self, reg: u8, memory: Memory, is_symbolic: bool) {
+    fn push_address(&mut self, reg: u8, memory: Memory, is_symbolic: bool, unit: i32) {
         const NEEDS_SIB: u8 = 4;
         const NO_BASE: u8 = 5;
-        let Memory { base, index, shift, displacement, .. } = memory;
+        let Memory { base, index, shift, mut displacement, .. } = memory;
         let scaled = shift << 6 | if index == Memory::NONE { NEEDS_SIB } else { index & 7 } << 3;
         let bytes = if base == Memory::RIP {
             self.push(reg | NO_BASE);
@@ -48,9 +49,11 @@ impl Encoded {
             self.push(scaled | NO_BASE);
             4
         } else {
-            let (mode, bytes) = if is_symbolic || i8::try_from(displacement).is_err() {
+            let (mode, bytes) = if is_symbolic || displacement % unit != 0 || i8::try_from(displacement / unit).is_err()
+            {
                 (0x80, 4)
             } else if displacement != 0 || base & 7 == NO_BASE {
+                displacement /= unit;
                 (0x40, 1)
             } else {
                 (0, 0)
@@ -65,12 +68,7 @@ impl Encoded {
 
     /// `extension` has the bits W, R, X and B as a REX prefix does.
     fn push_vex(&mut self, encoding: &Encoding, extension: u8, vvvv: u8) {
-        let implied = match encoding.mandatory_prefix {
-            0 => 0,
-            0x66 => 1,
-            0xF3 => 2,
-            _ => 3,
-        };
+        let implied = encoding.implied_prefix();
         let last = (!vvvv & 15) << 3 | u8::from(encoding.prefixes.contains(Prefixes::LONG_VECTOR)) << 2 | implied;
         if encoding.map == 1 && extension & !4 == 0 {
             self.push(0xC5);
@@ -106,6 +104,9 @@ pub fn encode(code: &Code) -> Encoded {
         | ((code.rm | memory.base) & 8) >> 3;
     out.push_if(memory.segment != 0, memory.segment);
     if prefixes.contains(Prefixes::VEX) {
+        if prefixes.contains(Prefixes::EVEX) {
+            return encode_evex(code, encoding, out);
+        }
         out.push_vex(encoding, extension, code.vvvv);
     } else {
         let mut needs_rex = extension != 0;
@@ -126,11 +127,23 @@ pub fn encode(code: &Code) -> Encoded {
     out.push(if layout == Layout::InOpcode { opcode + (code.rm & 7) } else { opcode });
     let reg = ((code.reg | encoding.digit) & 7) << 3;
     match layout {
-        Layout::Memory => out.push_address(reg, memory, code.symbolic == Symbolic::Displacement),
+        Layout::Memory => out.push_address(reg, memory, code.symbolic == Symbolic::Displacement, 1),
         Layout::Register => out.push(0xC0 | reg | code.rm & 7),
         Layout::FixedByte => out.push(encoding.digit),
         Layout::Pseudo | Layout::Bare | Layout::InOpcode => {}
     }
     out.push_number(code.immediate, immediate_bytes);
+    out
+}
+
+#[cold]
+fn encode_evex(code: &Code, encoding: &Encoding, mut out: Encoded) -> Encoded {
+    evex::prefix(code, encoding).into_iter().chain([encoding.opcode]).for_each(|byte| out.push(byte));
+    let (reg, is_symbolic) = (((code.reg | encoding.digit) & 7) << 3, code.symbolic == Symbolic::Displacement);
+    match encoding.layout {
+        Layout::Memory => out.push_address(reg, code.memory, is_symbolic, encoding.evex.displacement_unit.into()),
+        _ => out.push(0xC0 | reg | code.rm & 7),
+    }
+    out.push_number(code.immediate, out.immediate_bytes);
     out
 }

@@ -2,12 +2,17 @@
 //! which is then encoded or printed.
 
 mod encode;
+mod evex;
 mod print;
 
 use gisel_mir::{Opcode, Operand};
 
 pub use encode::{Encoded, encode};
+pub use evex::Control;
 pub use print::{general_name, print};
+
+/// The mask register that compiled code uses.
+pub const PASSING_MASK: u8 = 1;
 
 /// The conditions, in the order of their encodings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -125,6 +130,7 @@ pub struct Code {
     pub rm: u8,
     pub vvvv: u8,
     pub condition: u8,
+    pub control: Control,
     pub symbolic: Symbolic,
     pub memory: Memory,
     pub immediate: i64,
@@ -137,7 +143,8 @@ impl Code {
     #[inline]
     pub const fn new(opcode: Opcode) -> Code {
         let memory = Memory::at(Memory::NONE, 0);
-        Code { opcode, reg: 0, rm: 0, vvvv: 0, condition: 0, symbolic: Symbolic::Neither, memory, immediate: 0 }
+        let (control, symbolic) = (Control(0), Symbolic::Neither);
+        Code { opcode, reg: 0, rm: 0, vvvv: 0, condition: 0, control, symbolic, memory, immediate: 0 }
     }
 
     #[inline]

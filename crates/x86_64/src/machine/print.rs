@@ -31,12 +31,19 @@ pub fn print(out: &mut impl Write, code: &Code, symbol: &str) -> Result {
         }
         None => out.write_str(syntax.att)?,
     }
+    let mut rounding = code.control.rounding_text();
     for (position, slot) in syntax.operands().iter().rev().enumerate() {
         out.write_str(if position == 0 { "\t" } else { ", " })?;
         if syntax.is_indirect {
             out.write_char('*')?;
         }
+        if let Some(text) = rounding.take_if(|_| matches!(slot.kind, Kind::Vector(_))) {
+            write!(out, "{text}, ")?;
+        }
         print_operand(out, code, *slot, symbol)?;
+    }
+    if code.control.mask() != 0 {
+        write!(out, " {{%k{}}}{}", code.control.mask(), if code.control.zeroes() { " {z}" } else { "" })?;
     }
     Ok(())
 }
@@ -51,7 +58,8 @@ fn print_operand(out: &mut impl Write, code: &Code, slot: Slot, symbol: &str) ->
     };
     match slot.kind {
         Kind::General(bytes) => write!(out, "%{}", general_name(number, bytes)),
-        Kind::Vector(bytes) => write!(out, "%{}mm{number}", if bytes == 32 { 'y' } else { 'x' }),
+        Kind::Vector(bytes) => write!(out, "%{}mm{number}", ['x', 'y', 'z'][usize::from(bytes / 32)]),
+        Kind::Mask => write!(out, "%k{number}"),
         Kind::Stack => write!(out, "%st({number})"),
         Kind::StackTop => out.write_str("%st"),
         Kind::Target => out.write_str(symbol),

@@ -18,42 +18,16 @@ let Foldable = false, hasSideEffects = true in {
                             (ins D16:$port, data:$data)>;
   }
 
-  foreach w = LongWidths in let OperandBits = w.Bits in {
-    foreach digit = !range(4) in let Digit = digit in {
-      defvar name = ["rdfsbase", "rdgsbase", "wrfsbase", "wrgsbase"][digit];
-      def !toupper(name)#w.Bits : Inst<0xF30FAE, name # w.Suffix # " $rm", (outs w.Regs:$rm)>;
-    }
-    defvar suffix = !if(!eq(w.Bits, 32), "d", "q");
-    let Digit = 1 in def RDSSP#w.Bits : Inst<0xF30F1E, "rdssp" # suffix # " $rm", (outs w.Regs:$rm)>;
-    let Digit = 5 in def INCSSP#w.Bits : Inst<0xF30FAE, "incssp" # suffix # " $rm", (outs), (ins w.Regs:$rm)>;
-  }
-
-  let Digit = 7 in def RDPID : Inst<0xF30FC7, "rdpid $rm", (outs GR64:$rm)>;
-  let ModRM = 0xF8 in def XABORT : Inst<0xC6, "xabort $imm", (outs), (ins imm8:$imm)>;
   defm MOVLPD_STORE : VectorStore<0x660F13, "movlpd", mem64>;
   defm MOVHPD_STORE : VectorStore<0x660F17, "movhpd", mem64>;
 }
 
-def XEND : Effect<0x0F01, "xend", 0xD5>;
-def XTEST : Effect<0x0F01, "xtest", 0xD6>;
-def XSETBV : Effect<0x0F01, "xsetbv", 0xD1>;
-def SERIALIZE : Effect<0x0F01, "serialize", 0xE8>;
-def RDPKRU : Effect<0x0F01, "rdpkru", 0xEE>;
-def WRPKRU : Effect<0x0F01, "wrpkru", 0xEF>;
 def RDMSR : Effect<0x0F32, "rdmsr">;
 def WRMSR : Effect<0x0F30, "wrmsr">;
 def XLAT : Effect<0xD7, "xlatb">;
 def ENDBR32 : Effect<0xF30F1E, "endbr32", 0xFB>;
 
-def CLWB : MemoryEffect<0x660FAE, 6, "clwb">;
-def CLFLUSHOPT : MemoryEffect<0x660FAE, 7, "clflushopt">;
 def PREFETCH3D : MemoryEffect<0x0F0D, 0, "prefetch">;
-def XSAVEOPT : MemoryEffect<0x0FAE, 6, "xsaveopt">;
-def XSAVEC : MemoryEffect<0x0FC7, 4, "xsavec">;
-foreach name = ["FXSAVE", "FXRSTOR", "XSAVE", "XRSTOR", "XSAVEOPT", "XSAVEC"] in let OperandBits = 64 in {
-  defvar plain = !cast<Inst>(name);
-  def name#64 : MemoryEffect<plain.Opcode, plain.Digit, !tolower(name) # "64">;
-}
 let VexBits = 128 in {
   def VLDMXCSR : MemoryEffect<0x0FAE, 2, "vldmxcsr", mem32>;
   def VSTMXCSR : MemoryEffect<0x0FAE, 3, "vstmxcsr", mem32>;

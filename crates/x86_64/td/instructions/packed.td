@@ -95,6 +95,13 @@ defm PHMINPOSUW : ScalarUnary<0x660F3841, "phminposuw", mem128>;
 defm AESIMC : ScalarUnary<0x660F38DB, "aesimc", mem128>;
 defm AESKEYGENASSIST : ScalarUnary<0x660F3ADF, "aeskeygenassist", mem128, imm = true>;
 
+defm GF2P8MULB : Commuting<0x660F38CF, "gf2p8mulb">;
+foreach row = [0, 1] in {
+  defvar name = ["gf2p8affineqb", "gf2p8affineinvqb"][row];
+  defm !toupper(name) : SseBinary<!add(0x660F3ACE, row), name, imm = true>;
+  let OperandBits = 64 in defm V#!toupper(name) : AvxPacked<!add(0x660F3ACE, row), "v" # name, true>;
+}
+
 defm SHA1NEXTE : SseBinary<0x0F38C8, "sha1nexte">;
 defm SHA1MSG1 : SseBinary<0x0F38C9, "sha1msg1">;
 defm SHA1MSG2 : SseBinary<0x0F38CA, "sha1msg2">;

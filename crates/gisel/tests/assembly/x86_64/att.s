@@ -24,3 +24,14 @@ start:
     .align 8
     ret $8
     .word 1 # a comment
+vpxord %zmm31, %zmm16, %zmm7
+vpternlogq $0x96, 128(%rax), %ymm17, %ymm2 {%k3} {z}
+vmovdqu8 %zmm1, 65(%r13,%r9,2) {%k7}
+vpcmpub $1, %zmm2, %zmm3, %k4 {%k5}
+kmovq %rax, %k1
+kmovd %k2, %r9d
+kandnw %k1, %k2, %k3
+vpdpbusd %ymm1, %ymm2, %ymm3
+{vex} vpdpbusd %ymm1, %ymm2, %ymm3
+gf2p8affineqb $3, %xmm1, %xmm2
+xsaves64 (%rdi)

@@ -10,5 +10,7 @@ start:
 2:  jz 2b; jmp short 3f; call outside; call qword ptr [rax + 8]; jmp rax
 3:  vpaddd ymm0, ymm1, ymmword ptr [rax]; pinsrw xmm0, word ptr [rax], 3; prefetcht0 byte ptr [rax]
     fld tbyte ptr [rdi]; fsubp st(1), st; fdivr st(2), st; fadd st, st(1); fistp qword ptr [rdi]
+vpaddd zmm20 {k1} {z}, zmm2, zmmword ptr [rax + 64]
+kortestq k1, k2
 .att_syntax
     mov %eax, %ebx

@@ -51,7 +51,7 @@ fn every_pattern_fires(name: &str, features: &str) {
 
 #[test]
 fn every_pattern_of_x86_64_fires() {
-    every_pattern_fires("x86_64", "+avx2,+fma,+bmi,+bmi2,+lzcnt,+popcnt");
+    every_pattern_fires("x86_64", "+avx512bitalg,+avx512cd,+avx512dq,+avx512vpopcntdq,+bmi,+bmi2,+lzcnt,+popcnt");
 }
 
 #[test]

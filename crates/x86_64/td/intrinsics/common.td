@@ -130,7 +130,8 @@ foreach move = [["avx.", "ps", "VMASKMOVPS", "f32", "i32"], ["avx.", "pd", "VMAS
       defvar count = !div(size, !if(!eq(index, i64), 64, width));
       defvar values = "v" # !if(!lt(!mul(count, width), 128), 4, count) # lane;
       defvar indices = "v" # !if(!lt(!mul(count, index.Size), 128), 4, count) # index;
-      def : LoweredIntrinsic<"avx2.gather." # !if(!eq(index, i32), "d.", "q.") # move[1] # !if(!eq(size, 256), ".256", ""),
+      def : LoweredIntrinsic<"avx2.gather." # !if(!eq(index, i32), "d.", "q.") # move[1] # !if(!eq(size, 256), ".256",
+                                                                                               ""),
                              !interleave([values, "=", values, "ptr", indices, values, "i8:1,2,4,8"], " "), "Gather">;
     }
 }
@@ -158,11 +159,13 @@ foreach kind = [["pcmpistr", "v16i8 v16i8 Byte"], ["pcmpestr", "v16i8 i32 v16i8 
 }
 
 // Ciphers, hashes and checksums.
-defm : BothLengths<"aesni.%", "aesni.%.256", "*i64 = *i64 *i64", [["aesenc"], ["aesenclast"], ["aesdec"], ["aesdeclast"]]>;
+defm : BothLengths<"aesni.%", "aesni.%.256", "*i64 = *i64 *i64",
+                   [["aesenc"], ["aesenclast"], ["aesdec"], ["aesdeclast"]]>;
 defm : BothLengths<"%", "%.256", "*i64 = *i64 *i64 Byte", [["pclmulqdq"]]>;
 defm : Intrinsics<"aesni.", "v2i64 = v2i64", [["aesimc"]]>;
 defm : Intrinsics<"aesni.", "v2i64 = v2i64 Byte", [["aeskeygenassist"]]>;
-defm : Intrinsics<"", "v4i32 = v4i32 v4i32", [["sha1nexte"], ["sha1msg1"], ["sha1msg2"], ["sha256msg1"], ["sha256msg2"]]>;
+defm : Intrinsics<"", "v4i32 = v4i32 v4i32",
+                  [["sha1nexte"], ["sha1msg1"], ["sha1msg2"], ["sha256msg1"], ["sha256msg2"]]>;
 defm : Intrinsics<"", "v4i32 = v4i32 v4i32 Byte", [["sha1rnds4"]]>;
 defm : Intrinsics<"", "v4i32 = v4i32 v4i32 v4i32", [["sha256rnds2"]]>;
 foreach size = [8, 16, 32] in def : X86Intrinsic<"sse42.crc32.32." # size, "i32 = i32 i" # size, "CRC32_" # size>;
@@ -173,7 +176,8 @@ foreach size = ["32", "64"] in {
   defvar pair = " i" # size # " i" # size;
   defm : Intrinsics<"bmi.", "i" # size # " =" # pair,
                     [["bextr." # size], ["bzhi." # size], ["pdep." # size], ["pext." # size]]>;
-  defm : Intrinsics<"", "i8 i" # size # " = i8" # pair, [["addcarry." # size, "G_UADDE"], ["subborrow." # size, "G_USUBE"]],
+  defm : Intrinsics<"", "i8 i" # size # " = i8" # pair,
+                    [["addcarry." # size, "G_UADDE"], ["subborrow." # size, "G_USUBE"]],
                     "Carry(@)">;
 }
 foreach size = ["16", "32", "64"] in
