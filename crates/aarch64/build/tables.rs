@@ -39,7 +39,10 @@ fn descriptions(instructions: &[&Instruction]) -> Result<String> {
             lists.len() - 1
         });
         let (word, syntax) = (record.int("Word").unwrap_or(0), syntax(record, &operands)?);
-        rows += &format!("    Description {{ word: {word:#x}, syntax: {syntax:?}, fields: &FIELDS_{index} }},\n");
+        let is_optional = record.is_a("Optional");
+        rows += &format!(
+            "    Description {{ word: {word:#x}, is_optional: {is_optional}, syntax: {syntax:?}, fields: &FIELDS_{index} }},\n"
+        );
     }
     let list = |(index, list): (usize, &String)| {
         format!("static FIELDS_{index}: [Field; {}] = [{list}];\n", list.matches("Field {").count())

@@ -28,10 +28,17 @@ pub const C: Abi = Abi {
     tail_callee: X17,
     exception: [X0, X1],
     list_bytes: 32,
+    is_positional: false,
+    popped_bytes: None,
 };
 
 /// LLVM's prologue overwrites x9 when it realigns the stack, so a caller does not rely on that.
 const PRESERVE_MOST: Abi = Abi { scratch: NEVER_PRESERVED, clobbers: NEVER_PRESERVED.union(RegSet::single(X9)), ..C };
+
+const TAIL: Abi = Abi { popped_bytes: Some(|bytes| bytes.next_multiple_of(16)), ..C };
+
+const PRESERVE_NONE: Abi =
+    Abi { place_arguments: placement::preserve_none_arguments, scratch: ALLOCATABLE, clobbers: ALLOCATABLE, ..C };
 
 /// The fields of a `va_list`: the next argument on the stack, and for each bank the end of its saved registers and
 /// how far before that the next one is.
@@ -44,6 +51,8 @@ impl CallingConvention for crate::AArch64 {
         match convention {
             Convention::C | Convention::Fast | Convention::Cold => Some(&C),
             Convention::PreserveMost => Some(&PRESERVE_MOST),
+            Convention::TAIL => Some(&TAIL),
+            Convention::PRESERVE_NONE => Some(&PRESERVE_NONE),
             Convention::PreserveAll | Convention::Other(_) => None,
         }
     }

@@ -50,9 +50,8 @@ pub static FEATURES: OtherFeatures = OtherFeatures {
             "cortex-*", "falkor", "fujitsu-monaka", "kryo", "neoverse*", "olympus", "oryon-1", "saphira", "thunderx*",
             "tsv110",
         ]),
-        refused("Code without vector registers or unaligned accesses", &[
-            "-fp-armv8", "+strict-align",
-        ]),
+        honoured("No vector register is used, and a float or a vector is refused", &["-fp-armv8"]),
+        honoured("An access that may be unaligned is made in aligned pieces", &["strict-align"]),
         refused("Other sets of preserved registers", &[
             "+call-saved-x*",
         ]),
@@ -60,6 +59,7 @@ pub static FEATURES: OtherFeatures = OtherFeatures {
             "+execute-only", "+harden-sls-*", "+tagged-globals",
         ]),
     ]),
+    vector_registers: &["fp-armv8"],
     implied: &[
         (NEON, &["bf16", "complxnum", "faminmax", "fp8*", "lut", "sm4"]),
         (FP16, &["f16*", "f32mm", "f64mm", "fp16fml", "sme*", "sve", "sve2*"]),

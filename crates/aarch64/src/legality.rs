@@ -19,7 +19,11 @@ pub fn legality(features: Features) -> Legality {
     let vectors = if has(feature::NEON) { [SHORT_VECTORS, LONG_VECTORS].concat() } else { Vec::new() };
     let in_memory = [SIZED, &[F16, F32, F64, F128], &vectors].concat();
     let mut table = Legality::new(&[&[I1], &in_memory[..]].concat());
-    table.legal(&[G_LOAD, G_STORE, G_INDEXED_LOAD, G_INDEXED_STORE], &in_memory);
+    table.legal(&[G_LOAD, G_STORE], &in_memory);
+    // Only plain accesses are split into aligned ones.
+    if !has(feature::STRICT_ALIGN) {
+        indexed_accesses(&mut table, &in_memory);
+    }
     integers(&mut table);
     system(&mut table, has);
     let scalars: &[SimpleType] = if has(feature::FP16) { &[F16, F32, F64] } else { &[F32, F64] };
@@ -48,11 +52,15 @@ fn integers(table: &mut Legality) {
         .legal_pairs(&[G_ZEXT, G_SEXT, G_SELECT], SIZED, &[I1]);
     for (index, narrow) in SIZED.iter().enumerate() {
         let wider = &SIZED[index + 1..];
-        table.legal_pairs(&[G_ZEXT, G_SEXT, G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE], wider, &[*narrow]).legal_pairs(
-            &[G_INDEXED_LOAD, G_INDEXED_ZEXTLOAD, G_INDEXED_SEXTLOAD, G_INDEXED_STORE],
-            wider,
-            &[*narrow],
-        );
+        table.legal_pairs(&[G_ZEXT, G_SEXT, G_LOAD, G_ZEXTLOAD, G_SEXTLOAD, G_STORE], wider, &[*narrow]);
+    }
+}
+
+fn indexed_accesses(table: &mut Legality, types: &[SimpleType]) {
+    table.legal(&[G_INDEXED_LOAD, G_INDEXED_STORE], types);
+    for (index, narrow) in SIZED.iter().enumerate() {
+        let opcodes = [G_INDEXED_LOAD, G_INDEXED_ZEXTLOAD, G_INDEXED_SEXTLOAD, G_INDEXED_STORE];
+        table.legal_pairs(&opcodes, &SIZED[index + 1..], &[*narrow]);
     }
 }
 

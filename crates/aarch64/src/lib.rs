@@ -7,6 +7,7 @@
 
 #![expect(non_upper_case_globals, reason = "an opcode's name ends in its operands, in lower case")]
 
+mod alignment;
 mod condition;
 mod convention;
 mod costs;
@@ -80,6 +81,9 @@ impl Target for AArch64 {
     }
 
     fn select(&self, selector: &mut Selector) -> Result<(), Unsupported> {
+        if selector.func.features & feature::STRICT_ALIGN != 0 {
+            alignment::split_unaligned_accesses(selector.func);
+        }
         select::run(selector)
     }
 

@@ -48,6 +48,24 @@ pub fn arguments(carriers: &[Carrier], _is_variadic: bool) -> Arguments {
     arguments
 }
 
+/// Booleans, bytes and halfwords keep to the registers of C.
+pub fn preserve_none_arguments(carriers: &[Carrier], is_variadic: bool) -> Arguments {
+    const WORDS: &[PhysReg] = &[
+        X20, X21, X22, X23, X24, X25, X26, X27, X28, X0, X1, X2, X3, X4, X5, X6, X7, X10, X11, X12, X13, X14, X9, X15,
+    ];
+    let mut arguments = Arguments::from_lists(carriers, is_variadic, |carrier| match carrier.piece.bank() {
+        Bank::General if !matches!(carrier.ty.bits(), 1 | 8 | 16) => WORDS,
+        bank => registers(bank),
+    });
+    let is_small_member = |carrier: &Carrier| {
+        carrier.param.flags.contains(ParamFlags::MEMBER) && carrier.ty.is_int() && carrier.ty.bits() <= 16
+    };
+    if carriers.iter().any(is_small_member) {
+        arguments.refused = Some("an aggregate that holds integers of under 32 bits");
+    }
+    arguments
+}
+
 #[inline]
 fn add_value(arguments: &mut Arguments, carrier: &Carrier) {
     let (bank, count) = (carrier.piece.bank(), carrier.count as usize);

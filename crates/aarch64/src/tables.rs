@@ -9,6 +9,8 @@ include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 
 pub struct Description {
     pub word: u32,
+    /// It belongs to an extension that has no feature bit.
+    pub is_optional: bool,
     /// Empty for a pseudo instruction. `$a` is the first operand. Text in parentheses is left out when its operand is 0.
     pub syntax: &'static str,
     /// One for each MIR operand.
@@ -147,6 +149,10 @@ pub enum Action {
     Plain(Opcode),
     /// The same, but the result is sign-extended.
     Signed(Opcode),
+    /// The last argument picks the lane of the second that stands in each lane of the instruction's second input.
+    ByLane(Opcode),
+    /// The arguments after the address are the fields of the kind of prefetch.
+    Prefetch,
     /// A generic reduction, and how its result is extended.
     Reduce(Opcode, Opcode),
 }

@@ -16,6 +16,7 @@ include "instructions/vector_integer.td"
 include "instructions/vector_float.td"
 include "instructions/vector_moves.td"
 include "instructions/crypto.td"
+include "instructions/extensions.td"
 include "instructions/pseudos.td"
 
 include "intrinsics.td"

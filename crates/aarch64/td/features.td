@@ -27,6 +27,7 @@ def TPIDR_EL1 : SubtargetFeature<"tpidr-el1">;
 def TPIDR_EL2 : SubtargetFeature<"tpidr-el2">;
 def TPIDR_EL3 : SubtargetFeature<"tpidr-el3">;
 def TPIDRRO_EL0 : SubtargetFeature<"tpidrro-el0">;
+def STRICT_ALIGN : SubtargetFeature<"strict-align">;
 def FIX_835769 : SubtargetFeature<"fix-cortex-a53-835769">;
 def NO_BTI_AFTER_SETJMP : SubtargetFeature<"no-bti-at-return-twice">;
 

@@ -27,6 +27,8 @@ class SetsFlags { list<Register> Defs = [NZCV]; }
 class ReadsFlags { list<Register> Uses = [NZCV]; }
 class Member<string family> { string Family = family; }
 class Means<string meaning> { string Meaning = meaning; }
+// Of an extension that only its intrinsics use, and that has no feature.
+class Optional;
 class MayRaise { bit mayRaiseFPException = true; }
 
 // An immediate. `Kind` is a variant of `Kind` in src/tables.rs, which turns its value into the field.

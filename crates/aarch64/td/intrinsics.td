@@ -35,6 +35,13 @@ defm : InShapes<["sshl", "ushl", "srshl", "urshl"], "I = I I", WithDouble>;
 defm : InShapes<["addp"], "I = I I", Vectors>;
 defm : InShapes<["pmul"], "I = I I", ByteVectors>;
 defm : InShapes<["sqdmulh", "sqrdmulh"], "I = I I", WithSingle>;
+foreach name = ["sqdmulh", "sqrdmulh"] in
+  foreach a = MiddleVectors in
+    foreach size = [64, 128] in {
+      defvar lanes = !div(size, a.Bits);
+      def : InShape<name # !if(!eq(size, 64), ".lane", ".laneq"),
+                    "I = I v" # lanes # "i" # a.Bits # " i32:0-" # !sub(lanes, 1), a, !toupper(name), "ByLane">;
+    }
 defm : InShapes<["sqrdmlah", "sqrdmlsh"], "I = I I I", WithSingle>;
 defm : InShapes<["abs"], "I = I", WithDouble>;
 defm : InShapes<["sqabs", "sqneg"], "I = I", WithLongScalars>;
@@ -99,6 +106,23 @@ defm : InShapes<["frecpx"], "F = F", [AH, AS, AD]>;
 defm : InShapes<["facge", "facgt"], "I = F F", Join<FloatVectors, [AS, AD]>.All>;
 defm : InShapes<["facge", "facgt"], "i32 = F F", [AH]>;
 
+foreach degrees = [90, 270] in defm : InShapes<["vcadd.rot" # degrees], "F = F F", FloatVectors, "FCADD" # degrees>;
+foreach degrees = [0, 90, 180, 270] in
+  defm : InShapes<["vcmla.rot" # degrees], "F = F F F", FloatVectors, "FCMLA" # degrees>;
+foreach name = ["frint32x", "frint32z", "frint64x", "frint64z"] in {
+  defm : InShapes<[name], "F = F", [A2S, A4S, A2D]>;
+  def : InShape<name, "v1f64 = v1f64", AD>;
+  foreach a = [AS, AD] in def : One<name, Arranged<"F = F", a>.Text, !toupper(name) # "_" # a.Name>;
+}
+defm : InShapes<["fmlal", "fmlsl", "fmlal2", "fmlsl2"], "v2f32 = v2f32 F F", [A4H]>;
+defm : InShapes<["fmlal", "fmlsl", "fmlal2", "fmlsl2"], "v4f32 = v4f32 F F", [A8H]>;
+def : InShape<"bfdot", "v2f32 = v2f32 v4bf16 v4bf16", A4H>;
+def : InShape<"bfdot", "v4f32 = v4f32 v8bf16 v8bf16", A8H>;
+foreach name = ["bfmlalb", "bfmlalt", "bfmmla"] in
+  def : One<"neon." # name, "v4f32 = v4f32 v8bf16 v8bf16", !toupper(name)>;
+
+def : One<"fjcvtzs", "i32 = f64", "FJCVTZS">;
+def : One<"sisd.fcvtxn", "f32 = f64", "FCVTXN_S">;
 def : InShape<"fcvtxn", "v2f32 = v2f64", A2S>;
 def : InShape<"vcvtfp2hf", "v4i16 = v4f32", A4H, "FCVTN">;
 def : InShape<"vcvthf2fp", "v4f32 = v4i16", A4H, "FCVTL">;
@@ -161,12 +185,19 @@ defm : SameName<"crypto.", ["sha1su0", "sha256h", "sha256h2", "sha256su1"], "v4i
 defm : SameName<"crypto.", ["sha512su0", "rax1"], "v2i64 = v2i64 v2i64">;
 defm : SameName<"crypto.", ["sha512h", "sha512h2", "sha512su1"], "v2i64 = v2i64 v2i64 v2i64">;
 defm : SameName<"crypto.", ["xar"], "v2i64 = v2i64 v2i64 i64:0-63">;
+defm : SameName<"crypto.", ["sm3ss1", "sm3partw1", "sm3partw2"], "v4i32 = v4i32 v4i32 v4i32">;
+defm : SameName<"crypto.", ["sm3tt1a", "sm3tt1b", "sm3tt2a", "sm3tt2b"], "v4i32 = v4i32 v4i32 v4i32 i64:0-3">;
+defm : SameName<"crypto.", ["sm4e", "sm4ekey"], "v4i32 = v4i32 v4i32">;
 def : One<"neon.pmull64", "v16i8 = i64 i64", "PMULL_1D">;
 foreach name = ["eor3", "bcax"] in
   foreach s = ["s", "u"] in
     foreach a = [A16B, A8H, A4S, A2D] in def : One<"crypto." # name # s, Arranged<"I = I I I", a>.Text, !toupper(name)>;
 
+def : One<"cls", "i32 = i32", "CLSW">;
+def : One<"cls64", "i32 = i64", "CLSX">;
+
 // The system.
+def : LoweredIntrinsic<"prefetch", "= ptr i32:0-1 i32:0-2 i32:0-1 i32:1,0", "Prefetch">;
 defm : SameName<"", ["clrex"], "=">;
 defm : SameName<"", ["hint"], "= i32:0-127">;
 defm : SameName<"", ["dmb", "dsb"], "= i32:1-3,5-7,9-11,13-15">;

@@ -47,6 +47,7 @@ class Lanes<int count, int size> : Floating<"Vector { lanes: " # count # ", bits
 
 def V8B : Lanes<8, 8>;
 def V16B : Lanes<16, 8>;
+def V2H : Lanes<2, 16>;
 def V4H : Lanes<4, 16>;
 def V8H : Lanes<8, 16>;
 def V2S : Lanes<2, 32>;

@@ -33,6 +33,8 @@ pub struct Options {
     pub frame_pointer: FramePointer,
     /// A library finds thread-local variables through descriptors, where the target has another way too.
     pub tls_descriptors: bool,
+    /// The function's features take the vector registers away.
+    pub only_general_registers: bool,
     /// Assembly text is wanted.
     pub listing: bool,
 }

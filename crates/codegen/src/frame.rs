@@ -4,7 +4,10 @@
 //! prologue saves. The target adds that last part, and picks the register to address a slot from.
 
 use gisel_legalize::calls::STACK_ALIGN;
-use gisel_mir::{Align, Function, Slot, SlotData, SlotKind, Unsupported, unsupported};
+use gisel_mir::op::ARGUMENTS;
+use gisel_mir::{
+    Align, Convention, Function, Props, RegSet, Signature, Slot, SlotData, SlotKind, Unsupported, unsupported,
+};
 
 /// Offsets must stay well within 32 bits.
 const MOST_BYTES: u64 = (1 << 31) - (1 << 20);
@@ -41,6 +44,32 @@ pub struct FrameLayout {
 pub fn needs_realignment(func: &Function) -> bool {
     func.frame.outgoing_align > STACK_ALIGN
         || func.slots.iter().any(|slot| is_placed(slot) && align_of(slot) > STACK_ALIGN)
+}
+
+/// Some conventions pass values in, or overwrite, the `pointers` that address the frame, or the registers that the
+/// `prologue` works in.
+#[inline]
+pub fn check_conventions(func: &Function, pointers: RegSet, prologue: RegSet) -> Result<(), Unsupported> {
+    let is_greedy = |signature: Signature| matches!(signature.convention, Convention::GHC | Convention::PRESERVE_NONE);
+    if (pointers | prologue).is_empty()
+        || !is_greedy(func.signature) && !func.calls.iter().any(|call| is_greedy(call.signature))
+    {
+        return Ok(());
+    }
+    for inst in func.blocks().flat_map(|block| func.insts(block)) {
+        let (signature, needed) = match func.call_data(inst) {
+            Some(call) => (call.signature, pointers),
+            None if func.opcode(inst) == ARGUMENTS => (func.signature, pointers | prologue),
+            None => continue,
+        };
+        let named: RegSet = func.defs(inst).chain(func.uses(inst)).filter_map(|reg| reg.physical()).collect();
+        let overwritten = if func.is(inst, Props::RETURNS) { RegSet::EMPTY } else { func.clobbers(inst) };
+        if let Some(reg) = ((named | overwritten) & needed).first() {
+            let name = func.isa.register_names[reg.index()];
+            return Err(unsupported!("{} where the frame needs {name}", signature.convention));
+        }
+    }
+    Ok(())
 }
 
 fn is_placed(slot: &SlotData) -> bool {

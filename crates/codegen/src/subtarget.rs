@@ -21,11 +21,32 @@ pub struct Subtargets {
 pub struct OtherFeatures {
     /// A row names a feature with a sign if it holds only for adding it, or only for removing it.
     pub table: Table,
+    /// The features without which no vector register is used. Without the first, none holds an argument either.
+    pub vector_registers: &'static [&'static str],
     /// The bit that comes with each of these, in which `start*` is every name that starts so.
     pub implied: &'static [(Features, &'static [&'static str])],
 }
 
+/// What a function's features leave of the vector registers.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum VectorRegisters {
+    Usable,
+    /// The code does not use them, but its callers may pass floats in them.
+    Unusable,
+    Absent,
+}
+
 impl OtherFeatures {
+    pub fn vector_registers(&self, changes: &[Change]) -> VectorRegisters {
+        let is_removed =
+            |name: &&str| changes.iter().rfind(|change| change.name == *name).is_some_and(|last| !last.adds);
+        match self.vector_registers.iter().position(is_removed) {
+            None => VectorRegisters::Usable,
+            Some(0) => VectorRegisters::Absent,
+            Some(_) => VectorRegisters::Unusable,
+        }
+    }
+
     /// The row for a change such as `+fma`. Undoing what has a row asks for nothing, and gives `Some(None)`.
     pub fn row(&self, change: Change) -> Option<Option<&'static Row>> {
         let signed = |change: Change| self.table.find(&change.to_string(), "");
@@ -93,7 +114,8 @@ mod tests {
         features: &[Feature { name: "short", bit: 1, implied: 1 }, Feature { name: "long", bit: 2, implied: 3 }],
         processors: &[("plain", 0), ("best", 3)],
     };
-    static OTHERS: OtherFeatures = OtherFeatures { table: Table::new("feature", &[]), implied: &[(2, &["longer*"])] };
+    static OTHERS: OtherFeatures =
+        OtherFeatures { table: Table::new("feature", &[]), vector_registers: &[], implied: &[(2, &["longer*"])] };
 
     fn resolve(processor: &str, list: &str) -> Features {
         TOY.resolve(processor, &Change::list(list).collect::<Vec<_>>(), &OTHERS)

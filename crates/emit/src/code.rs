@@ -61,6 +61,9 @@ pub struct Code {
     pub(crate) unwind: Option<Vec<u8>>,
     pub(crate) personality: Option<Symbol>,
     pub(crate) type_hash: Option<u64>,
+    /// Where the `nop`s of a patchable entry start.
+    pub(crate) patch_site: u8,
+    pub(crate) makes_trampolines: bool,
     pub(crate) exceptions: Option<Box<ExceptionTable>>,
     pub(crate) debug: Option<Box<CodeDebug>>,
     /// The instructions as assembly text, if that was asked for.

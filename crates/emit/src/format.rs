@@ -22,6 +22,8 @@ pub struct Format {
     pub mapping_symbols: Option<[&'static str; 2]>,
     /// Fills the gaps between functions.
     pub code_fill: u8,
+    /// The shortest instruction that does nothing.
+    pub nop: &'static [u8],
     pub unwind_section_type: SectionType,
     /// Every instruction's size is a multiple of this.
     pub instruction_unit: u8,

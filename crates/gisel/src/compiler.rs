@@ -118,7 +118,11 @@ impl Compiler {
     }
 
     pub(crate) fn triple_for(&self, module: &Module) -> Result<Triple, Error> {
-        let triple = Triple::choose([self.options.triple.as_deref().unwrap_or(""), &module.triple])?;
+        let triples = [self.options.triple.as_deref().unwrap_or(""), &module.triple];
+        let triple = match self.options.architecture {
+            Some(architecture) => Triple::with_architecture(triples, architecture)?,
+            None => Triple::choose(triples)?,
+        };
         if self.options.is_native {
             let explain = |error| Error::new(ErrorKind::Options, format!("the processor is 'native', and {error}"));
             triple.host_relocator().map_err(explain)?;

@@ -82,6 +82,7 @@ impl Compiler {
         let sections = SectionOptions {
             function_sections: self.options.function_sections,
             data_sections: self.options.data_sections,
+            address_significance: self.options.address_significance,
             anonymous: self.options.anonymous,
             zeros_in_data: self.options.zeros_in_data,
             position_independent: self.options.relocation_model == RelocationModel::Pic,

@@ -51,6 +51,9 @@ pub struct Options {
     pub(crate) tls_descriptors: bool,
     pub(crate) zeros_in_data: bool,
     pub(crate) anonymous: bool,
+    pub(crate) address_significance: bool,
+    /// Takes the place of the first word of the triple.
+    pub(crate) architecture: Option<&'static str>,
     pub(crate) assembly: AssemblyOptions,
     pub(crate) debug: gisel_emit::DebugOptions,
     /// The processor and features of functions that name none. Unlike `features`, they add nothing to the others.

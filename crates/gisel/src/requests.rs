@@ -60,6 +60,11 @@ impl Judge {
     }
 
     pub fn attributes(&mut self, attributes: &FunctionAttributes) -> Result<(), Unsupported> {
+        for name in ["patchable-function-entry", "patchable-function-prefix"] {
+            if let Some(count) = attributes.hook(name).filter(|count| count.parse::<u16>().is_err()) {
+                return Err(unsupported!("the attribute {name:?}={count:?}, which is no number up to 65535"));
+            }
+        }
         let tables = [&STRING_ATTRIBUTES, &ATTRIBUTES, &CALL_ATTRIBUTES];
         attributes.strings.iter().try_for_each(|(name, value)| self.look_up(&tables, name, value))
     }

@@ -39,6 +39,13 @@ impl Triple {
         })
     }
 
+    /// As [`Self::choose`], with another first word.
+    pub fn with_architecture(triples: [&str; 2], architecture: &str) -> Result<Triple, Error> {
+        let triple = triples.into_iter().find(|triple| !triple.is_empty()).unwrap_or("");
+        let rest = triple.find('-').map_or("", |dash| &triple[dash..]);
+        Triple::choose([&format!("{architecture}{rest}"), ""])
+    }
+
     /// After the architecture come a vendor, a system and an environment, any of which may be left out.
     fn parse(triple: &str) -> Option<Triple> {
         let parts: Vec<&str> = triple.split('-').collect();

@@ -72,9 +72,104 @@ fn call_of_a_missing_weak_function_returns_on_aarch64() {
 
 #[test]
 fn conventions_are_refused_by_name() {
-    for convention in ["tailcc", "swiftcc", "preserve_nonecc", "cc200"] {
+    for convention in ["swifttailcc", "swiftcc", "x86_regcallcc", "cc200"] {
         let error = compile("x86_64", &format!("define {convention} void @f() {{ ret void }}")).unwrap_err();
         assert!(error.contains("unsupported") && error.contains(convention), "{error}");
+    }
+}
+
+#[test]
+fn calls_that_a_convention_cannot_make_are_refused() {
+    let large = "[12 x i64] zeroinitializer";
+    for (module, reason) in [
+        (
+            format!("define tailcc void @f(ptr %g) {{ tail call tailcc void %g({large}) ret void }}"),
+            "more or less stack",
+        ),
+        (format!("define void @f(ptr %g) {{ call ghccc void %g({large}) ret void }}"), "on the stack"),
+        (r#"define void @f(ptr %g) "frame-pointer"="all" { call ghccc void %g() ret void }"#.into(), "needs rbp"),
+        ("define preserve_nonecc void @f(...) { ret void }".into(), "variable arguments"),
+    ] {
+        let error = compile("x86_64", &module).unwrap_err();
+        assert!(error.contains("unsupported") && error.contains(reason), "{error}");
+    }
+}
+
+/// A callee that stores its arguments and passes them to a twin with a tail call, and a caller that checks them all.
+fn both_sides(convention: &str, types: &[&str]) -> [String; 2] {
+    let list = |name: &str| {
+        types.iter().enumerate().map(|(index, ty)| format!("{ty} %{name}{index}")).collect::<Vec<_>>().join(", ")
+    };
+    let each = |line: &dyn Fn(usize, &str, String) -> String| -> String {
+        let place = |index: usize, global| format!("getelementptr (i8, ptr {global}, i64 {})", 32 * index);
+        let line = |(index, ty): (usize, &&str)| line(index, ty, place(index, "GLOBAL"));
+        types.iter().enumerate().map(line).collect()
+    };
+    let stores = |name: &str, global: &str| {
+        each(&|index, ty, place| format!("store {ty} %{name}{index}, ptr {}\n", place.replace("GLOBAL", global)))
+    };
+    let loads = each(&|index, ty, place| format!("%a{index} = load {ty}, ptr {}\n", place.replace("GLOBAL", "@given")));
+    let (arguments, bytes) = (list("a"), 32 * types.len());
+    let storage = |name| format!("@{name} = global [{bytes} x i8] zeroinitializer, align 32");
+    let given: String = (0..bytes).map(|index| format!("\\{:02X}", 0x81 + index * 7 % 61)).collect();
+    let callee = format!(
+        "{}
+         define {convention} i64 @twin({arguments}) noinline {{ {} call i32 @getpid() ret i64 7 }}
+         define {convention} i64 @callee({arguments}) {{ %r = tail call {convention} i64 @twin({arguments}) ret i64 %r }}
+         declare i32 @getpid()",
+        storage("received"),
+        stores("a", "@received"),
+    );
+    let caller = format!(
+        "@given = global [{bytes} x i8] c\"{given}\", align 32
+         @received = external global i8
+         {}
+         declare {convention} i64 @callee({arguments})
+         declare i32 @memcmp(ptr, ptr, i64)
+         define i32 @main() {{
+           {loads}
+           %first = call {convention} i64 @callee({arguments})
+           %second = call {convention} i64 @callee({arguments})
+           {}
+           %order = call i32 @memcmp(ptr @received, ptr @expected, i64 {bytes})
+           %sum = add i64 %first, %second
+           %differs = icmp ne i32 %order, 0
+           %is_lost = icmp ne i64 %sum, 14
+           %fails = or i1 %differs, %is_lost
+           %status = zext i1 %fails to i32
+           ret i32 %status
+         }}",
+        storage("expected"),
+        stores("a", "@expected"),
+    );
+    [callee, caller]
+}
+
+#[test]
+fn other_conventions_agree_with_llc() {
+    let mixed = ["i8", "double", "i64", "<4 x i32>", "i16", "float", "i32", "ptr"];
+    let many = [&mixed[..], &["i64"; 22], &["double"; 7], &["i8"]].concat();
+    let wide = ["fp128", "i32", "i128", "<8 x float>", "x86_fp80", "half", "<2 x i32>"];
+    let both = |convention| TARGETS.map(|target| [(target, convention, &mixed[..]), (target, convention, &many[..])]);
+    let only_x86 =
+        [("win64cc", &mixed[..]), ("win64cc", &many), ("win64cc", &wide), ("ghccc", &mixed), ("ghccc", &["i64"; 10])];
+    let cases = ["tailcc", "preserve_nonecc"].into_iter().flat_map(both).flatten();
+    let folder = tempfile::tempdir().unwrap();
+    for (target, convention, types) in cases.chain(only_x86.map(|(convention, types)| ("x86_64", convention, types))) {
+        let object = |side: usize, level: Option<&str>| {
+            let [source, object] = ["ll", "o"].map(|end| folder.path().join(format!("{side}{level:?}.{end}")));
+            fs::write(&source, &both_sides(convention, types)[side]).unwrap();
+            let mut command = level.map_or_else(|| Command::new("llc-22"), |level| llc(target, level));
+            command.args([&format!("-mtriple={target}-linux-gnu"), "-relocation-model=pic", "-filetype=obj"]);
+            output_of(command.arg(source).arg("-o").arg(&object)).unwrap();
+            object
+        };
+        let theirs = [object(0, None), object(1, None)];
+        for (level, side) in [("-O0", 0), ("-O0", 1), ("-O2", 0), ("-O2", 1)] {
+            let own = object(side, Some(level));
+            let outcome = link_and_run(target, "gcc", &[own.as_ref(), theirs[1 - side].as_ref()], folder.path());
+            assert!(outcome.is_ok(), "{target} {convention} {level} side {side} of {types:?}: {outcome:?}");
+        }
     }
 }
 

@@ -170,7 +170,7 @@ fn aarch64_samples() -> Vec<Sample> {
 
 #[test]
 fn aarch64() {
-    agree_with_llvm(&["-triple=aarch64", "-mattr=+v8.6a,+fullfp16,+crypto,+sha3"], &aarch64_samples());
+    agree_with_llvm(&["-triple=aarch64", "-mattr=+v8.6a,+fullfp16,+crypto,+sha3,+sm4,+fp16fml"], &aarch64_samples());
 }
 
 #[test]

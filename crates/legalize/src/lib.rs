@@ -53,6 +53,8 @@ pub struct Environment<'a> {
     pub sibling_calls: bool,
     /// Vector registers may be used where the input has no floats or vectors.
     pub implicit_vectors: bool,
+    /// Without them, a variadic function saves only the general registers.
+    pub has_float_registers: bool,
     /// A dynamic allocation touches the stack at least once in this many bytes.
     pub probe_interval: Option<u32>,
 }

@@ -22,6 +22,11 @@ pub enum Convention {
 }
 
 impl Convention {
+    pub const GHC: Convention = Convention::Other(10);
+    pub const TAIL: Convention = Convention::Other(18);
+    pub const PRESERVE_NONE: Convention = Convention::Other(21);
+    pub const WIN64: Convention = Convention::Other(79);
+
     /// The keywords of IR, each with its number in bitcode.
     #[rustfmt::skip]
     pub const KEYWORDS: &[(&str, u16)] = &[
@@ -132,6 +137,8 @@ pub struct CallData {
     pub cold: bool,
     /// The callee may lack the mark on which indirect branches must land.
     pub untracked: bool,
+    /// The bytes that the callee takes off the stack as it returns. Call lowering sets it.
+    pub popped_bytes: u16,
     /// Set on an invoke.
     pub landing_pad: Option<LandingPad>,
     pub promises: CallPromises,

@@ -58,6 +58,7 @@ impl Module {
     pub fn is_interposable(&self, symbol: Symbol) -> bool {
         let data = &self[symbol];
         match data.linkage {
+            _ if data.attributes.as_ref().is_some_and(|attributes| attributes.is_opaque) => true,
             _ if data.has_one_meaning => false,
             Linkage::Weak | Linkage::Common | Linkage::ExternalWeak => true,
             _ => !data.dso_local && self.is_set("SemanticInterposition"),
@@ -88,6 +89,8 @@ pub struct SymbolData {
     pub dso_local: bool,
     /// Its address is not significant, so equal contents may be merged.
     pub unnamed_addr: bool,
+    /// Nothing in this module depends on its address, though another module may.
+    pub local_unnamed_addr: bool,
     /// Listed in `llvm.used`.
     pub retained: bool,
     /// Listed in `llvm.compiler.used`: something that the compiler cannot see refers to it.
@@ -279,6 +282,11 @@ pub struct FunctionAttributes {
     pub no_implicit_float: bool,
     pub naked: bool,
     pub cold: bool,
+    pub hot: bool,
+    /// Its callers may conclude nothing from its body.
+    pub is_opaque: bool,
+    /// One of its strings asks for code at its entry or its exits.
+    pub has_hooks: bool,
     /// The function may change the rounding mode or read the exception flags.
     pub strict_floats: bool,
     /// It returns an object whose size is the argument at this position, or the product of two.
@@ -301,5 +309,18 @@ pub struct FunctionAttributes {
 impl FunctionAttributes {
     pub fn string(&self, key: &str) -> Option<&str> {
         self.strings.iter().find(|(name, _)| name == key).map(|(_, value)| value.as_str())
+    }
+
+    /// The value of one of the strings that [`Self::has_hooks`] stands for.
+    #[inline]
+    pub fn hook(&self, key: &str) -> Option<&str> {
+        if self.has_hooks { self.string(key) } else { None }
+    }
+
+    /// How many `nop`s lie before the function's entry, and how many after it.
+    #[inline]
+    pub fn patchable_nops(&self) -> [u16; 2] {
+        ["patchable-function-prefix", "patchable-function-entry"]
+            .map(|key| self.hook(key).and_then(|count| count.parse().ok()).unwrap_or(0))
     }
 }

@@ -55,6 +55,9 @@ pub mod memory {
 /// The bits of `captures` in bitcode that let a copy of the pointer be used for an access later.
 pub const KEPT_PROVENANCE: u64 = 0xcc;
 
+/// The starts of the string attributes that ask for code at a function's entry or exits.
+const HOOKS: [&str; 4] = ["fentry-call", "instrument-function-", "patchable-function-", "zero-call-used-regs"];
+
 /// What follows an attribute's name.
 #[derive(Clone, Copy)]
 pub enum Argument {
@@ -123,6 +126,8 @@ impl Attributes {
             ("dereferenceable", Argument::Number(bytes)) => param.pointer.readable = bytes.min(1 << 30) as u32,
             ("nounwind", _) => (*facts, function.no_unwind) = (*facts | Facts::NO_UNWIND, true),
             ("cold", _) => (*facts, function.cold) = (*facts | Facts::COLD, true),
+            ("noipa", _) => function.is_opaque = true,
+            ("hot", _) => function.hot = true,
             ("uwtable", _) => function.unwind_table = true,
             ("noredzone", _) => function.no_red_zone = true,
             ("noimplicitfloat", _) => function.no_implicit_float = true,
@@ -165,6 +170,7 @@ impl Attributes {
         if CALL_ATTRIBUTES.find(&key, &value).is_some() {
             self.facts |= Facts::HAS_REQUEST;
         }
+        self.function.has_hooks |= HOOKS.iter().any(|start| key.starts_with(start));
         let strings = &mut self.function.strings;
         match strings.binary_search_by(|(known, _)| known.cmp(&key)) {
             Ok(index) => strings[index].1 = value,

@@ -19,9 +19,12 @@ pub static ATTRIBUTES: Table = Table::new("attribute", &[
     honoured("The function's calls are neither merged nor copied", &["noduplicate", "nomerge"]),
     honoured("Integer code uses no vector register", &["noimplicitfloat"]),
     honoured("The float environment is observed", &["strictfp"]),
-    honoured("Less padding and no copied blocks", &["cold", "minsize", "optsize"]),
+    honoured("Less padding and no copied blocks", &["minsize", "optsize"]),
+    honoured("The section is `.text.unlikely.`, with less padding and no copied blocks, or `.text.hot.`", &[
+        "cold", "hot",
+    ]),
     honoured("What the [optimiser](optimizer.md) inlines, leaves alone and may assume", &[
-        "alwaysinline", "nobuiltin", "noinline", "null_pointer_is_valid", "optnone",
+        "alwaysinline", "nobuiltin", "noinline", "noipa", "null_pointer_is_valid", "optnone",
     ]),
     hint("A promise by the program, which only allows other code", &[
         "allocalign", "allockind", "allocptr", "allocsize", "argmemonly", "byref", "captures", "dead_on_return",
@@ -39,7 +42,10 @@ pub static ATTRIBUTES: Table = Table::new("attribute", &[
         "sanitize_alloc_token", "sanitize_hwaddress", "sanitize_memory", "sanitize_numerical_stability",
         "sanitize_realtime", "sanitize_realtime_blocking", "sanitize_thread", "sanitize_type",
     ]),
-    hint("It changes only how fast the code is", &["builtin", "hot", "inlinehint", "optdebug", "optforfuzzing"]),
+    hint("It changes only how fast the code is", &[
+        "builtin", "flatten", "inlinehint", "nooutline", "optdebug", "optforfuzzing",
+    ]),
+    hint("It allows less exact float results, and exact ones are among those", &["denormal_fpenv"]),
     hint("It has no effect on these targets", &["convergent", "hybrid_patchable", "jumptable"]),
     refused("Other languages' and systems' ways to pass a value", &[
         "inalloca", "preallocated", "swiftasync", "swifterror", "swiftself",
@@ -72,11 +78,22 @@ pub static STRING_ATTRIBUTES: Table = Table::new("attribute", &[
     ]),
     honoured("The optimiser assumes nothing of the C library's functions", &["no-builtins", "no-builtin-*"]),
     honoured("A warning about a larger frame", &["warn-stack-size"]),
+    honoured("Calls of `mcount`, of `__cyg_profile_func_enter` and its kin, and on x86-64 of `__fentry__`", &[
+        "fentry-call=true", "instrument-function-entry-inlined", "instrument-function-exit-inlined",
+    ]),
+    honoured("Up to 65,535 `nop`s after and before the entry, and a section that lists them", &[
+        "patchable-function-entry", "patchable-function-entry-section", "patchable-function-prefix",
+    ]),
+    honoured("Registers are cleared before a return", &[
+        "zero-call-used-regs=all", "zero-call-used-regs=all-arg", "zero-call-used-regs=all-gpr",
+        "zero-call-used-regs=all-gpr-arg", "zero-call-used-regs=used", "zero-call-used-regs=used-arg",
+        "zero-call-used-regs=used-gpr", "zero-call-used-regs=used-gpr-arg",
+    ]),
     hint("It asks for nothing", &[
         "branch-protection-pauth-lr=false", "fentry-call=false", "function-instrument=xray-never",
-        "patchable-function-entry=0", "patchable-function-prefix=0", "use-soft-float=false", "zero-call-used-regs=skip",
+        "use-soft-float=false", "zero-call-used-regs=skip",
     ]),
-    hint("It only qualifies a request that is refused", &["patchable-function-entry-section", "xray-*"]),
+    hint("It only qualifies a request that is refused", &["xray-*"]),
     hint("It allows less exact float results, and exact ones are among those", &[
         "approx-func-fp-math", "denormal-fp-math", "denormal-fp-math-f32", "less-precise-fpmad", "no-infs-fp-math",
         "no-nans-fp-math", "no-signed-zeros-fp-math", "no-trapping-math", "reciprocal-estimates", "unsafe-fp-math",
@@ -101,9 +118,8 @@ pub static STRING_ATTRIBUTES: Table = Table::new("attribute", &[
         "zero-call-used-regs",
     ]),
     refused("A stack that a routine of the program's own grows or probes", &["probe-stack", "split-stack"]),
-    refused("Hooks for profilers and for patching", &[
-        "fentry-call", "function-instrument", "instrument-function-entry-inlined", "instrument-function-exit-inlined",
-        "mnop-mcount", "mrecord-mcount", "patchable-function", "patchable-function-entry", "patchable-function-prefix",
+    refused("Other hooks for profilers and for patching", &[
+        "fentry-call", "function-instrument", "mnop-mcount", "mrecord-mcount", "patchable-function",
         "xray-instruction-threshold",
     ]),
     refused("Other sets of preserved registers", &["no_callee_saved_registers", "no_caller_saved_registers"]),
@@ -142,7 +158,7 @@ pub static MODULE_FLAGS: Table = Table::new("module flag", &[
     hint("It asks for nothing", &[
         "aarch64-elf-pauthabi-version=0", "branch-protection-pauth-lr=0", "CodeView=0", "DWARF64=0",
         "function_return_thunk_extern=0", "kcfi=0", "ptrauth-elf-got=0", "ptrauth-sign-personality=0",
-        "sign-return-address-with-bkey=0", "target-abi=", "target-abi=aapcs",
+        "sign-return-address-with-bkey=0", "target-abi=", "target-abi=aapcs", "float-abi=hard",
     ]),
     hint("The functions' attributes or the symbols say the same", &[
         "direct-access-external-data", "frame-pointer", "PIC Level",
@@ -154,6 +170,7 @@ pub static MODULE_FLAGS: Table = Table::new("module flag", &[
     ]),
     honoured("The version of [DWARF](debugging.md), from 2 to 5", &["Dwarf Version"]),
     hint("All releases that gisel reads have one version of debug metadata", &["Debug Info Version"]),
+    hint("It picks among forms of debug information that debuggers read alike", &["debugger-tuning"]),
     hint("It changes only how fast the code is", &["CG Profile", "CSProfileSummary", "ProfileSummary", "SkipRaxSetup"]),
     hint("It steers a pass that has run already, or link-time optimisation", &[
         "CFI Canonical Jump Tables", "cfi-normalize-integers", "Cross-DSO CFI", "debug-info-assignment-tracking",
@@ -167,7 +184,7 @@ pub static MODULE_FLAGS: Table = Table::new("module flag", &[
         "winx64-eh-unwindv2",
     ]),
     warned("Debug information is 32-bit DWARF", &["CodeView", "DWARF64"]),
-    refused("Other code models and ABIs", &["Code Model", "target-abi"]),
+    refused("Other code models and ABIs", &["Code Model", "float-abi", "target-abi"]),
     refused("Hardening that gisel lacks", &[
         "aarch64-elf-pauthabi-version", "branch-protection-pauth-lr", "function_return_thunk_extern", "kcfi",
         "ptrauth-elf-got", "ptrauth-sign-personality", "sign-return-address-with-bkey",
@@ -184,7 +201,7 @@ pub static NAMED_METADATA: Table = Table::new("named metadata", &[
         "llvm.asan.globals", "llvm.debugify", "llvm.embedded.objects", "llvm.errno.tbaa", "llvm.gcov",
         "llvm.mir.debugify", "llvm.tysan.globals",
     ]),
-    hint("It only lists the global register variables, whose use is refused", &["llvm.named.register.*"]),
+    hint("It only lists the global register variables", &["llvm.named.register.*"]),
     hint("It is the front end's own", &["*"]),
     warned("Tables for profilers, and any other that is named as LLVM's", &["llvm.*"]),
 ]);
@@ -206,7 +223,7 @@ pub static ATTACHMENTS: Table = Table::new("metadata", &[
     ]),
     hint("It changes only how fast the code is", &["irr_loop", "llvm.loop", "section_prefix"]),
     hint("It steers a pass that has run already, or link-time optimisation", &[
-        "alloc_token", "annotation", "callee_type", "callsite", "coro.outside.frame", "memprof",
+        "alloc_token", "annotation", "callee_type", "callsite", "coro.outside.frame", "guid", "memprof",
         "nosanitize", "type", "vcall_visibility",
     ]),
     hint("It has no effect on these targets", &["heapallocsite", "implicit.ref", "llvm.preserve.access.index"]),
@@ -228,8 +245,12 @@ pub static PROPERTIES: Table = Table::new("symbol property", &[
     hint("The sanitizers' checks are in the IR already", &[
         "no_sanitize_address", "no_sanitize_hwaddress", "sanitize_address_dyninit",
     ]),
+    hint("It changes only how fast the code is", &["prefalign"]),
     hint("It has no effect on these targets", &["dllexport", "dllimport"]),
-    refused("Garbage collectors, code before the prologue, partitions and tagged variables", &[
+    honoured("These collectors ask for nothing but statepoints and roots, which are refused", &[
+        "gc=coreclr", "gc=shadow-stack", "gc=statepoint-example",
+    ]),
+    refused("Other garbage collectors, code before the prologue, partitions and tagged variables", &[
         "gc", "partition", "prologue", "sanitize_memtag",
     ]),
 ]);

@@ -33,6 +33,8 @@ pub const C: Abi = Abi {
     tail_callee: R11,
     exception: [RAX, RDX],
     list_bytes: 24,
+    is_positional: false,
+    popped_bytes: None,
 };
 
 const FAST: Abi = Abi { place_results: |carriers| placement::results(carriers, true), ..C };
@@ -64,7 +66,7 @@ impl CallingConvention for crate::X86_64 {
             Convention::Cold => Some(&COLD),
             Convention::PreserveMost => Some(&PRESERVE_MOST),
             Convention::PreserveAll => Some(&PRESERVE_ALL),
-            Convention::Other(_) => None,
+            other => crate::other_conventions::abi(other),
         }
     }
 

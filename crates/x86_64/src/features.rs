@@ -63,13 +63,13 @@ pub static FEATURES: OtherFeatures = OtherFeatures {
         refused("Other modes of the processor", &[
             "+16bit-mode", "+32bit-mode", "+x32", "-64bit", "-64bit-mode",
         ]),
-        refused("Code without vector registers", &[
-            "+soft-float", "-sse", "-sse2",
-        ]),
+        honoured("No vector register is used, and a float or a vector is refused", &["-sse", "-sse2"]),
+        refused("Floats in integer registers", &["+soft-float"]),
         refused("Hardening that gisel lacks", &[
             "+harden-sls-*", "+lvi-*", "+retpoline*", "+seses", "+tagged-globals",
         ]),
     ]),
+    vector_registers: &["sse", "sse2"],
     // These decide the registers in which vectors are passed.
     implied: &[
         (SSE3, &["sse4a"]),

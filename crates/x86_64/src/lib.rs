@@ -20,6 +20,7 @@ mod legality;
 mod loads;
 mod lower;
 pub mod machine;
+mod other_conventions;
 mod peephole;
 mod placement;
 mod protection;

@@ -2,7 +2,7 @@
 //! slots and outgoing arguments that the shared layout places.
 
 use gisel_codegen::Context;
-use gisel_codegen::frame::{FrameLayout, NearEnd, SlotPlace, needs_realignment};
+use gisel_codegen::frame::{FrameLayout, NearEnd, SlotPlace, check_conventions, needs_realignment};
 use gisel_legalize::calls::STACK_ALIGN;
 use gisel_mir::{Align, Function, PhysReg, RegSet, Unsupported, low_mask, unsupported};
 use gisel_regalloc::{Contract, RegisterFile};
@@ -97,6 +97,7 @@ impl Frame {
         let mut kept = info.written & convention::saved_by(func);
         if info.has_dynamic_stack {
             kept.insert(BASE_POINTER);
+            check_conventions(func, RegSet::single(BASE_POINTER), RegSet::EMPTY)?;
         }
         // Only inline assembly can name it.
         let names_frame_pointer = |inst| func.defs(inst).chain(func.uses(inst)).any(|reg| reg == X29.reg());

@@ -15,7 +15,7 @@ use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::inline_asm::InlineAssembler;
 use gisel_emit::elf_constants::*;
 use gisel_emit::{Assembler, Format, FramePlace};
-use gisel_mir::{Align, Block, Features, Function, Inst, Slot, Unsupported};
+use gisel_mir::{Align, Block, Features, Function, Inst, Slot, Unsupported, unsupported};
 use smallvec::SmallVec;
 
 use crate::op::*;
@@ -37,6 +37,7 @@ pub static FORMAT: Format = Format {
     large_section: None,
     mapping_symbols: Some(["$x", "$d"]),
     code_fill: 0,
+    nop: &[0x1F, 0x20, 0x03, 0xD5],
     unwind_section_type: SHT_PROGBITS,
     instruction_unit: 4,
     stack_pointer: 31,
@@ -97,6 +98,13 @@ pub fn function(
     if protection::marks_branch_targets(cx) {
         writer.jump_targets = jump_targets(func);
         writer.put(HINT, &[CALL_TARGET]);
+    }
+    if cx.attributes.has_hooks {
+        if cx.attributes.hook("fentry-call") == Some("true") {
+            return Err(unsupported!("the attribute \"fentry-call\" on AArch64"));
+        }
+        writer.out.mark_patch_site();
+        (0..cx.attributes.patchable_nops()[1]).for_each(|_| writer.put(NOP, &[]));
     }
     emission::walk(func, &mut writer)?;
     let align = cx.module[func.symbol].align.unwrap_or_default().max(Align::of(4));

@@ -1,7 +1,8 @@
 //! Prologues and epilogues. The unwind table follows every step, so a signal can arrive anywhere.
 
+use gisel_codegen::hooks::Zeroing;
 use gisel_emit::Cfi;
-use gisel_mir::{Bank, FrameState, Inst, PhysReg};
+use gisel_mir::{Bank, FrameState, Inst, PhysReg, RegSet};
 use smallvec::SmallVec;
 
 use super::frame::BASE_POINTER;
@@ -159,7 +160,44 @@ impl Writer<'_> {
     fn leave(&mut self, exit: Inst) {
         match self.func.opcode(exit) {
             TAIL_CALL => self.leave_for(self.func.operand(exit, 0), false),
-            _ => self.put(RET, &[]),
+            _ => {
+                self.release_arguments();
+                self.zero_registers(exit);
+                self.put(RET, &[]);
+            }
+        }
+    }
+
+    /// The checker sees neither this nor [`Self::regain_stack`], which undoes it.
+    fn release_arguments(&mut self) {
+        if self.func.frame.popped_bytes != 0 {
+            let steps = self.out.steps.take();
+            self.put_sum(STACK, STACK, self.func.frame.popped_bytes.into());
+            self.out.steps = steps;
+        }
+    }
+
+    /// Takes back what a callee has released.
+    pub fn regain_stack(&mut self, bytes: u16) {
+        let (steps, depth) = (self.out.steps.take(), self.frame.saved_bytes + self.frame.growth);
+        if !self.frame.has_frame_pointer {
+            self.note_depth(depth - i64::from(bytes));
+        }
+        self.move_stack(depth - i64::from(bytes), depth);
+        self.out.steps = steps;
+    }
+
+    #[inline]
+    fn zero_registers(&mut self, exit: Inst) {
+        let Some(zeroing) = Zeroing::of(self.cx) else { return };
+        let file = super::register_file(self.func);
+        let free = (file.allocatable - file.callee_saved) | RegSet::single(X16);
+        for reg in zeroing.registers(self.func, exit, free, RegSet::run(X0, X8) | RegSet::run(V0, V7)).iter() {
+            match reg.bank() {
+                Bank::General => self.put_constant(reg.0.into(), 0),
+                // A write of the low half clears the rest.
+                Bank::Float => self.put(FMOV_DX, &[reg.0.into(), XZR.0.into()]),
+            }
         }
     }
 }

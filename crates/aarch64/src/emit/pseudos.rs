@@ -42,6 +42,9 @@ impl Writer<'_> {
                 if func.frame.calls_returns_twice && !self.jump_targets.is_empty() && !is_exempt {
                     self.put(HINT, &[JUMP_TARGET]);
                 }
+                if let Some(call) = func.call_data(inst).filter(|call| call.popped_bytes != 0) {
+                    self.regain_stack(call.popped_bytes);
+                }
             }
             (RETURN | TAIL_CALL, _) => self.epilogue(inst),
             (ARGUMENTS | BARRIER, _) => {}

@@ -80,6 +80,10 @@ impl Writer<'_> {
     fn put_with_symbol(&mut self, opcode: Opcode, values: &[i64], symbol: &str) {
         self.out.bytes.extend_from_slice(&word(opcode, values).to_le_bytes());
         if let Some(listing) = &mut self.out.listing {
+            if Description::of(opcode).is_optional {
+                // Assemblers differ in their names for the single extensions.
+                listing.push_str("\t.arch armv8.6-a+crypto+sha3+sm4+fp16+fp16fml+rng\n");
+            }
             listing.push('\t');
             _ = machine::print(listing, opcode, values, symbol);
             listing.push('\n');

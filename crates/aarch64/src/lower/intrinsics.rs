@@ -3,7 +3,8 @@
 use gisel_legalize::Custom;
 use gisel_mir::intrinsic::{self, Call};
 use gisel_mir::{
-    Bank, Builder, Constraint, Function, Inst, Opcode, Operand, PhysReg, Reg, Type, Unsupported, operands, unsupported,
+    Bank, Builder, Constant, Constraint, Function, Inst, Opcode, Operand, PhysReg, Reg, Type, Unsupported, operands,
+    unsupported,
 };
 
 use crate::feature;
@@ -12,7 +13,11 @@ use crate::reg::V28;
 use crate::tables::{Action, Description, INTRINSICS, Kind};
 
 pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
-    let Call { action, results, arguments } = intrinsic::find(INTRINSICS, "llvm.aarch64.", b.func, inst)?;
+    let find = |func: &Function| intrinsic::find(INTRINSICS, "llvm.aarch64.", func, inst);
+    let Call { action, results, arguments } = find(b.func).or_else(|_| {
+        spread_first_lane(b.func, inst);
+        find(b.func)
+    })?;
     let mut regs = b.func.operands(inst).iter().filter_map(Operand::as_reg);
     if b.func.features & feature::NEON == 0 && regs.any(|reg| b.ty(reg).is_vector()) {
         return Err(unsupported!("the intrinsic {} without NEON", intrinsic::name_of(b.func, inst)));
@@ -20,6 +25,17 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
     match action {
         Action::Plain(opcode) => build(b, opcode, &results, &arguments, G_ZEXT),
         Action::Signed(opcode) => build(b, opcode, &results, &arguments, G_SEXT),
+        Action::ByLane(opcode) => {
+            let [result, factor, vector] = [0, 2, 3].map(|index| b.func.reg(inst, index));
+            let lane = b.extract_lane(vector, constant(arguments[2]) as u32);
+            let splat = b.build_vector(&vec![lane; b.ty(result).lanes() as usize]);
+            b.inst(opcode, &results, operands![factor, splat]);
+        }
+        Action::Prefetch => {
+            let [writes, level, streams, is_data] = [1, 2, 3, 4].map(|index| constant(arguments[index]));
+            let purpose = if is_data == 0 { 8 } else { 16 * writes };
+            b.inst(PRFMui, &[], operands![purpose + 2 * level + streams, arguments[0], 0i64]);
+        }
         Action::Reduce(opcode, extension) => {
             let vector = b.func.reg(inst, 2);
             let value = b.value(opcode, b.ty(vector).element(), operands![vector]);
@@ -27,6 +43,24 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
         }
     }
     Ok(Custom::Replaced)
+}
+
+/// For a scalar shift, clang gives a vector of counts in which only the first is defined.
+fn spread_first_lane(func: &mut Function, inst: Inst) {
+    let last = func.operands(inst).len() - 1;
+    let Some(counts) = func.operand(inst, last).as_reg() else { return };
+    let Some(Constant::Lanes(list)) = func.constant(counts) else { return };
+    if let [first, ref others @ ..] = *func.lanes(list)
+        && others.iter().all(|&lane| func.is_undef(lane))
+        && let Some(bits) = func.bits_of(first)
+    {
+        let splat = func.const_bits(func.ty(counts), bits);
+        func.set_reg(inst, last, splat);
+    }
+}
+
+fn constant(argument: Operand) -> i64 {
+    argument.as_imm().expect("the signature asks for a constant")
 }
 
 /// The type in which a value of `ty` is given to an operand of this kind, or taken from it.

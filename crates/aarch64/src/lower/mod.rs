@@ -3,6 +3,7 @@
 mod atomics;
 mod intrinsics;
 mod lanes;
+mod runtime;
 mod shuffles;
 mod system;
 
@@ -16,7 +17,10 @@ use crate::tables::family;
 impl Lowering for crate::AArch64 {
     fn custom(&self, b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
         let value = match b.func.opcode(inst) {
-            G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => return intrinsics::lower(b, inst),
+            G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS => {
+                let is_own = gisel_mir::intrinsic::name_of(b.func, inst).starts_with("llvm.aarch64.");
+                return if is_own { intrinsics::lower(b, inst) } else { runtime::lower(b, inst) };
+            }
             G_INLINE_ASM => return gisel_codegen::inline_asm::lower(self, b, inst),
             G_UNMERGE_VALUES => return Ok(lanes::unmerge(b, inst)),
             // Only the vector unit counts bits.

@@ -71,6 +71,7 @@ foreach a = WithFloatScalars in {
 }
 
 foreach a = [AH, AS, AD] in def FRECPX_#a.Name : FloatOneInput<Row<"frecpx", 0x0EA1F800>, a>;
+def FCVTXN_S : Neon<"FCVTXN", 0x7E616800, "$Rn", FPR32, (ins FPR64:$Rn)>, MayRaise;
 foreach a = [A2S, A4S] in {
   foreach row = [Row<"urecpe", 0x0EA1C800>, Row<"ursqrte", 0x2EA1C800>] in
     def row.Name#_#a.Name : FloatOneInput<row, a>;

@@ -23,6 +23,7 @@ static FORMAT: Format = Format {
     large_section: None,
     mapping_symbols: None,
     code_fill: NOP,
+    nop: &[0],
     unwind_section_type: SHT_PROGBITS,
     instruction_unit: 1,
     stack_pointer: 7,

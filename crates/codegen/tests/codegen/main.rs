@@ -33,6 +33,7 @@ fn context<'a>(module: &'a Module, attributes: &'a FunctionAttributes) -> Contex
         relocation: Relocation::Static,
         frame_pointer: FramePointer::None,
         tls_descriptors: false,
+        only_general_registers: false,
         listing: true,
     };
     Context { module, options, attributes, include_folders: &[] }

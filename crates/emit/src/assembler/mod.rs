@@ -34,6 +34,7 @@ pub struct Assembler {
     pub listing: Option<String>,
     /// Present when the code is to be verified.
     pub steps: Option<Vec<Step>>,
+    patch_site: u8,
     function: u32,
     unwinds: bool,
     flexible: Vec<Flexible>,
@@ -158,6 +159,11 @@ impl Assembler {
         }
     }
 
+    /// Says that the `nop`s of a patchable entry start here, after no more than the mark for indirect branches.
+    pub fn mark_patch_site(&mut self) {
+        self.patch_site = self.bytes.len() as u8;
+    }
+
     pub fn cfi_count(&self) -> usize {
         self.frame_changes.len()
     }
@@ -261,6 +267,8 @@ impl Assembler {
             unwind: self.unwinds.then(|| unwind::encode(changes, format)),
             personality: func.personality,
             type_hash: func.type_hash,
+            patch_site: std::mem::take(&mut self.patch_site),
+            makes_trampolines: func.frame.makes_trampolines,
             exceptions,
             debug: None,
             listing: self.listing.take().map_or_else(String::new, |listing| self.list_branches(&listing, branches)),

@@ -78,9 +78,13 @@ impl Writer<'_> {
         let ranges = self.write_contents(&mut relocations)?;
         let comdats = self.groups.iter().map(|group| group.0);
         let symbols = Symbols::new(self.object, comdats, &relocations, self.encoder, &mut self.strings);
-        let symbol_table = (self.headers.len() + ranges.len() + 1) as u32;
+        let has_significance = self.object.options.address_significance;
+        let symbol_table = (self.headers.len() + ranges.len() + usize::from(has_significance) + 1) as u32;
         for (section, range) in ranges {
             self.write_relocations(section, &relocations[range], &symbols, symbol_table);
+        }
+        if has_significance {
+            self.write_significance(&symbols, symbol_table);
         }
         self.write_groups(&symbols, symbol_table);
         self.write_tables(&symbols, symbol_table);
@@ -159,6 +163,17 @@ impl Writer<'_> {
             ..self.encoder.relocation_section_header(true)
         };
         self.add_header(header, self.object.sections[id.index()].key.group);
+    }
+
+    fn write_significance(&mut self, symbols: &Symbols, sh_link: u32) {
+        const ADDRESS_SIGNIFICANCE: SectionType = SectionType(0x6fff_4c03);
+        let mut bytes = Vec::new();
+        for index in symbols.significant(self.object) {
+            _ = leb128::write::unsigned(&mut bytes, index.into());
+        }
+        let (sh_name, sh_type, sh_flags) = (self.strings.add(&[b".llvm_addrsig"]), ADDRESS_SIGNIFICANCE, SHF_EXCLUDE);
+        let header = SectionHeader { sh_name, sh_type, sh_flags, sh_link, sh_addralign: 1, ..SectionHeader::default() };
+        self.write_table(header, &bytes);
     }
 
     fn write_groups(&mut self, symbols: &Symbols, symbol_table: u32) {

@@ -54,6 +54,11 @@ impl Symbols {
         };
         let mut builder = Builder { object, encoder, strings, first_section: groups.len() as u32 + 1, table };
         relocations.iter().for_each(|relocation| *builder.table.entry(relocation.target) = 1);
+        if object.options.address_significance {
+            significant_places(object)
+                .filter(|place| matches!(place, RelocationTarget::Section(_)))
+                .for_each(|section| *builder.table.entry(section) = 1);
+        }
 
         builder.add(&[], BLANK);
         if !module.source_file.is_empty() {
@@ -86,10 +91,26 @@ impl Symbols {
         }
     }
 
+    /// The entries whose addresses the program may compare.
+    pub fn significant(&self, object: &Object) -> impl Iterator<Item = u32> {
+        significant_places(object).map(|place| self.index_of(place)).filter(|&index| index != 0)
+    }
+
     /// The entry whose name is the group's.
     pub fn signature(&self, comdat: Comdat) -> u32 {
         self.signatures[comdat.index()]
     }
+}
+
+/// A private symbol has no entry, so its section stands for it.
+fn significant_places(object: &Object) -> impl Iterator<Item = RelocationTarget> {
+    let matters = |data: &SymbolData| !data.local_unnamed_addr && data.thread_local.is_none();
+    object.module.symbols().filter(move |(_, data)| matters(data)).map(|(symbol, data)| {
+        match object.definition(symbol).filter(|_| data.linkage == Linkage::Private) {
+            Some((piece, _)) => RelocationTarget::Section(piece.section),
+            None => RelocationTarget::Symbol(symbol),
+        }
+    })
 }
 
 struct Builder<'a> {

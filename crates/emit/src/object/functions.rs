@@ -29,9 +29,14 @@ impl<'a> Object<'a> {
             let places = self.add_belongings(code, &mut shared);
             self.add_unwind_entry(code, places.exceptions, &mut shared);
             let align = code.align.max(self.module[code.symbol].align.unwrap_or_default());
-            self.add_prefix(code, section, align);
+            let attributes = self.module[code.symbol].attributes.as_ref();
+            let nops = attributes.map_or([0; 2], |attributes| attributes.patchable_nops());
+            let nop_distance = self.add_prefix(code, section, align, nops[0]);
             let shape = (code.bytes.len() as u64, align);
             self.add_piece(section, Some(code.symbol), shape, Content::Code(code, Box::new(places)));
+            if nops != [0; 2] {
+                self.list_patch_site(code.symbol, if nops[0] > 0 { -nop_distance } else { code.patch_site.into() });
+            }
         }
         if !shared.unwind_bytes.is_empty() {
             let section = self.shared_section(SectionClass(".eh_frame", self.format.unwind_section_type, SHF_ALLOC));
@@ -41,12 +46,15 @@ impl<'a> Object<'a> {
     }
 
     /// Adds the data that ends where the function starts. It is padded in front, so the function stays aligned.
-    fn add_prefix(&mut self, code: &Code, section: SectionId, align: Align) {
+    /// Gives how far before the function its `nop`s start.
+    fn add_prefix(&mut self, code: &Code, section: SectionId, align: Align, nop_count: u16) -> i64 {
         let (prefix, hash) = (self.module[code.symbol].prefix.as_deref(), code.type_hash.map(u64::to_le_bytes));
         let hash = hash.as_ref().map_or(&[][..], |hash| hash);
-        let size = prefix.map_or(0, |prefix| prefix.size) + hash.len() as u64;
+        let nops = self.format.nop.repeat(nop_count.into());
+        let nop_distance = nops.len() + hash.len();
+        let size = prefix.map_or(0, |prefix| prefix.size) + nop_distance as u64;
         if size == 0 {
-            return;
+            return 0;
         }
         let padding = align.round_up(size) - size;
         let (mut bytes, mut references) = (vec![self.format.code_fill; padding as usize], Vec::new());
@@ -56,8 +64,15 @@ impl<'a> Object<'a> {
             references = self.references_of(prefix);
             references.iter_mut().for_each(|reference| reference.offset += padding);
         }
-        bytes.extend(hash);
+        bytes.extend(nops.iter().chain(hash));
         self.add_data(section, align, bytes.into(), references);
+        nop_distance as i64
+    }
+
+    fn list_patch_site(&mut self, function: Symbol, addend: i64) {
+        let section = self.patch_site_section(function);
+        let reference = Reference { addend, ..Reference::pointer(0, Place::Code(function, CodeLabel::START)) };
+        self.add_data(section, Align::of(8), [0; 8][..].into(), vec![reference]);
     }
 
     /// A library function that the module happens to declare or define is that symbol.

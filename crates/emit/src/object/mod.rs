@@ -118,7 +118,7 @@ pub struct Object<'a> {
     pub(crate) compression: Option<Compression>,
     /// The debug sections that go to a file of their own.
     pub(crate) split_sections: Vec<(&'static str, Vec<u8>)>,
-    options: SectionOptions,
+    pub(crate) options: SectionOptions,
     /// By symbol.
     definitions: Vec<Option<PieceId>>,
     codes: Vec<Option<&'a Code>>,

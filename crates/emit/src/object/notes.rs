@@ -23,7 +23,8 @@ impl Object<'_> {
         }
         self.add_protection();
         // Without this section, linkers make the stack executable.
-        self.shared_section(SectionClass(".note.GNU-stack", SHT_PROGBITS, SectionFlags(0)));
+        let flags = if self.codes().any(|code| code.makes_trampolines) { SHF_EXECINSTR } else { SectionFlags(0) };
+        self.shared_section(SectionClass(".note.GNU-stack", SHT_PROGBITS, flags));
     }
 
     fn add_strings<'s>(&mut self, name: &str, kind: SectionType, strings: impl Iterator<Item = &'s str>) {

@@ -18,6 +18,8 @@ pub struct SectionOptions {
     pub zeros_in_data: bool,
     /// `.comment` does not name gisel.
     pub anonymous: bool,
+    /// An object lists the symbols whose addresses matter, so that the linker may fold the others.
+    pub address_significance: bool,
     /// Addresses in constants are filled in at load time, so such constants cannot be read-only from the start.
     pub position_independent: bool,
 }
@@ -62,6 +64,10 @@ const fn flags(first: SectionFlags, second: SectionFlags) -> SectionFlags {
 
 const WRITABLE: SectionFlags = flags(SHF_ALLOC, SHF_WRITE);
 pub const TEXT: SectionClass = SectionClass(".text", SHT_PROGBITS, flags(SHF_ALLOC, SHF_EXECINSTR));
+/// Linkers gather each of these. The last dot keeps them apart from the section of a function named `hot`.
+const HOT_TEXT: SectionClass = SectionClass(".text.hot.", TEXT.1, TEXT.2);
+const COLD_TEXT: SectionClass = SectionClass(".text.unlikely.", TEXT.1, TEXT.2);
+const PATCH_SITES: SectionClass = SectionClass("__patchable_function_entries", SHT_PROGBITS, WRITABLE);
 pub const READ_ONLY: SectionClass = SectionClass(".rodata", SHT_PROGBITS, SHF_ALLOC);
 pub const RELOCATED: SectionClass = SectionClass(".data.rel.ro", SHT_PROGBITS, WRITABLE);
 pub const EXCEPTION_TABLES: SectionClass = SectionClass(".gcc_except_table", SHT_PROGBITS, SHF_ALLOC);
@@ -126,7 +132,8 @@ impl Object<'_> {
         if !is_separate && !needs_own_section(owner) {
             return self.shared_section(class);
         }
-        let name = [class.0.as_bytes(), b".", private_prefix(owner).as_bytes(), &owner.name].concat();
+        let name =
+            [class.0.trim_end_matches('.').as_bytes(), b".", private_prefix(owner).as_bytes(), &owner.name].concat();
         self.section(SectionKey::for_symbol(name, owner), class)
     }
 
@@ -136,11 +143,25 @@ impl Object<'_> {
 
     pub(super) fn code_section(&mut self, code: &Code) -> SectionId {
         let data = &self.module[code.symbol];
-        let class = code.section_class.map_or(TEXT, |(kind, flags)| SectionClass("", kind, flags));
+        let text = match data.attributes.as_deref() {
+            Some(attributes) if attributes.hot => HOT_TEXT,
+            Some(attributes) if attributes.cold => COLD_TEXT,
+            _ => TEXT,
+        };
+        let class = code.section_class.map_or(text, |(kind, flags)| SectionClass("", kind, flags));
         match data.section.as_deref().or_else(|| data.attribute("implicit-section-name")) {
             Some(name) => self.named_section(name, class, data),
             None => self.function_section(class, code.symbol),
         }
+    }
+
+    /// The linker keeps it exactly when it keeps the function.
+    pub(super) fn patch_site_section(&mut self, function: Symbol) -> SectionId {
+        let data = &self.module[function];
+        let name = data.attribute("patchable-function-entry-section").filter(|name| !name.is_empty());
+        let name = name.unwrap_or(PATCH_SITES.0).as_bytes().to_vec().into();
+        let key = SectionKey { name, group: data.comdat, retained: false, associated: Some(Some(function)) };
+        self.section(key, PATCH_SITES)
     }
 
     pub(super) fn function_section(&mut self, class: SectionClass, function: Symbol) -> SectionId {

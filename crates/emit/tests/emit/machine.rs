@@ -21,6 +21,7 @@ pub static FORMAT: Format = Format {
     large_section: None,
     mapping_symbols: None,
     code_fill: 0xcc,
+    nop: &[0],
     unwind_section_type: SHT_PROGBITS,
     instruction_unit: 1,
     stack_pointer: 7,

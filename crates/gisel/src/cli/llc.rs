@@ -55,6 +55,18 @@ pub struct Arguments {
     nozero_initialized_in_bss: bool,
     #[command(flatten)]
     debug: DebugFlags,
+    /// List the symbols whose addresses matter in an object, for a linker that folds equal code
+    #[arg(long)]
+    addrsig: bool,
+    /// The architecture, in the place of the triple's
+    #[arg(long, value_enum)]
+    march: Option<Architecture>,
+    /// The code model
+    #[arg(long, value_parser = ["small"])]
+    code_model: Option<String>,
+    /// The syntax of the module's own assembly text. Assembly output is in AT&T's only
+    #[arg(long, value_enum, default_value = "att")]
+    x86_asm_syntax: Syntax,
     /// A folder in which assembly text looks for files
     #[arg(short = 'I', value_name = "FOLDER")]
     include_folders: Vec<PathBuf>,
@@ -138,6 +150,20 @@ enum Relocation {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
+enum Architecture {
+    #[value(name = "x86-64")]
+    X86_64,
+    #[value(alias = "arm64")]
+    Aarch64,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Syntax {
+    Att,
+    Intel,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
 enum Frames {
     None,
     NonLeaf,
@@ -177,6 +203,12 @@ impl Arguments {
         (options.tls_descriptors, options.zeros_in_data) = (self.enable_tlsdesc, self.nozero_initialized_in_bss);
         options.debug = self.debug.options();
         options.assembly.include_folders.clone_from(&self.include_folders);
+        options.assembly.other_syntax = self.x86_asm_syntax == Syntax::Intel;
+        options.address_significance = self.addrsig;
+        options.architecture = self.march.map(|architecture| match architecture {
+            Architecture::X86_64 => "x86_64",
+            Architecture::Aarch64 => "aarch64",
+        });
         let mut compiler = Compiler::new(options.relocation_model(if is_pic {
             RelocationModel::Pic
         } else {
@@ -228,6 +260,9 @@ pub fn run(arguments: Arguments) -> Outcome {
         || arguments.run_pass.iter().flatten().any(|passes| passes.last > Pass::Legalize);
     if needs_mir && !is_mir {
         return Err("-start-after, and -run-pass of a pass after the legalizer, need MIR input".into());
+    }
+    if arguments.x86_asm_syntax == Syntax::Intel && arguments.output_kind() == Output::Assembly {
+        return Err("-x86-asm-syntax=intel with assembly output is not supported".into());
     }
     let input = files::read(&arguments.input)?;
     let (mut compiler, kind) = (arguments.compiler(), arguments.output_kind());

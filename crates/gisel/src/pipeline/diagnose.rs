@@ -3,7 +3,7 @@
 use gisel_combine::Rule;
 use gisel_mir::debug::{Field, Loc, Location};
 use gisel_mir::op::{G_CALL, G_INVOKE};
-use gisel_mir::{Function, Module};
+use gisel_mir::{Bank, Function, Module, PhysReg, RegSet, Unsupported, unsupported};
 
 use crate::{Error, ErrorKind, Warning};
 
@@ -53,4 +53,16 @@ pub fn frame_size(module: &Module, func: &Function, size: u32) -> Option<Warning
             .in_group("frame-larger-than")
             .in_function(module[func.symbol].display_name(), source_line(module, func, Loc::NONE))
     })
+}
+
+/// Refuses allocated code that names a vector register, or that would have to save one.
+pub fn vector_registers(func: &Function, callee_saved: RegSet) -> Result<(), Unsupported> {
+    let is_vector = |reg: PhysReg| reg.bank() == Bank::Float;
+    let refusal = || unsupported!("a float or a vector, where the target features allow only general registers");
+    for inst in func.blocks().flat_map(|block| func.insts(block)) {
+        if func.defs(inst).chain(func.uses(inst)).filter_map(|reg| reg.physical()).any(is_vector) {
+            return Err(refusal().at(func.loc(inst)));
+        }
+    }
+    if (func.frame.written & callee_saved).iter().any(is_vector) { Err(refusal()) } else { Ok(()) }
 }

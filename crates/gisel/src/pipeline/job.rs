@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use gisel_codegen::{Change, Context, Relocation};
+use gisel_codegen::{Change, Context, Relocation, VectorRegisters};
 use gisel_mir::Features;
 use gisel_mir::module::{self, FunctionAttributes};
 use gisel_mir::{Function, Legality, Module, Unsupported};
@@ -39,6 +39,7 @@ pub struct Job<'a> {
 struct Setting {
     /// Sets with equal features share one.
     subtarget: Arc<Subtarget>,
+    vector_registers: VectorRegisters,
     refusal: Option<Unsupported>,
 }
 
@@ -77,7 +78,8 @@ impl Setting {
         let lists = [features.unwrap_or(&options.fallback_features), &options.features];
         let changes: Vec<_> = lists.into_iter().flat_map(Change::list).collect();
         let subtarget = known.get(target, target.subtargets().resolve(cpu, &changes, target.other_features()));
-        Setting { subtarget, refusal: judge.features(target, cpu, &changes).err() }
+        let vector_registers = target.other_features().vector_registers(&changes);
+        Setting { subtarget, vector_registers, refusal: judge.features(target, cpu, &changes).err() }
     }
 }
 
@@ -121,7 +123,7 @@ impl<'a> Job<'a> {
             let setting = by_features.entry(own).or_insert_with(|| Setting::new(target, own, options, known, judge));
             let refusal = judge.attributes(attributes).err().or_else(|| setting.refusal.clone());
             let subtarget = known.get(target, target.features_for(setting.subtarget.features, attributes));
-            settings.push(Setting { subtarget, refusal });
+            settings.push(Setting { subtarget, refusal, vector_registers: setting.vector_registers });
         }
         let describes_frames = options.debug.frames;
         let include_folders = &options.assembly.include_folders;
@@ -135,6 +137,7 @@ impl<'a> Job<'a> {
                 FramePointer::NonLeaf => module::FramePointer::NonLeaf,
                 FramePointer::All => module::FramePointer::All,
             },
+            only_general_registers: false,
             listing: output == Output::Assembly,
         };
         let has_forbidden_callees = diagnose::has_forbidden_callees(module);
@@ -157,7 +160,13 @@ impl<'a> Job<'a> {
 
     pub fn context(&self, func: &Function) -> Context<'_> {
         let attributes = self.module.attributes.get(func.attributes.index()).unwrap_or(&self.no_attributes);
-        Context { module: self.module, options: self.options, attributes, include_folders: self.include_folders }
+        let only_general_registers = self.vector_registers(func) != VectorRegisters::Usable;
+        let options = gisel_codegen::Options { only_general_registers, ..self.options };
+        Context { module: self.module, options, attributes, include_folders: self.include_folders }
+    }
+
+    pub fn vector_registers(&self, func: &Function) -> VectorRegisters {
+        self.setting(func).vector_registers
     }
 
     pub fn optimizes(&self) -> bool {

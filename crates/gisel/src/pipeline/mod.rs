@@ -20,7 +20,7 @@ use gisel_codegen::motion::CodeMotion;
 use gisel_codegen::select::{self, Selector, Trace};
 use gisel_codegen::shrink_wrap::ShrinkWrap;
 use gisel_codegen::variables::VariableTracker;
-use gisel_codegen::{Context, banks, layout, protector};
+use gisel_codegen::{Context, VectorRegisters, banks, hooks, layout, protector};
 use gisel_combine::Combiner;
 use gisel_combine::Stage::{AfterLegalization, BeforeLegalization};
 use gisel_emit::{Assembler, Code};
@@ -176,6 +176,7 @@ impl Worker {
     /// The first pass, which a front end that keeps its variables in memory needs with or without the optimiser.
     fn make_values(&mut self, job: &Job) -> Result<(), Failure> {
         self.func.features = job.subtarget(&self.func).0;
+        self.func.no_implicit_float |= job.vector_registers(&self.func) != VectorRegisters::Usable;
         self.pass(job, Pass::LocalsToValues, |w| {
             let attributes = job.context(&w.func).attributes;
             if !attributes.optimize_none && !attributes.naked {
@@ -199,7 +200,10 @@ impl Worker {
             w.func.bind_writes_to_slots();
             w.slot_sharing.run(&mut w.func);
         })?;
-        self.try_pass(job, Pass::StackProtector, |w| Ok(protector::run(&mut w.func, cx, target)?))?;
+        self.try_pass(job, Pass::StackProtector, |w| {
+            hooks::call_profiler(&mut w.func, cx)?;
+            Ok(protector::run(&mut w.func, cx, target)?)
+        })?;
         self.pass(job, Pass::QuickCombiner, |w| w.combine(job, legality, Pass::QuickCombiner))?;
         self.pass(job, Pass::PreLegalizerCombiner, |w| w.combine(job, legality, Pass::PreLegalizerCombiner))?;
         self.pass(job, Pass::ShapeCode, |w| w.shaper.run(&mut w.func, target))?;
@@ -211,7 +215,10 @@ impl Worker {
             let file = target.register_file(cx, &w.func);
             w.pinning.promote_locals(&mut w.func, legality, &file);
         })?;
-        self.try_pass(job, Pass::Legalize, |w| Ok(w.legalizer.run(&mut w.func, environment(job, cx, legality))?))?;
+        self.try_pass(job, Pass::Legalize, |w| {
+            let environment = environment(job, cx, &w.func, legality);
+            Ok(w.legalizer.run(&mut w.func, environment)?)
+        })?;
         self.pass(job, Pass::PostLegalizerCombiner, |w| w.combine(job, legality, Pass::PostLegalizerCombiner))?;
         self.pass(job, Pass::SelectBanks, |w| banks::run(&mut w.func, legality))?;
         if optimize && self.func.debug.subprogram != NodeId::NULL && job.plan.runs(Pass::Allocate) {
@@ -296,6 +303,9 @@ impl Worker {
         // A debugger needs the table to walk the stack.
         let unwinds = unwinds || func.debug.subprogram != NodeId::NULL || job.describes_frames;
         drop_idle_personality(func, job.module);
+        if cx.options.only_general_registers {
+            diagnose::vector_registers(func, job.target.register_file(cx, func).callee_saved)?;
+        }
         self.assembler.begin(func, unwinds, cx.options.listing);
         self.assembler.steps = job.plan.verify.then(Vec::new);
         let mut code = job.target.emit(cx, func, &mut self.frame, &mut self.assembler)?;
@@ -381,7 +391,7 @@ fn allows_jump_tables(cx: Context) -> bool {
     cx.attributes.string("no-jump-tables") != Some("true")
 }
 
-fn environment<'a>(job: &Job, cx: Context<'a>, legality: &'a Legality) -> Environment<'a> {
+fn environment<'a>(job: &Job, cx: Context<'a>, func: &Function, legality: &'a Legality) -> Environment<'a> {
     let optimize = cx.options.optimize;
     Environment {
         module: cx.module,
@@ -391,7 +401,8 @@ fn environment<'a>(job: &Job, cx: Context<'a>, legality: &'a Legality) -> Enviro
         convention: job.target,
         optimize,
         sibling_calls: cx.attributes.string("disable-tail-calls") != Some("true"),
-        implicit_vectors: !cx.attributes.no_implicit_float,
+        implicit_vectors: !cx.attributes.no_implicit_float && !cx.options.only_general_registers,
+        has_float_registers: job.vector_registers(func) != VectorRegisters::Absent,
         probe_interval: cx.probe_interval(),
     }
 }

@@ -10,7 +10,7 @@ fn objects_come_from_gisel() {
     folder.succeeds(
         "gisel cc -O2 -flto -ffunction-sections -c 'twice é.c' -o ours.o
         clang-22 -O2 -ffunction-sections -c -emit-llvm 'twice é.c' -o twice.bc
-        gisel llc -filetype=obj -relocation-model=pic -function-sections twice.bc; cmp ours.o twice.o",
+        gisel llc -filetype=obj -relocation-model=pic -function-sections -addrsig twice.bc; cmp ours.o twice.o",
     );
 }
 

@@ -148,3 +148,13 @@ fn typed_pointers_are_read_as_opaque() {
     let folder = Folder::with(&[("typed.ll", typed), ("opaque.ll", &typed.replace("i32*", "ptr"))]);
     assert_eq!(folder.succeeds("gisel llc <typed.ll"), folder.succeeds("gisel llc <opaque.ll"));
 }
+
+#[test]
+fn flags_that_scripts_pass_to_llc_are_taken() {
+    let folder = Folder::with(&[("a.ll", "module asm \"mov eax, 1\""), ("b.ll", "define i32 @f() { ret i32 7 }")]);
+    assert_has(&folder.succeeds("gisel llc -march=x86-64 -code-model=small -x86-asm-syntax=att b.ll -o -"), "%eax");
+    assert_has(&folder.succeeds("gisel llc -mtriple=x86_64-linux-gnu -march=arm64 b.ll -o -"), "w0");
+    let intel = "gisel llc -march=x86-64 -x86-asm-syntax=intel a.ll";
+    assert_has(&folder.succeeds(&format!("{intel} -filetype=obj -addrsig; llvm-objdump-22 -dh a.o")), ".llvm_addrsig");
+    assert_has(&folder.fails(intel), "assembly output is not supported");
+}

@@ -81,3 +81,17 @@ fn code_that_never_runs_may_hold_cycles() {
            gisel llc -O$level -verify-machineinstrs $input; done; done",
     );
 }
+
+#[test]
+fn a_long_chain_of_insertions_is_not_copied_at_each_step() {
+    const LENGTH: usize = 8000;
+    let ty = format!("[{LENGTH} x i32]");
+    let step = |index| format!("%v{} = insertvalue {ty} %v{index}, i32 %x, {index}\n", index + 1);
+    let steps: String = (0..LENGTH).map(step).collect();
+    let text = format!(
+        "define void @f(ptr %p, i32 %x) {{ %v0 = freeze {ty} poison {steps} store {ty} %v{LENGTH}, ptr %p ret void }}"
+    );
+    let stores =
+        Folder::with(&[("in.ll", &text)]).succeeds("gisel llc -stop-after=irtranslator in.ll -o - | grep -c G_STORE");
+    assert_eq!(stores, format!("{LENGTH}\n"));
+}

@@ -24,7 +24,7 @@ const AVX512: &str = "+avx512vl,+avx512bw,+avx512dq,+avx512cd,+avx512vbmi,+avx51
                       +avx512bitalg,+gfni";
 const SYSTEM: &str = "+fxsr,+xsaveopt,+xsavec,+xsaves,+clflushopt,+clwb,+cldemote,+rtm,+serialize,+waitpkg,+rdpid,+pku,\
                       +fsgsbase,+shstk,+movdiri";
-const AARCH64: &str = "+v8.6a,+fullfp16,+aes,+sha2,+sha3,+bf16,+i8mm";
+const AARCH64: &str = "+v8.6a,+fullfp16,+aes,+sha2,+sha3,+bf16,+i8mm,+sm4,+fp16fml";
 
 fn type_of(parameter: Parameter) -> String {
     spell(parameter.ty(), parameter.spelling.starts_with('v'))
@@ -136,8 +136,17 @@ fn case<A: Copy>(prefix: &str, row: &Intrinsic<A>, constant: Option<i64>, featur
 }
 
 fn is_overloaded(prefix: &str, name: &str) -> bool {
-    const OF_ONE_TYPE: [&str; 4] = ["neon.pmull64", "neon.sqdmulls.scalar", "neon.vcvtfp2hf", "neon.vcvthf2fp"];
-    let groups = ["neon.", "sisd.", "crypto.eor3", "crypto.bcax"];
+    const OF_ONE_TYPE: [&str; 8] = [
+        "neon.bfmlalb",
+        "neon.bfmlalt",
+        "neon.bfmmla",
+        "sisd.fcvtxn",
+        "neon.pmull64",
+        "neon.sqdmulls.scalar",
+        "neon.vcvtfp2hf",
+        "neon.vcvthf2fp",
+    ];
+    let groups = ["frint", "neon.", "sisd.", "crypto.eor3", "crypto.bcax"];
     if prefix == "llvm.x86." {
         return ["compress", "expand", "itofp.round"].iter().any(|end| name.ends_with(end));
     }
@@ -224,7 +233,8 @@ fn x86_64_intrinsics_agree_with_llc() {
 
 #[test]
 fn aarch64_intrinsics_agree_with_llc() {
-    const UNSEEN: [&str; 10] = ["break", "clrex", "dmb", "dsb", "hint", "isb", "set.", "stxp", "stlxp", "get."];
+    const UNSEEN: [&str; 11] =
+        ["prefetch", "break", "clrex", "dmb", "dsb", "hint", "isb", "set.", "stxp", "stlxp", "get."];
     let can_run = |name: &str| !UNSEEN.iter().any(|start| name.starts_with(start));
     check(["aarch64", "llvm.aarch64."], gisel_aarch64::tables::INTRINSICS, |_| vec![AARCH64.into()], can_run);
 }

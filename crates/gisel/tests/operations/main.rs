@@ -6,6 +6,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod arm_headers;
 mod compare;
 #[path = "../support/host.rs"]
 mod host;

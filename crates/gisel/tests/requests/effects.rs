@@ -271,3 +271,93 @@ fn the_command_line_reaches_ir_and_assembly_in_the_input() {
         "$0x1,%eax",
     );
 }
+
+#[test]
+fn profilers_are_called_and_entries_can_be_patched() {
+    assert_object(&format!("{X86} -pg"), CALL, &["PLT32 mcount"], &["__fentry__"]);
+    assert_object(&format!("{ARM} -pg"), CALL, &["CALL26 _mcount"], &[]);
+    assert_object(&format!("{X86} -pg -mfentry"), CALL, &["<call>: 0: e8", "__fentry__"], &["mcount"]);
+    let hooks = ["__cyg_profile_func_enter", "__cyg_profile_func_exit"];
+    assert_object("-finstrument-functions-after-inlining", CALL, &hooks, &[]);
+    let listed = "__patchable_function_entries PROGBITS";
+    let after_mark = format!("{X86} -fcf-protection -fpatchable-function-entry=2");
+    assert_object(&after_mark, CALL, &["endbr64 4: 90 nop 5: 90 nop 6:", listed, "WAL", ".text + 4"], &[]);
+    assert_object(
+        &format!("{X86} -fpatchable-function-entry=3,2"),
+        CALL,
+        &["<call>: 10: 90 nop 11:", ".text + e"],
+        &[],
+    );
+    assert_object(&format!("{ARM} -fpatchable-function-entry=2,1"), CALL, &["<call>: 4: d503201f nop", listed], &[]);
+    let source = "__attribute__((noinline)) int leaf(int x) { volatile int y = x; return y; }
+        int main(void) { return leaf(1) + leaf(2) + leaf(3) != 6; }";
+    let line = "gisel cc -O2 -pg a.c; ./a.out; gprof -bq | grep -c ' 3  *leaf'";
+    assert_eq!(Folder::with(&[("a.c", source)]).succeeds(line), "1\n");
+}
+
+#[test]
+fn registers_are_cleared_before_a_return() {
+    let source = "int sum(int a, int b) { return a + b; }";
+    let check = |target, choice, wanted: &[&str], unwanted: &[&str]| {
+        assert_object(&format!("{target} -fzero-call-used-regs={choice}"), source, wanted, unwanted);
+    };
+    check(X86, "used-gpr", &["xorl %edi, %edi", "xorl %esi, %esi"], &["%eax, %eax", "%r8d", "xmm"]);
+    check(X86, "all-arg", &["xorl %r9d, %r9d", "xorps %xmm7, %xmm7"], &["%r10d", "%xmm8"]);
+    check(X86, "all", &["xorl %r11d, %r11d", "xorps %xmm15, %xmm15", "fldz"], &["%eax, %eax", "%ebx"]);
+    check(ARM, "used", &["w1, #0x0"], &["w0, #0x0", "w2, #0x0"]);
+    check(ARM, "all", &["w17, #0x0", "fmov d31, xzr"], &["w19", "d8,"]);
+}
+
+#[test]
+fn general_registers_are_enough_for_integers() {
+    let source = "struct Big { long words[12]; }; void list(__builtin_va_list);
+        void copy(struct Big *to, struct Big *from) { to[0] = *from; to[1] = (struct Big){0}; }
+        int count(unsigned long bits) { return __builtin_popcountl(bits); }
+        void variadic(int n, ...) { __builtin_va_list l; __builtin_va_start(l, n); list(l); }";
+    assert_object(&format!("{X86} -mgeneral-regs-only"), source, &["<variadic>"], &["xmm"]);
+    assert_object(&format!("{X86} -mno-sse"), source, &["<variadic>"], &["xmm"]);
+    assert_object(&format!("{ARM} -mgeneral-regs-only"), source, &["<variadic>"], &[" q0", " v0", " d0,"]);
+    let folder = Folder::with(&[("a.ll", "define double @f(double %x) { %y = fadd double %x, %x ret double %y }")]);
+    for flags in ["-march=x86-64 -mattr=-sse", "-march=aarch64 -mattr=-fp-armv8"] {
+        assert_has(&folder.fails(&format!("gisel llc {flags} a.ll")), "only general registers");
+    }
+}
+
+#[test]
+fn strict_alignment_splits_only_unaligned_accesses() {
+    let flags = format!("{ARM} -mstrict-align");
+    let packed =
+        "struct __attribute__((packed)) P { long word; }; void f(struct P *to, struct P *from) { *to = *from; }";
+    assert_object(&flags, packed, &["ldrb", "strb"], &["ldr x8, [x1]", "str x8, [x0]"]);
+    assert_object(&flags, "long f(long *from) { return *from; }", &["ldr x0, [x0]"], &["ldrb"]);
+}
+
+#[test]
+fn hot_and_cold_functions_have_their_own_sections() {
+    let source = "void e(void); __attribute__((cold)) void f(void) { e(); } __attribute__((hot)) void g(void) { e(); }";
+    assert_object("", source, &["] .text.unlikely. ", "] .text.hot. "], &[]);
+    assert_object("-ffunction-sections", source, &["] .text.unlikely.f ", "] .text.hot.g "], &[]);
+}
+
+#[test]
+fn the_linker_folds_only_functions_whose_addresses_do_not_matter() {
+    let source = "#define TWIN(name, n) __attribute__((noinline)) int name(int x) { return x * n + 3; }
+        TWIN(a, 77) TWIN(b, 77) static TWIN(c, 99) static TWIN(d, 99)
+        int (*volatile first)(int) = c, (*volatile second)(int) = d;
+        int main(int n, char **v) { return a(n) == b(n + 1) || first == second; }";
+    let line = "gisel cc -O2 -ffunction-sections -fuse-ld=lld -Wl,--icf=safe,--print-icf-sections a.c; ./a.out";
+    assert_has(&Folder::with(&[("a.c", source)]).succeeds(line), "(.text.b)");
+}
+
+#[test]
+fn bitcode_among_the_inputs_of_a_link_is_compiled() {
+    let folder = Folder::with(&[
+        ("a.c", "int a(void) { return 1; }"),
+        ("b.c", "int b(void) { return 2; }"),
+        ("main.c", "int a(void), b(void); int main(void) { return a() + b() != 3; }"),
+    ]);
+    folder.succeeds(
+        "clang-22 -O2 -flto -c a.c; clang-22 -O2 -flto=thin -c b.c; llvm-ar-22 rc libb.a b.o
+         gisel cc -O2 -flto main.c a.o -L. -lb; ./a.out; gisel cc -static main.c a.o libb.a; ./a.out",
+    );
+}

@@ -34,6 +34,11 @@ pub struct Abi {
     pub exception: [PhysReg; 2],
     /// The size of a `va_list`.
     pub list_bytes: u32,
+    /// Each argument has a position, as on Windows, which gives it a register of either bank and a word of the stack.
+    /// What does not fit a word is passed as the address of a copy, and a `va_list` is a pointer to the next word.
+    pub is_positional: bool,
+    /// If the callee takes its arguments off the stack: how many bytes that is, for arguments of this many.
+    pub popped_bytes: Option<fn(u32) -> u32>,
 }
 
 /// Where a variadic function's prologue has put the arguments that have no name.

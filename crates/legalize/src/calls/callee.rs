@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::pieces::Carrier;
 use super::place::{self, Arguments, Place};
-use super::{Abi, SaveArea};
+use super::{Abi, SaveArea, positional};
 use crate::{Cx, Op, Val, Values};
 
 pub(super) type Operands = SmallVec<[Operand; 12]>;
@@ -38,8 +38,11 @@ pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
     if is_demoted {
         carriers.insert(0, place::hidden_pointer(cx, abi));
     }
-    let arguments = (abi.place_arguments)(&carriers, signature.is_variadic);
-    cx.caller.incoming.set((arguments.stack_bytes(), arguments.stack_align));
+    let declared_carriers = abi.is_positional.then(|| positional::pass_addresses(&mut carriers));
+    let arguments = Arguments::place(cx, abi, &carriers, signature.is_variadic);
+    let popped = arguments.popped_bytes(cx, abi);
+    cx.func_mut().frame.popped_bytes = popped;
+    cx.caller.incoming.set((arguments.stack_bytes().max(popped.into()), arguments.stack_align));
     let parameter = |index: usize| Some(cx.func().reg(cx.anchor.get(), index.checked_sub(is_demoted.into())?));
     let preserved = arguments.registers(&carriers).filter(|&(_, reg)| !abi.scratch.contains(reg));
     cx.caller.preserved.get_or_init(|| preserved.filter_map(|(index, reg)| Some((parameter(index)?, reg))).collect());
@@ -54,13 +57,15 @@ pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
     let unnamed = if signature.is_variadic { unnamed_registers(cx, abi, &arguments) } else { Vec::new() };
     registers.extend(unnamed.iter().map(|&(operand, _)| operand));
     insert(cx, ARGUMENTS, registers.len(), &registers);
-    if signature.is_variadic {
+    if signature.is_variadic && abi.is_positional {
+        positional::save_unnamed(cx, &arguments, &unnamed);
+    } else if signature.is_variadic {
         save_unnamed(cx, abi, &arguments, &unnamed);
     }
 
     let mut in_registers = registers[..named].iter().filter_map(Operand::as_reg).map(|reg| cx.val(reg));
     let mut places = arguments.places.iter();
-    let mut receive = |carrier: &Carrier| {
+    let mut receive = |(index, carrier): (usize, &Carrier)| {
         let piece = |place: &Place| match *place {
             Place::Stack(offset) if carrier.param.flags.contains(ParamFlags::BY_VALUE) => {
                 Some(incoming(cx, offset, carrier.param.size).bitcast(carrier.piece))
@@ -73,9 +78,12 @@ pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
             _ => in_registers.next().map(|piece| if cx.env.optimize { carrier.assert_extended(piece) } else { piece }),
         };
         let pieces: Values = places.by_ref().take(carrier.count as usize).filter_map(piece).collect();
-        carrier.join(abi, &pieces)
+        match &declared_carriers {
+            Some(declared) => positional::join(abi, &declared[index], pieces),
+            None => carrier.join(abi, &pieces),
+        }
     };
-    let mut values: Values = carriers.iter().map(&mut receive).collect();
+    let mut values: Values = carriers.iter().enumerate().map(&mut receive).collect();
     let declared = carriers.iter().position(|carrier| carrier.param.flags.contains(ParamFlags::STRUCT_RETURN));
     let address = match is_demoted {
         true => Some(values.remove(0).reg),
@@ -93,7 +101,8 @@ fn unnamed_registers(cx: Cx, abi: &Abi, arguments: &Arguments) -> Vec<(Operand, 
         (abi.float_arguments, whole.unwrap_or(Type::F64), abi.general_arguments.len()),
     ];
     let mut unnamed = Vec::new();
-    for (bank, (registers, ty, before)) in banks.into_iter().enumerate() {
+    let bank_count = if abi.is_positional || !cx.env.has_float_registers { 1 } else { 2 };
+    for (bank, (registers, ty, before)) in banks.into_iter().enumerate().take(bank_count) {
         for (index, &reg) in registers.iter().enumerate().skip(arguments.used[bank]) {
             let offset = before * SAVED_BYTES[0] + index * SAVED_BYTES[bank];
             unnamed.push((Operand::fixed(cx.fresh(ty).reg, reg), offset as u32));
@@ -109,6 +118,7 @@ fn save_unnamed(cx: Cx, abi: &Abi, arguments: &Arguments, unnamed: &[(Operand, u
         area.store(cx.val(reg), MemAccess { align: Align(4), ..MemAccess::default() }, offset);
     }
     let [general_used, float_used] = arguments.used.map(|used| used as u32);
+    let float_used = if cx.env.has_float_registers { float_used } else { abi.float_arguments.len() as u32 };
     let stack = incoming(cx, arguments.stack_bytes(), 0).reg;
     cx.caller.save_area.set(Some(SaveArea { registers: area.reg, general_used, float_used, stack }));
 }
@@ -157,6 +167,8 @@ pub(super) fn receive_exception<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
 pub(super) fn access_list<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
     let (cx, list, convention) = (op.cx, op.arg(0), op.cx.env.convention);
     match (op.opcode, cx.caller.save_area.get()) {
+        (G_VASTART, Some(area)) if abi.is_positional => list.store(cx.val(area.stack), MemAccess::default(), 0),
+        (G_VAARG, _) if abi.is_positional => return positional::next_in_list(op),
         (G_VASTART, Some(area)) => cx.with_builder(|b| convention.start_list(b, list.reg, area)),
         (G_VASTART, None) => cx.fail(format_args!("va_start in a function that is not variadic")),
         (G_VACOPY, _) => {

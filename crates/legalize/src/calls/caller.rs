@@ -9,7 +9,7 @@ use gisel_mir::{
 use super::callee::{Operands, incoming, insert};
 use super::pieces::Carrier;
 use super::place::{self, Arguments, Place, ResultArea};
-use super::{Abi, tail};
+use super::{Abi, positional, tail};
 use crate::{Cx, Op, Val, Values};
 
 pub(super) fn site_of(op: &Op) -> Option<CallSite> {
@@ -25,10 +25,14 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
     if result_places.is_none() {
         carriers.insert(0, place::hidden_pointer(cx, abi));
     }
-    let arguments = (abi.place_arguments)(&carriers, signature.is_variadic);
+    let declared_carriers = abi.is_positional.then(|| positional::pass_addresses(&mut carriers));
+    let arguments = Arguments::place(cx, abi, &carriers, signature.is_variadic);
+    let site = CallData { popped_bytes: arguments.popped_bytes(cx, abi), ..site };
+    let passes_copies = declared_carriers.as_ref().is_some_and(|declared| declared.iter().any(positional::is_copied));
+    let results_in = result_places.as_deref();
     let jump = tail::jump(
         op,
-        &tail::Call { abi, site, carriers: &carriers, arguments: &arguments, results: result_places.as_deref() },
+        &tail::Call { abi, site, carriers: &carriers, arguments: &arguments, results: results_in, passes_copies },
     );
     let is_tail = jump.is_some();
     if result_places.is_none() {
@@ -50,7 +54,19 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
     }
     let def_count = operands.len();
     operands.push(callee(op.arg(0), jump));
-    pass_arguments(abi, &carriers, &values, &arguments, is_tail, &mut operands);
+    match &declared_carriers {
+        Some(declared) => {
+            let split = |index: usize| positional::split(abi, &declared[index], values[index]);
+            pass_arguments(&carriers, split, &arguments, is_tail, &mut operands);
+            if signature.is_variadic {
+                positional::repeat_floats(cx, abi, def_count + 1, &mut operands);
+            }
+        }
+        None => {
+            let split = |index: usize| carriers[index].split(abi, values[index]);
+            pass_arguments(&carriers, split, &arguments, is_tail, &mut operands);
+        }
+    }
     if let Some(reg) = abi.float_count.filter(|_| signature.is_variadic) {
         operands.push(Operand::fixed(cx.int(Type::I32, arguments.used[Bank::Float as usize] as i64).reg, reg));
     }
@@ -59,6 +75,13 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
         insert(cx, TAIL_CALL, 0, &operands);
         erase_rest_of_block(cx);
         return op.undefined();
+    }
+    // The callee may use or release stack that holds no argument.
+    if abi.is_positional || site.popped_bytes != 0 {
+        outgoing(cx, arguments.stack_bytes().max(site.popped_bytes.into()), arguments.stack_align);
+        if let Some(index) = site_of(op) {
+            cx.func_mut().calls[index.index()] = site;
+        }
     }
     // The unwinder restores no more than a C function preserves.
     let unwound = cx.env.convention.abi(Convention::C).filter(|_| op.opcode == G_INVOKE).unwrap_or(abi);
@@ -119,24 +142,23 @@ fn continue_after_invoke(cx: Cx) {
 
 /// Stores the stack arguments, and adds those in registers to `operands`.
 fn pass_arguments<'a>(
-    abi: &Abi,
     carriers: &[Carrier],
-    values: &[Val<'a>],
+    pieces_of: impl Fn(usize) -> Values<'a>,
     arguments: &Arguments,
     is_tail: bool,
     operands: &mut Operands,
 ) {
     let mut places = arguments.places.iter();
     let mut on_stack = Vec::new();
-    for (carrier, &value) in carriers.iter().zip(values) {
+    for (index, carrier) in carriers.iter().enumerate() {
         let copied = carrier.param.flags.contains(ParamFlags::BY_VALUE).then_some(carrier.param.size);
-        for (piece, place) in carrier.split(abi, value).into_iter().zip(places.by_ref()) {
+        for (piece, place) in pieces_of(index).into_iter().zip(places.by_ref()) {
             match (*place, copied) {
                 (Place::Register(reg), _) => operands.push(Operand::fixed(piece.reg, reg)),
                 (Place::Stack(_), Some(0)) => {}
                 // A tail call overwrites the function's own arguments, which may be what it copies.
                 (Place::Stack(offset), Some(bytes)) if is_tail => {
-                    let temporary = value.cx.temporary(bytes);
+                    let temporary = piece.cx.temporary(bytes);
                     copy(temporary, piece, bytes, MemAccess::default());
                     on_stack.push((temporary, offset, copied));
                 }
@@ -148,7 +170,9 @@ fn pass_arguments<'a>(
     for (value, offset, copied) in on_stack {
         let (address, flags) = match is_tail {
             true => (incoming(value.cx, offset, copied.unwrap_or(value.ty().bytes())), MemFlags::VOLATILE),
-            false => (outgoing(value.cx, arguments).offset(offset), MemFlags::empty()),
+            false => {
+                (outgoing(value.cx, arguments.stack_bytes(), arguments.stack_align).offset(offset), MemFlags::empty())
+            }
         };
         let access = MemAccess { flags, ..MemAccess::default() };
         match copied {
@@ -158,17 +182,16 @@ fn pass_arguments<'a>(
     }
 }
 
-fn copy(to: Val, from: Val, bytes: u32, access: MemAccess) {
+pub(super) fn copy(to: Val, from: Val, bytes: u32, access: MemAccess) {
     to.cx.effect(G_MEMCPY, operands![to, from, to.cx.int(Type::I64, bytes.into()), MemAccess::default(), access]);
 }
 
-/// The address of the outgoing area, grown to hold `arguments`.
-fn outgoing<'a>(cx: Cx<'a>, arguments: &Arguments) -> Val<'a> {
+/// The address of the outgoing area, grown to hold `bytes`.
+fn outgoing<'a>(cx: Cx<'a>, bytes: u32, align: Align) -> Val<'a> {
     let mut func = cx.func_mut();
     let slot = cx.caller.outgoing.get().unwrap_or_else(|| func.new_slot(0, Align::ONE, SlotKind::Outgoing));
     cx.caller.outgoing.set(Some(slot));
-    let (size, align) =
-        (func.frame.outgoing_size.max(arguments.stack_bytes()), func.frame.outgoing_align.max(arguments.stack_align));
+    let (size, align) = (func.frame.outgoing_size.max(bytes), func.frame.outgoing_align.max(align));
     (func.frame.outgoing_size, func.frame.outgoing_align) = (size, align);
     func.slots[slot.index()] = SlotData { size: size.into(), align, kind: SlotKind::Outgoing };
     cx.val(func.const_address(Anchor::Slot(slot), 0))

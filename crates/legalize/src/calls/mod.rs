@@ -9,6 +9,7 @@ mod caller;
 mod lists;
 mod pieces;
 mod place;
+mod positional;
 mod tail;
 
 use std::cell::{Cell, OnceCell};

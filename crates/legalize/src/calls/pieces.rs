@@ -55,6 +55,11 @@ impl Carrier {
         element_carrier(cx, abi, self.ty)
     }
 
+    /// Whether a piece fits no word, so that a positional convention passes its address.
+    pub fn exceeds_word(&self) -> bool {
+        self.piece.bits() > 64
+    }
+
     /// What a piece is on the stack, where the 16-bit floats of an array lie close together.
     pub fn stored_type(&self) -> Type {
         if self.piece == Type::F32 && self.ty.lane_bits() == 16 { Type::I16 } else { self.piece }

@@ -2,7 +2,7 @@
 
 use std::iter::repeat_n;
 
-use gisel_mir::{Align, Bank, Param, ParamFlags, ParamList, PhysReg, Type};
+use gisel_mir::{Align, Bank, Param, ParamFlags, ParamList, PhysReg, RegSet, Type};
 use smallvec::SmallVec;
 
 use super::Abi;
@@ -52,9 +52,54 @@ pub struct Arguments {
     pub used: [usize; 2],
     pub stack_size: u32,
     pub stack_align: Align,
+    /// What the convention has no place for.
+    pub refused: Option<&'static str>,
 }
 
 impl Arguments {
+    pub(super) fn place(cx: Cx, abi: &Abi, carriers: &[Carrier], is_variadic: bool) -> Arguments {
+        let arguments = (abi.place_arguments)(carriers, is_variadic);
+        if let Some(what) = arguments.refused {
+            cx.fail(format_args!("{what} in this calling convention"));
+        }
+        arguments
+    }
+
+    /// Gives each piece the first free register of its list, or else a place on the stack. The lists may overlap.
+    pub fn from_lists(carriers: &[Carrier], is_variadic: bool, list: fn(&Carrier) -> &'static [PhysReg]) -> Arguments {
+        let mut arguments = Arguments { refused: is_variadic.then_some("variable arguments"), ..Arguments::default() };
+        let mut taken = RegSet::EMPTY;
+        for carrier in carriers {
+            if carrier.param.flags.contains(ParamFlags::BY_VALUE) {
+                arguments.refused = Some("a `byval` argument");
+            } else if carrier.ty.is_vector() && carrier.piece.bank() == Bank::General {
+                arguments.refused = Some("a vector that is passed lane by lane");
+            }
+            for _ in 0..carrier.count {
+                if let Some(&reg) = list(carrier).iter().find(|&&reg| !taken.contains(reg)) {
+                    taken.insert(reg);
+                    arguments.take(reg.bank(), &[reg]);
+                    continue;
+                }
+                if carrier.count > 1 || carrier.param.flags.contains(ParamFlags::IN_ARRAY) {
+                    arguments.refused = Some("an array or a value of several words on the stack");
+                }
+                arguments.push_piece(carrier, Align::ONE);
+            }
+        }
+        arguments
+    }
+
+    /// The bytes that the callee takes off the stack.
+    #[inline]
+    pub(super) fn popped_bytes(&self, cx: Cx, abi: &Abi) -> u16 {
+        let Some(popped) = abi.popped_bytes else { return 0 };
+        u16::try_from(popped(self.stack_bytes())).unwrap_or_else(|_| {
+            cx.fail(format_args!("64 KiB of arguments that the callee takes off the stack"));
+            0
+        })
+    }
+
     /// Those of a bank's argument registers that are not taken yet.
     #[inline]
     pub fn free<'a>(&self, bank: Bank, registers: &'a [PhysReg]) -> &'a [PhysReg] {

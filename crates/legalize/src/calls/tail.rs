@@ -41,6 +41,8 @@ pub(super) struct Call<'a> {
     pub arguments: &'a Arguments,
     /// `None` if they go through memory.
     pub results: Option<&'a [Place]>,
+    /// It passes the addresses of copies in the caller's frame.
+    pub passes_copies: bool,
 }
 
 /// If the call can be a jump, the register for the address of its callee. The rest of the block is then not needed.
@@ -52,11 +54,21 @@ pub(super) fn jump(op: &Op, call: &Call) -> Option<PhysReg> {
     let (func, inst) = (cx.func(), cx.anchor.get());
     let own = abi_of(cx, func.signature.convention)?;
     let exit = following_return(&func, inst);
+    // Between two functions that release their own arguments, a jump is promised.
+    let is_promised = tail == TailCall::Required || own.popped_bytes.is_some() && call.abi.popped_bytes.is_some();
+    if call.site.popped_bytes != func.frame.popped_bytes {
+        if is_promised && exit.is_some() || tail == TailCall::Required {
+            cx.fail(format_args!("a tailcc tail call whose arguments take more or less stack than the caller's"));
+        }
+        return None;
+    }
     if tail == TailCall::Allowed {
         return is_sibling(op, call, own, exit?).then_some(own.tail_callee);
     }
     if func.signature.is_variadic {
         cx.fail(format_args!("a musttail call that forwards variadic arguments"));
+    } else if call.passes_copies {
+        cx.fail(format_args!("a musttail call that passes an argument as the address of a copy"));
     } else if exit.is_none() {
         cx.fail(format_args!("a musttail call that no return follows"));
     } else if !arguments_outlive_epilogue(op, call, own) {
@@ -74,6 +86,7 @@ fn is_sibling(op: &Op, call: &Call, own: &Abi, exit: Inst) -> bool {
     let is_weak = matches!(func.address_of(op.arg(0).reg),
         Some((Anchor::Symbol(symbol), _)) if cx.env.module[symbol].linkage == Linkage::ExternalWeak);
     call.arguments.stack_bytes() <= room
+        && !call.passes_copies
         && call.arguments.stack_align <= align.max(STACK_ALIGN)
         && (call.abi.scratch - own.scratch).is_empty()
         && passes_results(op, call, own, exit)

@@ -37,6 +37,8 @@ const ABI: Abi = Abi {
     tail_callee: PhysReg(30),
     exception: [PhysReg(0), PhysReg(1)],
     list_bytes: 8,
+    is_positional: false,
+    popped_bytes: None,
 };
 
 pub struct Toy(pub Legality);
@@ -56,6 +58,7 @@ impl Toy {
             convention: self,
             optimize: true,
             sibling_calls: false,
+            has_float_registers: true,
             implicit_vectors: true,
             probe_interval: None,
         };

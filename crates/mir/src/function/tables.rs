@@ -70,6 +70,10 @@ pub struct FrameInfo {
     /// The stack pointer moves after the prologue.
     pub has_dynamic_stack: bool,
     pub needs_frame_pointer: bool,
+    /// It writes code into memory that may be the stack.
+    pub makes_trampolines: bool,
+    /// The bytes of its arguments that it takes off the stack as it returns.
+    pub popped_bytes: u16,
     /// The most bytes of stack arguments that a call takes, and their greatest alignment.
     pub outgoing_size: u32,
     pub outgoing_align: Align,

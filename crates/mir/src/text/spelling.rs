@@ -55,13 +55,14 @@ pub(super) const FRAME_STATES: [(&str, FrameState); 2] =
     [("frameless", FrameState::Absent), ("opens-frame", FrameState::Opens)];
 
 /// The switches of [`FrameInfo`].
-pub(super) fn frame_flags(frame: &mut FrameInfo) -> [(&'static str, &mut bool); 5] {
+pub(super) fn frame_flags(frame: &mut FrameInfo) -> [(&'static str, &mut bool); 6] {
     [
         ("has-calls", &mut frame.has_calls),
         ("calls-returns-twice", &mut frame.calls_returns_twice),
         ("has-unique-calls", &mut frame.has_unique_calls),
         ("has-dynamic-stack", &mut frame.has_dynamic_stack),
         ("needs-frame-pointer", &mut frame.needs_frame_pointer),
+        ("makes-trampolines", &mut frame.makes_trampolines),
     ]
 }
 

@@ -54,6 +54,7 @@ impl<'a> Target<'a> {
             optimize: true,
             sibling_calls: false,
             implicit_vectors: true,
+            has_float_registers: true,
             probe_interval: None,
         };
         let mut legalizer = Legalizer::default();

@@ -22,20 +22,21 @@ codes! {
     }
     identification { PRODUCER = 1, EPOCH = 2 }
     module {
-        VERSION = 1, TRIPLE = 2, DATA_LAYOUT = 3, ASSEMBLY = 4, SECTION = 5, VARIABLE = 7, FUNCTION = 8, COMDAT = 12,
-        ALIAS = 14, SOURCE_FILE = 16, IFUNC = 18,
+        VERSION = 1, TRIPLE = 2, DATA_LAYOUT = 3, ASSEMBLY = 4, SECTION = 5, VARIABLE = 7, FUNCTION = 8,
+        COLLECTOR = 11, COMDAT = 12, ALIAS = 14, SOURCE_FILE = 16, IFUNC = 18,
     }
     types {
         COUNT = 1, VOID = 2, FLOAT = 3, DOUBLE = 4, LABEL = 5, OPAQUE = 6, INTEGER = 7, TYPED_POINTER = 8, HALF = 10,
         ARRAY = 11, VECTOR = 12, X87 = 13, QUAD = 14, PPC_QUAD = 15, METADATA = 16, MMX = 17, STRUCT = 18, NAME = 19,
         NAMED_STRUCT = 20, FUNCTION = 21, TOKEN = 22, BFLOAT = 23, AMX = 24, POINTER = 25, TARGET = 26,
+        BYTE = 27,
     }
     constant {
         SET_TYPE = 1, NULL = 2, UNDEF = 3, INTEGER = 4, WIDE_INTEGER = 5, FLOAT = 6, AGGREGATE = 7, STRING = 8,
         C_STRING = 9, BINARY = 10, CAST = 11, OLD_GEP = 12, SELECT = 13, EXTRACT_ELEMENT = 14, INSERT_ELEMENT = 15,
         SHUFFLE = 16, COMPARE = 17, TYPED_SHUFFLE = 19, INBOUNDS_GEP = 20, BLOCK_ADDRESS = 21, DATA = 22,
         OLD_RANGED_GEP = 24, UNARY = 25, POISON = 26, DSO_LOCAL_EQUIVALENT = 27, NO_CFI = 29, INLINE_ASM = 30,
-        RANGED_GEP = 31, GEP = 32, SIGNED_POINTER = 33, SIGNED_POINTER_2 = 34,
+        RANGED_GEP = 31, GEP = 32, SIGNED_POINTER = 33, SIGNED_POINTER_2 = 34, BYTE = 35, WIDE_BYTE = 36,
     }
     metadata {
         OLD_STRING = 1, VALUE = 2, TUPLE = 3, NAME = 4, DISTINCT_TUPLE = 5, KIND = 6, LOCATION = 7, NAMED = 10,
@@ -141,7 +142,7 @@ pub fn flags(opcode: Opcode, bits: u64) -> Flags {
 
 /// From number 1 on.
 #[rustfmt::skip]
-pub const ATTRIBUTE_NAMES: [&str; 105] = [
+pub const ATTRIBUTE_NAMES: [&str; 109] = [
     "align", "alwaysinline", "byval", "inlinehint", "inreg", "minsize", "naked", "nest", "noalias", "nobuiltin",
     "nocapture", "noduplicate", "noimplicitfloat", "noinline", "nonlazybind", "noredzone", "noreturn", "nounwind",
     "optsize", "readnone", "readonly", "returned", "returns_twice", "signext", "alignstack", "ssp", "sspreq",
@@ -157,7 +158,7 @@ pub const ATTRIBUTE_NAMES: [&str; 105] = [
     "coro_only_destroy_when_complete", "dead_on_unwind", "range", "sanitize_numerical_stability", "initializes",
     "hybrid_patchable", "sanitize_realtime", "sanitize_realtime_blocking", "coro_elide_safe", "noext",
     "nodivergencesource", "sanitize_type", "captures", "dead_on_return", "sanitize_alloc_token",
-    "nocreateundeforpoison",
+    "nocreateundeforpoison", "denormal_fpenv", "nooutline", "flatten", "noipa",
 ];
 
 /// The kinds of metadata whose numbers are fixed. A module numbers any others itself.

@@ -44,7 +44,9 @@ impl Bitcode<'_> {
                 (SET_TYPE, &[number, ..]) => return self.types.get(number).map(|found| ty = found),
                 (NULL, _) => ConstKind::Zero,
                 (UNDEF | POISON, _) => ConstKind::Undef,
-                (INTEGER, &[value, ..]) if mir.is_int() => ConstKind::integer(&[signed(value) as u64], mir.lane_bits()),
+                (INTEGER | BYTE, &[value, ..]) if mir.is_int() => {
+                    ConstKind::integer(&[signed(value) as u64], mir.lane_bits())
+                }
                 (BLOCK_ADDRESS, &[_, function, block]) if mir == Type::PTR && function < symbol_count as u64 => {
                     ConstKind::Label(BlockLabel { function: Symbol(function as u32), block: id(block).0 })
                 }
@@ -60,7 +62,7 @@ impl Bitcode<'_> {
         let mir = types[ty].mir;
         let expression = |operator, operands: &[u64]| ConstKind::expression(operator, operands.iter().copied().map(id));
         Ok(match (code, operands) {
-            (WIDE_INTEGER, words) if mir.is_int() => {
+            (WIDE_INTEGER | WIDE_BYTE, words) if mir.is_int() => {
                 ConstKind::integer(&words.iter().map(|&word| signed(word) as u64).collect::<Vec<_>>(), mir.lane_bits())
             }
             (FLOAT, &[high, low]) if mir.element() == Type::F80 => {

@@ -25,7 +25,7 @@ use types::TypeTable;
 const MAGIC: &[u8] = b"BC\xc0\xde";
 const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
 const OLDEST_RELEASE: u32 = 15;
-const NEWEST_RELEASE: u32 = 22;
+const NEWEST_RELEASE: u32 = 23;
 
 pub fn is_bitcode(bytes: &[u8]) -> bool {
     bytes.starts_with(MAGIC) || bytes.starts_with(WRAPPER_MAGIC)

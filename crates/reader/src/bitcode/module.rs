@@ -23,6 +23,7 @@ struct ModuleReader<'a, 'b> {
     module: &'b mut Module,
     names: &'a [u8],
     sections: Vec<Box<str>>,
+    collectors: Vec<String>,
     /// Types need the data layout, which comes after them, and attributes need types. So blocks wait here.
     blocks: Vec<Block>,
     has_tables: bool,
@@ -37,8 +38,9 @@ impl<'a> Bitcode<'a> {
         module: &mut Module,
     ) -> Result<Vec<Body>> {
         let mut entries = BlockReader::new(self.bytes, block, None);
-        let (sections, blocks) = (Vec::new(), Vec::new());
-        let mut reader = ModuleReader { bitcode: self, header, module, names, sections, blocks, has_tables: false };
+        let (sections, collectors, blocks) = (Vec::new(), Vec::new(), Vec::new());
+        let mut reader =
+            ModuleReader { bitcode: self, header, module, names, sections, collectors, blocks, has_tables: false };
         reader.read_entries(&mut entries).and_then(|()| reader.read_contents()).map_err(|error| entries.locate(error))
     }
 
@@ -94,6 +96,7 @@ impl ModuleReader<'_, '_> {
             (SOURCE_FILE, _) => self.module.source_file = string(),
             (DATA_LAYOUT, _) => self.header.types.set_layout(&text(operands))?,
             (ASSEMBLY, _) => add_assembly(self.module, &text(operands))?,
+            (COLLECTOR, _) => self.collectors.push(utf8(&text(operands), "the name of a collector")?.into()),
             (SECTION, _) => self.sections.push(utf8(&text(operands), "a section name")?.into()),
             (COMDAT, &[start, len, kind, ..]) => {
                 ensure!(matches!(kind, 1 | 4), "unsupported: a comdat other than `any` or `nodeduplicate`");
@@ -143,13 +146,16 @@ impl ModuleReader<'_, '_> {
         const LARGE_CODE_MODEL: u64 = 5;
         let has_body = matches!(definition, Definition::Function { has_body: true, .. });
         let properties = [
-            ("gc", has_body && field(8) != 0),
             ("prologue", has_body && field(10) != 0),
             ("partition", field(partition) != 0),
             ("sanitize_memtag", code == VARIABLE && field(16) & TAGGED != 0),
         ];
         for (property, _) in properties.into_iter().filter(|property| property.1) {
             admit(&PROPERTIES, property, "").map_err(|error| error.within(&name))?;
+        }
+        if let Some(index) = optional(8).filter(|_| has_body) {
+            let collector = self.collectors.get(index as usize).map_or("", String::as_str);
+            admit(&PROPERTIES, "gc", collector).map_err(|error| error.within(&name))?;
         }
         let (linkage, role) = linkage(field(3))?;
         let section = optional(section).map(|index| self.sections.get(index as usize).cloned());
@@ -173,6 +179,7 @@ impl ModuleReader<'_, '_> {
             },
             dso_local: field(dso_local) != 0,
             unnamed_addr: field(unnamed_addr) == 1,
+            local_unnamed_addr: field(unnamed_addr) != 0,
             thread_local: optional(tls).map(|model| match model {
                 1 => TlsModel::LocalDynamic,
                 2 => TlsModel::InitialExec,

@@ -42,7 +42,7 @@ impl TypeTable {
                 (AMX, _) => types.valueless("x86_amx"),
                 (TOKEN, _) => types.valueless("token"),
                 (TARGET, _) => types.valueless("target(...)"),
-                (INTEGER, &[bits, ..]) => types.integer(bits)?,
+                (INTEGER | BYTE, &[bits, ..]) => types.integer(bits)?,
                 (POINTER, &[address_space, ..]) | (TYPED_POINTER, &[_, address_space]) => {
                     types.pointer(address_space)?
                 }
@@ -53,7 +53,7 @@ impl TypeTable {
                 (FUNCTION, [is_variadic, result, params @ ..]) => {
                     types.function(table.get(*result)?, &table.all(params)?, *is_variadic != 0)
                 }
-                (..=TARGET, _) => return Err(too_short()),
+                (..=BYTE, _) => return Err(too_short()),
                 _ => types.valueless("unknown to gisel"),
             };
             table.0.push(ty);

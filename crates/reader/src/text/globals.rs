@@ -37,8 +37,9 @@ impl<'a> ModuleParser<'a, '_, '_> {
         Draft { data, role, is_external, ..Draft::default() }
     }
 
-    fn unnamed_addr(&mut self) -> bool {
-        !self.lexer.eat_word("local_unnamed_addr") && self.lexer.eat_word("unnamed_addr")
+    fn unnamed_addr(&mut self, data: &mut SymbolData) {
+        data.unnamed_addr = self.lexer.eat_word("unnamed_addr");
+        data.local_unnamed_addr = data.unnamed_addr || self.lexer.eat_word("local_unnamed_addr");
     }
 
     /// Takes one of the properties that variables and functions share, if one comes next.
@@ -48,6 +49,8 @@ impl<'a> ModuleParser<'a, '_, '_> {
             data.section = Some(utf8(&section, "a section name")?).filter(|name| !name.is_empty()).map(Box::from);
         } else if self.lexer.eat_word("align") {
             data.align = Some(self.located(|parser| alignment(parser.lexer.unsigned()?))?);
+        } else if self.lexer.eat_word("prefalign") {
+            self.in_parentheses(|parser| parser.lexer.unsigned())?;
         } else if self.lexer.eat_word("comdat") {
             let comdats = &self.text.comdats;
             data.comdat = Some(*match self.lexer.is(b'(') {
@@ -112,7 +115,7 @@ impl<'a> ModuleParser<'a, '_, '_> {
                 false => TlsModel::GeneralDynamic,
             });
         }
-        draft.data.unnamed_addr = self.unnamed_addr();
+        self.unnamed_addr(&mut draft.data);
         let mut pointer = self.pointer_in_address_space()?;
         draft.data.is_set_outside = self.lexer.eat_word("externally_initialized");
         let known = |word| matches!(word, "global" | "constant" | "alias" | "ifunc").then_some(word);
@@ -189,12 +192,17 @@ impl<'a> ModuleParser<'a, '_, '_> {
         })?;
         let ty = self.scope.types().function(result, &types, is_variadic);
 
-        draft.data.unnamed_addr = self.unnamed_addr();
+        self.unnamed_addr(&mut draft.data);
         let pointer = self.pointer_in_address_space()?;
         draft.data.align = self.global_attributes(&mut draft.attributes)?;
         while self.placement(&name, &mut draft.data)? {}
-        if self.lexer.token.word() == "gc" {
-            self.property_of(&name)?;
+        let start = self.lexer.token.start;
+        if self.lexer.eat_word("gc") {
+            let collector = self.lexer.string()?;
+            if has_body {
+                let admitted = admit(&PROPERTIES, "gc", &String::from_utf8_lossy(&collector));
+                admitted.map_err(|error| self.lexer.locate_at(error.within(name.text()), start))?;
+            }
         }
         let prefix = if self.lexer.eat_word("prefix") { Some(self.typed_constant()?) } else { None };
         if self.lexer.token.word() == "prologue" {

@@ -212,12 +212,16 @@ impl<'a> Lexer<'a> {
     fn number_end(&self, start: usize) -> usize {
         let hexadecimal_end = |digits| self.end_of(digits, |byte| byte.is_ascii_hexdigit());
         let whole = match self.bytes[start..] {
-            [b'0', b'x', b'H' | b'K' | b'L' | b'M' | b'R', digit, ..] | [b'u' | b's', b'0', b'x', digit, ..]
+            [b'+' | b'-', b'a'..=b'z', ..] => return self.special_float_end(start + 1),
+            [b'+' | b'-', b'0', b'x', ..] => return self.hexadecimal_float_end(hexadecimal_end(start + 3)),
+            [b'0', b'x', b'H' | b'K' | b'L' | b'M' | b'R', digit, ..] | [b'u' | b's' | b'f', b'0', b'x', digit, ..]
                 if digit.is_ascii_hexdigit() =>
             {
                 return hexadecimal_end(start + 3);
             }
-            [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit() => return hexadecimal_end(start + 2),
+            [b'0', b'x', digit, ..] if digit.is_ascii_hexdigit() => {
+                return self.hexadecimal_float_end(hexadecimal_end(start + 2));
+            }
             _ => self.digits_end(start + 1),
         };
         if self.byte(whole) != b'.' {
@@ -229,10 +233,34 @@ impl<'a> Lexer<'a> {
         if has_exponent { self.digits_end(exponent) } else { fraction }
     }
 
+    /// The end of a word such as `inf` or `nan(0x1)`.
+    fn special_float_end(&self, start: usize) -> usize {
+        let word = self.end_of(start, |byte| byte.is_ascii_lowercase());
+        if self.byte(word) != b'(' {
+            return word;
+        }
+        let payload = self.end_of(word + 1, |byte| byte.is_ascii_alphanumeric());
+        payload + usize::from(self.byte(payload) == b')')
+    }
+
+    /// The end of any fraction and exponent, as in `0x1.8p-3`, after the digits that end at `whole`.
+    fn hexadecimal_float_end(&self, whole: usize) -> usize {
+        if self.byte(whole) != b'.' {
+            return whole;
+        }
+        let fraction = self.end_of(whole + 1, |byte| byte.is_ascii_hexdigit());
+        if !matches!(self.byte(fraction), b'p' | b'P') {
+            return fraction;
+        }
+        self.digits_end(fraction + 1 + usize::from(matches!(self.byte(fraction + 1), b'+' | b'-')))
+    }
+
     /// A label, or else a number or a keyword. Those end before the first byte that cannot continue them.
     fn bare_token(&self, start: usize) -> (Kind, usize) {
         let (kind, end) = match self.bytes[start..] {
-            [b'0'..=b'9' | b'-' | b'+', ..] | [b'u' | b's', b'0', b'x', ..] => (Kind::Number, self.number_end(start)),
+            [b'0'..=b'9' | b'-' | b'+', ..] | [b'u' | b's' | b'f', b'0', b'x', ..] => {
+                (Kind::Number, self.number_end(start))
+            }
             [b'i', b'0'..=b'9', ..] => (Kind::Word, self.digits_end(start + 1)),
             [b'.', b'.', b'.', ..] => (Kind::Ellipsis, start + 3),
             _ => (Kind::Word, self.end_of(start + 1, is_keyword_byte)),

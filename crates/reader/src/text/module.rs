@@ -144,7 +144,15 @@ impl<'a> ModuleParser<'a, '_, '_> {
         let mut keyword = self.lexer.advance().word();
         if keyword == "module" {
             self.lexer.expect_word("asm")?;
-            return add_assembly(self.scope.module, &self.lexer.string()?);
+            // The assembler takes every instruction, so it needs no list of features.
+            if self.lexer.is(b'(') {
+                self.lexer.skip_brackets(b"()")?;
+            }
+            add_assembly(self.scope.module, &self.lexer.string()?)?;
+            while self.lexer.token.kind == Kind::String {
+                add_assembly(self.scope.module, &self.lexer.string()?)?;
+            }
+            return Ok(());
         }
         if keyword == "target" {
             let known = |word| matches!(word, "triple" | "datalayout").then_some(word);

@@ -1,6 +1,8 @@
 //! Integer and float literals.
 
 use gisel_mir::FloatFormat;
+use rustc_apfloat::ieee::{BFloat, Double, Half, Quad, Single, X87DoubleExtended};
+use rustc_apfloat::{Float, Round, Status};
 use smallvec::{SmallVec, smallvec};
 
 type Words = SmallVec<[u64; 2]>;
@@ -32,9 +34,51 @@ pub fn integer(text: &[u8], bits: u32) -> Option<Words> {
     (!digits.is_empty()).then_some(words)
 }
 
-/// The bits of a float literal. One that is written as a double must convert exactly.
+/// The bits of a float literal.
 pub fn float(text: &[u8], format: FloatFormat) -> Option<u128> {
     let text = str::from_utf8(text).ok()?;
+    if let Some(digits) = text.strip_prefix("f0x") {
+        return u128::from_str_radix(digits, 16).ok().filter(|bits| bits.unbounded_shr(format.bits()) == 0);
+    }
+    exact_float(text, format).or_else(|| match format {
+        FloatFormat::Half => rounded_float::<Half>(text),
+        FloatFormat::BFloat => rounded_float::<BFloat>(text),
+        FloatFormat::Single => rounded_float::<Single>(text),
+        FloatFormat::Double => rounded_float::<Double>(text),
+        FloatFormat::X87 => rounded_float::<X87DoubleExtended>(text),
+        FloatFormat::Quad => rounded_float::<Quad>(text),
+    })
+}
+
+/// The forms of LLVM 23: a number that is rounded to the format, or a special value such as `-inf` or `+snan(0x1)`.
+fn rounded_float<F: Float>(text: &str) -> Option<u128> {
+    /// Far beyond what any format needs, and short enough to convert at once.
+    const MOST_DIGITS: usize = 12_000;
+    let magnitude = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let payload = |name: &str| {
+        let digits = magnitude.strip_prefix(name)?.strip_prefix("(0x")?.strip_suffix(')')?;
+        u128::from_str_radix(digits, 16).ok().filter(|payload| payload >> (F::PRECISION - 2) == 0)
+    };
+    let value = match (magnitude, payload("nan"), payload("snan")) {
+        ("inf", ..) => F::INFINITY,
+        ("qnan", ..) => F::qnan(None),
+        (_, Some(payload), _) => F::qnan(Some(payload)),
+        (_, _, Some(payload @ 1..)) => F::snan(Some(payload)),
+        _ if !magnitude.contains('.') || magnitude.len() > MOST_DIGITS => return None,
+        _ => {
+            let parsed = F::from_str_r(magnitude, Round::NearestTiesToEven).ok()?;
+            let vanishes = parsed.status.contains(Status::UNDERFLOW) && parsed.value.is_zero();
+            if vanishes || parsed.status.contains(Status::OVERFLOW) {
+                return None;
+            }
+            parsed.value
+        }
+    };
+    Some(if text.starts_with('-') { -value } else { value }.to_bits())
+}
+
+/// The forms of every release: the bits after a letter for the format, or a double that converts exactly.
+fn exact_float(text: &str, format: FloatFormat) -> Option<u128> {
     let hexadecimal = |digits: &str| {
         u128::from_str_radix(digits, 16).ok().filter(|value| value.unbounded_shr(format.bits().max(64)) == 0)
     };
@@ -97,13 +141,22 @@ mod tests {
     }
 
     #[test]
-    fn floats_convert_exactly_or_not_at_all() {
+    fn floats_have_the_bits_that_they_spell() {
         assert_eq!(float(b"-1.500000e+00", FloatFormat::Single), Some((-1.5f32).to_bits().into()));
         assert_eq!(float(b"0x36A0000000000000", FloatFormat::Single), Some(1));
         assert_eq!(float(b"0x7FF0000020000000", FloatFormat::Single), Some(0x7f80_0001));
         assert_eq!(float(b"65504.0", FloatFormat::Half), Some(0x7bff));
         assert_eq!(float(b"0xL00000000000000003FFF000000000000", FloatFormat::Quad), Some(0x3fff << 112));
-        assert_eq!(float(b"0.1", FloatFormat::Single), None);
+        assert_eq!(float(b"0.1", FloatFormat::Single), Some(0.1f32.to_bits().into()));
+        assert_eq!(float(b"f0x3F8CCCCD", FloatFormat::Single), Some(0x3f8c_cccd));
+        assert_eq!(float(b"-0x1.8p1", FloatFormat::Single), Some((-3f32).to_bits().into()));
+        assert_eq!(float(b"1.000000e-01", FloatFormat::X87), Some(0x3ffb_cccc_cccc_cccc_cccd));
+        assert_eq!(float(b"-inf", FloatFormat::X87), Some(0xffff_8000_0000_0000_0000));
+        assert_eq!(float(b"+qnan", FloatFormat::Half), Some(0x7e00));
+        assert_eq!(float(b"-nan(0x5)", FloatFormat::Single), Some(0xffc0_0005));
+        assert_eq!(float(b"+snan(0x1)", FloatFormat::Single), Some(0x7f80_0001));
+        assert_eq!(float(b"1.0e40", FloatFormat::Single), None);
+        assert_eq!(float(b"f0x10000", FloatFormat::Half), None);
         assert_eq!(float(b"0x1", FloatFormat::Single), None);
     }
 }

@@ -93,7 +93,10 @@ impl<S: Scope> Parser<'_, '_, S> {
                 "void" => TypeId::VOID,
                 "label" => TypeId::LABEL,
                 "metadata" => TypeId::METADATA,
-                _ if word.starts_with('i') => return decimal(&word.as_bytes()[1..]).map(|bits| types.integer(bits)),
+                // A byte type is compiled as the integer of its width.
+                _ if word.starts_with(['i', 'b']) && word != "bfloat" => {
+                    return decimal(&word.as_bytes()[1..]).map(|bits| types.integer(bits));
+                }
                 _ => match FLOAT_NAMES.iter().find(|(_, name)| *name == word) {
                     Some(&(format, _)) => types.scalar(Type::float(format)),
                     None => {

@@ -9,6 +9,18 @@ use super::{Translator, Value};
 use crate::error::Result;
 use crate::types::{Leaf, TypeId};
 
+/// An `insertvalue` copies an aggregate of up to this many leaves.
+const MOST_COPIED: u64 = 32;
+
+/// An `insertvalue` into a large aggregate. Its leaves are listed only when something else than the next `insertvalue`
+/// uses it, so that a chain of them takes linear time.
+pub(super) enum Insertion {
+    /// `member` is a range of the list of parts, which replaces the leaves of `base` from `first_leaf` on.
+    Pending { base: Value, member: Range<usize>, first_leaf: usize },
+    /// Where its leaves start in the list of parts.
+    Listed(usize),
+}
+
 impl Translator<'_> {
     /// Counts the leaves of a type against the limits.
     fn leaf_count(&mut self, ty: TypeId) -> Result<usize> {
@@ -57,7 +69,8 @@ impl Translator<'_> {
     /// Where the leaves of any value are in the list of parts.
     pub(super) fn parts(&mut self, value: Value) -> Result<Range<usize>> {
         let count = self.leaf_count(value.ty)?;
-        let start = match self.placeholder(value)?.form() {
+        let defined = self.placeholder(value)?;
+        let start = match self.settled(defined)?.form() {
             Form::Parts(start) => {
                 (start..start + count).for_each(|part| self.note_use(self.scratch.parts[part]));
                 start
@@ -76,6 +89,41 @@ impl Translator<'_> {
             }
         };
         Ok(start..start + count)
+    }
+
+    /// The same value, with any pending insertions carried out.
+    #[inline]
+    pub(super) fn settled(&mut self, value: Value) -> Result<Value> {
+        let Form::Inserted(index) = value.form() else { return Ok(value) };
+        self.list_insertion(value.ty, index).map(|start| Value::parts(value.ty, start))
+    }
+
+    fn list_insertion(&mut self, ty: TypeId, last: usize) -> Result<usize> {
+        let (mut pending, mut index) = (Vec::new(), last);
+        let old = loop {
+            match &self.scratch.insertions[index] {
+                &Insertion::Listed(start) => break start,
+                Insertion::Pending { base, member, first_leaf } => {
+                    pending.push((member.clone(), *first_leaf));
+                    match base.form() {
+                        Form::Inserted(earlier) => index = earlier,
+                        Form::Parts(start) => break start,
+                        _ => unreachable!("a base is listed when it is inserted into"),
+                    }
+                }
+            }
+        };
+        if pending.is_empty() {
+            return Ok(old);
+        }
+        let (count, start) = (self.leaf_count(ty)?, self.scratch.parts.len());
+        self.expand(pending.iter().map(|(member, _)| 1 + member.len()).sum())?;
+        self.scratch.parts.extend_from_within(old..old + count);
+        for (member, first_leaf) in pending.into_iter().rev() {
+            self.scratch.parts.copy_within(member, start + first_leaf);
+        }
+        self.scratch.insertions[last] = Insertion::Listed(start);
+        Ok(start)
     }
 
     /// Appends the leaves of a value to the scratch operands.
@@ -102,7 +150,7 @@ impl Translator<'_> {
 
     pub fn extract_value(&mut self, aggregate: Value, indices: &[u64]) -> Result<Value> {
         let (ty, first_leaf) = self.locate_member(aggregate.ty, indices)?;
-        let start = match aggregate.form() {
+        let start = match self.settled(aggregate)?.form() {
             Form::Parts(start) => start,
             _ => self.parts(aggregate)?.start,
         };
@@ -112,6 +160,15 @@ impl Translator<'_> {
     pub fn insert_value(&mut self, aggregate: Value, member: Value, indices: &[u64]) -> Result<Value> {
         let (ty, first_leaf) = self.locate_member(aggregate.ty, indices)?;
         self.types().expect(member.ty, ty)?;
+        if u64::from(self.types()[aggregate.ty].leaves) > MOST_COPIED {
+            let base = match aggregate.form() {
+                Form::Inserted(_) => aggregate,
+                _ => Value::parts(aggregate.ty, self.parts(aggregate)?.start),
+            };
+            let member = self.parts(member)?;
+            self.scratch.insertions.push(Insertion::Pending { base, member, first_leaf });
+            return Ok(Value::inserted(aggregate.ty, self.scratch.insertions.len() - 1));
+        }
         let (old, member) = (self.parts(aggregate)?, self.parts(member)?);
         let parts = &mut self.scratch.parts;
         let start = parts.len();

@@ -53,6 +53,12 @@ impl Translator<'_> {
     pub fn cast(&mut self, opcode: Opcode, source: Value, ty: TypeId, flags: Flags) -> Result<Value> {
         let reg = self.reg(source)?;
         let (from, to) = (self.mir(source.ty), self.mir(ty));
+        // The byte types, which are integers here, can be cast to and from pointers.
+        let opcode = match opcode {
+            G_BITCAST if from.is_pointer() && to == from.as_int() => G_PTRTOINT,
+            G_BITCAST if to.is_pointer() && from == to.as_int() => G_INTTOPTR,
+            _ => opcode,
+        };
         let (narrows, widens) = (to.lane_bits() < from.lane_bits(), to.lane_bits() > from.lane_bits());
         let is_valid = match opcode {
             G_BITCAST => from == to || from.bits() == to.bits() && !from.is_pointer() && !to.is_pointer(),

@@ -175,6 +175,7 @@ impl Translator<'_> {
             no_unwind: facts.contains(Facts::NO_UNWIND),
             cold: facts.contains(Facts::COLD),
             untracked: facts.contains(Facts::UNTRACKED),
+            popped_bytes: 0,
             landing_pad,
             promises,
         });

@@ -137,7 +137,7 @@ impl Translator<'_> {
                     _ => Value::parts(value.ty, self.parts(value)?.start),
                 };
             }
-            self.scratch.flow.incoming[index].0 = value;
+            self.scratch.flow.incoming[index].0 = self.settled(value)?;
         }
         let leaves = self.types()[phi.result.ty].leaves as usize;
         self.expand(leaves.saturating_sub(1) * phi.incoming.len())?;
@@ -146,7 +146,9 @@ impl Translator<'_> {
             let reg = |value: Value| match value.form() {
                 Form::Reg(reg) => reg,
                 Form::Parts(start) => scratch.parts[start + leaf],
-                Form::Constant(_) | Form::Forward(_) => unreachable!("these were given registers above"),
+                Form::Inserted(_) | Form::Constant(_) | Form::Forward(_) => {
+                    unreachable!("these were given registers above")
+                }
             };
             scratch.operands.clear();
             scratch.operands.push(reg(phi.result).into());

@@ -48,6 +48,7 @@ pub struct Scratch {
     used_constants: Vec<ConstId>,
     /// The leaves of aggregate values.
     parts: Vec<Reg>,
+    insertions: Vec<aggregates::Insertion>,
     /// Stand-ins for values that were used before their definition, and an index of them. Each comes with the block
     /// and the number of the instruction that first read it.
     placeholders: Vec<(u32, Value, (Block, usize))>,
@@ -96,6 +97,7 @@ impl<'a> Translator<'a> {
             scratch.interned[id.index()] = Reg::NONE;
         }
         scratch.parts.clear();
+        scratch.insertions.clear();
         scratch.placeholders.clear();
         clear_map(&mut scratch.placeholder_of);
         scratch.flow.clear();
@@ -114,7 +116,7 @@ impl<'a> Translator<'a> {
             is_open: true,
             result_type: TypeId::VOID,
             first_placeholder_use: 0,
-            expansion_left: (1 << 21) + 16 * body.size,
+            expansion_left: ((1 << 21) + 16 * body.size).min(Value::FIRST_INSERTED as usize / 2),
             empty_slots: Vec::new(),
         }
     }

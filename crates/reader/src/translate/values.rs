@@ -22,6 +22,8 @@ pub(super) enum Form {
     Reg(Reg),
     /// An aggregate, by where its leaves start in `Scratch::parts`.
     Parts(usize),
+    /// A large aggregate with one member replaced, by its index in `Scratch::insertions`.
+    Inserted(usize),
     Constant(ConstId),
     /// Not defined yet. The parser numbers these, and resolves them when the function ends.
     Forward(u32),
@@ -31,6 +33,7 @@ impl Value {
     pub const VOID: Value = Value::parts(TypeId::VOID, 0);
     /// Every index that a value holds is below this.
     pub const LIMIT: u32 = 1 << 30;
+    pub(super) const FIRST_INSERTED: u32 = Self::LIMIT / 2;
 
     #[inline]
     pub(super) const fn reg(ty: TypeId, reg: Reg) -> Value {
@@ -40,6 +43,11 @@ impl Value {
     #[inline]
     pub(super) const fn parts(ty: TypeId, start: usize) -> Value {
         Value { ty, code: Self::LIMIT + start as u32 }
+    }
+
+    /// These share the codes of [`Self::parts`], from the middle on.
+    pub(super) const fn inserted(ty: TypeId, index: usize) -> Value {
+        Value::parts(ty, Self::FIRST_INSERTED as usize + index)
     }
 
     #[inline]
@@ -57,6 +65,7 @@ impl Value {
         let index = self.code % Self::LIMIT;
         match self.code / Self::LIMIT {
             0 => Form::Reg(Reg(self.code)),
+            1 if index >= Self::FIRST_INSERTED => Form::Inserted((index - Self::FIRST_INSERTED) as usize),
             1 => Form::Parts(index as usize),
             2 => Form::Constant(ConstId(index)),
             _ => Form::Forward(index),

@@ -255,7 +255,7 @@ impl Translator<'_> {
                 Ok(&ConstKind::Symbol(symbol)) => Argument::Symbol(symbol),
                 _ => Argument::Unknown,
             },
-            Form::Parts(_) | Form::Forward(_) => Argument::Unknown,
+            Form::Parts(_) | Form::Inserted(_) | Form::Forward(_) => Argument::Unknown,
         };
         self.operand(argument)
     }

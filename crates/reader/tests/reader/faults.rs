@@ -39,7 +39,7 @@ all:
 #[test]
 fn a_request_that_gisel_lacks_is_refused_in_both_forms() {
     for (ir, refusal) in [
-        (r#"define void @f() gc "shadow-stack" { ret void }"#, "unsupported: the symbol property `gc`"),
+        (r#"define void @f() gc "ocaml" { ret void }"#, "unsupported: the symbol property `gc`"),
         (
             r#"define void @f(ptr %g) { call void %g() [ "deopt"() ] ret void }"#,
             "unsupported: the operand bundle `deopt`",

@@ -2,9 +2,9 @@
 //! registers, and then the slots and outgoing arguments that the shared layout places.
 
 use gisel_codegen::Context;
-use gisel_codegen::frame::{FrameLayout, NearEnd, SlotPlace, needs_realignment};
+use gisel_codegen::frame::{FrameLayout, NearEnd, SlotPlace, check_conventions, needs_realignment};
 use gisel_legalize::calls::STACK_ALIGN;
-use gisel_mir::{Align, Function, PhysReg, RegSet, Slot, SlotKind, Unsupported};
+use gisel_mir::{Align, Convention, Function, PhysReg, RegSet, Slot, SlotKind, Unsupported};
 use gisel_regalloc::{Contract, RegisterFile};
 
 use crate::convention::{self, ALL_REGISTERS, VECTORS};
@@ -12,7 +12,7 @@ use crate::reg::*;
 
 /// Addresses the slots of a frame that is both realigned and dynamic. No instruction has it as a fixed operand.
 pub const BASE_POINTER: PhysReg = R14;
-/// The prologue probes the stack with it. No convention passes anything in it.
+/// The prologue probes the stack with it. Only `preserve_nonecc` passes anything in it.
 pub const SCRATCH: PhysReg = R11;
 /// The bytes below the stack pointer that signal handlers leave alone.
 const RED_ZONE: u32 = 128;
@@ -103,6 +103,10 @@ impl Frame {
         let realignment = is_realigned.then(|| layout.align.max(requested_alignment(cx).unwrap_or(STACK_ALIGN)));
         let reach = u64::from(size) + realignment.map_or(0, Align::bytes);
         let probe_interval = cx.probe_interval().filter(|&interval| reach >= interval.into());
+        let held = |is_held, reg| if is_held { RegSet::single(reg) } else { RegSet::EMPTY };
+        let pointers = held(has_frame_pointer, RBP) | held(has_base_pointer, BASE_POINTER);
+        check_conventions(func, pointers, held(probe_interval.is_some(), SCRATCH))?;
+        let is_leaf = is_leaf && func.signature.convention != Convention::WIN64;
         let has_red_zone = is_leaf && !is_realigned && probe_interval.is_none() && !cx.attributes.no_red_zone;
         let growth = if has_red_zone { size.saturating_sub(RED_ZONE) } else { size };
 

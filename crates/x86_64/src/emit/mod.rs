@@ -3,6 +3,7 @@
 pub(crate) mod branches;
 mod calls;
 mod frame;
+mod hooks;
 mod masks;
 mod operands;
 mod prologue;
@@ -34,6 +35,7 @@ pub static FORMAT: Format = Format {
     large_section: Some(SHF_X86_64_LARGE),
     mapping_symbols: None,
     code_fill: 0xCC,
+    nop: &[0x90],
     unwind_section_type: SHT_X86_64_UNWIND,
     instruction_unit: 1,
     stack_pointer: 7,
@@ -69,11 +71,15 @@ pub fn function(
     out: &mut Assembler,
 ) -> Result<gisel_emit::Code, Unsupported> {
     let frame = Frame::new(cx, func, layout)?;
+    let profiler = (cx.attributes.hook("fentry-call") == Some("true")).then(|| func.intern_name("__fentry__"));
     let (has_avx, tracks_branches) = (func.features & feature::AVX != 0, protection::tracks_branches(cx.module));
     let inline = InlineAssembler::new(&crate::X86_64);
     let mut writer = Writer { cx, func, layout, frame, out, inline, has_avx, tracks_branches };
     if !cx.attributes.untracked {
         writer.mark_indirect_target();
+    }
+    if cx.attributes.has_hooks {
+        writer.entry_hooks(profiler);
     }
     emission::walk(func, &mut writer)?;
     let least = if cx.attributes.optimize_size { Align::ONE } else { FUNCTION_ALIGN };

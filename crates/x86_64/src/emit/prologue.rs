@@ -145,7 +145,22 @@ impl Writer<'_> {
         self.clear_upper_halves(exit);
         match self.func.opcode(exit) {
             TAIL_CALL => self.call(exit, super::calls::JUMPS),
-            _ => self.put(&Code::new(RET)),
+            _ => {
+                self.zero_registers(exit);
+                match self.func.frame.popped_bytes {
+                    0 => self.put(&Code::new(RET)),
+                    bytes => self.put(&Code::with_immediate(RETi, 0, bytes.into())),
+                }
+            }
         }
+    }
+
+    /// Takes back what a callee has released. The checker sees neither step.
+    pub fn regain_stack(&mut self, bytes: u16) {
+        let (steps, depth) = (self.out.steps.take(), 8 + 8 * self.frame.pushed.len() + self.frame.growth);
+        self.note_depth(depth - u32::from(bytes));
+        self.put_immediate(SUB64ri, RSP, bytes.into());
+        self.note_depth(depth);
+        self.out.steps = steps;
     }
 }

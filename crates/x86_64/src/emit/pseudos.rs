@@ -34,6 +34,9 @@ impl Writer<'_> {
                 if func.frame.calls_returns_twice {
                     self.mark_indirect_target();
                 }
+                if let Some(call) = func.call_data(inst).filter(|call| call.popped_bytes != 0) {
+                    self.regain_stack(call.popped_bytes);
+                }
             }
             (RETURN | TAIL_CALL, _) => self.epilogue(inst),
             (ARGUMENTS | BARRIER, _) => {}
@@ -113,11 +116,11 @@ impl Writer<'_> {
         )
     }
 
-    fn vex_if_possible(&self, opcode: Opcode) -> Opcode {
+    pub fn vex_if_possible(&self, opcode: Opcode) -> Opcode {
         if self.has_avx { vex_form(opcode) } else { opcode }
     }
 
-    fn put_on_itself(&mut self, opcode: Opcode, number: u8) {
+    pub fn put_on_itself(&mut self, opcode: Opcode, number: u8) {
         let vvvv = if self.has_avx { number } else { 0 };
         self.put(&Code { vvvv, ..Code::registers(opcode, number, number) });
     }

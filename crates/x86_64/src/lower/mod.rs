@@ -8,6 +8,7 @@ mod intrinsics;
 mod lanes;
 mod multiply;
 mod rounding;
+mod runtime;
 mod scratch;
 mod shifts;
 mod shuffles;
@@ -26,7 +27,8 @@ impl Lowering for crate::X86_64 {
     fn custom(&self, b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
         let opcode = b.func.opcode(inst);
         if matches!(opcode, G_INTRINSIC | G_INTRINSIC_W_SIDE_EFFECTS) {
-            return intrinsics::lower(b, inst);
+            let is_own = gisel_mir::intrinsic::name_of(b.func, inst).starts_with("llvm.x86.");
+            return if is_own { intrinsics::lower(b, inst) } else { runtime::lower(b, inst) };
         }
         if opcode == G_INLINE_ASM {
             return gisel_codegen::inline_asm::lower(self, b, inst);

@@ -9,9 +9,9 @@
 //! rustc writes bitcode where it would write objects, as it does for a linker that optimises. Each stand-in is a link
 //! to this executable, and gets what it needs to know from the environment.
 
-mod archive;
+pub(super) mod archive;
 mod linker;
-mod objects;
+pub(super) mod objects;
 mod rustc;
 mod tools;
 mod unit;

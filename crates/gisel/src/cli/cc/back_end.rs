@@ -168,6 +168,7 @@ fn options_of(job: &Job) -> Options {
         fallback_features: features.join(","),
         tls_descriptors: job.has("-enable-tlsdesc"),
         zeros_in_data: job.has("-fno-zero-initialized-in-bss"),
+        address_significance: job.has("-faddrsig"),
         anonymous: job.has("-Qn"),
         assembly: AssemblyOptions {
             include_folders: include_folders.map(PathBuf::from).collect(),

@@ -4,6 +4,7 @@ mod back_end;
 mod direct;
 mod jobs;
 pub(super) mod jobserver;
+mod link;
 mod optimizer;
 pub mod requests;
 mod runner;

@@ -19,6 +19,7 @@ pub static FLAGS: Table = Table::new("flag of `clang -cc1`", &[
     honoured("Sections", &[
         "-fdata-sections", "-ffunction-sections", "-fno-zero-initialized-in-bss", "-mnoexecstack", "-Qn",
     ]),
+    honoured("`.llvm_addrsig` in an object. Assembly text has none, so every address there counts", &["-faddrsig"]),
     honoured("Unwinding by tables", &["-exception-model=dwarf"]),
     honoured("[Debug sections](debugging.md#flags)", &[
         "--compress-debug-sections", "-debug-info-macro", "-fforce-dwarf-frame", "-ggnu-pubnames", "-gpubnames",
@@ -29,7 +30,6 @@ pub static FLAGS: Table = Table::new("flag of `clang -cc1`", &[
         "-falign-loops", "-fpartition-static-data-sections", "-fsplit-machine-functions", "-mrelax-all", "-msse2avx",
         "-tune-cpu",
     ]),
-    hint("Without the table, the linker takes every address to be significant", &["-faddrsig"]),
     hint("It allows less exact floats or no threads, and the code is right either way", &[
         "-ffp-contract", "-fveclib", "-mlimit-float-precision", "-mthread-model",
     ]),

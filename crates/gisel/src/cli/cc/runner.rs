@@ -9,7 +9,7 @@ use super::back_end::BackEnd;
 use super::direct::Attempt;
 use super::jobs::Job;
 use super::jobserver::Jobserver;
-use super::optimizer;
+use super::{link, optimizer};
 use crate::cli::{files, messages};
 
 pub struct Runner<'a> {
@@ -54,7 +54,12 @@ impl Runner<'_> {
     /// Gives whether the job succeeded. A program that fails has said why.
     fn run(&self, mut job: Job) -> Result<bool, String> {
         match BackEnd::split_from(&mut job, self.arguments, self.asks_optimizer, self.bitcode)? {
-            None => Ok(self.execute(&job, Stdio::inherit())?.0),
+            None => {
+                if !job.has("-cc1") && !job.has("-cc1as") {
+                    link::compile_bitcode(&mut job, self.arguments, self.bitcode, &self.jobserver)?;
+                }
+                Ok(self.execute(&job, Stdio::inherit())?.0)
+            }
             Some(back_end) if self.front_end(job.clone())? => self.back_end(&job, back_end),
             Some(_) => Ok(false),
         }

@@ -222,6 +222,8 @@ impl<'a> Parser<'a, '_> {
                 Ok(())
             })?;
             call.landing_pad = Some(LandingPad::new(index_in(&mut self.func.landing_pads, pad)));
+        } else if text.eat_word("pops") {
+            call.popped_bytes = text.number()?;
         } else if !text.eat_switch(spelling::call_flags(call)) {
             call.signature = self.signature_item(text, call.signature)?;
         }

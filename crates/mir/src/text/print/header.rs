@@ -49,6 +49,7 @@ impl Printer<'_> {
         let switches = spelling::frame_flags(&mut frame).into_iter().filter(|entry| *entry.1);
         let mut items: Vec<String> = switches.map(|entry| entry.0.into()).collect();
         items.extend((frame.outgoing_size != 0).then(|| format!("outgoing-size {}", frame.outgoing_size)));
+        items.extend((frame.popped_bytes != 0).then(|| format!("pops {}", frame.popped_bytes)));
         let outgoing_align = frame.outgoing_align.bytes();
         items.extend((outgoing_align != 1).then(|| format!("outgoing-align {outgoing_align}")));
         items.extend((!frame.written.is_empty()).then(|| format!("written({})", self.reg_set(frame.written))));

@@ -199,6 +199,7 @@ impl Printer<'_> {
         let mut items = self.signature(call.signature);
         items.extend(spelling::word_for(&spelling::TAIL_CALLS, call.tail).map(String::from));
         items.extend(spelling::call_flags(&mut call).iter().filter(|entry| *entry.1).map(|entry| entry.0.into()));
+        items.extend((call.popped_bytes != 0).then(|| format!("pops {}", call.popped_bytes)));
         if let Some(pad) = call.landing_pad.and_then(|pad| self.func.landing_pads.get(pad.index())) {
             let clauses = pad.clauses.iter().map(|clause| match clause {
                 Clause::Catch(id) => format!("catch {id}"),

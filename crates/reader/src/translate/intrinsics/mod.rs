@@ -7,10 +7,11 @@ mod questions;
 mod table;
 mod vectors;
 
+use gisel_mir::intrinsic::without_type_suffixes;
 use gisel_mir::op::*;
 use gisel_mir::{Flags, Opcode, Operand, Type, operands};
 
-use super::{Call, Translator, Value};
+use super::{Call, MetadataArgument, Translator, Value};
 use crate::attributes::Facts;
 use crate::error::Result;
 use crate::header::utf8;
@@ -48,14 +49,12 @@ impl Translator<'_> {
     }
 
     fn named_intrinsic(&mut self, name: &[u8], facts: Facts, call: &Call) -> Result<Value> {
-        let printed = || String::from_utf8_lossy(name);
-        ensure!(
-            !printed().contains("_register"),
-            "unsupported: a global register variable (llvm.{})",
-            printed().trim_start_matches("llvm.")
-        );
-        ensure!(call.metadata.is_empty(), "unsupported: metadata as an argument of {}", printed());
-        let name = self.func.intern_name(utf8(name, "a name")?.to_owned());
+        let name = self.full_name(utf8(name, "a name")?, call)?;
+        if name.starts_with("llvm.eh.sjlj.") {
+            ensure!(!self.module.is_set("cf-protection-return"), "unsupported: a jump past frames of a shadow stack");
+            self.func.frame.calls_returns_twice |= name == "llvm.eh.sjlj.setjmp";
+        }
+        let name = self.func.intern_name(name);
         let result = self.begin_operands(call.result_type)?;
         let def_count = self.scratch.operands.len();
         self.scratch.operands.push(Operand::Name(name));
@@ -64,6 +63,21 @@ impl Translator<'_> {
         let inst = self.emit_operands(if is_pure { G_INTRINSIC } else { G_INTRINSIC_W_SIDE_EFFECTS }, def_count);
         self.func.set_flags(inst, call.flags);
         Ok(result)
+    }
+
+    /// The name of a register is part of the name of its intrinsic, as in `llvm.read_register.sp`.
+    fn full_name(&self, name: &str, call: &Call) -> Result<String> {
+        let stem = match without_type_suffixes(name) {
+            "llvm.read_register" | "llvm.read_volatile_register" => "llvm.read_register",
+            "llvm.write_register" | "llvm.write_volatile_register" => "llvm.write_register",
+            _ => {
+                ensure!(call.metadata.is_empty(), "unsupported: metadata as an argument of {name}");
+                return Ok(name.to_owned());
+            }
+        };
+        let &[MetadataArgument::Node(node)] = call.metadata else { return wrong_arguments() };
+        let Some(register) = node.elements().next() else { return wrong_arguments() };
+        Ok(format!("{stem}.{}", register.text().to_ascii_lowercase().escape_ascii()))
     }
 
     fn expand_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Result<Value> {

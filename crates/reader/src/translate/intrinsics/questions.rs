@@ -52,7 +52,7 @@ impl Translator<'_> {
                 ConstKind::Zero | ConstKind::Bits(_) | ConstKind::Wide(_) | ConstKind::Bytes(_)
             ),
             Form::Reg(reg) => self.func.bits_of(reg).is_some(),
-            Form::Parts(_) | Form::Forward(_) => false,
+            Form::Parts(_) | Form::Inserted(_) | Form::Forward(_) => false,
         };
         if is_number || !self.func.is_open || self.mir(value.ty) == Type::NONE || ty != TypeId::I1 {
             return self.number(ty, is_number.into());

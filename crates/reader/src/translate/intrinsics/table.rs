@@ -263,7 +263,8 @@ fn other(name: &str) -> Option<Intrinsic> {
         | "dbg.label"
         | "dbg.addr" => Ignored,
         "expect" | "expect.with.probability" => Expect,
-        "annotation"
+        "adjust.trampoline"
+        | "annotation"
         | "ptr.annotation"
         | "ssa.copy"
         | "launder.invariant.group"
