@@ -160,7 +160,8 @@ fn each_level_gets_its_optimiser() {
     {
         let (front, back) = if is_own { ("-Xclang -disable-llvm-passes", "--optimize-ir") } else { ("", "") };
         folder.succeeds(&format!(
-            "clang-22 {level} {front} -c -emit-llvm sum.c; gisel llc {back} -filetype=obj -relocation-model=pic sum.bc -o wanted.o
+            "clang-22 {level} {front} -c -emit-llvm sum.c; gisel llc {back} -addrsig -filetype=obj -relocation-model=pic \\
+               sum.bc -o wanted.o
              gisel cc {flags} -c sum.c; cmp sum.o wanted.o; gisel cc {flags} -c -x c sum.c -v; cmp sum.o wanted.o"
         ));
     }

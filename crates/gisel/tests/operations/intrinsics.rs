@@ -64,7 +64,12 @@ fn case<A: Copy>(prefix: &str, row: &Intrinsic<A>, constant: Option<i64>, featur
     let mut arguments = Vec::new();
     for (index, &parameter) in parameters.iter().enumerate() {
         let (ty, spelling) = (parameter.ty(), type_of(parameter));
-        let other_constant = parameter.constants().and_then(|ranges| rng.choice(ranges.flatten().collect::<Vec<_>>()));
+        let mut choices: Vec<i64> = parameter.constants().into_iter().flatten().flatten().collect();
+        // There is no prefetch of instructions for writing, so its last argument stays at data.
+        if row.name == "prefetch" && index + 1 == parameters.len() {
+            choices.retain(|&is_data| is_data == 1);
+        }
+        let other_constant = rng.choice(choices);
         arguments.push(match constant.filter(|_| Some(index) == place).or(other_constant) {
             Some(value) if ty.is_vector() => format!("{spelling} splat (i{} {value})", ty.lane_bits()),
             Some(value) => format!("{spelling} {value}"),
