@@ -93,14 +93,17 @@ impl Code {
         }
     }
 
+    #[inline]
     pub(crate) fn offset_at(&self, point: CodePoint) -> u32 {
-        self.offset_of(point.label) + u32::from(point.is_within)
+        self.offset_of(point.label()) + point.beyond()
     }
 
-    pub(crate) fn offset_of(&self, label: CodeLabel) -> u32 {
+    /// Labels other than the ends are kept only where something needs them, as debug information does.
+    #[inline]
+    pub fn offset_of(&self, label: CodeLabel) -> u32 {
         match label {
-            CodeLabel::START => 0,
             CodeLabel::END => self.bytes.len() as u32,
+            CodeLabel::START => 0,
             _ => self.labels[label.index()],
         }
     }

@@ -30,12 +30,20 @@ impl CodeDebug {
         rows: &[(CodeLabel, Loc)],
         variables: Vec<(StackVariable, FramePlace)>,
     ) -> CodeDebug {
-        let ends = rows.iter().skip(1).map(|row| row.0).chain([CodeLabel::END]);
-        let filled = rows.iter().zip(ends).filter(|(row, end)| code.offset_of(row.0) < code.offset_of(*end));
-        let rows = filled.filter_map(|(&(label, loc), _)| Some((label, func.debug.location(loc)?))).collect();
+        let (mut filled, mut last_offset) = (Vec::with_capacity(rows.len()), None);
+        for &(label, loc) in rows {
+            let Some(location) = func.debug.location(loc) else { continue };
+            if last_offset.replace(code.offset_of(label)) == Some(code.offset_of(label)) {
+                filled.pop();
+            }
+            filled.push((label, location));
+        }
+        if last_offset == Some(code.offset_of(CodeLabel::END)) {
+            filled.pop();
+        }
         CodeDebug {
             subprogram: func.debug.subprogram,
-            rows,
+            rows: filled,
             variables,
             inlined_calls: func.debug.inlined_calls.clone(),
             locations: Locations::default(),

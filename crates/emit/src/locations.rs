@@ -28,16 +28,33 @@ pub enum Op {
     Piece(u32),
 }
 
+/// A label, or the byte after it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct CodePoint {
-    pub label: CodeLabel,
-    /// It is one byte on. The callers in a backtrace are looked up there, inside their calls.
-    pub is_within: bool,
+pub struct CodePoint(u32);
+
+impl CodePoint {
+    /// The callers in a backtrace are looked up there, inside their calls.
+    #[inline]
+    pub fn within(label: CodeLabel) -> CodePoint {
+        CodePoint(label.0 << 1 | 1)
+    }
+
+    #[inline]
+    pub(crate) fn label(self) -> CodeLabel {
+        CodeLabel(self.0 >> 1)
+    }
+
+    /// Its distance from the label.
+    #[inline]
+    pub(crate) fn beyond(self) -> u32 {
+        self.0 & 1
+    }
 }
 
 impl From<CodeLabel> for CodePoint {
+    #[inline]
     fn from(label: CodeLabel) -> CodePoint {
-        CodePoint { label, is_within: false }
+        CodePoint(label.0 << 1)
     }
 }
 
@@ -54,23 +71,26 @@ pub struct CallSite {
     pub after: CodeLabel,
     pub is_tail: bool,
     pub callee: Option<Symbol>,
-    /// Registers, each with an expression for what it held that is still right when the callee has overwritten all
-    /// that it may. One without a register is the address that was called.
-    pub values: Vec<(Option<u8>, Range<u32>)>,
+    /// In [`Locations::arguments`].
+    pub arguments: Range<u32>,
 }
 
 #[derive(Debug, Clone, Default)]
 pub struct Locations {
-    /// The entries of each are in the order of the code, and none is empty.
-    pub variables: Vec<(Variable, Vec<LocationEntry>)>,
+    /// Each with its part of `entries`.
+    pub variables: Vec<(Variable, Range<u32>)>,
+    /// Those of one variable are in the order of the code. What they say outside its scope means nothing.
+    pub entries: Vec<LocationEntry>,
     pub calls: Vec<CallSite>,
+    /// Registers, each with an expression for what it held that is still right when the callee has overwritten all
+    /// that it may. One without a register is the address that was called.
+    pub arguments: Vec<(Option<u8>, Range<u32>)>,
     pub ops: Vec<Op>,
 }
 
-impl Locations {
-    pub fn ops(&self, range: &Range<u32>) -> &[Op] {
-        &self.ops[range.start as usize..range.end as usize]
-    }
+#[inline]
+pub(crate) fn part_of<'a, T>(list: &'a [T], range: &Range<u32>) -> &'a [T] {
+    &list[range.start as usize..range.end as usize]
 }
 
 /// What lies at a label, in a function whose variables are followed.

@@ -50,8 +50,14 @@ impl fmt::Display for Cfi {
 pub(crate) fn push_unsigned(out: &mut Vec<u8>, value: u64) {
     match value {
         ..0x80 => out.push(value as u8),
-        _ => _ = leb128::write::unsigned(out, value),
+        0x80..0x4000 => out.extend_from_slice(&[value as u8 | 0x80, (value >> 7) as u8]),
+        _ => push_long(out, value),
     }
+}
+
+#[inline(never)]
+fn push_long(out: &mut Vec<u8>, value: u64) {
+    let _ = leb128::write::unsigned(out, value);
 }
 
 pub(crate) fn push_signed(out: &mut Vec<u8>, value: i64) {

@@ -1,173 +1,140 @@
-//! Finds which value each holder has, and which formula each piece has, on every path to a point.
+//! Finds which value each holder has, and which fact each column has, on every path to the start of a block.
 //!
 //! No stale value survives: a path leads to each definition that has not passed it, and on that path no holder has the
-//! value and no piece names it. The blocks of a cycle are run until what leaves them settles, and then every block once to
-//! note the facts.
+//! value and no fact names it. The blocks of a cycle are run until what leaves them settles.
 
 use gisel_mir::analysis::{Cfg, refill};
-use gisel_mir::op::*;
-use gisel_mir::{Bank, Block, Function, Inst, PhysReg, Props, Reg, RegSet};
-use gisel_regalloc::{Births, Holder, RegisterFile};
+use gisel_mir::debug::Term;
+use gisel_mir::{Block, Function};
+use gisel_regalloc::Births;
 
 use super::NONE;
-use super::events::{Event, Events, Point};
-use super::formulas::{BARE, Formula, Formulas, MOST_HOLES, Part};
-use super::inputs::Inputs;
-use super::pieces::Pieces;
-use super::state::{Entries, Lists, Map, Place, PlaceKind, intersect};
+use super::events::{Events, State};
+use super::formulas::{Fact, Formulas, Part};
+use super::holders::{Cell, Holders};
+use super::inputs::{Inputs, Phi};
+use super::pieces::{Column, Pieces};
 
-/// The most pieces, and the most holders, that are known at the end of a block. It keeps the work linear.
-const MOST_KNOWN: usize = 1024;
 /// From this round on a block can only lose facts, so that the rounds end.
 const LAST_FREE_ROUND: usize = 6;
 /// After this round, a block that has not settled forgets all.
 const LAST_ROUND: usize = 32;
+/// Both halves of a state are a multiple of this long, for vector instructions.
+pub const CHUNK: usize = 4;
 
-/// A block that only the one before it leads to goes on from that one's state, in chains of up to so many. Reading the
-/// facts of a point then starts from the top of its chain.
-const LONGEST_CHAIN: usize = 6;
-
-/// A formula whose holes have places.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Located {
-    pub template: u32,
-    pub places: [Place; MOST_HOLES],
-}
-
-impl Located {
-    pub const NOWHERE: Located = Located { template: NONE, places: [Place::NONE; MOST_HOLES] };
-}
-
-#[derive(Clone, Copy)]
-pub struct Change {
-    pub point: Point,
-    pub piece: u32,
-    pub located: Located,
-}
-
-#[derive(Default)]
-pub struct Facts {
-    /// In the order of their points. At the start of a chain of blocks every piece is nowhere.
-    pub changes: Vec<Change>,
-    /// For each chain, its first point and its first change.
-    pub starts: Vec<(Point, u32)>,
-    /// What calls pass, in the order of their points.
-    pub arguments: Vec<(Point, Option<PhysReg>, Located)>,
-}
-
-#[derive(Clone, Default)]
-struct Exit {
-    is_known: bool,
+#[derive(Clone, Copy, Default)]
+struct Rows {
+    /// Where its states are. A block with one predecessor starts with that one's last.
+    entry: usize,
+    exit: usize,
+    has_run: bool,
     is_due: bool,
-    holders: Entries,
-    pieces: Entries,
 }
 
 #[derive(Default)]
 pub struct Flow {
+    /// It only grows.
+    states: Vec<u32>,
     /// By block.
-    exits: Vec<Exit>,
-    /// The state between two blocks.
-    passing: Exit,
-    conflicts: Vec<u32>,
-    /// The state within one.
-    holders: Map,
-    pieces: Map,
-    /// By value, places that have had it and pieces that have named it in this block.
-    places: Lists,
-    watchers: Lists,
-    /// By value, the register that it arrived in.
-    entries: Vec<Place>,
-    /// By piece, where it was last said to be. The pieces that may have moved since.
-    located: Vec<Located>,
-    stale: Vec<u32>,
+    rows: Vec<Rows>,
+    /// The length of a state, and where its columns start.
+    pub width: usize,
+    pub first_column: usize,
+    current: Vec<u32>,
+    /// The predecessors that have run, each with the block that phis know it as, and its last state.
+    sources: Vec<(Option<Block>, usize)>,
 }
 
 impl Flow {
-    /// Copies the state within a block to `self.passing`.
-    fn save(&mut self) {
-        self.holders.copy_into(&mut self.passing.holders);
-        self.pieces.copy_into(&mut self.passing.pieces);
-        self.passing.holders.truncate(MOST_KNOWN);
-        self.passing.pieces.truncate(MOST_KNOWN);
-        (self.passing.is_known, self.passing.is_due) = (true, false);
+    #[inline]
+    pub fn entry(&self, block: Block) -> &[u32] {
+        &self.states[self.rows[block.index()].entry..][..self.width]
+    }
+}
+
+struct Halves<'a> {
+    values: &'a mut [u32],
+    facts: &'a mut [u32],
+}
+
+impl State for Halves<'_> {
+    #[inline]
+    fn value(&self, cell: Cell) -> u32 {
+        self.values[usize::from(cell)]
     }
 
-    /// Ends a chain of blocks whose facts have been noted.
-    fn forget(&mut self, facts: &Facts) {
-        self.holders.clear();
-        self.pieces.clear();
-        self.places.clear();
-        self.watchers.clear();
-        self.stale.clear();
-        for change in &facts.changes[facts.starts.last().map_or(0, |start| start.1 as usize)..] {
-            self.located[change.piece as usize] = Located::NOWHERE;
-        }
+    #[inline]
+    fn set(&mut self, cell: Cell, value: u32) {
+        self.values[usize::from(cell)] = value;
+    }
+
+    #[inline]
+    fn bind(&mut self, column: Column, fact: u32) {
+        self.facts[usize::from(column)] = fact;
     }
 }
 
 pub struct Problem<'a> {
     pub func: &'a Function,
     pub cfg: &'a Cfg,
-    pub file: &'a RegisterFile,
-    pub inputs: &'a Inputs,
+    pub inputs: &'a mut Inputs,
     pub births: &'a Births,
+    pub holders: &'a Holders,
     pub pieces: &'a Pieces,
     pub events: &'a Events,
     pub formulas: &'a mut Formulas,
 }
 
 impl Problem<'_> {
-    pub fn solve(mut self, flow: &mut Flow, facts: &mut Facts) {
-        self.reset(flow, facts);
-        let order = self.cfg.reverse_postorder();
-        // The blocks before this rank have settled, and so many have run since the state was last loaded.
-        let (mut settled, mut chain) = (0, 0);
-        for (rank, &block) in order.iter().enumerate() {
-            if rank >= settled && self.cfg.heads_cycle(block) {
-                settled = self.end_of_cycles(rank);
-                self.settle(flow, facts, &order[rank..settled]);
-            }
-            if chain == 0 {
-                facts.starts.push((
-                    self.func.first(block).map_or(NONE, |first| self.events.points[first.index()]),
-                    facts.changes.len() as u32,
-                ));
-                self.enter::<true>(flow, block);
-            }
-            self.run::<true>(flow, facts, block);
-            if rank >= settled && !self.cfg.successors(block).is_empty() {
-                flow.save();
-                std::mem::swap(&mut flow.exits[block.index()], &mut flow.passing);
-            }
-            chain += 1;
-            if chain == LONGEST_CHAIN || order.get(rank + 1).is_none_or(|&next| self.cfg.predecessors(next) != [block])
-            {
-                chain = 0;
-                flow.forget(facts);
-            }
+    pub fn solve(mut self, flow: &mut Flow) {
+        self.reset(flow);
+        let (order, mut rank) = (self.cfg.reverse_postorder(), 0);
+        while rank < order.len() {
+            let end = if self.cfg.heads_cycle(order[rank]) { self.end_of_cycles(rank) } else { rank + 1 };
+            self.settle(flow, &order[rank..end]);
+            rank = end;
         }
+    }
+
+    fn reset(&self, flow: &mut Flow) {
+        flow.first_column = self.holders.places.len().next_multiple_of(CHUNK);
+        flow.width = flow.first_column + self.pieces.column_count().next_multiple_of(CHUNK);
+        refill(&mut flow.current, flow.width, NONE);
+        refill(&mut flow.rows, self.func.block_count(), Rows::default());
+        let mut size = 0;
+        let mut new_row = || {
+            size += flow.width;
+            size - flow.width
+        };
+        for &block in self.cfg.reverse_postorder() {
+            let entry = match *self.cfg.predecessors(block) {
+                [only] if block != self.func.entry() => flow.rows[only.index()].exit,
+                _ => new_row(),
+            };
+            let exit = if self.cfg.successors(block).is_empty() { entry } else { new_row() };
+            flow.rows[block.index()] = Rows { entry, exit, has_run: false, is_due: true };
+        }
+        flow.states.resize(flow.states.len().max(size), NONE);
     }
 
     /// The first rank after `start` that no edge leads back across.
     fn end_of_cycles(&self, start: usize) -> usize {
         let (cfg, mut rank, mut end) = (self.cfg, start, start + 1);
         while rank < end {
-            let sources =
-                cfg.predecessors(cfg.reverse_postorder()[rank]).iter().filter(|&&from| cfg.is_reachable(from));
-            end = sources.fold(end, |end, &from| end.max(cfg.rank(from) as usize + 1));
+            let sources = cfg.predecessors(cfg.reverse_postorder()[rank]);
+            end = sources.last().map_or(end, |&from| end.max(cfg.rank(from) as usize + 1));
             rank += 1;
         }
         end
     }
 
-    fn settle(&mut self, flow: &mut Flow, facts: &mut Facts, blocks: &[Block]) {
+    fn settle(&mut self, flow: &mut Flow, blocks: &[Block]) {
         let (mut is_settled, mut round) = (false, 0);
         while !std::mem::replace(&mut is_settled, true) {
             for &block in blocks {
-                if std::mem::take(&mut flow.exits[block.index()].is_due) && self.revisit(flow, facts, block, round) {
+                if std::mem::take(&mut flow.rows[block.index()].is_due) && self.visit(flow, block, round) {
                     for &to in self.cfg.successors(block) {
-                        flow.exits[to.index()].is_due = true;
+                        flow.rows[to.index()].is_due = true;
                         is_settled &= self.cfg.rank(to) > self.cfg.rank(block);
                     }
                 }
@@ -176,251 +143,106 @@ impl Problem<'_> {
         }
     }
 
-    fn reset(&self, flow: &mut Flow, facts: &mut Facts) {
-        let (func, value_count) = (self.func, self.births.bytes.len());
-        flow.exits.resize_with(flow.exits.len().max(func.block_count()), Exit::default);
-        flow.exits[..func.block_count()].iter_mut().for_each(|exit| (exit.is_known, exit.is_due) = (false, true));
-        flow.holders.reset(Place::FIRST_SLOT as usize + func.slots.len());
-        flow.pieces.reset(self.pieces.list.len());
-        flow.places.reset(value_count);
-        flow.watchers.reset(value_count);
-        refill(&mut flow.located, self.pieces.list.len(), Located::NOWHERE);
-        refill(&mut flow.entries, value_count, Place::NONE);
-        for &(block, holder, value) in &self.births.arrivals {
-            if let (true, Holder::Reg(reg)) = (block == func.entry(), holder)
-                && reg.bank() == Bank::General
-            {
-                flow.entries[value as usize] = Place::entry(reg);
-            }
-        }
-        facts.changes.clear();
-        facts.starts.clear();
-        facts.arguments.clear();
-    }
-
     /// Gives whether what leaves the block has changed.
-    fn revisit(&mut self, flow: &mut Flow, facts: &mut Facts, block: Block, round: usize) -> bool {
-        self.enter::<false>(flow, block);
-        self.run::<false>(flow, facts, block);
-        flow.save();
-        flow.holders.clear();
-        flow.pieces.clear();
-        let (old, new) = (&mut flow.exits[block.index()], &mut flow.passing);
-        if round >= LAST_FREE_ROUND {
-            intersect(&mut new.holders, &old.holders, |_| ());
-            intersect(&mut new.pieces, &old.pieces, |_| ());
+    fn visit(&mut self, flow: &mut Flow, block: Block, round: usize) -> bool {
+        let Rows { entry, exit, has_run, .. } = flow.rows[block.index()];
+        if self.cfg.predecessors(block).len() == 1 && block != self.func.entry() {
+            flow.current.copy_from_slice(&flow.states[entry..][..flow.width]);
+        } else {
+            self.meet(flow, block);
+            flow.states[entry..][..flow.width].copy_from_slice(&flow.current);
         }
-        if old.is_known && old.holders == new.holders && old.pieces == new.pieces {
+        if self.cfg.successors(block).is_empty() {
+            return false;
+        }
+        let (values, facts) = flow.current.split_at_mut(flow.first_column);
+        let range = self.events.ranges[block.index()].clone();
+        self.events.run(range, self.births, self.holders, &mut Halves { values, facts });
+        let old = &mut flow.states[exit..][..flow.width];
+        if round >= LAST_FREE_ROUND {
+            intersect(&mut flow.current, old);
+        }
+        if has_run && *old == *flow.current {
             return false;
         }
         if round > LAST_ROUND {
-            new.holders.clear();
-            new.pieces.clear();
+            flow.current.fill(NONE);
         }
-        std::mem::swap(old, new);
+        old.copy_from_slice(&flow.current);
+        flow.rows[block.index()].has_run = true;
         true
     }
 
-    /// The predecessors that have run. The others are taken to agree, and are checked when they have.
-    fn sources<'f>(&self, exits: &'f [Exit], block: Block) -> impl Iterator<Item = (Block, &'f Exit)> + Clone {
-        let all = self.cfg.predecessors(block).iter().map(|&from| (from, &exits[from.index()]));
-        all.filter(|(_, exit)| exit.is_known)
-    }
-
-    /// Puts in `flow.passing` what all predecessors agree on.
+    /// Puts in `flow.current` what all predecessors agree on. Those that have not run are taken to, and are checked
+    /// when they have.
     fn meet(&mut self, flow: &mut Flow, block: Block) {
-        let Flow { exits, passing, conflicts, .. } = flow;
-        passing.holders.clear();
-        passing.pieces.clear();
-        for (index, (_, exit)) in self.sources(exits, block).enumerate() {
-            if index == 0 {
-                let is_in_scope =
-                    |entry: &&(u32, u32)| self.pieces.list[entry.0 as usize].last_rank >= self.cfg.rank(block);
-                passing.holders.extend_from_slice(&exit.holders);
-                passing.pieces.extend(exit.pieces.iter().filter(is_in_scope));
-            } else {
-                intersect(&mut passing.holders, &exit.holders, |_| ());
-                intersect(&mut passing.pieces, &exit.pieces, |piece| conflicts.push(piece));
+        let Flow { states, rows, width, first_column, current, sources } = flow;
+        if block == self.func.entry() {
+            current.fill(NONE);
+            self.events.initial.iter().for_each(|&(column, fact)| current[*first_column + usize::from(column)] = fact);
+            return;
+        }
+        sources.clear();
+        for &from in self.cfg.predecessors(block).iter().filter(|from| rows[from.index()].has_run) {
+            let exit = rows[from.index()].exit;
+            match sources.is_empty() {
+                true => current.copy_from_slice(&states[exit..][..*width]),
+                false => intersect(current, &states[exit..][..*width]),
+            }
+            sources.push((self.origin_of_edge(from), exit));
+        }
+        let phis = self.inputs.phis_of(block);
+        if phis.is_empty() || sources.len() < 2 {
+            return;
+        }
+        let firsts = &states[sources[0].1..][*first_column..*width];
+        for ((fact, &first), column) in current[*first_column..].iter_mut().zip(firsts).zip(*first_column..) {
+            if *fact != first {
+                let held = sources.iter().map(|&(from, exit)| (from, states[exit + column]));
+                *fact = self.joining_phi(phis.clone(), first, held).unwrap_or(NONE);
             }
         }
-        for piece in conflicts.drain(..) {
-            passing.pieces.extend(self.joining_phi(exits, block, piece).map(|formula| (piece, formula)));
-        }
     }
 
-    /// The phi that takes from each predecessor what `piece` is there.
-    fn joining_phi(&mut self, exits: &[Exit], block: Block, piece: u32) -> Option<u32> {
-        let (func, births, cfg, inputs) = (self.func, self.births, self.cfg, self.inputs);
-        let on_edge = |from: Block| {
-            let above = |&below: &Block| {
-                cfg.predecessors(below).first().copied().filter(|_| cfg.predecessors(below).len() == 1)
-            };
-            let origin = std::iter::successors(Some(from), above).find(|from| from.index() < inputs.block_count);
-            origin.map_or(&[][..], |origin| inputs.on_edge(origin, block))
-        };
-        let sources: smallvec::SmallVec<[_; 4]> = self.sources(exits, block).collect();
-        let phi = on_edge(sources.first()?.0).iter().find(|phi| {
-            sources.iter().all(|&(from, exit)| {
-                let edge = on_edge(from);
-                let input = edge.binary_search_by_key(&phi.result, |other| other.result).map(|index| edge[index].input);
-                let held = exit.pieces.binary_search_by_key(&piece, |entry| entry.0).map(|index| exit.pieces[index].1);
-                matches!((input, held), (Ok(input), Ok(held)) if self.formulas.of(func, births, input, Part::ANY) == held)
+    /// Looks past the blocks that have been put on the edge since the phis were noted.
+    fn origin_of_edge(&self, mut from: Block) -> Option<Block> {
+        while from.index() >= self.inputs.block_count {
+            let &[above] = self.cfg.predecessors(from) else { return None };
+            from = above;
+        }
+        Some(from)
+    }
+
+    /// The fact for a phi that takes from each predecessor what a piece is there.
+    fn joining_phi(
+        &mut self,
+        mut phis: std::ops::Range<usize>,
+        first: u32,
+        held: impl Iterator<Item = (Option<Block>, u32)> + Clone,
+    ) -> Option<u32> {
+        let (func, births, piece) = (self.func, self.births, self.formulas.facts[first as usize].piece);
+        let is_of_piece = |fact: u32| self.formulas.facts.get(fact as usize).is_some_and(|it| it.piece == piece);
+        if !held.clone().all(|(_, fact)| is_of_piece(fact)) {
+            return None;
+        }
+        let phi = phis.find(|&phi| {
+            held.clone().all(|(from, fact)| {
+                let Fact { formula, .. } = self.formulas.facts[fact as usize];
+                from.is_some_and(|from| self.inputs.formula_on_edge(phi, from, func, births, self.formulas) == formula)
             })
         })?;
         // Equal formulas for values of two widths agree only in the narrower.
-        let fragment = self.pieces.list[piece as usize].fragment;
-        let gisel_mir::debug::Term::Value(result, _) = func.debug.terms.get(phi.result) else { return None };
+        let (fragment, &Phi { result, .. }) = (self.pieces.list[piece as usize].fragment, self.inputs.phi(phi));
+        let Term::Value(reg, _) = func.debug.terms.get(result) else { return None };
         let part = Part { offset: 0, bits: fragment.end - fragment.start };
-        let formula = self.formulas.of(func, births, phi.result, part);
-        (formula != NONE && func.ty(result).bits() >= part.bits).then_some(formula)
+        let formula = self.formulas.of(func, births, result, part);
+        (func.ty(reg).bits() >= part.bits).then(|| self.formulas.fact(piece, formula))
     }
+}
 
-    fn enter<const NOTES: bool>(&mut self, flow: &mut Flow, block: Block) {
-        self.meet(flow, block);
-        for index in 0..flow.passing.holders.len() {
-            let (place, value) = flow.passing.holders[index];
-            self.set::<NOTES>(flow, Place(place), value);
-        }
-        for index in 0..flow.passing.pieces.len() {
-            let (piece, formula) = flow.passing.pieces[index];
-            self.bind::<NOTES>(flow, piece, formula);
-        }
-    }
-
-    fn run<const NOTES: bool>(&mut self, flow: &mut Flow, facts: &mut Facts, block: Block) {
-        for &event in self.events.of(block) {
-            match event {
-                Event::Reach(point) if NOTES => self.note_changes(flow, facts, point),
-                Event::Call(call) if NOTES => self.note_arguments(flow, facts, call),
-                Event::Reach(_) | Event::Call(_) => {}
-                Event::Set(place, value) => self.set::<NOTES>(flow, place, value),
-                Event::Copy { to, from, bytes } => {
-                    let value = flow.holders.get(from.0);
-                    let fits = self.births.bytes.get(value as usize).is_some_and(|&size| size <= bytes);
-                    self.set::<NOTES>(flow, to, if fits { value } else { NONE });
-                }
-                Event::Clobber(inst) => self.clobber::<NOTES>(flow, inst),
-                Event::Leave(inst) if NOTES => self.leave(flow, inst),
-                Event::Leave(_) => {}
-                Event::Bind(piece, formula) => self.bind::<NOTES>(flow, piece, formula),
-            }
-        }
-    }
-
-    #[inline]
-    fn set<const NOTES: bool>(&self, flow: &mut Flow, place: Place, value: u32) {
-        let old = flow.holders.set(place.0, value);
-        if !NOTES || old == value {
-            return;
-        }
-        if value != NONE {
-            flow.places.add(value, place.0);
-        }
-        for moved in [old, value].into_iter().filter(|&moved| moved != NONE) {
-            flow.watchers.retain(moved, |piece| {
-                let is_watching = self.values_of(flow.pieces.get(piece)).contains(&moved);
-                if is_watching {
-                    flow.stale.push(piece);
-                }
-                is_watching
-            });
-        }
-    }
-
-    /// What a formula and its fallback name.
-    #[inline]
-    fn values_of(&self, formula: u32) -> [u32; 2 * MOST_HOLES] {
-        if formula == NONE {
-            return [NONE; 2 * MOST_HOLES];
-        }
-        let [first, second] = self.formulas.get(formula).values;
-        let [third, fourth] = self.formulas.fallback(formula).map_or([NONE; MOST_HOLES], |other| other.values);
-        [first, second, third, fourth]
-    }
-
-    #[inline]
-    fn bind<const NOTES: bool>(&self, flow: &mut Flow, piece: u32, formula: u32) {
-        if flow.pieces.set(piece, formula) != formula && NOTES {
-            flow.stale.push(piece);
-            self.values_of(formula)
-                .into_iter()
-                .filter(|&value| value != NONE)
-                .for_each(|value| flow.watchers.add(value, piece));
-        }
-    }
-
-    fn clobber<const NOTES: bool>(&self, flow: &mut Flow, inst: Inst) {
-        let mut lost = self.func.clobbers(inst) & flow.holders.registers();
-        if self.func.is(inst, Props::CALL) {
-            let is_wide = |reg: &PhysReg| self.births.bytes[flow.holders.get(reg.0.into()) as usize] > 8;
-            lost |= (self.file.half_preserved & flow.holders.registers()).iter().filter(is_wide).collect::<RegSet>();
-        }
-        lost.iter().for_each(|reg| self.set::<NOTES>(flow, Holder::Reg(reg).into(), NONE));
-    }
-
-    fn leave(&self, flow: &mut Flow, exit: Inst) {
-        let results = self.func.uses(exit).filter(|_| self.func.opcode(exit) == RETURN);
-        let kept: RegSet = results.filter_map(Reg::physical).collect();
-        let slots = (Place::FIRST_SLOT..).take(self.func.slots.len());
-        for place in (flow.holders.registers() - kept).iter().map(|reg| reg.0.into()).chain(slots) {
-            self.set::<true>(flow, Place(place), NONE);
-        }
-    }
-
-    #[inline]
-    fn note_changes(&self, flow: &mut Flow, facts: &mut Facts, point: Point) {
-        while let Some(piece) = flow.stale.pop() {
-            let located = self.locate(flow, flow.pieces.get(piece));
-            if std::mem::replace(&mut flow.located[piece as usize], located) != located {
-                facts.changes.push(Change { point, piece, located });
-            }
-        }
-    }
-
-    fn note_arguments(&mut self, flow: &mut Flow, facts: &mut Facts, call: Inst) {
-        for (reg, term) in self.inputs.of_call(call) {
-            let formula = self.formulas.of(self.func, self.births, term, Part::ANY);
-            let located = self.locate(flow, formula);
-            if located != Located::NOWHERE {
-                facts.arguments.push((self.events.points[call.index()], reg, located));
-            }
-        }
-    }
-
-    fn locate(&self, flow: &mut Flow, formula: u32) -> Located {
-        if formula == NONE {
-            return Located::NOWHERE;
-        }
-        let located = self.fill(flow, self.formulas.get(formula));
-        located.or_else(|| self.fill(flow, self.formulas.fallback(formula)?)).unwrap_or(Located::NOWHERE)
-    }
-
-    #[inline]
-    fn fill(&self, flow: &mut Flow, Formula { template, values }: Formula) -> Option<Located> {
-        let mut places = [Place::NONE; MOST_HOLES];
-        for (place, value) in places.iter_mut().zip(values).filter(|&(_, value)| value != NONE) {
-            *place = self.best_place(flow, value, template == BARE)?;
-        }
-        Some(Located { template, places })
-    }
-
-    /// The one that is likely to last longest, which keeps lists short. The choice does not depend on the path.
-    #[inline]
-    fn best_place(&self, flow: &mut Flow, value: u32, is_bare: bool) -> Option<Place> {
-        // Debuggers calculate only with general registers.
-        let mut best = (3, flow.entries[value as usize].0);
-        flow.places.retain(value, |place| {
-            let is_there = flow.holders.get(place) == value;
-            match Place(place).kind() {
-                _ if !is_there => {}
-                PlaceKind::Reg(reg) if !is_bare && reg.bank() != Bank::General => {}
-                PlaceKind::Reg(reg) => {
-                    best = best.min((if self.file.callee_saved.contains(reg) { 1 } else { 2 }, place))
-                }
-                _ => best = best.min((0, place)),
-            }
-            is_there
-        });
-        (best.1 != NONE).then_some(Place(best.1))
+#[inline]
+fn intersect(state: &mut [u32], other: &[u32]) {
+    for (own, other) in state.as_chunks_mut::<CHUNK>().0.iter_mut().zip(other.as_chunks::<CHUNK>().0) {
+        *own = std::array::from_fn(|index| if own[index] == other[index] { own[index] } else { NONE });
     }
 }

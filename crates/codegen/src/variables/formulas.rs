@@ -1,13 +1,15 @@
 //! A formula is a term that has been written out: a *template* of DWARF operations with holes, and the allocator's
 //! values that fill them. Equal formulas have one number, and that of a bare value is the value's own.
 
+use std::hash::BuildHasher;
+use std::ops::Range;
+
 use gisel_emit::Op;
 use gisel_mir::analysis::refill;
 use gisel_mir::debug::{Operator, Term, TermId};
-use gisel_mir::{Anchor, Function, Slot, clear_map};
+use gisel_mir::{Anchor, Function, Reg, Slot, SlotKind, clear_map};
 use gisel_regalloc::Births;
-use rustc_hash::FxHashMap;
-use smallvec::SmallVec;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::NONE;
 
@@ -26,12 +28,17 @@ pub enum Token {
     Slot(Slot, i32),
 }
 
-type Tokens = SmallVec<[Token; 6]>;
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Formula {
     pub template: u32,
     pub values: [u32; MOST_HOLES],
+}
+
+/// Says that a piece is what a formula gives. Equal facts have one number.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Fact {
+    pub piece: u32,
+    pub formula: u32,
 }
 
 /// Which bits of a term are wanted.
@@ -48,21 +55,29 @@ impl Part {
 
 #[derive(Default)]
 pub struct Formulas {
-    /// Each ends in [`Op::Value`], unless it gives the variable's address.
-    templates: Vec<Tokens>,
-    template_numbers: FxHashMap<Tokens, u32>,
+    /// Parts of `tokens`. Each ends in [`Op::Value`], unless it gives the variable's address.
+    templates: Vec<Range<usize>>,
+    tokens: Vec<Token>,
+    /// By a hash of its tokens. One that is taken passes a template on to the next number.
+    template_numbers: FxHashMap<u64, u32>,
+    /// The template that is being written.
+    draft: Vec<Token>,
     /// Those after the bare values.
     list: Vec<Formula>,
     numbers: FxHashMap<Formula, u32>,
     /// By value, the formula that computes it from others.
     fallbacks: Vec<u32>,
+    /// The formulas that are just a number, to save writing them again.
+    constants: FxHashMap<i64, u32>,
+    pub facts: Vec<Fact>,
+    fact_numbers: FxHashMap<Fact, u32>,
     overwrites_arguments: bool,
 }
 
 struct Writer<'a> {
     func: &'a Function,
     births: &'a Births,
-    tokens: Tokens,
+    tokens: &'a mut Vec<Token>,
     values: [u32; MOST_HOLES],
     budget: u32,
     overwrites_arguments: bool,
@@ -71,12 +86,29 @@ struct Writer<'a> {
 impl Formulas {
     pub fn reset(&mut self, births: &Births, overwrites_arguments: bool) {
         self.templates.clear();
-        self.templates.push([Token::Hole(0), Token::Op(Op::Value)].into_iter().collect());
+        self.tokens.clear();
+        self.tokens.extend([Token::Hole(0), Token::Op(Op::Value)]);
+        self.templates.push(0..self.tokens.len());
         clear_map(&mut self.template_numbers);
         self.list.clear();
         clear_map(&mut self.numbers);
         refill(&mut self.fallbacks, births.bytes.len(), NONE);
+        clear_map(&mut self.constants);
+        self.facts.clear();
+        clear_map(&mut self.fact_numbers);
         self.overwrites_arguments = overwrites_arguments;
+    }
+
+    /// Gives [`NONE`] for no formula.
+    #[inline]
+    pub fn fact(&mut self, piece: u32, formula: u32) -> u32 {
+        if formula == NONE {
+            return NONE;
+        }
+        *self.fact_numbers.entry(Fact { piece, formula }).or_insert_with_key(|&fact| {
+            self.facts.push(fact);
+            self.facts.len() as u32 - 1
+        })
     }
 
     #[inline]
@@ -93,7 +125,15 @@ impl Formulas {
     }
 
     pub fn template(&self, number: u32) -> &[Token] {
-        &self.templates[number as usize]
+        &self.tokens[self.templates[number as usize].clone()]
+    }
+
+    /// Whether it names a value, or reads an argument on the stack. Any other would hold even before it is bound.
+    pub fn may_be_argument(&self, number: u32, func: &Function) -> bool {
+        let Some(Formula { template, values }) = (number != NONE).then(|| self.get(number)) else { return false };
+        let is_incoming = |slot: &Slot| matches!(func.slots[slot.index()].kind, SlotKind::Incoming(_));
+        values[0] != NONE
+            || matches!(self.template(template), [Token::Slot(slot, _), Token::Op(Op::Load(_)), ..] if is_incoming(slot))
     }
 
     /// Gives [`NONE`] if the term cannot be written.
@@ -106,39 +146,68 @@ impl Formulas {
             }
             return if part.bits <= 8 * u32::from(births.bytes[value as usize]) { value } else { NONE };
         }
-        self.write(func, births, id, part, usize::MAX)
+        match (func.debug.terms.get(id), part) {
+            (Term::Unknown, _) => NONE,
+            (Term::Number(number), Part { offset: 0, bits: ..=64 }) => {
+                self.constants.get(&number).copied().unwrap_or_else(|| {
+                    let formula = self.write(func, births, id, part, usize::MAX);
+                    self.constants.insert(number, formula);
+                    formula
+                })
+            }
+            _ => self.write(func, births, id, part, usize::MAX),
+        }
     }
 
-    fn note_fallback(&mut self, func: &Function, births: &Births, value: u32, reg: gisel_mir::Reg, term: TermId) {
-        // A truncation shares the number of its source, and its recipe would give only some of that.
-        let bits = func.ty(reg).bits();
-        if bits == 8 * u32::from(births.bytes[value as usize]) {
+    fn note_fallback(&mut self, func: &Function, births: &Births, value: u32, mut reg: Reg, mut term: TermId) {
+        let bits = 8 * u32::from(births.bytes[value as usize]);
+        // A truncation shares the number of its source, and only the source's recipe gives all of that.
+        if func.ty(reg).bits() != bits
+            && let Term::Value(source, recipe) = func.debug.terms.get(term)
+            && births.values.get(source.index()) == Some(&value)
+        {
+            (reg, term) = (source, recipe);
+        }
+        if func.ty(reg).bits() == bits {
             self.fallbacks[value as usize] = self.write(func, births, term, Part { offset: 0, bits }, LONGEST_FALLBACK);
         }
     }
 
     fn write(&mut self, func: &Function, births: &Births, id: TermId, part: Part, longest: usize) -> u32 {
-        let (tokens, values, overwrites_arguments) = (Tokens::new(), [NONE; MOST_HOLES], self.overwrites_arguments);
+        self.draft.clear();
+        let (tokens, values, overwrites_arguments) = (&mut self.draft, [NONE; MOST_HOLES], self.overwrites_arguments);
         let mut writer = Writer { func, births, tokens, values, budget: MOST_TERMS, overwrites_arguments };
         if !writer.variable(id, part) || writer.tokens.len() - 1 > longest && writer.values[0] != NONE {
             return NONE;
         }
         let Writer { tokens, values, .. } = writer;
-        if tokens == self.templates[BARE as usize] {
+        if let [Token::Hole(_), Token::Op(Op::Value)] = tokens[..] {
             return if part.bits <= 8 * u32::from(births.bytes[values[0] as usize]) { values[0] } else { NONE };
         }
         // A debugger calculates in words.
         if tokens.last() == Some(&Token::Op(Op::Value)) && part.offset + part.bits > 64 {
             return NONE;
         }
-        let template = *self.template_numbers.entry(tokens).or_insert_with_key(|tokens| {
-            self.templates.push(tokens.clone());
-            self.templates.len() as u32 - 1
-        });
+        let template = self.intern_draft();
         *self.numbers.entry(Formula { template, values }).or_insert_with_key(|&formula| {
             self.list.push(formula);
             (self.fallbacks.len() + self.list.len() - 1) as u32
         })
+    }
+
+    fn intern_draft(&mut self) -> u32 {
+        let (mut key, new) = (FxBuildHasher.hash_one(&self.draft), self.templates.len() as u32);
+        loop {
+            let number = *self.template_numbers.entry(key).or_insert(new);
+            if number == new {
+                self.templates.push(self.tokens.len()..self.tokens.len() + self.draft.len());
+                self.tokens.extend_from_slice(&self.draft);
+            }
+            if number == new || self.template(number) == self.draft {
+                return number;
+            }
+            key = key.wrapping_add(1);
+        }
     }
 }
 

@@ -1,38 +1,65 @@
 //! Cuts each variable wherever one of its bindings starts or ends. A binding then sets whole pieces, and no two pieces
-//! overlap.
+//! overlap. Each piece gets a column of the state.
 
 use std::ops::Range;
 
-use gisel_mir::analysis::Cfg;
-use gisel_mir::debug::{Field, Fragment, Kind, Loc, Metadata, NodeId, Spot, Term, TermId, Terms, Variable};
+use gisel_mir::analysis::refill;
+use gisel_mir::debug::{Binding, Field, Fragment, Loc, Metadata, NodeId, ScopeTree, Term, TermId, Terms, Variable};
 use gisel_mir::{Anchor, Function, clear_map};
 use rustc_hash::FxHashMap;
 
+use super::NONE;
+
 /// A variable with more pieces has no location.
 const MOST_PIECES: usize = 64;
-/// How many scopes may lie round an instruction. Damaged input can make the chain endless.
-const DEEPEST_SCOPE: usize = 1000;
+
+pub type Column = u16;
+
+/// A run of positions among the events. It includes its ends.
+#[derive(Clone, Copy)]
+struct Extent {
+    first: u32,
+    last: u32,
+}
+
+impl Extent {
+    const EMPTY: Extent = Extent { first: u32::MAX, last: 0 };
+
+    #[inline]
+    fn at(position: u32) -> Extent {
+        Extent { first: position, last: position }
+    }
+
+    #[inline]
+    fn include(&mut self, other: Extent) {
+        *self = Extent { first: self.first.min(other.first), last: self.last.max(other.last) };
+    }
+}
 
 pub struct Tracked {
     pub variable: Variable,
-    /// Its end is `u32::MAX` if its size is not known.
-    pub whole: Fragment,
     pub pieces: Range<u32>,
     pub is_parameter: bool,
+    /// `u32::MAX` if it is not known.
+    bits: u32,
+    /// Of its bindings.
+    extent: Extent,
 }
 
 #[derive(Clone, Copy)]
 pub struct Piece {
     pub variable: u32,
     pub fragment: Fragment,
-    /// The last block in reverse postorder that has code of the variable's scope.
-    pub last_rank: u32,
+    pub column: Column,
+    /// Another piece of the same scope.
+    next: u32,
 }
 
 /// A binding whose term is not a join.
 #[derive(Clone, Copy)]
 pub struct Assignment {
-    pub spot: Spot,
+    /// Its event. One without holds from the start.
+    pub position: Option<u32>,
     pub variable: u32,
     pub fragment: Fragment,
     pub term: TermId,
@@ -42,76 +69,144 @@ pub struct Assignment {
 pub struct Pieces {
     pub variables: Vec<Tracked>,
     pub list: Vec<Piece>,
-    /// In the order of the code, with blocks in reverse postorder.
+    /// In the order of their events.
     pub assignments: Vec<Assignment>,
     indices: FxHashMap<Variable, u32>,
     cuts: Vec<(u32, u32)>,
-    last_ranks: FxHashMap<(NodeId, NodeId), u32>,
+    pub scopes: ScopeTree,
+    /// By [`Loc`].
+    loc_scopes: Vec<u32>,
+    /// By scope, where its code is, and one of its pieces.
+    extents: Vec<Extent>,
+    first_pieces: Vec<u32>,
+    /// By column, the last position at which it is taken.
+    column_ends: Vec<u32>,
 }
 
 impl Pieces {
-    pub fn cut(&mut self, func: &mut Function, cfg: &Cfg, metadata: &Metadata) {
+    pub fn reset(&mut self, func: &Function, metadata: &Metadata) {
         self.variables.clear();
         self.list.clear();
         self.assignments.clear();
         self.cuts.clear();
-        if func.debug.bindings.is_empty() {
-            return;
-        }
+        self.column_ends.clear();
         clear_map(&mut self.indices);
-        for spot in cfg.reverse_postorder().iter().flat_map(|&block| func.spots(block)) {
-            for binding in func.debug.bindings.at(spot) {
-                let variable = self.index_of(binding.variable, metadata);
-                let assignment = Assignment { spot, variable, fragment: binding.fragment, term: binding.term };
-                self.assign(&func.debug.terms, assignment, 0);
-            }
+        let (debug, scopes) = (&func.debug, &mut self.scopes);
+        scopes.reset(debug.subprogram);
+        refill(&mut self.loc_scopes, debug.locations.len() + 1, ScopeTree::FUNCTION);
+        for (scope, location) in self.loc_scopes[1..].iter_mut().zip(&debug.locations) {
+            *scope = scopes.add(location.scope, location.inlined_at, &debug.inlined_calls, metadata);
         }
-        self.adopt_slots(func);
-        self.find_last_ranks(func, cfg, metadata);
-        self.make_pieces(metadata);
+        refill(&mut self.extents, scopes.list.len(), Extent::EMPTY);
+        refill(&mut self.first_pieces, scopes.list.len(), NONE);
     }
 
-    fn index_of(&mut self, variable: Variable, metadata: &Metadata) -> u32 {
-        *self.indices.entry(variable).or_insert_with(|| {
+    #[inline]
+    pub fn scope_of(&self, loc: Loc) -> u32 {
+        self.loc_scopes.get(loc.index()).copied().unwrap_or(ScopeTree::FUNCTION)
+    }
+
+    pub fn column_count(&self) -> usize {
+        self.column_ends.len()
+    }
+
+    #[inline]
+    pub fn note_code(&mut self, loc: Loc, position: u32) {
+        let scope = self.scope_of(loc);
+        self.extents[scope as usize].include(Extent::at(position));
+    }
+
+    /// Gives how many assignments it makes. Their events are to follow each other from `position` on.
+    pub fn note_binding(&mut self, func: &Function, binding: Binding, position: u32, metadata: &Metadata) -> usize {
+        let Binding { variable, fragment, term } = binding;
+        let index = *self.indices.entry(variable).or_insert_with(|| {
             let node = metadata.node(variable.node);
-            let whole = node.variable_bits().map_or(Fragment::WHOLE, |bits| Fragment::new(0, bits));
+            let bits = node.variable_bits().map_or(Fragment::WHOLE, |bits| Fragment::new(0, bits)).end;
             let is_parameter = node.number(Field::Arg) != 0 && variable.inlined_at == NodeId::NULL;
-            self.variables.push(Tracked { variable, whole, pieces: 0..0, is_parameter });
+            self.variables.push(Tracked { variable, pieces: 0..0, is_parameter, bits, extent: Extent::EMPTY });
             self.variables.len() as u32 - 1
-        })
+        });
+        let (before, mut position) = (self.assignments.len(), Some(position));
+        self.assign(&func.debug.terms, index, fragment, term, &mut position, 0);
+        self.assignments.len() - before
     }
 
-    fn assign(&mut self, terms: &Terms, mut assignment: Assignment, depth: usize) {
-        let whole = self.variables[assignment.variable as usize].whole;
-        assignment.fragment.end = assignment.fragment.end.min(whole.end);
-        let Fragment { start, end } = assignment.fragment;
-        match terms.get(assignment.term) {
+    fn assign(
+        &mut self,
+        terms: &Terms,
+        variable: u32,
+        Fragment { start, end }: Fragment,
+        term: TermId,
+        position: &mut Option<u32>,
+        depth: usize,
+    ) {
+        let tracked = &mut self.variables[variable as usize];
+        let end = end.min(tracked.bits);
+        match terms.get(term) {
             _ if start >= end => {}
             Term::Join(low, bits, high) if depth < MOST_PIECES => {
                 let middle = start.saturating_add(bits).min(end);
-                for (term, fragment) in
-                    [(low, Fragment { start, end: middle }), (high, Fragment { start: middle, end })]
-                {
-                    self.assign(terms, Assignment { term, fragment, ..assignment }, depth + 1);
-                }
+                self.assign(terms, variable, Fragment { start, end: middle }, low, position, depth + 1);
+                self.assign(terms, variable, Fragment { start: middle, end }, high, position, depth + 1);
             }
             _ => {
-                let inner = [start, end].into_iter().filter(|&bit| bit != 0 && bit != whole.end);
-                self.cuts.extend(inner.map(|bit| (assignment.variable, bit)));
-                self.assignments.push(assignment);
+                if start != 0 {
+                    self.cuts.push((variable, start));
+                }
+                if end != tracked.bits {
+                    self.cuts.push((variable, end));
+                }
+                tracked.extent.include(Extent::at(position.unwrap_or(0)));
+                let fragment = Fragment { start, end };
+                self.assignments.push(Assignment { position: *position, variable, fragment, term });
+                *position = position.map(|position| position + 1);
+            }
+        }
+    }
+
+    /// Makes the pieces, once all code and all bindings have been noted.
+    pub fn cut(&mut self, func: &mut Function, metadata: &Metadata, most_columns: usize) {
+        self.adopt_slots(func);
+        for (index, scope) in self.scopes.list.iter().enumerate().rev() {
+            let inner = self.extents[index];
+            self.extents[scope.parent as usize].include(inner);
+        }
+        self.cuts.sort_unstable();
+        self.cuts.dedup();
+        let mut rest = &self.cuts[..];
+        for (variable, tracked) in (0..).zip(&mut self.variables) {
+            let cuts;
+            (cuts, rest) = rest.split_at(rest.iter().take_while(|cut| cut.0 == variable).count());
+            let scope = metadata.node(tracked.variable.node).id_of(Field::Scope);
+            let Some(scope) = self.scopes.find(scope, tracked.variable.inlined_at, metadata) else { continue };
+            let mut extent = self.extents[scope as usize];
+            if extent.first > extent.last || cuts.len() >= MOST_PIECES {
+                continue;
+            }
+            // All pieces that one instruction can see then have columns of their own.
+            extent.include(tracked.extent);
+            let (first, mut start, mut next) = (self.list.len(), 0, self.first_pieces[scope as usize]);
+            for end in cuts.iter().map(|cut| cut.1).chain([tracked.bits]) {
+                let Some(column) = take_column(&mut self.column_ends, extent, most_columns) else { break };
+                let fragment = Fragment { start: std::mem::replace(&mut start, end), end };
+                self.list.push(Piece { variable, fragment, column, next });
+                next = self.list.len() as u32 - 1;
+            }
+            if start == tracked.bits {
+                (tracked.pieces, self.first_pieces[scope as usize]) = (first as u32..self.list.len() as u32, next);
             }
         }
     }
 
     /// A variable with bindings is in its slots, if it has any, until a binding says otherwise.
     fn adopt_slots(&mut self, func: &mut Function) {
-        let (spot, count, debug) = (Spot::Start(func.entry()), self.assignments.len(), &mut func.debug);
+        let (count, debug) = (self.assignments.len(), &mut func.debug);
         debug.variables.retain(|home| {
             let Some(&variable) = self.indices.get(&home.source()) else { return true };
             if let Some(fragment) = home.contents() {
                 let address = debug.terms.add(Term::Address(Anchor::Slot(home.slot), 0));
                 let term = debug.terms.add(Term::Memory(address));
-                self.assign(&debug.terms, Assignment { spot, variable, fragment, term }, 0);
+                self.assign(&debug.terms, variable, fragment, term, &mut None, 0);
             }
             false
         });
@@ -119,60 +214,32 @@ impl Pieces {
         self.assignments.rotate_right(added);
     }
 
-    fn find_last_ranks(&mut self, func: &Function, cfg: &Cfg, metadata: &Metadata) {
-        clear_map(&mut self.last_ranks);
-        let (mut last_loc, mut last_scope) = (Loc::NONE, None);
-        for &block in cfg.reverse_postorder().iter().rev() {
-            for loc in func.insts(block).map(|inst| func.loc(inst)) {
-                let is_new = std::mem::replace(&mut last_loc, loc) != loc;
-                let Some(location) = func.debug.location(loc).filter(|_| is_new) else { continue };
-                let mut key = (location.scope, location.inlined_at);
-                if last_scope.replace(key) == Some(key) {
-                    continue;
-                }
-                for _ in 0..DEEPEST_SCOPE {
-                    let std::collections::hash_map::Entry::Vacant(entry) = self.last_ranks.entry(key) else { break };
-                    entry.insert(cfg.rank(block));
-                    let scope = metadata.node(key.0);
-                    key = match scope.kind() {
-                        Kind::Subprogram => {
-                            let call = func.debug.inlined_calls.get(key.1, metadata);
-                            (call.scope, call.inlined_at)
-                        }
-                        _ => (scope.get(Field::Scope).id, key.1),
-                    };
-                }
-            }
-        }
-        self.last_ranks.insert((func.debug.subprogram, NodeId::NULL), u32::MAX);
-    }
-
-    /// A variable whose scope has no code gets none.
-    fn make_pieces(&mut self, metadata: &Metadata) {
-        self.cuts.sort_unstable();
-        self.cuts.dedup();
-        let mut rest = &self.cuts[..];
-        for (variable, tracked) in (0..).zip(&mut self.variables) {
-            let cuts;
-            (cuts, rest) = rest.split_at(rest.iter().take_while(|cut| cut.0 == variable).count());
-            let scope = metadata.node(tracked.variable.node).get(Field::Scope);
-            let scopes = std::iter::successors(Some(scope), |scope| Some(scope.get(Field::Scope)));
-            let scope = scopes.take(DEEPEST_SCOPE).find(|scope| scope.kind() != Kind::LexicalBlockFile);
-            let last_rank = scope.and_then(|scope| self.last_ranks.get(&(scope.id, tracked.variable.inlined_at)));
-            let Some(&last_rank) = last_rank.filter(|_| cuts.len() < MOST_PIECES) else { continue };
-            let (first, mut start) = (self.list.len() as u32, 0);
-            for end in cuts.iter().map(|cut| cut.1).chain([tracked.whole.end]) {
-                let fragment = Fragment { start: std::mem::replace(&mut start, end), end };
-                self.list.push(Piece { variable, fragment, last_rank });
-            }
-            tracked.pieces = first..self.list.len() as u32;
-        }
-    }
-
-    /// The pieces that an assignment sets.
-    pub fn under(&self, assignment: Assignment) -> impl Iterator<Item = u32> {
+    /// The pieces that an assignment sets, with their numbers.
+    #[inline]
+    pub fn under(&self, assignment: &Assignment) -> impl Iterator<Item = (u32, &Piece)> {
         let bits = assignment.fragment.start..assignment.fragment.end;
         let all = self.variables[assignment.variable as usize].pieces.clone();
-        all.filter(move |&piece| bits.contains(&self.list[piece as usize].fragment.start))
+        all.map(|number| (number, &self.list[number as usize])).filter(move |it| bits.contains(&it.1.fragment.start))
     }
+
+    /// The pieces that a scope declares, with their numbers.
+    #[inline]
+    pub fn of_scope(&self, scope: u32) -> impl Iterator<Item = (u32, &Piece)> {
+        let mut next = self.first_pieces[scope as usize];
+        std::iter::from_fn(move || {
+            let piece = self.list.get(next as usize)?;
+            Some((std::mem::replace(&mut next, piece.next), piece))
+        })
+    }
+}
+
+/// Variables come roughly in the order of the code, so the first column that is free from then on serves.
+fn take_column(ends: &mut Vec<u32>, extent: Extent, most: usize) -> Option<Column> {
+    let column = ends.iter().position(|&end| end < extent.first).unwrap_or(ends.len());
+    match ends.get_mut(column) {
+        Some(end) => *end = extent.last,
+        None if column < most => ends.push(extent.last),
+        None => return None,
+    }
+    Some(column as Column)
 }

@@ -43,6 +43,8 @@ pub struct Assembler {
     frame_changes: Vec<(Mark, Cfi)>,
     invokes: Vec<Invoke>,
     rows: Vec<(CodeLabel, Loc)>,
+    /// The last label that was made for debug information.
+    recent: Option<(Mark, CodeLabel)>,
     variables: Vec<(StackVariable, FramePlace)>,
     /// These three serve a function whose variables are followed.
     milestones: Vec<(CodeLabel, Milestone)>,
@@ -63,6 +65,7 @@ impl Assembler {
         self.frame_changes.clear();
         self.invokes.clear();
         self.rows.clear();
+        self.recent = None;
         self.variables.clear();
         self.milestones.clear();
         self.open_call = None;
@@ -101,6 +104,11 @@ impl Assembler {
     #[inline]
     pub fn bind(&mut self, label: CodeLabel) {
         self.labels[label.index()] = self.mark();
+        self.list_label(label);
+    }
+
+    #[inline]
+    fn list_label(&mut self, label: CodeLabel) {
         if self.listing.is_some() {
             let name = self.label_name(label);
             self.print(format_args!("{name}:"));
@@ -108,9 +116,11 @@ impl Assembler {
     }
 
     /// A new label, bound here.
+    #[inline]
     pub fn here(&mut self) -> CodeLabel {
-        let label = self.new_label();
-        self.bind(label);
+        let label = CodeLabel::new(self.labels.len());
+        self.labels.push(self.mark());
+        self.list_label(label);
         label
     }
 
@@ -183,18 +193,20 @@ impl Assembler {
     #[inline]
     pub fn source_position(&mut self, loc: Loc) {
         if loc != Loc::NONE && self.rows.last().is_none_or(|row| row.1 != loc) {
-            let label = self.here();
+            let label = self.recent_label();
             self.rows.push((label, loc));
         }
     }
 
     /// Says what the next bytes are.
+    #[inline(always)]
     pub fn pass(&mut self, milestone: Milestone) {
         let label = self.recent_label();
         self.pass_at(label, milestone);
     }
 
     /// Like [`Self::pass`], with a label that is bound already.
+    #[inline]
     pub fn pass_at(&mut self, label: CodeLabel, milestone: Milestone) {
         if let Some(call) = self.open_call.take() {
             self.milestones.push((label, Milestone::After(call)));
@@ -203,13 +215,14 @@ impl Assembler {
     }
 
     /// A label that is bound here, and new only if it has to be.
+    #[inline]
     fn recent_label(&mut self) -> CodeLabel {
-        let known = [self.rows.last().map(|row| row.0), self.milestones.last().map(|milestone| milestone.0)];
-        known
-            .into_iter()
-            .flatten()
-            .find(|label| self.labels[label.index()] == self.mark())
-            .unwrap_or_else(|| self.here())
+        let (mark, label) = match self.recent {
+            Some(recent @ (mark, _)) if mark == self.mark() => recent,
+            _ => (self.mark(), self.here()),
+        };
+        self.recent = Some((mark, label));
+        label
     }
 
     /// Says that the next bytes are a call. It ends at the next milestone, or at [`Self::end_call`].
@@ -222,6 +235,11 @@ impl Assembler {
         if let Some(call) = self.open_call.take() {
             self.pass(Milestone::After(call));
         }
+    }
+
+    /// Each source position holds from its label to the next one's.
+    pub fn rows(&self) -> &[(CodeLabel, Loc)] {
+        &self.rows
     }
 
     pub fn milestones(&self) -> &[(CodeLabel, Milestone)] {

@@ -27,16 +27,17 @@ impl<'a> Span<'a> {
         Span { code, start: CodeLabel::START.into(), end: CodeLabel::END.into() }
     }
 
+    #[inline]
     pub fn offsets(self) -> std::ops::Range<u32> {
         self.code.offset_at(self.start)..self.code.offset_at(self.end)
     }
 
     pub fn start_place(self) -> Place {
-        Place::Code(self.code.symbol, self.start.label)
+        Place::Code(self.code.symbol, self.start.label())
     }
 
     pub fn end_place(self) -> Place {
-        Place::Code(self.code.symbol, self.end.label)
+        Place::Code(self.code.symbol, self.end.label())
     }
 }
 
@@ -50,7 +51,7 @@ impl Data {
         push_signed(&mut self.bytes, value);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn fixed(&mut self, value: u64, size: u8) {
         self.bytes.extend_from_slice(&value.to_le_bytes()[..size.into()]);
     }
@@ -59,6 +60,7 @@ impl Data {
         self.refer_past(target, 0, base, size);
     }
 
+    #[inline]
     pub fn refer_past(&mut self, target: Place, addend: i64, base: Base, size: u8) {
         self.references.push(Reference { offset: self.bytes.len() as u64, size, target, base, addend });
         self.fixed(0, size);
@@ -73,9 +75,10 @@ impl Data {
         self.refer(piece, Base::Zero, 4);
     }
 
+    #[inline]
     pub fn length(&mut self, span: Span, size: u8, is_for_assembler: bool) {
         if is_for_assembler {
-            let addend = i64::from(span.end.is_within) - i64::from(span.start.is_within);
+            let addend = i64::from(span.end.beyond()) - i64::from(span.start.beyond());
             self.refer_past(span.end_place(), addend, Base::Place(span.start_place()), size);
         } else {
             self.fixed(span.offsets().len() as u64, size);
@@ -90,8 +93,27 @@ impl Data {
         self.bytes.extend_from_slice(bytes);
     }
 
+    #[inline]
     pub fn patch(&mut self, at: usize, value: u32) {
         self.bytes[at..at + 4].copy_from_slice(&value.to_le_bytes());
+    }
+
+    /// Fills in the byte at `at` with the number of bytes that follow it, which may take more.
+    #[inline]
+    pub fn patch_short_length(&mut self, at: usize) {
+        match self.bytes.len() - at - 1 {
+            length @ ..0x80 => self.bytes[at] = length as u8,
+            length => self.make_room_for_length(at, length),
+        }
+    }
+
+    #[cold]
+    fn make_room_for_length(&mut self, at: usize, length: usize) {
+        let mut field = Vec::new();
+        push_unsigned(&mut field, length as u64);
+        let later = self.references.iter_mut().rev().take_while(|reference| reference.offset > at as u64);
+        later.for_each(|reference| reference.offset += field.len() as u64 - 1);
+        self.bytes.splice(at..=at, field);
     }
 
     /// Fills in the four bytes at `at` with the number of bytes that follow them.

@@ -1,13 +1,15 @@
 //! Functions: declarations, what inlined copies share, and code with its blocks and inlined calls.
 
+use std::mem::take;
+
 use gimli::constants::*;
-use gisel_mir::debug::{Field, Kind, Node};
+use gisel_mir::debug::{Field, Kind, Node, Scope, ScopeTree};
 
 use super::data::Data;
-use super::scopes::{FUNCTION, Scope, Scopes};
+use super::scopes::CodeRange;
 use super::tree::EntryId;
 use super::unit::{Unit, has_flag};
-use super::{flag, variables};
+use super::{Shared, flag};
 use crate::Code;
 use crate::code_debug::CodeDebug;
 
@@ -17,6 +19,8 @@ const LOCAL_TO_UNIT: u64 = 1 << 2;
 pub const DEFINITION: u64 = 1 << 3;
 const MAIN: u64 = 1 << 8;
 const DELETED: u64 = 1 << 9;
+
+const FUNCTION: usize = ScopeTree::FUNCTION as usize;
 
 impl<'a> Unit<'a, '_> {
     fn begin_subprogram(&mut self, entry: EntryId, node: Node<'a>) {
@@ -64,50 +68,66 @@ impl<'a> Unit<'a, '_> {
     }
 
     pub fn add_function(&mut self, entry: EntryId, code: &Code, source: &'a CodeDebug) {
-        let (node, scopes) = (self.node(source.subprogram), Scopes::new(&self.object.module.debug.metadata, source));
+        let (node, metadata) = (self.node(source.subprogram), &self.object.module.debug.metadata);
+        let Shared { scopes, locals, scope_entries, .. } = &mut *self.shared;
+        let (mut scopes, mut locals, mut entries) = (take(scopes), take(locals), take(scope_entries));
+        scopes.find_all(metadata, source);
+        locals.find_all(metadata, source, &scopes.tree);
         self.begin_subprogram(entry, node);
-        self.ranges(code, &scopes.list[FUNCTION].ranges);
-        self.tree.expression(DW_AT_frame_base, &Data { bytes: vec![DW_OP_call_frame_cfa.0], ..Data::default() });
+        self.ranges(code, scopes.ranges(FUNCTION));
+        self.tree.expression_field(DW_AT_frame_base).bytes.extend([1, DW_OP_call_frame_cfa.0]);
         let describes_calls =
             has_flag(node, flag::ALL_CALLS_DESCRIBED) && self.shared.version >= 4 && !source.locations.calls.is_empty();
         self.tree.flag(self.standard_or_gnu(DW_AT_call_all_calls, DW_AT_GNU_all_call_sites), describes_calls);
         self.index(entry, node, DW_TAG_subprogram, node.number(Field::SpFlags) & LOCAL_TO_UNIT == 0);
 
-        let locals = variables::locals(&self.object.module.debug.metadata, source, &scopes);
-        let (mut locals, mut entries) = (locals.iter().peekable(), Vec::with_capacity(scopes.list.len()));
-        for (index, scope) in scopes.list.iter().enumerate() {
-            entries.push(match scope.node.kind() {
+        let mut rest = &locals.list[..];
+        entries.clear();
+        for (index, scope) in scopes.tree.list.iter().enumerate() {
+            let (ranges, own) =
+                (scopes.ranges(index), &rest[..rest.iter().take_while(|it| it.scope() == index).count()]);
+            rest = &rest[own.len()..];
+            entries.push(match self.node(scope.node).kind() {
                 _ if index == FUNCTION => entry,
-                Kind::Subprogram => self.add_inlined_call(entries[scope.parent], code, source, scope),
-                _ if locals.peek().is_some_and(|local| local.scope == index) => {
-                    let block = self.tree.add(entries[scope.parent], DW_TAG_lexical_block);
-                    self.ranges(code, &scope.ranges);
+                Kind::Subprogram => self.add_inlined_call(entries[scope.parent as usize], code, source, scope, ranges),
+                // A block that declares nothing needs no entry.
+                _ if own.is_empty() => entries[scope.parent as usize],
+                _ => {
+                    let block = self.tree.add(entries[scope.parent as usize], DW_TAG_lexical_block);
+                    self.ranges(code, ranges);
                     block
                 }
-                // A block that declares nothing needs no entry.
-                _ => entries[scope.parent],
             });
-            while let Some(local) = locals.next_if(|local| local.scope == index) {
-                self.add_local(entries[index], local, scope, code, &source.locations);
+            for local in own.chunk_by(|left, right| left.node == right.node) {
+                self.add_local(entries[index], local, scope, ranges, code, source);
             }
         }
+        (self.shared.scopes, self.shared.locals, self.shared.scope_entries) = (scopes, locals, entries);
         self.add_ellipsis(entry, node.get(Field::Type));
         if describes_calls {
             self.add_call_sites(entry, code, &source.locations);
         }
         self.add_template_parameters(entry, node.get(Field::TemplateParams));
-        node.get(Field::RetainedNodes).elements().for_each(|retained| _ = self.entry(retained));
+        node.get(Field::RetainedNodes).elements().for_each(|retained| self.require(retained));
         self.describe_pending();
     }
 
-    fn add_inlined_call(&mut self, parent: EntryId, code: &Code, source: &CodeDebug, scope: &Scope<'a>) -> EntryId {
-        let origin = self.queued(scope.node);
+    fn add_inlined_call(
+        &mut self,
+        parent: EntryId,
+        code: &Code,
+        source: &CodeDebug,
+        scope: &Scope,
+        ranges: &[CodeRange],
+    ) -> EntryId {
+        let node = self.node(scope.node);
+        let origin = self.queued(node);
         // The copy's parameters name those of the origin.
         self.describe_pending();
         let entry = self.tree.add(parent, DW_TAG_inlined_subroutine);
         self.tree.link(DW_AT_abstract_origin, origin);
-        self.index(entry, scope.node, DW_TAG_inlined_subroutine, false);
-        self.ranges(code, &scope.ranges);
+        self.index(entry, node, DW_TAG_inlined_subroutine, false);
+        self.ranges(code, ranges);
         let call = source.inlined_calls.get(scope.inlined_at, &self.object.module.debug.metadata);
         self.file(DW_AT_call_file, self.node(call.scope));
         self.tree.unsigned(DW_AT_call_line, call.line.into());

@@ -1,14 +1,11 @@
 //! The sections that lead from a name or an address to a unit, so that a debugger need not read them all.
 
-use std::borrow::Cow;
-
 use gimli::constants::*;
 use gisel_mir::debug::{Field, Kind, Node, NodeId};
 use gisel_mir::sort::sort_by_key;
 
 use super::ADDRESS_SIZE;
 use super::data::Data;
-use super::tables::string_piece;
 use super::tree::{EntryId, Layout};
 use super::unit::{LONGEST_CHAIN, Unit};
 use crate::object::{Base, Place};
@@ -76,6 +73,7 @@ fn name_hash(name: &[u8]) -> u32 {
 }
 
 impl<'a> Unit<'a, '_> {
+    #[inline]
     pub fn index(&mut self, entry: EntryId, node: Node, tag: DwTag, is_external: bool) {
         if self.name_table != NameTable::None && !own_name(node).is_empty() {
             self.named.push(Named { entry, node: node.id, tag, is_external });
@@ -122,9 +120,12 @@ impl<'a> Unit<'a, '_> {
     fn write_hashed_names(&mut self, unit: Place, named: &[(Named, u32)]) {
         let mut entries = Vec::new();
         for &(Named { node, tag, .. }, offset) in named {
-            let (name, linkage) = (own_name(self.node(node)), self.node(node).get(Field::LinkageName).text());
-            let names = [name].into_iter().chain(Some(linkage).filter(|&other| !other.is_empty() && other != name));
-            entries.extend(names.map(|name| (name_hash(name), name, tag.0, offset)));
+            let node = self.node(node);
+            let (name, linkage) = (own_name(node), node.get(Field::LinkageName));
+            entries.push((name_hash(name), name, tag.0, offset, node.id_of(Field::Name)));
+            if !linkage.text().is_empty() && linkage.text() != name {
+                entries.push((name_hash(linkage.text()), linkage.text(), tag.0, offset, linkage.id));
+            }
         }
         if entries.is_empty() {
             return;
@@ -134,15 +135,19 @@ impl<'a> Unit<'a, '_> {
         let [mut hashes, mut strings, mut starts, mut abbreviations, mut pool] = <[Data; 5]>::default();
         let (mut buckets, mut count) = (vec![0u32; bucket_count as usize], 0);
         for group in entries.chunk_by(|left, right| left.1 == right.1) {
-            let (hash, name, ..) = group[0];
+            let (hash, name, .., string) = group[0];
             count += 1;
             if let first @ 0 = &mut buckets[(hash % bucket_count) as usize] {
                 *first = count;
             }
             hashes.fixed(hash.into(), 4);
-            strings.section_offset(string_piece(self.object, self.shared, Cow::Borrowed(name)));
+            let id = match self.node(string) {
+                string if string.text().is_empty() => self.shared.strings.add(name.into()),
+                string => self.shared.strings.of_node(string),
+            };
+            self.shared.strings.refer(id, self.object, &mut strings);
             starts.fixed(pool.bytes.len() as u64, 4);
-            for &(_, _, tag, offset) in group {
+            for &(_, _, tag, offset, _) in group {
                 pool.unsigned(tag.into());
                 pool.fixed(offset.into(), 4);
             }

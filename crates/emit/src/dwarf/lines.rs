@@ -4,7 +4,7 @@ use std::fmt::{self, Write};
 
 use gimli::constants::*;
 use gisel_mir::Symbol;
-use gisel_mir::debug::{Field, Location, Metadata, Node, NodeId};
+use gisel_mir::debug::{Field, Metadata, Node, NodeId};
 use rustc_hash::FxHashMap;
 
 use super::ADDRESS_SIZE;
@@ -39,10 +39,24 @@ pub struct Files {
     list: Vec<File>,
     by_path: FxHashMap<Vec<u8>, u32>,
     by_node: FxHashMap<NodeId, u32>,
+    latest: Option<(NodeId, u32)>,
 }
 
 impl Files {
+    #[inline]
     pub fn number(&mut self, file: Node) -> u32 {
+        match self.latest {
+            Some((known, number)) if known == file.id => number,
+            _ => {
+                let number = self.look_up(file);
+                self.latest = Some((file.id, number));
+                number
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&mut self, file: Node) -> u32 {
         *self.by_node.entry(file.id).or_insert_with(|| {
             let (directory, name) = (file.get(Field::Directory).text(), file.get(Field::Filename).text());
             let mut path = match name {
@@ -84,73 +98,88 @@ pub struct Row {
     ends_prologue: bool,
 }
 
-pub fn rows(code: &Code, source: &CodeDebug, metadata: &Metadata, files: &mut Files) -> Vec<Row> {
-    let line = metadata.node(source.subprogram).number(Field::ScopeLine) as u32;
-    let opening = (CodeLabel::START, Location { line, scope: source.subprogram, ..Location::default() });
-    let has_prologue = code.offset_of(source.rows.first().map_or(CodeLabel::END, |row| row.0)) > 0;
-    let (mut rows, mut is_in_body) = (Vec::<Row>::with_capacity(source.rows.len() + 1), false);
-    // The last scope with its file, and the last line that was not zero.
-    let (mut scope, mut statement) = (None, (0, 0));
-    for &(label, location) in has_prologue.then_some(&opening).into_iter().chain(&source.rows) {
-        let file = match scope {
-            Some((known, file)) if known == location.scope => file,
-            _ => files.number(metadata.node(location.scope).get(Field::File)),
-        };
-        scope = Some((location.scope, file));
+/// Gives each row of a function to `receive`.
+#[inline(always)]
+pub fn rows(code: &Code, source: &CodeDebug, metadata: &Metadata, files: &mut Files, mut receive: impl FnMut(Row)) {
+    let mut file = files.number(metadata.node(source.subprogram).get(Field::File));
+    // The last scope, the last line that was not zero, and the last row's position.
+    let (mut scope, mut statement, mut position) = (source.subprogram, (0, 0), (u32::MAX, 0, 0));
+    if code.offset_of(source.rows.first().map_or(CodeLabel::END, |row| row.0)) > 0 {
+        let line = metadata.node(scope).number(Field::ScopeLine) as u32;
+        (statement, position) = ((file, line), (file, line, 0));
+        receive(Row { label: CodeLabel::START, file, line, column: 0, is_statement: line != 0, ends_prologue: false });
+    }
+    let mut is_in_body = false;
+    for &(label, location) in &source.rows {
+        if std::mem::replace(&mut scope, location.scope) != scope {
+            file = files.number(metadata.node(scope).get(Field::File));
+        }
         let (line, column) = (location.line, location.column.min(u16::MAX.into()));
-        let ends_prologue = !is_in_body && line != 0 && label != CodeLabel::START;
+        let ends_prologue = !is_in_body && line != 0;
         is_in_body |= ends_prologue;
         let is_statement =
             line != 0 && (std::mem::replace(&mut statement, (file, line)) != (file, line) || ends_prologue);
-        if ends_prologue || rows.last().is_none_or(|last| (last.file, last.line, last.column) != (file, line, column)) {
-            rows.push(Row { label, file, line, column, is_statement, ends_prologue });
+        if std::mem::replace(&mut position, (file, line, column)) != position || ends_prologue {
+            receive(Row { label, file, line, column, is_statement, ends_prologue });
         }
     }
-    rows
 }
 
 /// Appends the sequence of one function to a line program.
-pub fn encode(code: &Code, rows: &[Row], out: &mut Data) {
-    if rows.is_empty() {
+pub fn encode(code: &Code, source: &CodeDebug, metadata: &Metadata, files: &mut Files, out: &mut Data) {
+    if code.bytes.is_empty() {
         return;
     }
     out.bytes.extend([0, 1 + ADDRESS_SIZE, DW_LNE_set_address.0]);
     out.address(Place::Code(code.symbol, CodeLabel::START));
     let mut state =
         Row { label: CodeLabel::START, file: 1, line: 1, column: 0, is_statement: true, ends_prologue: false };
+    let mut offset = 0;
     let set = |out: &mut Data, opcode: DwLns, value: u64| {
         out.bytes.push(opcode.0);
         out.unsigned(value);
     };
-    for row in rows {
-        if row.file != state.file {
-            set(out, DW_LNS_set_file, row.file.into());
-        }
-        if row.column != state.column {
-            set(out, DW_LNS_set_column, row.column.into());
-        }
-        out.bytes.extend((row.is_statement != state.is_statement).then_some(DW_LNS_negate_stmt.0));
-        out.bytes.extend(row.ends_prologue.then_some(DW_LNS_set_prologue_end.0));
-        let mut lines = i64::from(row.line) - i64::from(state.line);
-        if !(LINE_BASE..LINE_BASE + LINE_RANGE as i64).contains(&lines) {
-            out.bytes.push(DW_LNS_advance_line.0);
-            out.signed(std::mem::take(&mut lines));
-        }
-        let bytes = u64::from(code.offset_of(row.label) - code.offset_of(state.label));
-        let in_place = FIRST_SPECIAL + (lines - LINE_BASE) as u64;
-        let special = u8::try_from(in_place + LINE_RANGE * bytes).unwrap_or_else(|_| {
-            set(out, DW_LNS_advance_pc, bytes);
-            in_place as u8
-        });
-        out.bytes.push(special);
-        state = *row;
-    }
-    set(out, DW_LNS_advance_pc, (code.offset_of(CodeLabel::END) - code.offset_of(state.label)).into());
+    rows(
+        code,
+        source,
+        metadata,
+        files,
+        #[inline(always)]
+        |row| {
+            if row.file != state.file {
+                set(out, DW_LNS_set_file, row.file.into());
+            }
+            if row.column != state.column {
+                set(out, DW_LNS_set_column, row.column.into());
+            }
+            if row.is_statement != state.is_statement {
+                out.bytes.push(DW_LNS_negate_stmt.0);
+            }
+            if row.ends_prologue {
+                out.bytes.push(DW_LNS_set_prologue_end.0);
+            }
+            let mut lines = i64::from(row.line) - i64::from(state.line);
+            if !(LINE_BASE..LINE_BASE + LINE_RANGE as i64).contains(&lines) {
+                out.bytes.push(DW_LNS_advance_line.0);
+                out.signed(std::mem::take(&mut lines));
+            }
+            let bytes = code.offset_of(row.label) - offset;
+            offset += bytes;
+            let in_place = FIRST_SPECIAL + (lines - LINE_BASE) as u64;
+            let special = u8::try_from(in_place + LINE_RANGE * u64::from(bytes)).unwrap_or_else(|_| {
+                set(out, DW_LNS_advance_pc, bytes.into());
+                in_place as u8
+            });
+            out.bytes.push(special);
+            state = row;
+        },
+    );
+    set(out, DW_LNS_advance_pc, (code.offset_of(CodeLabel::END) - offset).into());
     out.bytes.extend([0, 1, DW_LNE_end_sequence.0]);
 }
 
-/// Ends the table of files.
-pub fn table(version: u16, files: &mut Files, program: &Data) -> Data {
+/// What goes before a line program. It ends the table of files.
+pub fn header(version: u16, files: &mut Files, program_size: usize) -> Data {
     let mut out = Data::default();
     out.fixed(0, 4);
     out.fixed(version.into(), 2);
@@ -173,8 +202,7 @@ pub fn table(version: u16, files: &mut Files, program: &Data) -> Data {
         out.bytes.push(0);
     }
     out.patch_length(header);
-    out.append(&program.bytes, 0, &program.references);
-    out.patch_length(0);
+    out.patch(0, (out.bytes.len() + program_size - 4) as u32);
     out
 }
 

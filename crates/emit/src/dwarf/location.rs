@@ -8,10 +8,11 @@ use gisel_mir::sort::sort_by_key;
 
 use super::ADDRESS_SIZE;
 use super::data::Data;
+use super::tables::Addresses;
 use super::unit::Unit;
-use crate::Op;
 use crate::code_debug::FramePlace;
 use crate::object::{Base, Place};
+use crate::{Object, Op};
 
 /// The address that an expression starts from.
 #[derive(Clone, Copy)]
@@ -49,16 +50,6 @@ impl Unit<'_, '_> {
         (covered > 0).then_some(out)
     }
 
-    fn push_address(&mut self, symbol: Symbol, out: &mut Data) {
-        if self.is_split || self.shared.version >= 5 {
-            out.bytes.push(self.standard_or_gnu(DW_OP_addrx, DW_OP_GNU_addr_index).0);
-            out.unsigned(self.address_number(Place::Symbol(symbol), Base::Zero, 0));
-        } else {
-            out.bytes.push(DW_OP_addr.0);
-            out.address(Place::Symbol(symbol));
-        }
-    }
-
     fn encode_part(&mut self, (origin, operations): Part) -> Option<(Option<(u64, u64)>, Data)> {
         let mut out = Data::default();
         match origin {
@@ -66,12 +57,12 @@ impl Unit<'_, '_> {
                 out.bytes.push(DW_OP_breg0.0 + register);
                 out.signed(offset);
             }
-            Origin::Symbol(symbol) => self.push_address(symbol, &mut out),
+            Origin::Symbol(symbol) => self.encoder().push_address(symbol, &mut out),
             Origin::ThreadLocal(symbol) => {
                 if self.is_split {
                     // gdb 13 lacks DWARF 5's own operation for this.
                     out.bytes.push(DW_OP_GNU_const_index.0);
-                    out.unsigned(self.address_number(Place::Symbol(symbol), Base::ThreadBlock, 0));
+                    out.unsigned(self.tables.addresses.number(Place::Symbol(symbol), Base::ThreadBlock, 0));
                 } else {
                     out.bytes.push(DW_OP_const8u.0);
                     out.refer(Place::Symbol(symbol), Base::ThreadBlock, ADDRESS_SIZE);
@@ -84,37 +75,63 @@ impl Unit<'_, '_> {
         append_operations(operations, out)
     }
 
-    /// Whether the debug information may name the symbol. It must not ask the linker for one that the code does not.
-    fn has_address(&self, symbol: Symbol) -> bool {
-        self.object.module.symbols.get(symbol.index()).is_some_and(|data| {
-            matches!(data.kind, SymbolKind::Function(_) | SymbolKind::Variable(_))
-                && data.thread_local.is_none()
-                && !data.is_excluded
-                && self.object.definition(symbol).is_some()
-        })
+    #[inline]
+    pub fn can_express(&self, ops: &[Op]) -> bool {
+        ops.iter().all(|&op| !matches!(op, Op::Symbol(symbol) if !has_address(self.object, symbol)))
     }
 
-    pub fn can_express(&self, ops: &[Op]) -> bool {
-        ops.iter().all(|&op| !matches!(op, Op::Symbol(symbol) if !self.has_address(symbol)))
+    fn encoder(&mut self) -> Encoder<'_> {
+        Encoder { version: self.shared.version, is_split: self.is_split, addresses: &mut self.tables.addresses }
     }
 
     /// Gives the open entry an expression that [`Self::can_express`] allows.
     pub fn add_expression(&mut self, name: DwAt, ops: &[Op]) {
-        let expression = self.encode(ops);
-        self.tree.expression(name, &expression);
-        self.spare = expression;
+        let (version, is_split, addresses) = (self.shared.version, self.is_split, &mut self.tables.addresses);
+        Encoder { version, is_split, addresses }.counted(ops, self.tree.expression_field(name));
+    }
+}
+
+/// Whether the debug information may name the symbol. It must not ask the linker for one that the code does not.
+fn has_address(object: &Object, symbol: Symbol) -> bool {
+    object.module.symbols.get(symbol.index()).is_some_and(|data| {
+        matches!(data.kind, SymbolKind::Function(_) | SymbolKind::Variable(_))
+            && data.thread_local.is_none()
+            && !data.is_excluded
+            && object.definition(symbol).is_some()
+    })
+}
+
+/// Writes expressions for one unit.
+pub struct Encoder<'a> {
+    pub version: u16,
+    pub is_split: bool,
+    pub addresses: &'a mut Addresses,
+}
+
+impl Encoder<'_> {
+    fn push_address(&mut self, symbol: Symbol, out: &mut Data) {
+        if self.is_split || self.version >= 5 {
+            out.bytes.push(if self.version >= 5 { DW_OP_addrx.0 } else { DW_OP_GNU_addr_index.0 });
+            out.unsigned(self.addresses.number(Place::Symbol(symbol), Base::Zero, 0));
+        } else {
+            out.bytes.push(DW_OP_addr.0);
+            out.address(Place::Symbol(symbol));
+        }
     }
 
-    /// The result is best handed back as `self.spare`.
-    pub fn encode(&mut self, ops: &[Op]) -> Data {
-        let mut out = std::mem::take(&mut self.spare);
-        out.bytes.clear();
-        out.references.clear();
-        self.append_expression(ops, &mut out);
-        out
+    /// With its length before it.
+    #[inline]
+    pub fn counted(&mut self, ops: &[Op], out: &mut Data) {
+        if let [Op::Register(number @ ..32)] = ops {
+            return out.bytes.extend_from_slice(&[1, DW_OP_reg0.0 + number]);
+        }
+        let at = out.bytes.len();
+        out.bytes.push(0);
+        self.expression(ops, out);
+        out.patch_short_length(at);
     }
 
-    fn append_expression(&mut self, mut ops: &[Op], out: &mut Data) {
+    pub fn expression(&mut self, mut ops: &[Op], out: &mut Data) {
         while let Some(&op) = ops.split_off_first() {
             match op {
                 Op::Register(number @ ..32) => out.bytes.push(DW_OP_reg0.0 + number),
@@ -128,11 +145,8 @@ impl Unit<'_, '_> {
                     out.signed(offset);
                 }
                 Op::Entry(number) => {
-                    out.bytes.extend([
-                        self.standard_or_gnu(DW_OP_entry_value, DW_OP_GNU_entry_value).0,
-                        1,
-                        DW_OP_reg0.0 + number,
-                    ]);
+                    let operation = if self.version >= 5 { DW_OP_entry_value } else { DW_OP_GNU_entry_value };
+                    out.bytes.extend([operation.0, 1, DW_OP_reg0.0 + number]);
                 }
                 Op::Symbol(symbol) => self.push_address(symbol, out),
                 Op::Number(number @ 0..) if ops.first() == Some(&Op::Apply(Operator::Add)) => {

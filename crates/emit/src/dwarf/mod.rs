@@ -1,7 +1,8 @@
 //! Debug information, in the version of DWARF that the module asks for.
 //!
 //! A worker keeps only a function's source positions and the places of its variables. The entries are made here from
-//! the module's metadata. Each unit is whole in itself: it repeats the types and inlined functions that it shares.
+//! the module's metadata. The units of a linked module share their strings and abbreviations. A structure or a
+//! declared function is described by the first unit that needs it, and what is smaller is repeated.
 
 #![expect(non_upper_case_globals, reason = "patterns use the names in the DWARF standard")]
 
@@ -13,8 +14,11 @@ mod indexes;
 mod lines;
 mod location;
 mod macros;
+mod node_map;
 mod scopes;
+mod shapes;
 mod split;
+mod strings;
 mod tables;
 mod tree;
 mod types;
@@ -25,7 +29,7 @@ use gisel_mir::Symbol;
 use gisel_mir::debug::{Field, NodeId};
 use rustc_hash::FxHashMap;
 
-use crate::object::{Place, SectionId};
+use crate::object::Place;
 use crate::{DebugOptions, Object};
 pub(crate) use lines::ListedLines;
 pub use split::write_split_file;
@@ -63,13 +67,24 @@ struct Shared<'a> {
     options: DebugOptions,
     /// An assembler will choose the size of each instruction, so distances in code are not known yet.
     is_for_assembler: bool,
-    strings: FxHashMap<std::borrow::Cow<'a, [u8]>, Place>,
-    string_section: Option<SectionId>,
+    strings: strings::Strings<'a>,
+    /// The last unit writes these two tables. Each follows an empty piece, which the units name.
+    string_offsets: data::Data,
+    string_offsets_origin: Option<Place>,
+    shapes: shapes::Shapes,
+    abbreviations_origin: Option<Place>,
+    /// The entries that later units name and do not repeat, each as an index into `written`: a unit and an offset.
+    written_nodes: node_map::NodeMap,
+    written: Vec<(Place, u32)>,
     /// The variable that each `GlobalVariableExpression` is attached to.
     described: FxHashMap<NodeId, Symbol>,
     /// By function.
     subprograms: FxHashMap<Symbol, NodeId>,
     files: lines::Files,
+    /// Memory for the next function.
+    scopes: scopes::Scopes,
+    locals: variables::Locals,
+    scope_entries: Vec<tree::EntryId>,
 }
 
 impl<'a> Object<'a> {
@@ -88,21 +103,26 @@ impl<'a> Object<'a> {
         let mut functions = FxHashMap::<_, Vec<_>>::default();
         let mut subprograms: FxHashMap<_, _> = debug.declarations.iter().copied().collect();
         for (code, source) in self.codes().filter_map(|code| Some((code, code.debug.as_deref()?))) {
-            let unit = debug.metadata.node(source.subprogram).get(Field::Unit).id;
+            let unit = debug.metadata.node(source.subprogram).id_of(Field::Unit);
             functions.entry(unit).or_default().push((code, source));
             subprograms.insert(code.symbol, source.subprogram);
         }
         let asked = options.version.map(i64::from).or_else(|| self.module.flag("Dwarf Version"));
         let version =
             asked.filter(|&version| version > 0).map_or(DEFAULT_VERSION, |version| version.clamp(2, 5) as u16);
-        // A `.dwo` file holds one unit, and its lists need lengths that only an assembler would know.
-        let is_split = options.split_file.is_some() && units.len() == 1 && version >= 4 && !is_for_assembler;
+        // The lists of a `.dwo` file need lengths that only an assembler would know.
+        let is_split = options.split_file.is_some() && version >= 4 && !is_for_assembler;
         let described = debug.globals.iter().map(|&(symbol, node)| (node, symbol)).collect();
         let options = options.clone();
         let mut shared = Shared { version, options, is_for_assembler, described, subprograms, ..Shared::default() };
-        for node in units {
-            Unit::new(self, &mut shared, node, is_split).write(&functions.remove(&node.id).unwrap_or_default());
+        shared.strings.are_pieces = is_for_assembler;
+        // Debuggers expect one unit in a `.dwo` file, so there the first takes in the others.
+        let mut groups = units.chunks(if is_split { units.len() } else { 1 });
+        while let Some(nodes) = groups.next() {
+            let own: Vec<_> = nodes.iter().flat_map(|node| functions.remove(&node.id).unwrap_or_default()).collect();
+            Unit::new(self, &mut shared, nodes[0], is_split, groups.len() == 0).write(nodes, &own);
         }
+        shared.strings.finish(self);
         self.listed_lines.files = shared.files.take().into_iter().map(|file| file.path).collect();
     }
 }

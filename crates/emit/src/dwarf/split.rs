@@ -8,6 +8,7 @@ use gisel_mir::{Align, Module, Unsupported};
 use object::elf::{SHF_EXCLUDE, SHF_MERGE, SHF_STRINGS, SHT_PROGBITS};
 
 use super::data::Data;
+use super::shapes::Shapes;
 use super::tree::{Header, Tree};
 use super::unit::Unit;
 use crate::object::{Place, SectionClass, SectionKey};
@@ -66,10 +67,12 @@ impl Unit<'_, '_> {
     /// Starts a new tree, whose one entry is open.
     pub fn begin_skeleton(&mut self, signature: u64) -> Header {
         let version = self.shared.version;
-        (self.tree, self.is_split) = (Tree::new(version), false);
+        (self.tree, self.is_split) = (Tree::new(version, Shapes::default()), false);
         self.tree.begin_root(if version < 5 { DW_TAG_compile_unit } else { DW_TAG_skeleton_unit });
-        self.unnumbered_text(self.file_attribute(), self.shared.options.split_file.clone().unwrap_or_default().into());
-        self.unnumbered_text(DW_AT_comp_dir, self.node.get(Field::File).get(Field::Directory).text().into());
+        let file = self.shared.strings.add(self.shared.options.split_file.clone().unwrap_or_default().into());
+        let folder = self.shared.strings.add(self.node.get(Field::File).get(Field::Directory).text().into());
+        self.unnumbered_text(self.file_attribute(), file);
+        self.unnumbered_text(DW_AT_comp_dir, folder);
         if version < 5 {
             self.tree.attribute(DW_AT_GNU_dwo_id, DW_FORM_data8).fixed(signature, 8);
         }

@@ -1,14 +1,11 @@
 //! The entries of one unit. They are described in any order, each in one go, and are encoded as they are described.
 
-use std::ops::Range;
-
 use gimli::constants::*;
-use rustc_hash::FxHashMap;
 
 use super::ADDRESS_SIZE;
 use super::data::Data;
-use crate::object::{Base, Place};
-use crate::unwind::push_unsigned;
+use super::shapes::Shapes;
+use crate::object::{Base, Place, Reference};
 
 gisel_mir::index_types! {
     pub struct EntryId;
@@ -18,34 +15,35 @@ impl EntryId {
     pub const ROOT: EntryId = EntryId(0);
 }
 
-#[derive(Default)]
+/// The root is no one's child, so its number stands for none.
+#[derive(Clone, Copy, Default)]
 struct Entry {
-    shape: u32,
-    /// Its parts of [`Tree::values`].
-    bytes: Range<u32>,
-    references: Range<u32>,
-    first_child: Option<EntryId>,
-    last_child: Option<EntryId>,
-    next: Option<EntryId>,
+    /// An index into [`Tree::records`].
+    record: u32,
+    first_child: u32,
+    last_child: u32,
+    next: u32,
 }
 
-/// A tag, and the attributes and their forms as an abbreviation lists them.
-type Shape = (u16, Vec<u8>);
+/// An entry's description. Its parts of the tree's lists end where those of the next record start.
+#[derive(Clone, Copy, Default)]
+struct Record {
+    shape: u32,
+    bytes: u32,
+    references: u32,
+    links: u32,
+}
 
-#[derive(Default)]
 pub struct Tree {
     version: u16,
     entries: Vec<Entry>,
+    records: Vec<Record>,
     values: Data,
-    /// Fields that name an entry: their owner, their offset in `values`, and their target.
-    links: Vec<(EntryId, u32, EntryId)>,
-    shapes: Vec<Shape>,
-    shape_numbers: FxHashMap<Shape, u32>,
-    /// The entry that attributes go to, and its shape so far.
-    open: Option<EntryId>,
-    shape: Shape,
-    /// By shape, the numbers of its abbreviations without and with children.
-    codes: Vec<[u32; 2]>,
+    /// Fields that name an entry: their offset in `values`, and their target.
+    links: Vec<(u32, EntryId)>,
+    pub shapes: Shapes,
+    /// Of the entry that attributes go to, so far.
+    shape: u32,
 }
 
 /// What DWARF 5 says of a unit before its entries.
@@ -54,35 +52,34 @@ pub struct Header {
     pub signature: Option<u64>,
 }
 
-/// Where each entry and its values start. Scopes that form a cycle leave entries that nothing leads to.
-pub struct Layout(Vec<Option<(u32, u32)>>);
+/// Where each entry starts. Scopes that form a cycle leave entries that nothing leads to, which have zero.
+pub struct Layout(Vec<u32>);
 
 impl Layout {
     pub fn offset_of(&self, entry: EntryId) -> Option<u32> {
-        Some(self.0[entry.index()]?.0)
+        Some(self.0[entry.index()]).filter(|&offset| offset != 0)
     }
-}
-
-fn widen(range: &Range<u32>) -> Range<usize> {
-    range.start as usize..range.end as usize
 }
 
 impl Tree {
-    pub fn new(version: u16) -> Tree {
-        Tree { version, entries: vec![Entry::default()], ..Tree::default() }
+    pub fn new(version: u16, shapes: Shapes) -> Tree {
+        let (records, values, links) = Default::default();
+        Tree { version, entries: vec![Entry::default()], records, values, links, shapes, shape: 0 }
     }
 
     /// An entry that can be named and given children before it is described.
+    #[inline]
     pub fn reserve(&mut self) -> EntryId {
         self.entries.push(Entry::default());
         EntryId::new(self.entries.len() - 1)
     }
 
     /// Starts to describe a reserved entry, as the last child of `parent`.
+    #[inline]
     pub fn begin(&mut self, id: EntryId, parent: EntryId, tag: DwTag) {
-        match self.entries[parent.index()].last_child.replace(id) {
-            Some(previous) => self.entries[previous.index()].next = Some(id),
-            None => self.entries[parent.index()].first_child = Some(id),
+        match std::mem::replace(&mut self.entries[parent.index()].last_child, id.0) {
+            0 => self.entries[parent.index()].first_child = id.0,
+            previous => self.entries[previous as usize].next = id.0,
         }
         self.open(id, tag);
     }
@@ -103,34 +100,31 @@ impl Tree {
         id
     }
 
+    #[inline]
     fn open(&mut self, id: EntryId, tag: DwTag) {
-        self.close();
-        let entry = &mut self.entries[id.index()];
-        (entry.bytes.start, entry.references.start) =
-            (self.values.bytes.len() as u32, self.values.references.len() as u32);
-        (self.open, self.shape.0) = (Some(id), tag.0);
+        self.entries[id.index()].record = self.records.len() as u32;
+        self.end_record();
+        self.shape = self.shapes.of_tag(tag);
     }
 
-    fn close(&mut self) {
-        let Some(id) = self.open.take() else { return };
-        let entry = &mut self.entries[id.index()];
-        (entry.bytes.end, entry.references.end) = (self.values.bytes.len() as u32, self.values.references.len() as u32);
-        entry.shape = self.shape_numbers.get(&self.shape).copied().unwrap_or_else(|| {
-            self.shape_numbers.insert(self.shape.clone(), self.shapes.len() as u32);
-            self.shapes.push(self.shape.clone());
-            self.shapes.len() as u32 - 1
-        });
-        self.shape.1.clear();
+    #[inline]
+    fn end_record(&mut self) {
+        if let Some(last) = self.records.last_mut() {
+            last.shape = self.shape;
+        }
+        let [bytes, references, links] =
+            [self.values.bytes.len(), self.values.references.len(), self.links.len()].map(|len| len as u32);
+        self.records.push(Record { shape: 0, bytes, references, links });
     }
 
     /// Adds an attribute, whose value the caller appends.
     #[inline]
     pub fn attribute(&mut self, name: DwAt, form: DwForm) -> &mut Data {
-        push_unsigned(&mut self.shape.1, name.0.into());
-        push_unsigned(&mut self.shape.1, form.0.into());
+        self.shape = self.shapes.with_attribute(self.shape, name, form);
         &mut self.values
     }
 
+    #[inline]
     pub fn flag(&mut self, name: DwAt, holds: bool) {
         match (holds, self.version) {
             (false, _) => {}
@@ -144,6 +138,7 @@ impl Tree {
     }
 
     /// A number that is left out when it is zero.
+    #[inline]
     pub fn nonzero(&mut self, name: DwAt, value: u64) {
         if value != 0 {
             self.unsigned(name, value);
@@ -155,8 +150,14 @@ impl Tree {
     }
 
     pub fn link(&mut self, name: DwAt, target: EntryId) {
-        self.links.extend(self.open.map(|owner| (owner, self.values.bytes.len() as u32, target)));
+        self.links.push((self.values.bytes.len() as u32, target));
         self.attribute(name, DW_FORM_ref4).fixed(0, 4);
+    }
+
+    /// Names an entry of another unit.
+    pub fn link_across(&mut self, name: DwAt, (unit, offset): (Place, u32)) {
+        let size = if self.version == 2 { ADDRESS_SIZE } else { 4 };
+        self.attribute(name, DW_FORM_ref_addr).refer_past(unit, offset.into(), Base::Zero, size);
     }
 
     fn offset_field(&mut self, name: DwAt) -> &mut Data {
@@ -173,57 +174,77 @@ impl Tree {
     }
 
     pub fn expression(&mut self, name: DwAt, expression: &Data) {
-        let out = self.attribute(name, if self.version >= 4 { DW_FORM_exprloc } else { DW_FORM_block });
+        let out = self.expression_field(name);
         out.unsigned(expression.bytes.len() as u64);
         out.append(&expression.bytes, 0, &expression.references);
     }
 
-    /// Every entry that the root leads to, before its children. `None` ends a list of children.
-    fn in_order(&self) -> impl Iterator<Item = Option<EntryId>> {
-        let mut stack = vec![Some(EntryId::ROOT)];
-        std::iter::from_fn(move || {
-            let step = stack.pop()?;
-            if let Some(id) = step {
-                let entry = &self.entries[id.index()];
-                stack.extend((id != EntryId::ROOT).then_some(entry.next));
-                stack.extend(entry.first_child.map(Some));
-            }
-            Some(step)
-        })
+    /// The caller appends the length and the expression.
+    pub fn expression_field(&mut self, name: DwAt) -> &mut Data {
+        self.attribute(name, if self.version >= 4 { DW_FORM_exprloc } else { DW_FORM_block })
     }
 
-    /// Gives each entry's abbreviation a number, and gives the table.
-    pub fn abbreviations(&mut self) -> Data {
-        self.close();
-        let (mut table, mut count, codes) = (Data::default(), 0, &mut self.codes);
-        codes.resize(self.shapes.len(), [0; 2]);
-        for entry in &self.entries {
-            let has_children = entry.first_child.is_some();
-            let code = &mut codes[entry.shape as usize][usize::from(has_children)];
-            if *code == 0 {
-                count += 1;
-                *code = count;
-                let (tag, attributes) = &self.shapes[entry.shape as usize];
-                table.unsigned(count.into());
-                table.unsigned((*tag).into());
-                table.bytes.push(has_children.into());
-                table.bytes.extend(attributes.iter().chain(&[0, 0]));
+    /// `table` is where the caller will put the abbreviations, unless the unit has that section to itself.
+    pub fn write(&mut self, header: Header, table: Option<Place>) -> (Data, Layout) {
+        /// Most entries are this short, and a copy of a fixed size is cheap.
+        const SHORT: usize = 16;
+        self.end_record();
+        self.values.bytes.extend([0; SHORT]);
+        let mut out = self.header(header, table);
+        out.bytes.reserve(self.values.bytes.len() + 2 * self.entries.len());
+        out.references.reserve(self.values.references.len());
+        let (mut offsets, mut parents, mut forward, mut id) = (vec![0; self.entries.len()], Vec::new(), Vec::new(), 0);
+        loop {
+            let Entry { record, first_child, next, .. } = self.entries[id];
+            let [start, end] = [self.records[record as usize], self.records[record as usize + 1]];
+            offsets[id] = out.bytes.len() as u32;
+            out.unsigned(self.shapes.code(start.shape, first_child != 0).into());
+            let (at, length) = (out.bytes.len(), (end.bytes - start.bytes) as usize);
+            let (values, shift) = (&self.values.bytes[start.bytes as usize..], (at as u32).wrapping_sub(start.bytes));
+            if length <= SHORT {
+                out.bytes.extend_from_slice(&values[..SHORT]);
+                out.bytes.truncate(at + length);
+            } else {
+                out.bytes.extend_from_slice(&values[..length]);
+            }
+            for reference in &self.values.references[start.references as usize..end.references as usize] {
+                out.references
+                    .push(Reference { offset: shift.wrapping_add(reference.offset as u32).into(), ..*reference });
+            }
+            for &(field, target) in &self.links[start.links as usize..end.links as usize] {
+                let field = shift.wrapping_add(field) as usize;
+                match offsets[target.index()] {
+                    0 => forward.push((field as u32, target)),
+                    known => out.patch(field, known),
+                }
+            }
+            if first_child != 0 {
+                parents.push(next);
+            }
+            id = if first_child != 0 { first_child } else { next } as usize;
+            while id == 0
+                && let Some(next) = parents.pop()
+            {
+                out.bytes.push(0);
+                id = next as usize;
+            }
+            if id == 0 {
+                break;
             }
         }
-        table.bytes.push(0);
-        table
+        forward.into_iter().for_each(|(field, target)| out.patch(field as usize, offsets[target.index()]));
+        out.patch_length(0);
+        (out, Layout(offsets))
     }
 
-    /// `abbreviations` has no place if the unit has its section to itself.
-    pub fn write(&self, header: Header, abbreviations: Option<Place>) -> (Data, Layout) {
-        let (mut out, codes) = (Data::default(), &self.codes);
-        out.bytes.reserve(self.values.bytes.len() + 2 * self.entries.len());
+    fn header(&self, header: Header, table: Option<Place>) -> Data {
+        let mut out = Data::default();
         out.fixed(0, 4);
         out.fixed(self.version.into(), 2);
         if self.version >= 5 {
             out.bytes.extend([header.kind.0, ADDRESS_SIZE]);
         }
-        match abbreviations {
+        match table {
             Some(table) => out.section_offset(table),
             None => out.fixed(0, 4),
         }
@@ -232,24 +253,6 @@ impl Tree {
             (_, Some(signature)) => out.fixed(signature, 8),
             (_, None) => {}
         }
-        let mut offsets = vec![None; self.entries.len()];
-        for step in self.in_order() {
-            let Some(id) = step else {
-                out.bytes.push(0);
-                continue;
-            };
-            let (entry, start) = (&self.entries[id.index()], out.bytes.len() as u32);
-            out.unsigned(codes[entry.shape as usize][usize::from(entry.first_child.is_some())].into());
-            offsets[id.index()] = Some((start, out.bytes.len() as u32));
-            let references = &self.values.references[widen(&entry.references)];
-            out.append(&self.values.bytes[widen(&entry.bytes)], entry.bytes.start as usize, references);
-        }
-        for &(owner, at, target) in &self.links {
-            if let (Some((_, values)), Some((target, _))) = (offsets[owner.index()], offsets[target.index()]) {
-                out.patch((values + at - self.entries[owner.index()].bytes.start) as usize, target);
-            }
-        }
-        out.patch_length(0);
-        (out, Layout(offsets))
+        out
     }
 }

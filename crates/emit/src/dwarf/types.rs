@@ -121,8 +121,8 @@ impl<'a> Unit<'a, '_> {
 
     /// A number, or the variable that holds it.
     fn bound(&mut self, name: DwAt, bound: Node) {
-        match self.concrete.get(&bound.id) {
-            Some(&variable) => self.tree.link(name, variable),
+        match self.concrete.get(bound.id) {
+            Some(variable) => self.tree.link(name, EntryId(variable)),
             None => self.integer(name, bound, true),
         }
     }

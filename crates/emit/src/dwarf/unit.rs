@@ -10,14 +10,17 @@ use gisel_mir::sort::sort_by_key;
 use rustc_hash::FxHashMap;
 
 use super::data::{Data, Span};
+use super::functions::DEFINITION;
 use super::indexes::{NameTable, Named};
 use super::location::Part;
+use super::node_map::NodeMap;
+use super::scopes::CodeRange;
 use super::tables::{ListKind, Tables};
 use super::tree::{EntryId, Header, Layout, Tree};
 use super::{Shared, flag, lines};
 use crate::code_debug::CodeDebug;
 use crate::object::Place;
-use crate::{Code, CodeLabel, Object};
+use crate::{Code, Object};
 
 /// How many links of a chain of scopes or type aliases are followed. Damaged input can make one endless.
 pub const LONGEST_CHAIN: usize = 1000;
@@ -26,27 +29,35 @@ pub struct Unit<'a, 'o> {
     pub object: &'o mut Object<'a>,
     pub shared: &'o mut Shared<'a>,
     pub tree: Tree,
-    pub tables: Tables<'a>,
+    pub tables: Tables,
     pub node: Node<'a>,
     pub is_split: bool,
+    pub is_last: bool,
     /// Takes in all that is split off.
     pub signature: DefaultHasher,
     pub name_table: NameTable,
     pub named: Vec<Named>,
-    /// Memory for the next expression.
-    pub spare: Data,
     /// For a function, this is the entry that its inlined copies share.
-    pub entries: FxHashMap<NodeId, EntryId>,
+    pub entries: NodeMap,
     /// The entries of the functions that have code, and the latest of each of their variables.
-    pub concrete: FxHashMap<NodeId, EntryId>,
+    pub concrete: NodeMap,
     pub global_parts: FxHashMap<NodeId, Vec<Part<'a>>>,
     pending: VecDeque<(EntryId, Node<'a>)>,
+    /// What later units need not repeat.
+    offered: Vec<(NodeId, EntryId)>,
 }
 
 impl<'a, 'o> Unit<'a, 'o> {
-    pub fn new(object: &'o mut Object<'a>, shared: &'o mut Shared<'a>, node: Node<'a>, is_split: bool) -> Self {
-        let (tables, signature, named, spare, entries, concrete, global_parts, pending) = Default::default();
-        let (tree, name_table) = (Tree::new(shared.version), NameTable::of(node, shared.version));
+    pub fn new(
+        object: &'o mut Object<'a>,
+        shared: &'o mut Shared<'a>,
+        node: Node<'a>,
+        is_split: bool,
+        is_last: bool,
+    ) -> Self {
+        let (tables, signature, named, entries, concrete, global_parts, pending, offered) = Default::default();
+        let (tree, name_table) =
+            (Tree::new(shared.version, std::mem::take(&mut shared.shapes)), NameTable::of(node, shared.version));
         Unit {
             object,
             shared,
@@ -54,10 +65,11 @@ impl<'a, 'o> Unit<'a, 'o> {
             tables,
             node,
             is_split,
+            is_last,
+            offered,
             signature,
             name_table,
             named,
-            spare,
             entries,
             concrete,
             global_parts,
@@ -65,8 +77,9 @@ impl<'a, 'o> Unit<'a, 'o> {
         }
     }
 
-    pub fn write(mut self, functions: &[(&'a Code, &'a CodeDebug)]) {
-        let (node, file) = (self.node, self.node.get(Field::File));
+    /// `sources` are the module's units whose contents it describes.
+    pub fn write(mut self, sources: &[Node<'a>], functions: &[(&'a Code, &'a CodeDebug)]) {
+        let file = self.node.get(Field::File);
         // In assembly text all units have one table of files.
         if !self.shared.is_for_assembler || self.object.module.debug.units.len() == 1 {
             self.shared.files.directory = file.get(Field::Directory).text().to_vec();
@@ -74,13 +87,16 @@ impl<'a, 'o> Unit<'a, 'o> {
         self.shared.files.first = (self.shared.version < 5 || self.shared.is_for_assembler).into();
         self.shared.files.number(file);
         let entries: Vec<_> = functions.iter().map(|_| self.tree.reserve()).collect();
-        self.concrete.extend(functions.iter().map(|(_, source)| source.subprogram).zip(entries.iter().copied()));
-        self.add_globals(node.get(Field::Globals));
+        functions
+            .iter()
+            .zip(&entries)
+            .for_each(|((_, source), entry)| self.concrete.insert(source.subprogram, entry.0));
+        sources.iter().for_each(|source| self.add_globals(source.get(Field::Globals)));
         for (&(code, source), entry) in functions.iter().zip(entries) {
             self.add_function(entry, code, source);
         }
         for list in [Field::Enums, Field::RetainedTypes, Field::Imports] {
-            node.get(list).elements().for_each(|element| _ = self.entry(element));
+            sources.iter().flat_map(|source| source.get(list).elements()).for_each(|element| self.require(element));
         }
         self.describe_pending();
 
@@ -101,6 +117,12 @@ impl<'a, 'o> Unit<'a, 'o> {
         self.finish_linked_tables();
         self.unit_ranges(&ranges);
         let (Some(unit), size, layout) = self.write_tree(header) else { return };
+        for &(node, entry) in &self.offered {
+            if let Some(offset) = layout.offset_of(entry) {
+                self.shared.written_nodes.insert(node, self.shared.written.len() as u32);
+                self.shared.written.push((unit, offset));
+            }
+        }
         self.write_name_tables(unit, size, &split_layout.unwrap_or(layout));
         if self.shared.options.address_ranges && !ranges.is_empty() {
             self.write_address_ranges(unit, &ranges);
@@ -111,22 +133,27 @@ impl<'a, 'o> Unit<'a, 'o> {
         let (node, file) = (self.node, self.node.get(Field::File));
         self.tree.begin_root(DW_TAG_compile_unit);
         match [Field::Producer, Field::CommandLine].map(|field| node.get(field).text()) {
-            [producer, []] => self.text(DW_AT_producer, producer.into()),
-            both => self.text(DW_AT_producer, both.join(&b' ').into()),
+            [_, []] => self.string(DW_AT_producer, node.get(Field::Producer)),
+            both => self.own_text(DW_AT_producer, both.join(&b' ')),
         }
         self.tree.attribute(DW_AT_language, DW_FORM_data2).fixed(node.number(Field::Language), 2);
         self.string(DW_AT_name, file.get(Field::Filename));
         match self.shared.options.split_file.clone().filter(|_| self.is_split) {
-            Some(name) => self.text(self.file_attribute(), name.into()),
+            Some(name) => self.own_text(self.file_attribute(), name),
             None => self.string(DW_AT_comp_dir, file.get(Field::Directory)),
         }
     }
 
     /// Gives the unit's place, its size and its layout.
     fn write_tree(&mut self, header: Header) -> (Option<Place>, usize, Layout) {
-        let abbreviations = self.tree.abbreviations();
-        let abbreviations = self.place(".debug_abbrev", abbreviations);
-        let (unit, layout) = self.tree.write(header, abbreviations);
+        let origin = &mut self.shared.abbreviations_origin;
+        let table = (!self.is_split)
+            .then(|| *origin.get_or_insert_with(|| Data::default().place_in(".debug_abbrev", self.object)));
+        let (unit, layout) = self.tree.write(header, table);
+        match std::mem::take(&mut self.tree.shapes) {
+            shapes if self.is_last => _ = self.place(".debug_abbrev", shapes.into_table()),
+            shapes => self.shared.shapes = shapes,
+        }
         let size = unit.bytes.len();
         (self.place(".debug_info", unit), size, layout)
     }
@@ -134,19 +161,22 @@ impl<'a, 'o> Unit<'a, 'o> {
     fn line_table(&mut self, functions: &[(&Code, &CodeDebug)]) -> Place {
         let mut program = Data::default();
         for &(code, source) in functions {
-            let rows = lines::rows(code, source, &self.object.module.debug.metadata, &mut self.shared.files);
-            match self.shared.is_for_assembler {
-                true => _ = self.object.listed_lines.rows.insert(code.symbol, rows),
-                false => lines::encode(code, &rows, &mut program),
+            let (metadata, files) = (&self.object.module.debug.metadata, &mut self.shared.files);
+            if self.shared.is_for_assembler {
+                let rows = self.object.listed_lines.rows.entry(code.symbol).or_default();
+                lines::rows(code, source, metadata, files, |row| rows.push(row));
+            } else {
+                lines::encode(code, source, metadata, files, &mut program);
             }
         }
         // The assembler appends its table to an empty section.
-        let table = if self.shared.is_for_assembler {
-            program
-        } else {
-            lines::table(self.shared.version, &mut self.shared.files, &program)
+        let header = match self.shared.is_for_assembler {
+            true => Data::default(),
+            false => lines::header(self.shared.version, &mut self.shared.files, program.bytes.len()),
         };
-        table.place_in(".debug_line", self.object)
+        let start = header.place_in(".debug_line", self.object);
+        program.place_in(".debug_line", self.object);
+        start
     }
 
     /// The runs of functions that lie side by side.
@@ -162,11 +192,10 @@ impl<'a, 'o> Unit<'a, 'o> {
     }
 
     /// Says which of a function's code the open entry covers.
-    pub fn ranges(&mut self, code: &Code, ranges: &[(CodeLabel, CodeLabel)]) {
-        let span = |&(start, end): &(CodeLabel, CodeLabel)| Span { code, start: start.into(), end: end.into() };
+    pub fn ranges(&mut self, code: &Code, ranges: &[CodeRange]) {
+        let span = |&(start, end): &CodeRange| Span { code, start: start.into(), end: end.into() };
         let [only] = ranges else {
-            let items: Vec<_> = ranges.iter().map(|range| (span(range), &[][..])).collect();
-            return self.list(ListKind::Ranges, DW_AT_ranges, &items);
+            return self.list(ListKind::Ranges, DW_AT_ranges, ranges.iter().map(|range| (span(range), &[][..])));
         };
         self.address(DW_AT_low_pc, span(only).start_place());
         match self.shared.version {
@@ -177,30 +206,30 @@ impl<'a, 'o> Unit<'a, 'o> {
         }
     }
 
+    #[inline]
     pub fn node(&self, id: NodeId) -> Node<'a> {
         self.object.module.debug.metadata.node(id)
     }
 
     /// The entry of a node, if it is of a kind that stands on its own.
+    #[inline]
     pub fn entry(&mut self, node: Node<'a>) -> Option<EntryId> {
         use Kind::*;
         match node.kind() {
-            Subprogram => Some(self.concrete.get(&node.id).copied().unwrap_or_else(|| self.queued(node))),
+            Subprogram => Some(self.concrete.get(node.id).map(EntryId).unwrap_or_else(|| self.queued(node))),
             BasicType | DerivedType | CompositeType | SubroutineType | Namespace | GlobalVariable => {
                 Some(self.queued(node))
             }
-            ImportedEntity => matches!(
-                node.get(Field::Entity).kind(),
-                Subprogram | Namespace | GlobalVariable | BasicType | DerivedType | CompositeType | ImportedEntity
-            )
-            .then(|| self.queued(node)),
+            ImportedEntity if is_imported(node.get(Field::Entity)) => Some(self.queued(node)),
             _ => None,
         }
     }
 
+    #[inline]
     pub fn queued(&mut self, node: Node<'a>) -> EntryId {
-        *self.entries.entry(node.id).or_insert_with(|| {
+        self.entries.get(node.id).map(EntryId).unwrap_or_else(|| {
             let entry = self.tree.reserve();
+            self.entries.insert(node.id, entry.0);
             self.pending.push_back((entry, node));
             entry
         })
@@ -208,6 +237,9 @@ impl<'a, 'o> Unit<'a, 'o> {
 
     pub fn describe_pending(&mut self) {
         while let Some((entry, node)) = self.pending.pop_front() {
+            if !self.is_last && is_worth_sharing(node) {
+                self.offered.push((node.id, entry));
+            }
             match node.kind() {
                 Kind::Subprogram => self.describe_subprogram(entry, node),
                 Kind::GlobalVariable => self.describe_global(entry, node),
@@ -227,13 +259,14 @@ impl<'a, 'o> Unit<'a, 'o> {
 
     /// The entry that holds what is declared in a node's scope. What a block declares goes to its function.
     pub fn parent_of(&mut self, node: Node<'a>) -> EntryId {
-        let scopes = std::iter::successors(Some(node), |scope| Some(scope.get(Field::Scope))).skip(1);
-        let is_block = |scope: &Node| matches!(scope.kind(), Kind::LexicalBlock | Kind::LexicalBlockFile);
-        scopes
-            .take(LONGEST_CHAIN)
-            .find(|scope| !is_block(scope))
-            .and_then(|scope| self.entry(scope))
-            .unwrap_or(EntryId::ROOT)
+        let mut scope = node.get(Field::Scope);
+        for _ in 0..LONGEST_CHAIN {
+            if !matches!(scope.kind(), Kind::LexicalBlock | Kind::LexicalBlockFile) {
+                break;
+            }
+            scope = scope.get(Field::Scope);
+        }
+        self.entry(scope).unwrap_or(EntryId::ROOT)
     }
 
     /// Starts an entry in the node's scope, with what any declaration has.
@@ -252,6 +285,7 @@ impl<'a, 'o> Unit<'a, 'o> {
         self.tree.nonzero(DW_AT_accessibility, access[(flags & flag::ACCESS) as usize].0.into());
     }
 
+    #[inline]
     pub fn source_line(&mut self, node: Node) {
         let line = node.number(Field::Line);
         if line != 0 {
@@ -260,26 +294,73 @@ impl<'a, 'o> Unit<'a, 'o> {
         }
     }
 
+    #[inline]
     pub fn file(&mut self, name: DwAt, owner: Node) {
         let number = self.shared.files.number(owner.get(Field::File));
         self.tree.unsigned(name, number.into());
     }
 
     pub fn link(&mut self, name: DwAt, target: Node<'a>) {
-        if let Some(entry) = self.entry(target) {
+        if let Some(written) = self.elsewhere(target) {
+            self.tree.link_across(name, written);
+        } else if let Some(entry) = self.entry(target) {
             self.tree.link(name, entry);
         }
     }
 
+    /// Sees to it that some unit describes the node.
+    pub fn require(&mut self, node: Node<'a>) {
+        if self.elsewhere(node).is_none() {
+            self.entry(node);
+        }
+    }
+
+    /// Where an earlier unit has described the node, unless this one does too.
+    #[inline]
+    fn elsewhere(&self, node: Node) -> Option<(Place, u32)> {
+        let index = self.shared.written_nodes.get(node.id).filter(|_| self.entries.get(node.id).is_none())?;
+        Some(self.shared.written[index as usize])
+    }
+
+    /// Adds nothing unless `string` is one, with some text.
+    #[inline]
     pub fn string(&mut self, name: DwAt, string: Node<'a>) {
-        self.text(name, string.text().into());
+        if !string.text().is_empty() {
+            let id = self.shared.strings.of_node(string);
+            self.text(name, id);
+        }
+    }
+
+    fn own_text(&mut self, name: DwAt, text: Vec<u8>) {
+        let id = self.shared.strings.add(text.into());
+        self.text(name, id);
     }
 }
 
+/// A reference to another unit costs a relocation. A member would bring its whole structure with it.
+fn is_worth_sharing(node: Node) -> bool {
+    match node.kind() {
+        Kind::CompositeType => tag_of(node) != DW_TAG_array_type,
+        Kind::Subprogram => node.number(Field::SpFlags) & DEFINITION == 0,
+        Kind::DerivedType => node.get(Field::Scope).kind() == Kind::CompositeType,
+        _ => false,
+    }
+}
+
+fn is_imported(entity: Node) -> bool {
+    use Kind::*;
+    matches!(
+        entity.kind(),
+        Subprogram | Namespace | GlobalVariable | BasicType | DerivedType | CompositeType | ImportedEntity
+    )
+}
+
+#[inline]
 pub fn tag_of(node: Node) -> DwTag {
     DwTag(node.number(Field::Tag) as u16)
 }
 
+#[inline]
 pub fn has_flag(node: Node, flag: u64) -> bool {
     node.number(Field::Flags) & flag != 0
 }

@@ -1,31 +1,49 @@
 //! Global and local variables.
 
 use gimli::constants::*;
-use gisel_mir::debug::{Field, Kind, Metadata, Node, NodeId};
+use gisel_mir::clear_map;
+use gisel_mir::debug::{Field, Kind, Metadata, Node, NodeId, Scope, ScopeTree};
+use gisel_mir::sort::sort_by_key;
 use rustc_hash::FxHashMap;
 
 use super::data::Span;
 use super::indexes::NameTable;
 use super::location::{Origin, Part};
-use super::scopes::{Scope, Scopes};
+use super::scopes::CodeRange;
 use super::tables::ListKind;
 use super::tree::EntryId;
 use super::unit::Unit;
 use crate::code_debug::CodeDebug;
-use crate::{Code, LocationEntry, Locations, Op};
+use crate::locations::part_of;
+use crate::{Code, CodeLabel, LocationEntry, Op};
 
-pub struct Local<'a> {
-    node: Node<'a>,
-    /// An index into [`Scopes::list`].
-    pub scope: usize,
-    /// Where it is throughout, or else where it is when.
-    parts: Vec<Part<'a>>,
-    entries: &'a [LocationEntry],
+/// One mention of a variable in a function.
+#[derive(Clone, Copy)]
+pub struct Local {
+    scope: u32,
+    rank: u32,
+    pub node: NodeId,
+    first_mention: u32,
+    /// An index into the variables that are followed, then those in the frame. Any other has no place.
+    mention: u32,
+}
+
+impl Local {
+    pub fn scope(&self) -> usize {
+        self.scope as usize
+    }
+
+    /// The order of the entries.
+    fn key(&self) -> u128 {
+        [self.scope, self.rank, self.first_mention, self.mention]
+            .into_iter()
+            .fold(0, |key, part| key << 32 | u128::from(part))
+    }
 }
 
 /// Parameters come first, in their order.
-fn rank(variable: Node) -> u64 {
-    variable.number(Field::Arg).wrapping_sub(1)
+fn rank(variable: Node) -> u32 {
+    (variable.number(Field::Arg) as u32).wrapping_sub(1)
 }
 
 fn retained_variables(subprogram: Node) -> impl Iterator<Item = Node> {
@@ -33,26 +51,30 @@ fn retained_variables(subprogram: Node) -> impl Iterator<Item = Node> {
 }
 
 /// The variables of a function and of what is inlined in it, by scope. Those whose scope has no code are left out.
-pub fn locals<'a>(metadata: &'a Metadata, source: &'a CodeDebug, scopes: &Scopes) -> Vec<Local<'a>> {
-    let placed = source.variables.iter().map(|(variable, place)| {
-        let part = (Origin::Frame(*place), &variable.expression[..]);
-        (metadata.node(variable.variable), variable.inlined_at, Some(part), &[][..])
-    });
-    let followed = source.locations.variables.iter();
-    let followed =
-        followed.map(|(variable, entries)| (metadata.node(variable.node), variable.inlined_at, None, &entries[..]));
-    let retained = retained_variables(metadata.node(source.subprogram)).map(|node| (node, NodeId::NULL, None, &[][..]));
-    let (mut locals, mut indices) = (Vec::new(), FxHashMap::default());
-    for (node, inlined_at, part, entries) in followed.chain(placed).chain(retained) {
-        let Some(scope) = scopes.find(node.get(Field::Scope).id, inlined_at) else { continue };
-        let index = *indices.entry((node.id, scope)).or_insert_with(|| {
-            locals.push(Local { node, scope, parts: Vec::new(), entries });
-            locals.len() - 1
-        });
-        locals[index].parts.extend(part);
+#[derive(Default)]
+pub struct Locals {
+    pub list: Vec<Local>,
+    /// By variable and scope.
+    first_mentions: FxHashMap<(NodeId, u32), u32>,
+}
+
+impl Locals {
+    pub fn find_all(&mut self, metadata: &Metadata, source: &CodeDebug, scopes: &ScopeTree) {
+        self.list.clear();
+        clear_map(&mut self.first_mentions);
+        let mut mention = 0;
+        let mut add = |node: Node, inlined_at: NodeId| {
+            if let Some(scope) = scopes.find(node.id_of(Field::Scope), inlined_at, metadata) {
+                let first_mention = *self.first_mentions.entry((node.id, scope)).or_insert(mention);
+                self.list.push(Local { scope, rank: rank(node), first_mention, mention, node: node.id });
+            }
+            mention += 1;
+        };
+        source.locations.variables.iter().for_each(|(it, _)| add(metadata.node(it.node), it.inlined_at));
+        source.variables.iter().for_each(|(it, _)| add(metadata.node(it.variable), it.inlined_at));
+        retained_variables(metadata.node(source.subprogram)).for_each(|node| add(node, NodeId::NULL));
+        self.list.sort_unstable_by_key(Local::key);
     }
-    locals.sort_by_cached_key(|local| (local.scope, rank(local.node)));
-    locals
 }
 
 impl<'a> Unit<'a, '_> {
@@ -68,40 +90,71 @@ impl<'a> Unit<'a, '_> {
         entry
     }
 
-    pub fn add_local(&mut self, parent: EntryId, local: &Local<'a>, scope: &Scope, code: &Code, locations: &Locations) {
-        let origin = self.entries.get(&local.node.id).copied().filter(|_| scope.inlined_at != NodeId::NULL);
-        let entry = self.add_variable(parent, local.node, origin);
-        self.concrete.insert(local.node.id, entry);
-        if local.entries.is_empty() {
-            self.location(&local.parts, local.node);
+    /// `mentions` are all those of one variable, and `ranges` those of its scope.
+    pub fn add_local(
+        &mut self,
+        parent: EntryId,
+        mentions: &[Local],
+        scope: &Scope,
+        ranges: &[CodeRange],
+        code: &Code,
+        source: &CodeDebug,
+    ) {
+        let (node, locations) = (self.node(mentions[0].node), &source.locations);
+        let origin = self.entries.get(node.id).map(EntryId).filter(|_| scope.inlined_at != NodeId::NULL);
+        let entry = self.add_variable(parent, node, origin);
+        self.concrete.insert(node.id, entry.0);
+        if let Some((_, entries)) = locations.variables.get(mentions[0].mention as usize) {
+            let entries = part_of(&locations.entries, entries);
+            if self.add_moves(entries, &locations.ops, ranges, code)
+                && self.name_table == NameTable::Hashed
+                && node.number(Field::Arg) == 0
+            {
+                self.index(entry, node, DW_TAG_variable, false);
+            }
             return;
         }
-        let is_in_scope = |span: std::ops::Range<u32>| {
-            let next = scope.ranges.get(scope.ranges.partition_point(|range| code.offset_of(range.1) <= span.start));
-            !span.is_empty() && next.is_some_and(|range| code.offset_of(range.0) < span.end)
-        };
-        // Outside its scope a variable may be said to be anywhere, which joins entries.
-        let mut items = Vec::<(Span, &[Op])>::with_capacity(local.entries.len());
-        for entry in local.entries {
-            let (span, ops) = (Span { code, start: entry.start, end: entry.end }, locations.ops(&entry.ops));
-            match items.last_mut() {
-                _ if !is_in_scope(span.offsets()) || !self.can_express(ops) => {}
-                Some((last, same)) if *same == ops && !is_in_scope(last.offsets().end..span.offsets().start) => {
-                    last.end = span.end;
-                }
-                _ => items.push((span, ops)),
+        let homes =
+            mentions.iter().map_while(|it| source.variables.get(it.mention as usize - locations.variables.len()));
+        match (homes.clone().next(), homes.clone().count()) {
+            (None, _) => {}
+            (Some((home, place)), 1) if home.expression.is_empty() => {
+                self.add_expression(DW_AT_location, &[Op::Offset(place.register, place.offset)]);
+            }
+            _ => {
+                let parts: Vec<_> = homes.map(|(home, place)| (Origin::Frame(*place), &home.expression[..])).collect();
+                self.location(&parts, node);
             }
         }
-        match items[..] {
-            [(span, ops)] if !is_in_scope(0..span.offsets().start) && !is_in_scope(span.offsets().end..u32::MAX) => {
-                self.add_expression(DW_AT_location, ops);
-            }
-            _ => self.list(ListKind::Locations, DW_AT_location, &items),
+    }
+
+    /// Says where the open entry's variable is when. Gives whether that names a symbol.
+    fn add_moves(&mut self, entries: &[LocationEntry], ops: &[Op], scope: &[CodeRange], code: &Code) -> bool {
+        let (Some(&(start, _)), Some(&(_, end))) = (scope.first(), scope.last()) else { return false };
+        let names_symbol =
+            |entry: &LocationEntry| part_of(ops, &entry.ops).iter().any(|op| matches!(op, Op::Symbol(_)));
+        if !entries.iter().any(names_symbol) {
+            self.add_entries(entries, ops, (start, end), code);
+            return false;
         }
-        let names_symbol = || items.iter().any(|item| item.1.iter().any(|op| matches!(op, Op::Symbol(_))));
-        if self.name_table == NameTable::Hashed && local.node.number(Field::Arg) == 0 && names_symbol() {
-            self.index(entry, local.node, DW_TAG_variable, false);
+        let entries: Vec<_> =
+            entries.iter().filter(|entry| self.can_express(part_of(ops, &entry.ops))).cloned().collect();
+        self.add_entries(&entries, ops, (start, end), code);
+        entries.iter().any(names_symbol)
+    }
+
+    fn add_entries(&mut self, entries: &[LocationEntry], ops: &[Op], (start, end): CodeRange, code: &Code) {
+        if let [only] = entries
+            && code.offset_at(only.start) <= code.offset_of(start)
+            && code.offset_at(only.end) >= code.offset_of(end)
+        {
+            return self.add_expression(DW_AT_location, part_of(ops, &only.ops));
         }
+        let items = entries.iter().map(|entry| {
+            let end = if entry.end == CodeLabel::END.into() { end.into() } else { entry.end };
+            (Span { code, start: entry.start, end }, part_of(ops, &entry.ops))
+        });
+        self.list(ListKind::Locations, DW_AT_location, items);
     }
 
     /// Gives whether the variable is anywhere.
@@ -115,12 +168,12 @@ impl<'a> Unit<'a, '_> {
     pub fn add_shared_variables(&mut self, parent: EntryId, subprogram: Node<'a>) {
         let mut variables: Vec<_> =
             retained_variables(subprogram).filter(|node| node.get(Field::Scope).id == subprogram.id).collect();
-        variables.sort_by_cached_key(|&node| rank(node));
+        sort_by_key(&mut variables, |&node| rank(node));
         for node in variables {
             // rustc may list a variable twice.
-            if !self.entries.contains_key(&node.id) {
+            if self.entries.get(node.id).is_none() {
                 let entry = self.add_variable(parent, node, None);
-                self.entries.insert(node.id, entry);
+                self.entries.insert(node.id, entry.0);
             }
         }
     }

@@ -154,6 +154,47 @@ fn og_keeps_variables_that_nothing_reads_again() {
     assert!(printed.contains("scaled = 60") && !printed.contains("optimized out"), "{printed}");
 }
 
+#[test]
+fn stack_arguments_show_from_the_first_instruction_to_the_last_call() {
+    let source = "__attribute__((noinline)) void sink(int x) { asm volatile(\"\" :: \"r\"(x)); }
+        __attribute__((weak)) int many(long a, long b, long c, long d, long e, long f, long g, long h,
+                                           short used, signed char unused, long wide) {
+            sink(used); sink(a + b + c + d + e + f + g + h + wide); sink(0); return 1;
+        }
+        int (*volatile pointer)(long, long, long, long, long, long, long, long, short, signed char, long) = many;
+        int main(void) { return !pointer(1, 2, 3, 4, 5, 6, 7, 8, -300, 65, 1l << 40); }";
+    let printed = folder::Folder::with(&[("a.c", source)]).succeeds(
+        "gisel cc -O2 -g a.c -o a
+         gdb -nx -batch -ex 'break *many' -ex run -ex 'info args' -ex 'break sink' -ex 'ignore 2 2' -ex continue \
+             -ex up -ex 'info args' a",
+    );
+    let arguments = ["\nused = -300", "\nunused = 65", "\nwide = 1099511627776"];
+    assert_in_order(&printed, &[arguments, arguments].concat());
+}
+
+/// More variables and spill slots than a word has bits, in scopes that share their columns.
+#[test]
+fn many_variables_keep_their_values() {
+    let block = |first: usize| {
+        let each = |line: &dyn Fn(usize) -> String| (first..first + 150).map(line).collect::<String>();
+        let (made, used) = (each(&|n| format!("long v{n} = next();\n")), each(&|n| format!("sum = sum * 3 + v{n};\n")));
+        format!("{{ {made} stop(); sum = next();\n{used} }}\n")
+    };
+    let source = format!(
+        "volatile long count; volatile unsigned long sum;
+         __attribute__((noinline)) long next(void) {{ return count++; }}
+         __attribute__((noinline)) void stop(void) {{ count += 849; }}
+         int main(void) {{ {} {} }}",
+        block(0),
+        block(1000)
+    );
+    let printed = folder::Folder::with(&[("a.c", &source)]).succeeds(
+        "gisel cc -O2 -g a.c -o a
+         gdb -nx -batch -ex 'break stop' -ex run -ex up -ex 'info locals' -ex continue -ex up -ex 'info locals' a",
+    );
+    (0..150).chain(1000..1150).for_each(|n| folder::assert_has(&printed, &format!("\nv{n} = {n}\n")));
+}
+
 /// Before LLVM 19 the records were calls.
 #[test]
 fn intrinsics_describe_variables_too() {

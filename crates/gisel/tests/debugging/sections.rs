@@ -49,6 +49,43 @@ fn split_units_leave_a_skeleton() {
 }
 
 #[test]
+fn units_of_a_linked_module_describe_a_class_once() {
+    let folder = Folder::with(&[
+        ("box.h", "struct Box { typedef long Side; Side side; Side area(); Side twice(); };"),
+        ("a.cpp", "Box::Side Box::area() { return side * side; }"),
+        ("b.cpp", "Box::Side Box::twice() { return 2 * area(); } int main() { return Box{6}.twice(); }"),
+    ]);
+    for (version, kind, assembler) in [(2, "obj", ""), (4, "obj", ""), (5, "obj", ""), (5, "asm", "-x assembler")] {
+        let printed = folder.succeeds(&format!(
+            "clang-22 -gdwarf-{version} -include box.h -c -emit-llvm a.cpp b.cpp; llvm-link-22 a.bc b.bc -o all.bc
+             gisel llc -O0 -filetype={kind} -relocation-model=pic all.bc -o all.o; gcc {assembler} all.o -o all
+             test {kind} = asm || llvm-dwarfdump-22 -quiet -verify all
+             llvm-dwarfdump-22 all | grep -c DW_TAG_structure_type
+             gdb -nx -batch -ex 'break Box::twice' -ex run -ex 'print *this' -ex 'print area()' all 2>&1
+             lldb-22 --batch --no-lldbinit -o 'b twice' -o run -o 'frame variable *this' all"
+        ));
+        assert!(printed.starts_with("1\n"), "{printed}");
+        assert_in_order(&printed, &["Box::twice (this=", "{side = 6}", "$2 = 36", "(Box) *this", "side = 6"]);
+    }
+}
+
+#[test]
+fn linked_modules_are_split_into_one_unit() {
+    let other = "int total = 9; __attribute__((noinline)) int add(int step) { return total += step; }";
+    let folder = Folder::with(&[("a.c", "int add(int); int main(int n) { return add(n + 3) - 13; }"), ("b.c", other)]);
+    for version in [4, 5] {
+        let printed = folder.succeeds(&format!(
+            "clang-22 -O2 -gdwarf-{version} -w -c -emit-llvm a.c b.c; llvm-link-22 a.bc b.bc -o all.bc
+             gisel llc -O2 -filetype=obj -relocation-model=pic -split-dwarf-file=all.dwo -split-dwarf-output=all.dwo all.bc
+             llvm-dwarfdump-22 -quiet -verify all.o all.dwo; llvm-dwarfdump-22 all.o | grep -c DW_TAG_; gcc all.o -o all
+             gdb -nx -batch -ex 'break add' -ex run -ex backtrace -ex 'print total' all 2>&1"
+        ));
+        assert!(printed.starts_with("1\n"), "{printed}");
+        assert_in_order(&printed, &["add (step=", "4) at ", "b.c:1", "main", "a.c:1", "$1 = 9"]);
+    }
+}
+
+#[test]
 fn sections_are_compressed() {
     for (method, name) in [("zlib", "ZLIB"), ("zstd", "ZSTD")] {
         assert_has(&build_and_debug(&format!("-gz={method} -fdebug-macro"), "readelf -tW a.o"), name);

@@ -3,6 +3,8 @@
 //! They are not instructions, so no pass sees them. Each hangs after an instruction or at the start of a block, and
 //! stays at that point of the program when the instruction is erased or moved.
 
+use rustc_hash::FxHashSet;
+
 use super::{NodeId, StackVariable, Term, TermId};
 use crate::op::*;
 use crate::{Anchor, Block, Function, Inst, Position, Reg, Slot};
@@ -156,6 +158,7 @@ impl Bindings {
     }
 
     /// Moves those at `from` to after those at `to`.
+    #[inline]
     pub fn transfer(&mut self, from: Spot, to: Spot) {
         let moved = self.chain(from);
         if moved.first != NIL {
@@ -282,6 +285,7 @@ impl Function {
     }
 
     /// The slot, offset and size that a generic instruction writes, if all are constant.
+    #[inline]
     fn written_bytes(&self, inst: Inst) -> Option<(Slot, u64, u64)> {
         let (address, size) = match self.opcode(inst) {
             G_STORE => (self.reg(inst, 1), self.mem(inst)?.bits.div_ceil(8).into()),
@@ -298,27 +302,44 @@ impl Function {
         if self.debug.bindings.is_empty() || self.debug.variables.is_empty() {
             return;
         }
-        let bound: rustc_hash::FxHashSet<_> = self.debug.bindings.all().map(|binding| binding.variable).collect();
+        let homed: FxHashSet<_> = self.debug.variables.iter().map(StackVariable::source).collect();
+        let bound = self.debug.bindings.all().map(|binding| binding.variable);
+        let bound: FxHashSet<_> = bound.filter(|variable| homed.contains(variable)).collect();
+        if bound.is_empty() {
+            return;
+        }
         let mut homes = vec![Vec::new(); self.slots.len()];
         for home in self.debug.variables.iter().filter(|home| bound.contains(&home.source())) {
             homes[home.slot.index()].extend(home.contents().map(|contents| (home.source(), contents)));
         }
-        for inst in (0..self.inst_count()).map(Inst::new).filter(|&inst| !self.is_erased(inst)).collect::<Vec<_>>() {
-            let is_call = matches!(self.opcode(inst), G_CALL | G_INVOKE);
-            let passed = self.uses(inst).filter(|_| is_call).filter_map(|reg| match self.address_of(reg)? {
-                (Anchor::Slot(slot), _) => Some((slot, 0, self.slots[slot.index()].size)),
-                _ => None,
-            });
-            for (slot, offset, size) in passed.chain(self.written_bytes(inst)).collect::<smallvec::SmallVec<[_; 4]>>() {
-                for &(variable, contents) in &homes[slot.index()] {
-                    let Some(fragment) = contents.bytes(offset, size) else { continue };
-                    let address = self.debug.terms.add(Term::Address(Anchor::Slot(slot), offset as i32));
-                    let binding = Binding { variable, fragment, term: self.debug.terms.add(Term::Memory(address)) };
-                    match is_call {
-                        true => self.debug.bindings.push(self.spot_before(Position::Before(inst)), binding),
-                        false => self.debug.bindings.push_front(Spot::After(inst), binding),
+        for inst in (0..self.inst_count()).map(Inst::new) {
+            match self.opcode(inst) {
+                _ if self.is_erased(inst) => {}
+                G_CALL | G_INVOKE => {
+                    for index in 0..self.inputs(inst).len() {
+                        let address = self.inputs(inst)[index].as_reg().and_then(|reg| self.address_of(reg));
+                        if let Some((Anchor::Slot(slot), _)) = address {
+                            self.bind_to_slot(inst, (slot, 0, self.slots[slot.index()].size), &homes[slot.index()]);
+                        }
                     }
                 }
+                _ => {
+                    if let Some(written) = self.written_bytes(inst) {
+                        self.bind_to_slot(inst, written, &homes[written.0.index()]);
+                    }
+                }
+            }
+        }
+    }
+
+    fn bind_to_slot(&mut self, inst: Inst, (slot, offset, size): (Slot, u64, u64), homes: &[(Variable, Fragment)]) {
+        for &(variable, contents) in homes {
+            let Some(fragment) = contents.bytes(offset, size) else { continue };
+            let address = self.debug.terms.add(Term::Address(Anchor::Slot(slot), offset as i32));
+            let binding = Binding { variable, fragment, term: self.debug.terms.add(Term::Memory(address)) };
+            match self.opcode(inst) {
+                G_CALL | G_INVOKE => self.debug.bindings.push(self.spot_before(Position::Before(inst)), binding),
+                _ => self.debug.bindings.push_front(Spot::After(inst), binding),
             }
         }
     }

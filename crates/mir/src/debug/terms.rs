@@ -85,6 +85,7 @@ impl Terms {
         self.names.clear();
     }
 
+    #[inline]
     pub fn add(&mut self, term: Term) -> TermId {
         let unknown = |id| id == TermId::UNKNOWN;
         match term {
@@ -117,7 +118,7 @@ impl Terms {
         self.names.get(reg.index()).copied().filter(|&id| id != TermId::UNKNOWN)
     }
 
-    /// One more than the highest register that has a term.
+    /// More than the highest register that has a term.
     pub fn name_count(&self) -> usize {
         self.names.len()
     }
@@ -219,17 +220,23 @@ impl Terms {
 
 impl Function {
     /// The term for the value of `reg`.
+    #[inline]
     pub fn term_of(&mut self, reg: Reg) -> TermId {
+        self.debug.terms.name_of(reg).filter(|_| !self.is_constant(reg)).unwrap_or_else(|| self.new_term(reg))
+    }
+
+    fn new_term(&mut self, reg: Reg) -> TermId {
         let (ty, constant) = (self.ty(reg), self.constant(reg));
         let terms = &mut self.debug.terms;
         match constant {
             None if reg.is_physical() => TermId::UNKNOWN,
-            None => terms.name_of(reg).unwrap_or_else(|| {
-                let name = terms.add(Term::Value(reg, TermId::UNKNOWN));
-                terms.names.resize(terms.names.len().max(reg.index() + 1), TermId::UNKNOWN);
-                terms.names[reg.index()] = name;
-                name
-            }),
+            None => {
+                if terms.names.len() <= reg.index() {
+                    terms.names.resize((reg.index() + 1).next_multiple_of(64), TermId::UNKNOWN);
+                }
+                terms.names[reg.index()] = terms.add(Term::Value(reg, TermId::UNKNOWN));
+                terms.names[reg.index()]
+            }
             Some(Constant::Address(anchor @ (Anchor::Slot(_) | Anchor::Symbol(_)), offset)) => {
                 terms.add(Term::Address(anchor, offset))
             }
@@ -276,12 +283,27 @@ impl Function {
     }
 
     /// Notes how to compute the result of `inst` without it, if a term names that.
+    #[inline]
     pub fn salvage(&mut self, inst: Inst) {
-        let Some(reg) = self.defs(inst).next().filter(|&reg| self.def(reg) == Some(inst)) else { return };
+        let Some(reg) = self.defs(inst).next() else { return };
         if let Some(name) = self.debug.terms.name_of(reg)
+            && self.def(reg) == Some(inst)
             && self.debug.terms.get(name) == Term::Value(reg, TermId::UNKNOWN)
         {
             self.debug.terms.list[name.index() - 1] = Term::Value(reg, self.recipe(inst));
+        }
+    }
+
+    /// Does that for every instruction that a term names, and for those that the new terms name in turn.
+    pub fn salvage_all(&mut self) {
+        let mut index = 0;
+        while let Some(&term) = self.debug.terms.list.get(index) {
+            if let Term::Value(reg, TermId::UNKNOWN) = term
+                && let Some(def) = self.def(reg)
+            {
+                self.debug.terms.list[index] = Term::Value(reg, self.recipe(def));
+            }
+            index += 1;
         }
     }
 
@@ -335,13 +357,12 @@ impl Function {
         }
     }
 
-    /// Whether `address` is that of a whole argument on the stack, which only one load knows of.
+    /// Whether `address` is that of a scalar argument on the stack, which only one load knows of.
     fn is_stack_argument(&self, address: Reg, bytes: u32) -> bool {
         let Some((Anchor::Slot(slot), 0)) = self.address_of(address) else { return false };
         let slot = self.slots[slot.index()];
         matches!(slot.kind, SlotKind::Incoming(_))
-            && slot.size == bytes.into()
-            && bytes <= 8
+            && (bytes.into()..=8).contains(&slot.size)
             && self.has_one_use(address)
     }
 }

@@ -96,9 +96,10 @@ impl Function {
         }
     }
 
+    #[cold]
     fn add_loc(&mut self, inst: Inst, loc: Loc) {
-        self.locs.resize(inst.index(), Loc::NONE);
-        self.locs.push(loc);
+        self.locs.resize((inst.index() + 1).next_multiple_of(128), Loc::NONE);
+        self.locs[inst.index()] = loc;
     }
 
     /// The metadata that names the source type of an access, or null.

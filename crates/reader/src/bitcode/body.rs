@@ -7,7 +7,7 @@ use super::Bitcode;
 use super::codes::function::*;
 use super::codes::{attachment, block, too_short, unknown};
 use super::metadata::Numbering;
-use super::stream::{Block, BlockReader, Entry, Record};
+use super::stream::{Block, BlockReader, Entry, PositionForm, Record};
 use crate::Body;
 use crate::constants::{Const, ConstId, ConstKind};
 use crate::error::Result;
@@ -68,6 +68,8 @@ pub fn read_body<'a>(
 impl<'a> BodyDecoder<'a> {
     fn read(&mut self, entries: &mut BlockReader, record: &mut Record, bits: usize) -> Result<()> {
         self.translator.arguments(|argument| self.lists.values.push(argument))?;
+        let position_form =
+            if self.translator.module.debug.units.is_empty() { None } else { entries.position_form(LOCATION) };
         loop {
             let code = match entries.next(record)? {
                 Entry::Record(code) => code,
@@ -98,7 +100,22 @@ impl<'a> BodyDecoder<'a> {
             if result.ty != TypeId::VOID {
                 self.lists.values.push(result);
             }
+            if let Some(form) = position_form {
+                self.read_position(entries, form)?;
+            }
         }
+    }
+
+    #[inline(never)]
+    fn read_position(&mut self, entries: &mut BlockReader, form: PositionForm) -> Result<()> {
+        entries.next_position(form).map_or(Ok(()), |position| self.locate(position))
+    }
+
+    #[inline(always)]
+    fn locate(&mut self, [line, column, scope, inlined_at]: [u64; 4]) -> Result<()> {
+        let (scope, inlined_at) = (self.numbering.optional(scope), self.numbering.optional(inlined_at));
+        self.location = Location { line: line as u32, column: column as u32, scope, inlined_at };
+        self.translator.locate(self.location)
     }
 
     /// Where in the source the instruction just read is. The next record says so.
@@ -124,11 +141,7 @@ impl<'a> BodyDecoder<'a> {
                 ensure!(is_first && count <= bits as u64 / 2, "a function's block count is damaged");
                 (1..count).for_each(|_| _ = self.translator.new_block());
             }
-            (LOCATION, &[line, column, scope, inlined_at, ..]) => {
-                let [scope, inlined_at] = [scope, inlined_at].map(|node| self.numbering.optional(node));
-                self.location = Location { line: line as u32, column: column as u32, scope, inlined_at };
-                self.translator.locate(self.location)?;
-            }
+            (LOCATION, &[line, column, scope, inlined_at, ..]) => self.locate([line, column, scope, inlined_at])?,
             (LOCATION_AGAIN, _) => self.translator.locate(self.location)?,
             (BUNDLE, &[tag, ..]) => {
                 let name = self.bitcode.bundle_tags.get(tag as usize).ok_or_else(|| unknown("operand bundle", tag))?;
@@ -136,19 +149,19 @@ impl<'a> BodyDecoder<'a> {
             }
             (DEBUG_DECLARE | DEBUG_VALUE, &[location, variable, expression, values]) => {
                 let kind = if code == DEBUG_DECLARE { RecordKind::Declare } else { RecordKind::Value };
-                self.debug_record(kind, location, None, &[values, variable, expression]);
+                self.debug_record(kind, location, &[values, variable, expression]);
             }
             (SIMPLE_DEBUG_VALUE, &[location, variable, expression, distance]) => {
                 let value = self.lists.values.get(self.lists.values.len().wrapping_sub(distance as usize));
-                self.debug_record(RecordKind::Value, location, value.copied(), &[variable, expression]);
+                self.translator.record_value(
+                    value.copied(),
+                    self.node(variable),
+                    self.node(expression),
+                    self.node(location),
+                );
             }
             (DEBUG_ASSIGN, &[location, variable, expression, values, id, path, address]) => {
-                self.debug_record(
-                    RecordKind::Assign,
-                    location,
-                    None,
-                    &[values, variable, expression, id, address, path],
-                );
+                self.debug_record(RecordKind::Assign, location, &[values, variable, expression, id, address, path]);
             }
             (BLOCK_ADDRESS_USERS | DEBUG_VALUE..=LAST_DEBUG_RECORD, _) => {}
             _ => return Err(too_short()),
@@ -156,13 +169,14 @@ impl<'a> BodyDecoder<'a> {
         Ok(())
     }
 
+    #[inline]
     fn node(&self, number: u64) -> Node<'a> {
         self.translator.module.debug.metadata.node(self.numbering.node(number))
     }
 
-    fn debug_record(&mut self, kind: RecordKind, location: u64, first: Option<Value>, nodes: &[u64]) {
+    fn debug_record(&mut self, kind: RecordKind, location: u64, nodes: &[u64]) {
         if self.translator.reads(kind) {
-            let mut arguments = MetadataArguments::from_iter(first.map(MetadataArgument::Value));
+            let mut arguments = MetadataArguments::new();
             nodes.iter().for_each(|&number| self.push_metadata(number, &mut arguments));
             self.translator.record(kind, &arguments, Some(self.node(location)));
         }
@@ -171,8 +185,8 @@ impl<'a> BodyDecoder<'a> {
     /// A list of values is spread out.
     pub fn push_metadata(&self, number: u64, arguments: &mut MetadataArguments<'a>) {
         let argument = |node: Node<'a>| {
-            let value = match (node.kind(), node.words()) {
-                (Kind::Local | Kind::Constant, &[value]) => self.lists.values.get(value as usize),
+            let value = match node.kind() {
+                Kind::Local | Kind::Constant => self.lists.values.get(node.index() as usize),
                 _ => None,
             };
             value.map_or(MetadataArgument::Node(node), |&value| MetadataArgument::Value(value))

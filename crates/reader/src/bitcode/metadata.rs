@@ -22,55 +22,16 @@ pub struct Numbering {
 
 impl Numbering {
     /// The node with this number, counted from one. Zero is null.
+    #[inline]
     pub fn optional(self, number: u64) -> NodeId {
         let number = number as u32;
         NodeId(if number <= self.module_count { number } else { number.saturating_add(self.skipped) })
     }
 
     /// The node with this number, counted from zero.
+    #[inline]
     pub fn node(self, number: u64) -> NodeId {
         self.optional(number.wrapping_add(1))
-    }
-}
-
-/// The kind of a debug record, and the field that each of its operands after the first holds.
-fn layout(code: u32) -> (Kind, &'static [Option<Field>]) {
-    macro_rules! layout {
-        ($kind:ident: $($field:tt)*) => { (Kind::$kind, &[$(layout!(@ $field)),*]) };
-        (@ _) => { None };
-        (@ $field:ident) => { Some(Field::$field) };
-    }
-    match code {
-        LOCATION => layout!(Location: Line Column _ InlinedAt),
-        SUBRANGE => layout!(Subrange: Count LowerBound),
-        ENUMERATOR => layout!(Enumerator: _ Name),
-        BASIC_TYPE => layout!(BasicType: Tag Name Size Align Encoding),
-        FILE => layout!(File: Filename Directory ChecksumKind Checksum),
-        DERIVED_TYPE => layout!(DerivedType: Tag Name File Line Scope BaseType Size Align Offset Flags ExtraData),
-        COMPOSITE_TYPE => layout!(CompositeType: Tag Name File Line Scope BaseType Size Align Offset Flags Elements _
-            VtableHolder TemplateParams _ Discriminator),
-        SUBROUTINE_TYPE => layout!(SubroutineType: Flags Types),
-        COMPILE_UNIT => {
-            layout!(CompileUnit: Language File Producer IsOptimized CommandLine _ _ EmissionKind Enums RetainedTypes _
-            Globals Imports _ Macros _ _ NameTableKind)
-        }
-        SUBPROGRAM => layout!(Subprogram: Scope Name LinkageName File Line Type ScopeLine _ SpFlags VirtualIndex Flags
-            Unit TemplateParams Declaration RetainedNodes),
-        LEXICAL_BLOCK => layout!(LexicalBlock: Scope File Line Column),
-        LEXICAL_BLOCK_FILE => layout!(LexicalBlockFile: Scope File),
-        NAMESPACE => layout!(Namespace: Scope Name),
-        TEMPLATE_TYPE => layout!(TemplateTypeParameter: Name Type),
-        TEMPLATE_VALUE => layout!(TemplateValueParameter: Tag Name Type _ Value),
-        GLOBAL_VARIABLE => {
-            layout!(GlobalVariable: Scope Name LinkageName File Line Type IsLocal IsDefinition Declaration)
-        }
-        GLOBAL_VARIABLE_EXPRESSION => layout!(GlobalVariableExpression: Var Expr),
-        LOCAL_VARIABLE => layout!(LocalVariable: Scope Name File Line Type Arg Flags),
-        LABEL => layout!(Label: Scope Name File Line),
-        IMPORTED_ENTITY => layout!(ImportedEntity: Tag Scope Entity Line Name File),
-        MACRO => layout!(Macro: MacroType Line Name Value),
-        MACRO_FILE => layout!(MacroFile: MacroType Line File Nodes),
-        _ => layout!(Other:),
     }
 }
 
@@ -88,10 +49,8 @@ impl Deferred {
         header.attachments = self.attachments;
         let store = &mut module.debug.metadata;
         for (enumerator, value) in self.enumerators {
-            let value = Field::Value.with(store.push_integer(value, 128).0.into());
-            let words = [store.node(enumerator).words(), &[value]].concat();
-            let complete = store.push(Kind::Enumerator, words);
-            store.fill(enumerator, complete);
+            let value = store.push_integer(value, 128);
+            store.set(enumerator, Field::Value, value.0.into());
         }
         self.named.iter().for_each(|(name, nodes)| add_named_metadata(module, name, nodes));
     }
@@ -112,15 +71,15 @@ impl MetadataReader<'_> {
             let store = &mut module.debug.metadata;
             match (code, &record[..]) {
                 (TUPLE | DISTINCT_TUPLE, elements) => {
-                    store.push(Kind::Tuple, elements.iter().map(|&element| numbering.optional(element).0.into()));
+                    store.push_list(Kind::Tuple, elements.iter().map(|&element| numbering.optional(element)));
                 }
                 (ARGUMENT_LIST, values) => {
-                    store.push(Kind::ArgumentList, values.iter().map(|&value| numbering.node(value).0.into()));
+                    store.push_list(Kind::ArgumentList, values.iter().map(|&value| numbering.node(value)));
                 }
                 (STRINGS, &[count, offset]) => push_strings(store, record.blob(bitcode.bytes), count, offset)?,
                 (OLD_STRING, bytes) => _ = store.push_string(&text(bytes)),
                 (VALUE, &[_, value]) => push_value(store, header, value),
-                (EXPRESSION, [_, elements @ ..]) => _ = store.push(Kind::Expression, elements.iter().copied()),
+                (EXPRESSION, [_, elements @ ..]) => _ = store.push_expression(elements),
                 (NAME, bytes) => name = text(bytes),
                 (NAMED, nodes) => {
                     let nodes = nodes.iter().map(|&node| numbering.node(node)).collect();
@@ -154,40 +113,73 @@ fn push_strings(store: &mut Metadata, blob: &[u8], count: u64, offset: u64) -> R
 }
 
 fn push_value(store: &mut Metadata, header: &Header, number: u64) {
-    match header.constants.get(number as usize) {
+    let index = number.min(u32::MAX.into()) as u32;
+    match header.constants.get(index as usize) {
         Some(constant) => push_constant_node(store, constant, header.types[constant.ty].mir)
-            .unwrap_or_else(|| store.push(Kind::Constant, [number])),
-        None => store.push(Kind::Local, [number]),
+            .unwrap_or_else(|| store.push_index(Kind::Constant, index)),
+        None => store.push_index(Kind::Local, index),
     };
 }
 
-fn push_debug_node(store: &mut Metadata, code: u32, operands: &[u64], numbering: Numbering, deferred: &mut Deferred) {
-    let (kind, fields) = layout(code);
-    let (&variant, operands) = operands.split_first().unwrap_or((&0, &[]));
+fn push_debug_node(store: &mut Metadata, code: u32, record: &[u64], numbering: Numbering, deferred: &mut Deferred) {
+    let (&variant, given) = record.split_first().unwrap_or((&0, &[]));
+    // Older releases write fewer operands.
+    let operand = |index: usize| given.get(index).copied().unwrap_or(0);
     // Since LLVM 21, sizes and offsets are nodes.
-    let sizes_are_nodes = variant & if code == COMPOSITE_TYPE { 4 } else { 2 } != 0;
-    let mut words = smallvec::SmallVec::<[u64; 20]>::new();
-    for (&field, &operand) in fields.iter().zip(operands).filter(|&(_, &operand)| operand != 0) {
-        let Some(field) = field else { continue };
-        words.push(field.with(match field {
-            _ if field.is_reference() => numbering.optional(operand).0.into(),
-            Field::Size | Field::Offset if sizes_are_nodes => {
-                store.node(numbering.optional(operand)).unsigned().unwrap_or(0) as u64
-            }
-            _ => operand,
-        }));
+    let size = |store: &Metadata, index: usize| match variant & if code == COMPOSITE_TYPE { 4 } else { 2 } {
+        0 => operand(index),
+        _ => store.node(numbering.optional(operand(index))).unsigned().unwrap_or(0) as u64,
+    };
+    // The kind, the field that each operand after the first holds, and the fields that take more work.
+    macro_rules! node {
+        ($kind:ident: $($field:tt)*) => { node!(@ $kind [$($field)*]) };
+        (@ $kind:ident [$($field:tt)*] $($other:ident = $value:expr),*) => {{
+            let others: &[(Field, u64)] = &[$((Field::$other, $value)),*];
+            let ((_, mut node), mut indices) = (store.push(Kind::$kind), 0..);
+            $(node!(@ node, indices.next().unwrap_or(0), $field);)*
+            others.iter().for_each(|&(field, value)| node.set(field, value));
+        }};
+        (@ $node:ident, $index:expr, _) => { _ = $index };
+        (@ $node:ident, $index:expr, $field:ident) => {{
+            let (field, value) = (Field::$field, operand($index));
+            $node.set(field, if field.is_reference() { numbering.optional(value).0.into() } else { value })
+        }};
     }
-    match (code, operands) {
-        (LOCATION, &[_, _, scope, ..]) => words.push(Field::Scope.with(numbering.node(scope).0.into())),
-        (NAMESPACE, _) => words.push(Field::ExportSymbols.with(variant >> 1 & 1)),
-        (ENUMERATOR, &[width, _, ref value @ ..]) => {
-            let (is_unsigned, width) = (variant >> 1 & 1, width.clamp(1, 128) as u32);
-            let bits = join([0, 1].map(|index| value.get(index).map_or(0, |&word| signed(word) as u64)));
+    match code {
+        LOCATION => node!(@ Location [Line Column _ InlinedAt] Scope = numbering.node(operand(2)).0.into()),
+        SUBRANGE => node!(Subrange: Count LowerBound),
+        ENUMERATOR => {
+            let (is_unsigned, width) = (variant >> 1 & 1, operand(0).clamp(1, 128) as u32);
+            let bits = join([2, 3].map(|index| signed(operand(index)) as u64));
             let value = if is_unsigned != 0 { bits as i128 } else { sign_extend(bits, width) };
-            words.push(Field::IsUnsigned.with(is_unsigned));
             deferred.enumerators.push((store.next_id(), value));
+            node!(@ Enumerator [_ Name] IsUnsigned = is_unsigned);
         }
-        _ => {}
+        BASIC_TYPE => node!(@ BasicType [Tag Name _ _ Encoding] Size = size(store, 2)),
+        FILE => node!(File: Filename Directory ChecksumKind Checksum),
+        DERIVED_TYPE => node!(@ DerivedType [Tag Name File Line Scope BaseType _ _ _ Flags ExtraData]
+            Size = size(store, 6), Offset = size(store, 8)),
+        COMPOSITE_TYPE => node!(@ CompositeType [Tag Name File Line Scope BaseType _ Align _ Flags Elements _
+            VtableHolder TemplateParams _ Discriminator] Size = size(store, 6)),
+        SUBROUTINE_TYPE => node!(SubroutineType: Flags Types),
+        COMPILE_UNIT => node!(CompileUnit: Language File Producer IsOptimized CommandLine _ _ EmissionKind Enums
+            RetainedTypes _ Globals Imports _ Macros _ _ NameTableKind),
+        SUBPROGRAM => node!(Subprogram: Scope Name LinkageName File Line Type ScopeLine _ SpFlags VirtualIndex Flags
+            Unit TemplateParams Declaration RetainedNodes),
+        LEXICAL_BLOCK => node!(LexicalBlock: Scope File),
+        LEXICAL_BLOCK_FILE => node!(LexicalBlockFile: Scope File),
+        NAMESPACE => node!(@ Namespace [Scope Name] ExportSymbols = variant >> 1 & 1),
+        TEMPLATE_TYPE => node!(TemplateTypeParameter: Name Type),
+        TEMPLATE_VALUE => node!(TemplateValueParameter: Tag Name Type _ Value),
+        GLOBAL_VARIABLE => {
+            node!(GlobalVariable: Scope Name LinkageName File Line Type IsLocal IsDefinition Declaration)
+        }
+        GLOBAL_VARIABLE_EXPRESSION => node!(GlobalVariableExpression: Var Expr),
+        LOCAL_VARIABLE => node!(LocalVariable: Scope Name File Line Type Arg Flags),
+        LABEL => _ = store.push(Kind::Label),
+        IMPORTED_ENTITY => node!(ImportedEntity: Tag Scope Entity Line Name File),
+        MACRO => node!(Macro: MacroType Line Name Value),
+        MACRO_FILE => node!(MacroFile: MacroType Line File Nodes),
+        _ => _ = store.push(Kind::Other),
     }
-    store.push(kind, words.iter().copied());
 }

@@ -2,6 +2,8 @@
 //!
 //! An abbreviation is compiled once into masks, and every record is decoded into one buffer that the caller reuses.
 
+use std::num::NonZero;
+
 use crate::error::{Error, Place, Result};
 
 const END_BLOCK: u64 = 0;
@@ -13,22 +15,31 @@ const SET_BLOCK_ID: u32 = 1;
 const CHAR6: &[u8; 64] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
 /// How a number is written. A literal has no bits, and a fixed-width field no `more` bit.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Encoding {
     literal: u64,
     mask: u32,
     /// The bit that says that another chunk follows.
     more: u32,
     width: u32,
+    /// For a number of two or three chunks, the `more` bits of those, and where their other bits go in the number.
+    more_bits: u32,
+    digits: [u32; 3],
 }
 
 impl Encoding {
     const fn fixed(width: u32) -> Encoding {
-        Encoding { literal: 0, mask: ((1u64 << width) - 1) as u32, more: 0, width }
+        Encoding { literal: 0, mask: ((1u64 << width) - 1) as u32, more: 0, width, more_bits: 0, digits: [0; 3] }
     }
 
     const fn variable(width: u32) -> Encoding {
-        Encoding { more: ((1u64 << width) >> 1) as u32, ..Encoding::fixed(width) }
+        let mut encoding = Encoding { more: ((1u64 << width) >> 1) as u32, ..Encoding::fixed(width) };
+        if let 2..=10 = width {
+            let (more, digit) = (encoding.more, encoding.more - 1);
+            encoding.more_bits = more << width | more << (2 * width);
+            encoding.digits = [digit, digit << (width - 1), digit << (2 * (width - 1))];
+        }
+        encoding
     }
 }
 
@@ -72,11 +83,19 @@ impl Bits<'_> {
 
     #[inline(always)]
     fn read(&mut self, encoding: &Encoding) -> u64 {
-        let mut chunk = self.peek() as u32 & encoding.mask;
-        self.position += encoding.width as usize;
+        let word = self.peek();
+        let mut chunk = word as u32 & encoding.mask;
         if chunk & encoding.more == 0 {
+            self.position += encoding.width as usize;
             return u64::from(chunk) | encoding.literal;
         }
+        let ends = !word as u32 & encoding.more_bits;
+        if ends != 0 {
+            self.position += ends.trailing_zeros() as usize + 1;
+            let (chunks, [first, second, third]) = (word as u32 & (ends ^ (ends - 1)), encoding.digits);
+            return u64::from(chunks & first | chunks >> 1 & second | chunks >> 2 & third);
+        }
+        self.position += encoding.width as usize;
         let (mut value, mut shift) = (u64::from(chunk ^ encoding.more), 0u32);
         while chunk & encoding.more != 0 {
             chunk = self.peek() as u32 & encoding.mask;
@@ -97,9 +116,64 @@ impl Bits<'_> {
         self.read(&Encoding::variable(width))
     }
 
+    /// As [`Self::variable`] for six bits.
+    #[inline(always)]
+    fn wide_operand(&mut self) -> u64 {
+        let value;
+        (value, self.position) = match short_operand(self.peek()) {
+            Some((value, width)) => (value, self.position + width),
+            None => self.long_operand(),
+        };
+        value
+    }
+
+    #[inline(always)]
+    fn wide_pair(&mut self) -> [u64; 2] {
+        let word = self.peek();
+        if let Some((first, width)) = short_operand(word)
+            && let Some((second, further)) = short_operand(word >> width)
+        {
+            self.position += width + further;
+            return [first, second];
+        }
+        let (first, position) = self.long_operand();
+        let second;
+        (second, self.position) = Bits { position, ..*self }.long_operand();
+        [first, second]
+    }
+
+    /// With the position after it.
+    #[inline(never)]
+    fn long_operand(mut self) -> (u64, usize) {
+        (self.variable(6), self.position)
+    }
+
     fn align(&mut self) {
         self.position = self.position.next_multiple_of(32);
     }
+}
+
+/// The number in chunks of six bits that `word` starts with, and its width, if it has at most four chunks. The sizes of
+/// operands are hard to predict, so it does not branch on them.
+#[inline(always)]
+fn short_operand(word: u64) -> Option<(u64, usize)> {
+    const MORE_BITS: u32 = 0x82_0820;
+    let ends = NonZero::new(!word as u32 & MORE_BITS)?;
+    let chunks = word as u32 & (ends.get() ^ (ends.get() - 1));
+    let pairs = chunks & 0x1_f01f | chunks >> 1 & 0x3e_03e0;
+    let value = pairs & 0x3ff | pairs >> 2 & 0xf_fc00;
+    Some((value.into(), ends.trailing_zeros() as usize + 1))
+}
+
+/// Gives the position after them. On its own, the loop has all that it needs in registers.
+#[inline(never)]
+fn wide_operands(mut bits: Bits, operands: &mut [u64]) -> usize {
+    let (pairs, odd) = operands.as_chunks_mut::<2>();
+    for pair in pairs {
+        *pair = bits.wide_pair();
+    }
+    odd.iter_mut().for_each(|operand| *operand = bits.wide_operand());
+    bits.position
 }
 
 #[cold]
@@ -190,6 +264,14 @@ pub fn packed_lengths(bytes: &[u8]) -> impl Iterator<Item = u64> {
     std::iter::from_fn(move || (bits.position < bytes.len() * 8).then(|| bits.variable(6)))
 }
 
+/// The abbreviation for source positions. Half of the records of a function with debug information have it.
+#[derive(Clone, Copy)]
+pub struct PositionForm<'a> {
+    id: u64,
+    /// What follows the line, the column, the scope and the call.
+    rest: &'a [Encoding],
+}
+
 pub struct BlockReader<'a> {
     bits: Bits<'a>,
     id: Encoding,
@@ -223,11 +305,13 @@ impl<'a> BlockReader<'a> {
         loop {
             // A copy stays in registers.
             let mut bits = self.bits;
-            let code = match bits.read(&self.id) {
+            let id = bits.peek() & u64::from(self.id.mask);
+            bits.position += self.id.width as usize;
+            let code = match id {
                 UNABBREVIATED => {
                     let code = bits.variable(6);
                     let count = self.count(&mut bits, 6)?;
-                    record.room(0, count).fill_with(|| bits.variable(6));
+                    bits.position = wide_operands(bits, record.room(0, count));
                     code
                 }
                 id @ (END_BLOCK | ENTER_BLOCK | DEFINE_ABBREVIATION) => {
@@ -243,6 +327,35 @@ impl<'a> BlockReader<'a> {
             ensure!(bits.position <= self.end, "a record runs past the end of its block");
             return Ok(Entry::Record(code as u32));
         }
+    }
+
+    /// The abbreviation that the block inherits for records with this code, if it starts as expected.
+    pub fn position_form(&self, code: u32) -> Option<PositionForm<'a>> {
+        self.inherited.iter().zip(FIRST_ABBREVIATION as u64..).find_map(|(abbreviation, id)| {
+            let literal = Encoding { literal: code.into(), ..Encoding::fixed(0) };
+            let is_plain = abbreviation.code == literal && matches!(abbreviation.tail, Tail::None);
+            let rest = is_plain.then(|| abbreviation.fields.strip_prefix(&[6, 8, 6, 6].map(Encoding::variable)))??;
+            Some(PositionForm { id, rest })
+        })
+    }
+
+    /// A faster [`Self::next`] for a record of that form. It leaves any other unread.
+    #[inline(always)]
+    pub fn next_position(&mut self, form: PositionForm) -> Option<[u64; 4]> {
+        let mut bits = self.bits;
+        if bits.peek() & u64::from(self.id.mask) != form.id {
+            return None;
+        }
+        bits.position += self.id.width as usize;
+        let (line, column, [scope, call]) = (bits.wide_operand(), bits.variable(8), bits.wide_pair());
+        for encoding in form.rest {
+            bits.read(encoding);
+        }
+        if bits.position > self.end {
+            return None;
+        }
+        self.bits.position = bits.position;
+        Some([line, column, scope, call])
     }
 
     /// Gives each record of the block to `receive`, and skips nested blocks.
@@ -279,7 +392,7 @@ impl<'a> BlockReader<'a> {
     fn abbreviated(&self, index: usize, bits: &mut Bits, record: &mut Record) -> Result<u64> {
         let abbreviation = self.inherited.get(index).or_else(|| self.own.get(index - self.inherited.len()));
         let Some(Abbreviation { code, fields, tail }) = abbreviation else { bail!("an abbreviation is not defined") };
-        let code = bits.read(code);
+        let code = if code.width == 0 { code.literal } else { bits.read(code) };
         for (operand, encoding) in record.room(0, fields.len()).iter_mut().zip(fields) {
             *operand = bits.read(encoding);
         }

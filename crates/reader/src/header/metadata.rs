@@ -13,7 +13,7 @@ pub fn push_constant_node(store: &mut Metadata, constant: &Const, ty: Type) -> O
     Some(match constant.kind {
         ConstKind::Zero if ty.is_int() => store.push_integer(0, bits),
         ConstKind::Bits(words) if ty.is_int() => store.push_integer(sign_extend(join(words), bits), bits),
-        ConstKind::Symbol(symbol) => store.push(Kind::Symbol, [symbol.0.into()]),
+        ConstKind::Symbol(symbol) => store.push_index(Kind::Symbol, symbol.0),
         _ => return None,
     })
 }
@@ -54,7 +54,7 @@ pub fn attach(module: &mut Module, symbol: Symbol, attachment: Attachment, node:
             let Some(other) = module.debug.metadata.node(node).elements().next() else {
                 bail!("`!associated` needs a symbol or null")
             };
-            data.associated = Some((other.kind() == Kind::Symbol).then(|| Symbol(other.words()[0] as u32)));
+            data.associated = Some((other.kind() == Kind::Symbol).then(|| Symbol(other.index())));
         }
         _ => {}
     }

@@ -101,12 +101,12 @@ pub fn field(kind: Kind, name: &[u8]) -> Option<Field> {
     })
 }
 
-/// The word for a field that is not zero when it is left out.
-pub fn default(kind: Kind) -> Option<u64> {
+/// A field that is not zero when it is left out.
+pub fn default(kind: Kind) -> Option<(Field, u64)> {
     match kind {
-        Kind::BasicType => Some(Field::Tag.with(gimli::DW_TAG_base_type.0.into())),
-        Kind::TemplateValueParameter => Some(Field::Tag.with(gimli::DW_TAG_template_value_parameter.0.into())),
-        Kind::GlobalVariable => Some(Field::IsDefinition.with(1)),
+        Kind::BasicType => Some((Field::Tag, gimli::DW_TAG_base_type.0.into())),
+        Kind::TemplateValueParameter => Some((Field::Tag, gimli::DW_TAG_template_value_parameter.0.into())),
+        Kind::GlobalVariable => Some((Field::IsDefinition, 1)),
         _ => None,
     }
 }

@@ -45,30 +45,31 @@ impl<S: Scope> Parser<'_, '_, S> {
             let ty = self.ty()?;
             if self.lexer.token.kind == GLOBAL {
                 // A symbol's number is that of its constant.
-                return self.constant(ty).map(|id| self.scope.metadata().push(NodeKind::Symbol, [id.0.into()]));
+                return self.constant(ty).map(|id| self.scope.metadata().push_index(NodeKind::Symbol, id.0));
             }
             let constant = Const { ty, kind: self.constant_kind(ty)? };
             let mir = self.scope.types()[ty].mir;
             let store = self.scope.metadata();
-            return Ok(push_constant_node(store, &constant, mir).unwrap_or_else(|| store.push(NodeKind::Other, [])));
+            return Ok(push_constant_node(store, &constant, mir).unwrap_or_else(|| store.push(NodeKind::Other).0));
         }
         if self.lexer.token.kind == Kind::String {
-            return Ok(self.scope.metadata().push_string(&self.lexer.string()?));
+            return Ok(self.scope.metadata().intern_string(&self.lexer.string()?));
         }
         self.lexer.expect(b'{')?;
-        let mut elements = SmallVec::<[u64; 8]>::new();
+        let mut elements = SmallVec::<[NodeId; 8]>::new();
         self.list(b'}', |parser| {
             // A function's own tuples are read for their strings and numbers alone.
             let element = parser.metadata()?;
             let is_kept = S::IS_MODULE || matches!(element, Reference::Inline(_));
-            elements.push(if is_kept { element.id().0.into() } else { 0 });
+            elements.push(if is_kept { element.id() } else { NodeId::NULL });
             Ok(())
         })?;
-        Ok(self.scope.metadata().push(NodeKind::Tuple, elements))
+        Ok(self.scope.metadata().push_list(NodeKind::Tuple, elements))
     }
 
     fn debug_node(&mut self, kind: NodeKind) -> Result<NodeId> {
-        let mut words = SmallVec::<[u64; 16]>::new();
+        let mut fields = SmallVec::<[_; 16]>::from_iter(debug_names::default(kind));
+        let mut words = SmallVec::<[u64; 8]>::new();
         if kind == NodeKind::Other {
             self.lexer.skip_brackets(b"()")?;
         } else {
@@ -76,17 +77,20 @@ impl<S: Scope> Parser<'_, '_, S> {
             self.list(b')', |parser| {
                 match kind {
                     NodeKind::Expression => words.push(parser.debug_number()?),
-                    _ => words.extend(parser.debug_field(kind)?),
+                    _ => fields.extend(parser.debug_field(kind)?),
                 }
                 Ok(())
             })?;
         }
-        // The first word for a field counts, so these yield to what was written.
-        words.extend(debug_names::default(kind));
-        Ok(self.scope.metadata().push(kind, words))
+        if kind == NodeKind::Expression {
+            return Ok(self.scope.metadata().push_expression(&words));
+        }
+        let (id, mut node) = self.scope.metadata().push(kind);
+        fields.into_iter().for_each(|(field, value)| node.set(field, value));
+        Ok(id)
     }
 
-    fn debug_field(&mut self, kind: NodeKind) -> Result<Option<u64>> {
+    fn debug_field(&mut self, kind: NodeKind) -> Result<Option<(Field, u64)>> {
         let name = self.lexer.take(Kind::Label, "the name of a field")?.text;
         let token = self.lexer.token;
         let starts_node = token.kind == METADATA || self.lexer.is(b'!');
@@ -102,8 +106,8 @@ impl<S: Scope> Parser<'_, '_, S> {
         let node = match token.kind {
             // Such as the size of a type that has no fixed one.
             _ if !field.is_reference() && starts_node => return self.metadata().map(|_| None),
-            _ if !field.is_reference() => return Ok(Some(field.with(self.debug_number()?))),
-            Kind::String => Reference::Inline(self.scope.metadata().push_string(&self.lexer.string()?)),
+            _ if !field.is_reference() => return Ok(Some((field, self.debug_number()?))),
+            Kind::String => Reference::Inline(self.scope.metadata().intern_string(&self.lexer.string()?)),
             Kind::Number => {
                 let words = numbers::integer(token.text, 128).ok_or_else(|| self.lexer.expected("an integer"))?;
                 self.lexer.advance();
@@ -113,7 +117,7 @@ impl<S: Scope> Parser<'_, '_, S> {
             _ => self.metadata()?,
         };
         // A function's own debug nodes are read for the module's nodes that they name.
-        Ok((S::IS_MODULE || matches!(node, Reference::Numbered(_))).then(|| field.with(node.id().0.into())))
+        Ok((S::IS_MODULE || matches!(node, Reference::Numbered(_))).then(|| (field, node.id().0.into())))
     }
 
     /// A number, a named one, or several with `|` between them.

@@ -66,7 +66,7 @@ impl<'a> Text<'a> {
         let (sigil, is_new) = match entity.sort {
             Sort::Type => ('%', self.types.insert(key, (entity.start, Default::default())).is_none()),
             Sort::Comdat => ('$', self.comdats.insert(key, Comdat::new(self.comdats.len())).is_none()),
-            Sort::Metadata => ('!', self.nodes.insert(key, module.debug.metadata.push(NodeKind::Null, [])).is_none()),
+            Sort::Metadata => ('!', self.nodes.insert(key, module.debug.metadata.push(NodeKind::Null).0).is_none()),
             Sort::Variable | Sort::Function | Sort::Alias | Sort::Ifunc => {
                 let symbol = Symbol::new(module.symbols.len());
                 module.symbols.push(SymbolData { name: name.text().into(), ..SymbolData::default() });

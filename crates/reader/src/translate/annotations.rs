@@ -11,6 +11,7 @@ use crate::requests::{ATTACHMENTS, admit};
 
 /// Real weights are scaled to add up to about this power of two, which tells them from guesses.
 const WEIGHT_TOTAL_BITS: u32 = 20;
+const MISSING_INSTRUCTION: &str = "metadata is attached to an instruction that does not exist";
 
 /// The kinds of metadata that the back end reads.
 #[derive(Clone, Copy)]
@@ -55,9 +56,7 @@ impl Translator<'_> {
     }
 
     fn insts_of(&self, instruction: usize) -> Result<impl Iterator<Item = Inst> + use<>> {
-        let Some(&[start, end, ..]) = self.scratch.starts.get(instruction..) else {
-            bail!("metadata is attached to an instruction that does not exist")
-        };
+        let Some(&[start, end, ..]) = self.scratch.starts.get(instruction..) else { bail!("{MISSING_INSTRUCTION}") };
         Ok((start..end).map(Inst))
     }
 
@@ -153,15 +152,15 @@ impl Translator<'_> {
     }
 
     /// Places the last instruction in the source.
+    #[inline(always)]
     pub fn locate(&mut self, location: Location) -> Result<()> {
-        for inst in self.insts_of(self.instruction_count().wrapping_sub(1))? {
-            let locations = &mut self.func.debug.locations;
-            if locations.last() != Some(&location) {
-                locations.push(location);
-            }
-            let loc = Loc::new(locations.len());
-            self.func.set_loc(inst, loc);
+        let [.., start, end] = self.scratch.starts[..] else { bail!("{MISSING_INSTRUCTION}") };
+        let locations = &mut self.func.debug.locations;
+        if start < end && locations.last() != Some(&location) {
+            locations.push(location);
         }
+        let loc = Loc::new(locations.len());
+        (start..end).for_each(|inst| self.func.set_loc(Inst(inst), loc));
         self.scratch.records.locate(location.inlined_at);
         Ok(())
     }

@@ -33,6 +33,12 @@ impl Operand {
     fn width(self) -> u32 {
         self.bits.unwrap_or(64)
     }
+
+    /// The term for a variable that has this value.
+    #[inline]
+    pub fn in_whole_bytes(self, terms: &mut Terms) -> TermId {
+        if self.width().is_multiple_of(8) { self.term } else { terms.extend(self.term, self.width(), false) }
+    }
 }
 
 /// The term for a variable. With `gives_address`, the expression leads to where the variable lies.
@@ -71,12 +77,10 @@ pub fn evaluate(terms: &mut Terms, mut words: &[u64], arguments: &[Operand], giv
         has_calculated = true;
     }
     let &[result] = &stack[..] else { return None };
-    match result.width() {
-        _ if gives_address && !is_value => Some(terms.add(Term::Memory(result.term))),
-        _ if has_calculated && !is_value => None,
-        bits if bits.is_multiple_of(8) => Some(result.term),
-        bits => Some(terms.extend(result.term, bits, false)),
+    if gives_address && !is_value {
+        return Some(terms.add(Term::Memory(result.term)));
     }
+    (is_value || !has_calculated).then(|| result.in_whole_bytes(terms))
 }
 
 /// Conversions come in pairs. The first says how the second extends.

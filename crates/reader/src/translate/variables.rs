@@ -36,7 +36,7 @@ pub enum RecordKind {
 #[derive(Clone, Copy)]
 enum Argument {
     Value(Value),
-    Integer(u128, u32),
+    Integer([u64; 2], u32),
     Symbol(Symbol),
     Unknown,
 }
@@ -46,13 +46,13 @@ struct Record {
     kind: RecordKind,
     spot: Spot,
     /// The number of the IR instruction that it stands before.
-    instruction: usize,
+    instruction: u32,
     variable: Variable,
     /// In the lists of [`Records`].
-    arguments: Range<usize>,
-    expression: Range<usize>,
+    arguments: Range<u32>,
+    expression: Range<u32>,
     /// For an assignment: its ID, and the slot and the offset in it that it goes to.
-    store: Option<(NodeId, Slot, u64)>,
+    store: Option<(NodeId, Slot, u32)>,
 }
 
 #[derive(Default)]
@@ -75,6 +75,7 @@ impl Records {
         self.is_unlocated = false;
     }
 
+    #[inline]
     pub fn locate(&mut self, inlined_at: NodeId) {
         if std::mem::take(&mut self.is_unlocated)
             && let Some(record) = self.list.last_mut()
@@ -99,38 +100,62 @@ impl Translator<'_> {
         let (values, &[Metadata(variable), Metadata(expression), ref rest @ ..]) = arguments.split_at(count) else {
             return;
         };
-        if expression.kind() != Kind::Expression {
-            return;
-        }
         let store = match *rest {
             [Metadata(id), Operand(address), Metadata(path)] => {
-                self.slot_at(address, path.words()).map(|(slot, offset)| (id.id, slot, offset))
+                self.slot_at(address, path.words()).map(|(slot, offset)| (id.id, slot, offset as u32))
             }
             _ => None,
         };
+        let values = values.iter().map(|&value| match value {
+            Operand(value) => Argument::Value(value),
+            Metadata(node) => match (node.kind(), node.words(), node.unsigned()) {
+                (Kind::Integer, &[.., bits @ ..=128], Some(value)) => {
+                    Argument::Integer([value as u64, (value >> 64) as u64], bits as u32)
+                }
+                (Kind::Symbol, ..) => Argument::Symbol(Symbol(node.index())),
+                _ => Argument::Unknown,
+            },
+        });
+        self.add_record(kind, values, [variable, expression], location, store);
+    }
+
+    /// The commonest record, which gives a variable one value.
+    #[inline]
+    pub fn record_value(&mut self, value: Option<Value>, variable: Node, expression: Node, location: Node) {
+        if self.reads(RecordKind::Value) && variable.kind() == Kind::LocalVariable {
+            let values = [value.map_or(Argument::Unknown, Argument::Value)].into_iter();
+            self.add_record(RecordKind::Value, values, [variable, expression], Some(location), None);
+        }
+    }
+
+    #[inline]
+    fn add_record(
+        &mut self,
+        kind: RecordKind,
+        values: impl Iterator<Item = Argument>,
+        [variable, expression]: [Node; 2],
+        location: Option<Node>,
+        store: Option<(NodeId, Slot, u32)>,
+    ) {
+        if expression.kind() != Kind::Expression {
+            return;
+        }
         let instruction = self.instruction_count().saturating_sub(location.is_some().into());
         let first_own = self.scratch.starts[instruction];
         let before = self.func.insts_backward(self.block).find(|inst| inst.0 < first_own);
-        let inlined_at = location.map_or(NodeId::NULL, |location| location.get(Field::InlinedAt).id);
+        let inlined_at = location.map_or(NodeId::NULL, |location| location.id_of(Field::InlinedAt));
         let records = &mut self.scratch.records;
-        let (first_argument, first_word) = (records.arguments.len(), records.words.len());
-        records.arguments.extend(values.iter().map(|&value| match value {
-            Operand(value) => Argument::Value(value),
-            Metadata(node) => match (node.kind(), node.words(), node.unsigned()) {
-                (Kind::Integer, &[.., bits], Some(value)) if bits <= 128 => Argument::Integer(value, bits as u32),
-                (Kind::Symbol, &[symbol], _) => Argument::Symbol(Symbol(symbol as u32)),
-                _ => Argument::Unknown,
-            },
-        }));
-        records.words.extend_from_slice(expression.words());
+        let (first_argument, first_word) = (records.arguments.len() as u32, records.words.len() as u32);
+        records.arguments.extend(values);
+        expression.words().iter().for_each(|&word| records.words.push(word));
         records.is_unlocated = location.is_none();
         records.list.push(Record {
             kind,
             spot: before.map_or(Spot::Start(self.block), Spot::After),
-            instruction,
+            instruction: instruction as u32,
             variable: Variable { node: variable.id, inlined_at },
-            arguments: first_argument..records.arguments.len(),
-            expression: first_word..records.words.len(),
+            arguments: first_argument..records.arguments.len() as u32,
+            expression: first_word..records.words.len() as u32,
             store,
         });
     }
@@ -193,24 +218,29 @@ impl Translator<'_> {
         let is_stored = |record: &Record| {
             let Some((id, ..)) = record.store else { return false };
             let first = records.stores.get(records.stores.partition_point(|store| store.0 < id));
-            first.is_some_and(|&(found, instruction)| found == id && instruction < record.instruction)
+            first.is_some_and(|&(found, instruction)| found == id && instruction < record.instruction as usize)
         };
         // A variable all of whose assignments reach its memory needs no bindings.
-        let assigned = records.list.iter().filter(|record| record.kind != RecordKind::Declare);
-        let wandering: FxHashSet<_> = assigned.filter(|record| !is_stored(record)).map(|it| it.variable).collect();
+        let mut settled: FxHashSet<_> = records.list.iter().filter(|it| is_stored(it)).map(|it| it.variable).collect();
+        for record in &records.list {
+            if !settled.is_empty() && record.kind != RecordKind::Declare && !is_stored(record) {
+                settled.remove(&record.variable);
+            }
+        }
+        let widen = |range: &Range<u32>| range.start as usize..range.end as usize;
         let mut homes = FxHashSet::default();
         for record in &records.list {
             let (arguments, words) =
-                (&records.arguments[record.arguments.clone()], &records.words[record.expression.clone()]);
+                (&records.arguments[widen(&record.arguments)], &records.words[widen(&record.expression)]);
             let (operations, fragment) = Fragment::split(words);
             let is_declaration = record.kind == RecordKind::Declare;
             if is_declaration && self.declare(record.variable, arguments, words) {
                 continue;
             }
-            let wanders = wandering.contains(&record.variable);
+            let wanders = !settled.contains(&record.variable);
             if let Some((_, slot, offset)) = record.store
                 && (self.scratch.follows_values || !wanders)
-                && let Some(start) = u64::from(fragment.start).checked_sub(8 * offset)
+                && let Some(start) = u64::from(fragment.start).checked_sub(8 * u64::from(offset))
                 && homes.insert((record.variable, slot))
             {
                 let expression = vec![DW_OP_FRAGMENT, start, self.func.slots[slot.index()].size.saturating_mul(8)];
@@ -224,6 +254,9 @@ impl Translator<'_> {
                 Some((_, slot, offset)) if is_stored(record) => {
                     let address = self.func.debug.terms.add(Term::Address(Anchor::Slot(slot), offset as i32));
                     self.func.debug.terms.add(Term::Memory(address))
+                }
+                _ if operations.is_empty() && arguments.len() == 1 && !is_declaration => {
+                    self.operand(arguments[0]).in_whole_bytes(&mut self.func.debug.terms)
                 }
                 _ => {
                     let operands: SmallVec<[_; 2]> = arguments.iter().map(|&argument| self.operand(argument)).collect();
@@ -239,7 +272,9 @@ impl Translator<'_> {
     fn operand(&mut self, argument: Argument) -> Operand {
         let value = match argument {
             Argument::Value(value) => value,
-            Argument::Integer(value, bits) => return Operand::new(self.func.debug.terms.constant(value, bits), bits),
+            Argument::Integer(value, bits) => {
+                return Operand::new(self.func.debug.terms.constant(join(value), bits), bits);
+            }
             Argument::Symbol(symbol) => {
                 return Operand::new(self.func.debug.terms.add(Term::Address(Anchor::Symbol(symbol), 0)), 64);
             }
@@ -250,8 +285,8 @@ impl Translator<'_> {
         let argument = match value.form() {
             Form::Reg(reg) => return Operand::new(self.func.term_of(reg), ty.bits()),
             Form::Constant(id) => match self.pool().get(id).map(|constant| &constant.kind) {
-                Ok(ConstKind::Zero) if is_small => Argument::Integer(0, ty.bits()),
-                Ok(&ConstKind::Bits(words)) if is_small && !ty.is_vector() => Argument::Integer(join(words), ty.bits()),
+                Ok(ConstKind::Zero) if is_small => Argument::Integer([0; 2], ty.bits()),
+                Ok(&ConstKind::Bits(words)) if is_small && !ty.is_vector() => Argument::Integer(words, ty.bits()),
                 Ok(&ConstKind::Symbol(symbol)) => Argument::Symbol(symbol),
                 _ => Argument::Unknown,
             },
