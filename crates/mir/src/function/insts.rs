@@ -304,11 +304,19 @@ impl Function {
         for slot in start..self.operands.len() {
             if let Operand::Reg(reg, _) = self.operands[slot] {
                 if slot - start < def_count {
-                    self.values[reg.index()].def = inst.0;
+                    self.set_def(reg, inst);
                 } else {
                     self.add_use(reg, inst, slot);
                 }
             }
+        }
+    }
+
+    /// A physical register has no one definition, and its entry outlives the function.
+    #[inline(always)]
+    fn set_def(&mut self, reg: Reg, inst: Inst) {
+        if !reg.is_physical() {
+            self.values[reg.index()].def = inst.0;
         }
     }
 
@@ -416,7 +424,7 @@ impl Function {
             _ => {}
         }
         match operand.as_reg() {
-            Some(reg) if is_def => self.values[reg.index()].def = inst.0,
+            Some(reg) if is_def => self.set_def(reg, inst),
             Some(reg) => self.add_use(reg, inst, slot),
             None => {}
         }

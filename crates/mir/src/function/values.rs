@@ -50,7 +50,7 @@ impl Function {
         self.values[reg.index()].ty = ty;
     }
 
-    /// The instruction that defines a virtual register. Constants have none.
+    /// The instruction that defines a virtual register. Constants and physical registers have none.
     #[inline]
     pub fn def(&self, reg: Reg) -> Option<Inst> {
         linked(self.values[reg.index()].def, Inst)
