@@ -39,6 +39,14 @@ fn stages_stop_where_asked() {
 }
 
 #[test]
+fn a_script_may_read_only_the_first_line_of_the_version() {
+    // This clang lingers, so that the reader has gone before a second write.
+    let folder = Folder::with(&[("slow-clang", "#!/bin/sh\necho first\nsleep 0.2\n")]);
+    let commands = "chmod +x slow-clang; (GISEL_CLANG=./slow-clang gisel cc --version | sed q) 2>&1";
+    assert_eq!(folder.succeeds(commands), "first\n");
+}
+
+#[test]
 fn a_bad_source_stops_only_what_needs_it() {
     let folder = Folder::with(&[("bad.c", "int x = ;"), ("bad.o", "stale"), ("good.c", "int main(void) {}")]);
     folder.fails("gisel cc -c bad.c good.c");

@@ -86,9 +86,12 @@ pub fn run(language: Language, arguments: &[OsString]) -> Outcome {
     };
     let has = |flag: &str| flags.iter().any(|word| word == flag);
     if has("--version") {
-        // Build tools read clang's lines, so those come first.
-        let succeeded = clang().args(arguments).status().map_err(cannot_run)?.success();
-        return if succeeded { files::print(VERSION).map(|()| ExitCode::SUCCESS) } else { Ok(ExitCode::FAILURE) };
+        let answer = clang().args(arguments).stderr(Stdio::inherit()).output().map_err(cannot_run)?;
+        if !answer.status.success() {
+            return Ok(ExitCode::FAILURE);
+        }
+        // Build tools read clang's lines, so those come first. Many stop after one, so all is written at once.
+        return files::print(&(String::from_utf8_lossy(&answer.stdout) + VERSION)).map(|()| ExitCode::SUCCESS);
     }
     let (bitcode, is_verbose) = (&folder.path().join("module.bc"), has("-v") || has("--verbose"));
     let runner = Runner { arguments: flags, is_verbose, asks_optimizer, jobserver, bitcode };
