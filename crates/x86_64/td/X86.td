@@ -19,6 +19,7 @@ include "instructions/evex_formats.td"
 include "instructions/avx512_integer.td"
 include "instructions/avx512_float.td"
 include "instructions/system.td"
+include "instructions/privileged.td"
 include "instructions/assembly_only.td"
 include "instructions/pseudos.td"
 

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::operands::{self, Operand, Place};
-use super::spellings;
+use super::{special_registers, spellings};
 use crate::emit::branches::ALWAYS;
 use crate::machine::{self, Code, Control, Encoded, Memory, Symbolic};
 use crate::op::{JCC, JMP, PUSH64i};
@@ -49,6 +49,9 @@ pub fn assemble(program: &mut Program, mnemonic: &str, operands: &str) -> Outcom
         program.add_fixup(bytes.len() - 1, gisel_asm::Field::Relocated(R_X86_64_PC8), &target, -1);
         program.add_bytes(bytes);
         return Ok(());
+    }
+    if let Some(outcome) = special_registers::assemble(program, mnemonic, operands) {
+        return outcome;
     }
     let is_intel = program.other_syntax;
     let read = if is_intel { operands::intel } else { operands::att };

@@ -3,6 +3,7 @@
 mod constraints;
 mod matching;
 mod operands;
+mod special_registers;
 mod spellings;
 
 use gisel_asm::{Argument, Dialect};
@@ -74,7 +75,8 @@ impl Dialect for crate::X86_64 {
     }
 
     fn instruction(&self, program: &mut Program, mnemonic: &str, operands: &str) -> Outcome {
-        let (mut mnemonic, mut operands) = (mnemonic.to_owned(), operands);
+        let operands = spellings::with_bare_port(mnemonic, operands);
+        let (mut mnemonic, mut operands) = (mnemonic.to_owned(), &*operands);
         while let Some(prefix) = spellings::prefix(&mnemonic) {
             program.add_bytes(&[prefix]);
             if operands.is_empty() {

@@ -1,5 +1,7 @@
 //! Other ways to write an instruction than the one in its description.
 
+use std::borrow::Cow;
+
 use gisel_asm::Expression;
 
 use super::operands::{self, Operand};
@@ -11,10 +13,12 @@ pub type Spelling = (String, Vec<Operand>);
 
 const WAIT: u8 = 0x9B;
 
-const SYNONYMS: [(&str, &str); 13] = [
+const SYNONYMS: [(&str, &str); 15] = [
     ("pushf", "pushfq"),
     ("popf", "popfq"),
     ("leaveq", "leave"),
+    ("iret", "iretl"),
+    ("lret", "lretl"),
     ("wait", "fwait"),
     ("ud2a", "ud2"),
     ("xlat", "xlatb"),
@@ -48,6 +52,12 @@ pub fn prefix(mnemonic: &str) -> Option<u8> {
 pub fn waiting(mnemonic: &str) -> Option<(u8, String)> {
     let waits = matches!(mnemonic, "fstcw" | "fstsw" | "fstenv" | "fsave" | "finit" | "fclex");
     waits.then(|| (WAIT, format!("fn{}", &mnemonic[1..])))
+}
+
+/// The port of `in` and `out` may be written like an address.
+pub fn with_bare_port<'t>(mnemonic: &str, operands: &'t str) -> Cow<'t, str> {
+    let stem = mnemonic.strip_suffix(['b', 'w', 'l']).unwrap_or(mnemonic);
+    if matches!(stem, "in" | "out") { operands.replace("(%dx)", "%dx").into() } else { operands.into() }
 }
 
 /// The number of a condition, by any of its names.
