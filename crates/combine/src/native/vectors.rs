@@ -28,7 +28,8 @@ fn lane_index(func: &Function, vector: Reg, index: Reg) -> Option<u32> {
 
 /// Follows a lane back through inserts, shuffles and concatenations.
 pub fn trace_lane(func: &mut Function, mut vector: Reg, mut lane: u32) -> Lane {
-    for _ in 0..LONGEST_WALK {
+    // The first of 64 bytes is behind 64 inserts, and the step after those finds the scalar.
+    for _ in 0..=LONGEST_WALK {
         let ty = func.ty(vector);
         if let Some(scalar) = if ty.is_vector() { func.const_lane(vector, lane) } else { Some(vector) } {
             return Lane::Scalar(scalar);

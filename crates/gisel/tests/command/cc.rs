@@ -47,6 +47,15 @@ fn a_script_may_read_only_the_first_line_of_the_version() {
 }
 
 #[test]
+fn the_optimiser_makes_a_constant_of_64_inserted_bytes() {
+    let source = "#include <immintrin.h>\n__m512i nibbles(void) { return _mm512_set1_epi8(15); }";
+    let folder = Folder::with(&[("set.c", source)]);
+    let assembly = folder.succeeds("gisel cc --target=x86_64-linux-gnu -O1 -mavx512bw -S set.c -o -");
+    assert_has(&assembly, "%zmm0");
+    assert!(!assembly.contains("vpinsrb"), "{assembly}");
+}
+
+#[test]
 fn a_bad_source_stops_only_what_needs_it() {
     let folder = Folder::with(&[("bad.c", "int x = ;"), ("bad.o", "stale"), ("good.c", "int main(void) {}")]);
     folder.fails("gisel cc -c bad.c good.c");
