@@ -99,6 +99,18 @@ fn c_variables_print() {
 }
 
 #[test]
+fn an_inlined_function_that_starts_a_block_has_its_argument_on_its_first_line() {
+    let source = "static inline __attribute__((always_inline)) int scale(int factor) {
+            int base = 3;
+            return base * factor;
+        }
+        int main(int count) { if (count > 5) return 1; else return scale(1234567); }";
+    let printed = folder::Folder::with(&[("a.c", source)])
+        .succeeds("gisel cc -O0 -g -w a.c -o a; gdb -nx -batch -ex 'break a.c:2' -ex run -ex 'print factor' a");
+    folder::assert_has(&printed, "$1 = 1234567");
+}
+
+#[test]
 fn variables_can_be_changed() {
     let printed = debug("shapes.c", "-O0", &["set var product = 500", "finish"]);
     assert_in_order(&printed, &["Value returned", "= 500"]);

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use gisel_mir::debug::{
-    Binding, DW_OP_DEREF, DW_OP_FRAGMENT, Field, Fragment, Kind, Node, NodeId, Spot, StackVariable, Term, TermId,
+    Binding, DW_OP_DEREF, DW_OP_FRAGMENT, Field, Fragment, Kind, Loc, Node, NodeId, Spot, StackVariable, Term, TermId,
     Variable,
 };
 use gisel_mir::op::*;
@@ -235,6 +235,7 @@ impl Translator<'_> {
             let (operations, fragment) = Fragment::split(words);
             let is_declaration = record.kind == RecordKind::Declare;
             if is_declaration && self.declare(record.variable, arguments, words) {
+                self.locate_argument_store(record);
                 continue;
             }
             let wanders = !settled.contains(&record.variable);
@@ -319,6 +320,19 @@ impl Translator<'_> {
         let Variable { node: variable, inlined_at } = variable;
         self.func.debug.variables.push(StackVariable { variable, inlined_at, slot, expression });
         true
+    }
+
+    /// The store that gives an inlined function its argument has no position. As part of the function's first line, it
+    /// would come after a breakpoint there, so it gets that of the call.
+    fn locate_argument_store(&mut self, declaration: &Record) {
+        let call = self.module.debug.metadata.node(declaration.variable.inlined_at);
+        if let (Kind::Location, Spot::After(store)) = (call.kind(), declaration.spot)
+            && self.func.opcode(store) == G_STORE
+            && self.func.loc(store) == Loc::NONE
+        {
+            self.func.debug.locations.push(call.into());
+            self.func.set_loc(store, Loc::new(self.func.debug.locations.len()));
+        }
     }
 
     fn is_unoptimised(&self) -> bool {
