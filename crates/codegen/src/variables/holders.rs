@@ -43,6 +43,11 @@ impl Place {
         }
     }
 
+    #[inline]
+    pub fn is_entry(self) -> bool {
+        (Place::ENTRY..NONE).contains(&self.0)
+    }
+
     /// Debuggers calculate only with general registers.
     #[inline]
     pub fn can_be_an_operand(self) -> bool {

@@ -228,7 +228,11 @@ impl Lister<'_> {
         std::mem::take(&mut lists.replay.stale).within(lists.shown).for_each_below(lists.visible.len(), |column| {
             let piece = lists.visible[column];
             let Some(listed) = lists.listed.get_mut(piece as usize) else { return };
-            let located = lists.replay.locate_piece(self.analysis, piece, column);
+            let mut located = lists.replay.locate_piece(self.analysis, piece, column);
+            // In an inlined frame, gdb 13 works out an entry value from the registers of the wrong caller.
+            if located.places.iter().any(|place| place.is_entry()) && pieces.is_inlined(piece) {
+                located = Located::NOWHERE;
+            }
             if *listed != located {
                 *listed = located;
                 self.note_move(lists, pieces.list[piece as usize].variable, located, at);

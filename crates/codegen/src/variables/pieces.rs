@@ -106,6 +106,10 @@ impl Pieces {
         self.loc_scopes.get(loc.index()).copied().unwrap_or(ScopeTree::FUNCTION)
     }
 
+    pub fn is_inlined(&self, piece: u32) -> bool {
+        self.variables[self.list[piece as usize].variable as usize].variable.inlined_at != NodeId::NULL
+    }
+
     pub fn column_count(&self) -> usize {
         self.column_ends.len()
     }
