@@ -21,6 +21,7 @@ pub const C: Abi = Abi {
     place_results: placement::results,
     returned_address: None,
     float_count: None,
+    unnamed_extra: Some(X8),
     one_lane_piece: placement::one_lane_piece,
     pads_integer_vectors: false,
     scratch: VOLATILE,
@@ -40,6 +41,8 @@ const TAIL: Abi = Abi { popped_bytes: Some(|bytes| bytes.next_multiple_of(16)), 
 const PRESERVE_NONE: Abi =
     Abi { place_arguments: placement::preserve_none_arguments, scratch: ALLOCATABLE, clobbers: ALLOCATABLE, ..C };
 
+const GHC: Abi = Abi { place_arguments: placement::ghc_arguments, ..PRESERVE_NONE };
+
 /// The fields of a `va_list`: the next argument on the stack, and for each bank the end of its saved registers and
 /// how far before that the next one is.
 const STACK: i64 = 0;
@@ -53,6 +56,7 @@ impl CallingConvention for crate::AArch64 {
             Convention::PreserveMost => Some(&PRESERVE_MOST),
             Convention::TAIL => Some(&TAIL),
             Convention::PRESERVE_NONE => Some(&PRESERVE_NONE),
+            Convention::GHC => Some(&GHC),
             Convention::PreserveAll | Convention::Other(_) => None,
         }
     }

@@ -37,7 +37,7 @@ impl Index {
 pub fn transfers(bank: Bank, log: u32) -> [Opcode; 2] {
     match bank {
         Bank::General => [[LDRB, STRB], [LDRH, STRH], [LDRW, STRW], [LDRX, STRX]][log as usize],
-        Bank::Float => [[LDRFB, STRFB], [LDRFH, STRFH], [LDRS, STRS], [LDRD, STRD], [LDRQ, STRQ]][log as usize],
+        _ => [[LDRFB, STRFB], [LDRFH, STRFH], [LDRS, STRS], [LDRD, STRD], [LDRQ, STRQ]][log as usize],
     }
 }
 

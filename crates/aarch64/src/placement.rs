@@ -66,6 +66,16 @@ pub fn preserve_none_arguments(carriers: &[Carrier], is_variadic: bool) -> Argum
     arguments
 }
 
+pub fn ghc_arguments(carriers: &[Carrier], is_variadic: bool) -> Arguments {
+    Arguments::only_in_registers(carriers, is_variadic, |carrier| match (carrier.piece.bank(), carrier.piece.bits()) {
+        (Bank::General, _) => &[X19, X20, X21, X22, X23, X24, X25, X26, X27, X28],
+        (_, 32) => &[V8, V9, V10, V11],
+        (_, 64) => &[V12, V13, V14, V15],
+        (_, 128) => &[V4, V5],
+        _ => &[],
+    })
+}
+
 #[inline]
 fn add_value(arguments: &mut Arguments, carrier: &Carrier) {
     let (bank, count) = (carrier.piece.bank(), carrier.count as usize);

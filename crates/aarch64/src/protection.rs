@@ -33,6 +33,13 @@ pub fn signs_return_address(cx: Context, is_saved: bool) -> bool {
     }
 }
 
+pub fn has_key_b(cx: Context) -> bool {
+    match cx.attributes.string("sign-return-address-key") {
+        Some(key) => key == "b_key",
+        None => cx.module.flag("sign-return-address-with-bkey").is_some_and(|level| level == 1),
+    }
+}
+
 pub fn load_stack_guard(cx: Context, b: &mut Builder) -> Result<Reg, Unsupported> {
     match cx.module.flag_text("stack-protector-guard").unwrap_or("") {
         "" | "global" => return Ok(load_global_guard(b)),

@@ -60,7 +60,8 @@ foreach name = ["sqxtn", "uqxtn", "sqxtun"] in {
 }
 
 foreach a = Join<Halves, [AS]>.All in
-  defm : InShapes<["sqshrn", "uqshrn", "sqrshrn", "uqrshrn", "sqshrun", "sqrshrun"] # !if(a.IsScalar, []<string>, ["rshrn"]),
+  defm : InShapes<["sqshrn", "uqshrn", "sqrshrn", "uqrshrn", "sqshrun", "sqrshrun"] # !if(a.IsScalar, []<string>,
+                                                                                          ["rshrn"]),
                   "I = W i32:1-" # a.Bits, [a]>;
 foreach a = WithLongScalars in def : InShape<"sqshlu", "I = I I:0-" # !sub(a.Bits, 1), a>;
 foreach a = WithDouble in {
@@ -193,6 +194,10 @@ foreach name = ["eor3", "bcax"] in
   foreach s = ["s", "u"] in
     foreach a = [A16B, A8H, A4S, A2D] in def : One<"crypto." # name # s, Arranged<"I = I I I", a>.Text, !toupper(name)>;
 
+foreach name = ["sdiv", "udiv"] in {
+  def : One<name, "i32 = i32 i32", !toupper(name) # "Wrr">;
+  def : One<name, "i64 = i64 i64", !toupper(name) # "Xrr">;
+}
 def : One<"cls", "i32 = i32", "CLSW">;
 def : One<"cls64", "i32 = i64", "CLSX">;
 
@@ -203,6 +208,7 @@ defm : SameName<"", ["hint"], "= i32:0-127">;
 defm : SameName<"", ["dmb", "dsb"], "= i32:1-3,5-7,9-11,13-15">;
 def : One<"isb", "= i32:15", "ISBi">;
 def : One<"break", "= i32:0-65535", "BRK">;
+def : One<"hlt", "= i32:0-65535", "HLT">;
 defm : SameName<"", ["get.fpcr", "get.fpsr"], "i64 =">;
 defm : SameName<"", ["set.fpcr", "set.fpsr"], "= i64">;
 defm : SameName<"", ["ldxp", "ldaxp"], "i64 i64 = ptr">;

@@ -37,6 +37,8 @@ pub struct Options {
     pub only_general_registers: bool,
     /// Assembly text is wanted.
     pub listing: bool,
+    /// It is in the target's other syntax.
+    pub other_syntax: bool,
 }
 
 #[derive(Clone, Copy)]

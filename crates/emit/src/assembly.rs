@@ -210,6 +210,9 @@ impl<'a> Printer<'a> {
         writeln!(self.out, "{}:", LabelName(code.symbol, CodeLabel::START))?;
         if code.unwind.is_some() {
             writeln!(self.out, "\t.cfi_startproc")?;
+            if code.has_key_b {
+                writeln!(self.out, "\t.cfi_b_key_frame")?;
+            }
             if let Some((personality, table)) = places.exceptions {
                 writeln!(self.out, "\t.cfi_personality {INDIRECT_RELATIVE}, {}", self.name(personality))?;
                 writeln!(self.out, "\t.cfi_lsda {RELATIVE}, {}", self.name(table))?;

@@ -60,6 +60,7 @@ pub struct Code {
     /// Call frame instructions, if the function gets an unwind table.
     pub(crate) unwind: Option<Vec<u8>>,
     pub(crate) personality: Option<Symbol>,
+    pub(crate) has_key_b: bool,
     pub(crate) type_hash: Option<u64>,
     /// Where the `nop`s of a patchable entry start.
     pub(crate) patch_site: u8,

@@ -105,10 +105,16 @@ pub(crate) fn encode(changes: impl ExactSizeIterator<Item = (u32, Cfi)>, format:
 }
 
 /// Appends a common information entry. With a personality, it gives the offset of the field for its address.
-pub(crate) fn common_entry(out: &mut Vec<u8>, format: &Format, has_personality: bool) -> Option<usize> {
+pub(crate) fn common_entry(
+    out: &mut Vec<u8>,
+    format: &Format,
+    has_personality: bool,
+    has_key_b: bool,
+) -> Option<usize> {
     entry(out, |out| {
         out.extend([0, 0, 0, 0, 1]);
-        out.extend_from_slice(if has_personality { b"zPLR\0" } else { b"zR\0" });
+        out.extend_from_slice(if has_personality { b"zPLR" } else { b"zR" });
+        out.extend_from_slice(if has_key_b { b"B\0" } else { b"\0" });
         common_factors(out, format);
         let field = has_personality.then_some(out.len() + 2);
         out.extend_from_slice(match has_personality {

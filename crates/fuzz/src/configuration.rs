@@ -122,7 +122,7 @@ impl<'a> Configuration<'a> {
         let (has_thread_locals, has_strict_floats) = (rng.bool(), rng.u32(..4) == 0);
         let mut drawn = vec![pick(rng, &FRAME_POINTERS), pick(rng, &STACK_PROTECTORS), pick(rng, &STACK_PROBES)];
         drawn.extend(has_strict_floats.then_some(STRICT_FLOATS));
-        let mut requests = vec![perhaps_one_of(rng, &target.levels), shared.protection.clone()];
+        let mut requests = vec![target.pick_level(rng), shared.protection.clone()];
         for (flag, attributes) in drawn {
             requests.push(Request { flag: flag.into(), attributes: attributes.into(), ..Request::default() });
         }

@@ -4,6 +4,9 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use fastrand::Rng;
+
+use crate::configuration::perhaps_one_of;
 
 const CRATES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/..");
 const FILE: &str = "fuzz.txt";
@@ -19,7 +22,9 @@ pub struct Target {
     pub preserving_conventions: Vec<String>,
     /// Each `level`: a set of features beyond the default. A `level with FLAG` counts only if the host's
     /// `/proc/cpuinfo` has that flag.
-    pub levels: Vec<Request>,
+    levels: Vec<Request>,
+    /// The one that every case has, if the command line names one.
+    only_level: Option<Request>,
     /// Each `protection`: a way to protect branches.
     pub protections: Vec<Request>,
 }
@@ -41,7 +46,14 @@ impl Request {
 }
 
 impl Target {
+    /// The flag of one of its levels may follow the name, as in `x86_64 -mavx`.
     pub fn named(name: &str) -> Result<Target> {
+        if let Some((name, flag)) = name.split_once(' ') {
+            let target = Target::named(name)?;
+            let level = target.levels.iter().find(|level| level.flag == flag).cloned();
+            let level = level.with_context(|| format!("{name} has no level {flag} on this processor"))?;
+            return Ok(Target { only_level: Some(level), ..target });
+        }
         let path = Path::new(CRATES).join(name).join(FILE);
         let text = fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))?;
         let values = |key| text.lines().filter_map(move |line| line.strip_prefix(key)?.strip_prefix(": "));
@@ -57,6 +69,7 @@ impl Target {
             conventions: words("conventions"),
             preserving_conventions: words("preserving-conventions"),
             levels: values("level").chain(host_levels).map(Request::parse).collect(),
+            only_level: None,
             protections: values("protection").map(Request::parse).collect(),
         })
     }
@@ -64,6 +77,10 @@ impl Target {
     pub fn all() -> Result<Vec<Target>> {
         let crates = fs::read_dir(CRATES)?.flatten().filter(|entry| entry.path().join(FILE).exists());
         crates.map(|entry| Target::named(&entry.file_name().to_string_lossy())).collect()
+    }
+
+    pub fn pick_level(&self, rng: &mut Rng) -> Request {
+        self.only_level.clone().unwrap_or_else(|| perhaps_one_of(rng, &self.levels))
     }
 
     pub fn triple(&self) -> String {

@@ -20,7 +20,7 @@ const COMPILE_SECONDS: &str = "300";
 
 #[derive(Clone, Args)]
 pub struct Tools {
-    /// The name of a target's crate
+    /// The name of a target's crate, and perhaps the flag of a level in its `fuzz.txt`, which every case then has
     #[arg(long, value_parser = Target::named, default_value = std::env::consts::ARCH)]
     pub target: Target,
     /// The gisel command to test [default: the one built beside this program]

@@ -82,10 +82,6 @@ fn conventions_are_refused_by_name() {
 fn calls_that_a_convention_cannot_make_are_refused() {
     let large = "[12 x i64] zeroinitializer";
     for (module, reason) in [
-        (
-            format!("define tailcc void @f(ptr %g) {{ tail call tailcc void %g({large}) ret void }}"),
-            "more or less stack",
-        ),
         (format!("define void @f(ptr %g) {{ call ghccc void %g({large}) ret void }}"), "on the stack"),
         (r#"define void @f(ptr %g) "frame-pointer"="all" { call ghccc void %g() ret void }"#.into(), "needs rbp"),
         ("define preserve_nonecc void @f(...) { ret void }".into(), "variable arguments"),
@@ -96,7 +92,7 @@ fn calls_that_a_convention_cannot_make_are_refused() {
 }
 
 /// A callee that stores its arguments and passes them to a twin with a tail call, and a caller that checks them all.
-fn both_sides(convention: &str, types: &[&str]) -> [String; 2] {
+fn both_sides(target: &str, convention: &str, types: &[&str]) -> [String; 2] {
     let list = |name: &str| {
         types.iter().enumerate().map(|(index, ty)| format!("{ty} %{name}{index}")).collect::<Vec<_>>().join(", ")
     };
@@ -112,9 +108,12 @@ fn both_sides(convention: &str, types: &[&str]) -> [String; 2] {
     let (arguments, bytes) = (list("a"), 32 * types.len());
     let storage = |name| format!("@{name} = global [{bytes} x i8] zeroinitializer, align 32");
     let given: String = (0..bytes).map(|index| format!("\\{:02X}", 0x81 + index * 7 % 61)).collect();
+    // In such a function, llc neither saves the link register nor makes tail calls.
+    let must_be_leaf = (target, convention) == ("aarch64", "ghccc");
+    let (entry, call) = if must_be_leaf { ("twin", "") } else { ("callee", "call i32 @getpid()") };
     let callee = format!(
         "{}
-         define {convention} i64 @twin({arguments}) noinline {{ {} call i32 @getpid() ret i64 7 }}
+         define {convention} i64 @twin({arguments}) noinline {{ {} {call} ret i64 7 }}
          define {convention} i64 @callee({arguments}) {{ %r = tail call {convention} i64 @twin({arguments}) ret i64 %r }}
          declare i32 @getpid()",
         storage("received"),
@@ -124,12 +123,12 @@ fn both_sides(convention: &str, types: &[&str]) -> [String; 2] {
         "@given = global [{bytes} x i8] c\"{given}\", align 32
          @received = external global i8
          {}
-         declare {convention} i64 @callee({arguments})
+         declare {convention} i64 @{entry}({arguments})
          declare i32 @memcmp(ptr, ptr, i64)
          define i32 @main() {{
            {loads}
-           %first = call {convention} i64 @callee({arguments})
-           %second = call {convention} i64 @callee({arguments})
+           %first = call {convention} i64 @{entry}({arguments})
+           %second = call {convention} i64 @{entry}({arguments})
            {}
            %order = call i32 @memcmp(ptr @received, ptr @expected, i64 {bytes})
            %sum = add i64 %first, %second
@@ -154,11 +153,17 @@ fn other_conventions_agree_with_llc() {
     let only_x86 =
         [("win64cc", &mixed[..]), ("win64cc", &many), ("win64cc", &wide), ("ghccc", &mixed), ("ghccc", &["i64"; 10])];
     let cases = ["tailcc", "preserve_nonecc"].into_iter().flat_map(both).flatten();
+    let cases = cases.chain([
+        ("aarch64", "ghccc", &mixed[..]),
+        ("x86_64", "x86_stdcallcc", &many),
+        ("x86_64", "x86_fastcallcc", &many),
+    ]);
+    let cases = cases.chain([("x86_64", "x86_thiscallcc", &many[..])]);
     let folder = tempfile::tempdir().unwrap();
     for (target, convention, types) in cases.chain(only_x86.map(|(convention, types)| ("x86_64", convention, types))) {
         let object = |side: usize, level: Option<&str>| {
             let [source, object] = ["ll", "o"].map(|end| folder.path().join(format!("{side}{level:?}.{end}")));
-            fs::write(&source, &both_sides(convention, types)[side]).unwrap();
+            fs::write(&source, &both_sides(target, convention, types)[side]).unwrap();
             let mut command = level.map_or_else(|| Command::new("llc-22"), |level| llc(target, level));
             command.args([&format!("-mtriple={target}-linux-gnu"), "-relocation-model=pic", "-filetype=obj"]);
             output_of(command.arg(source).arg("-o").arg(&object)).unwrap();

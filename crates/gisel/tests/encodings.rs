@@ -58,14 +58,15 @@ fn are_equivalent(first: &str, second: &str) -> bool {
         words.sort();
         words
     };
-    first.replace("%st(0)", "%st") == second.replace("%st(0)", "%st")
+    // With the top as both operands, the reversed operation is the same.
+    let plain = |line: &str| line.replace("%st(0)", "%st").replace("r\t%st, %st\n", "\t%st, %st\n");
+    plain(&format!("{first}\n")) == plain(&format!("{second}\n"))
         || first.contains("xchg") && words(first) == words(second)
 }
 
-#[test]
-fn x86_64() {
-    use gisel_x86_64::machine::{Code, Control, Memory, encode, print};
-    use gisel_x86_64::tables::{Encoding, Field, Kind, Prefixes, Syntax, opcodes};
+fn x86_64_samples(is_intel: bool) -> Vec<Sample> {
+    use gisel_x86_64::machine::{Code, Control, Memory, encode, print, print_intel};
+    use gisel_x86_64::tables::{Encoding, Field, Kind, Layout, Syntax, evex_form, opcodes};
 
     let addresses = [
         Memory::at(0, 0),
@@ -82,9 +83,8 @@ fn x86_64() {
     ];
     let mut samples = Vec::new();
     for opcode in opcodes().filter(|&opcode| !Syntax::of(opcode).att.is_empty()) {
-        let slots = Syntax::of(opcode).operands();
-        let Encoding { prefixes, evex, .. } = *Encoding::of(opcode);
-        let is_evex = prefixes.contains(Prefixes::EVEX);
+        let (slots, encoding) = (Syntax::of(opcode).operands(), Encoding::of(opcode));
+        let (is_evex, evex) = (encoding.is_evex(), encoding.evex);
         // Branches are tested by every program that runs.
         for round in (0..16u8).filter(|_| slots.iter().all(|slot| slot.kind != Kind::Target)) {
             let mut code = Code::new(opcode);
@@ -92,17 +92,23 @@ fn x86_64() {
             // Those that give a general register have a control only to round.
             if is_evex && evex.mask_place != u8::MAX && slots.iter().all(|slot| !matches!(slot.kind, Kind::General(_)))
             {
-                code.control = Control::default().with_mask(round % 8);
+                code.control =
+                    Control::default().with_mask((round % 8).max((encoding.layout == Layout::Scattered).into()));
             }
             for slot in slots {
                 let count = match slot.kind {
                     Kind::Stack | Kind::Mask => 8,
-                    Kind::Vector(_) if is_evex => 32,
+                    Kind::Vector(_) if Encoding::of(evex_form(opcode)).is_evex() => 32,
                     _ => 16,
                 };
                 let number = |step: u8| (round * step + step / 2 + round / 8 * 16) % count;
                 match (slot.field, slot.kind) {
                     (_, Kind::Memory(_)) => code.memory = addresses[usize::from(round) % addresses.len()],
+                    (_, Kind::Scattered(_)) => {
+                        let index = Memory::VECTOR + (code.reg + 5) % if is_evex { 32 } else { 16 };
+                        code.memory = Memory { index, shift: round % 4, ..addresses[usize::from(round) % 6] };
+                    }
+                    (Field::Vvvv, _) if encoding.layout == Layout::Scattered => code.vvvv = (code.reg + 9) % 16,
                     (Field::Reg, _) => code.reg = number(7),
                     (Field::Rm, _) => code.rm = number(1),
                     (Field::Vvvv, _) => code.vvvv = number(11),
@@ -117,16 +123,44 @@ fn x86_64() {
             let bytes: Vec<u8> = encode(&code).bytes().into();
             // Or else the assembler exchanges operands to get the shorter prefix.
             let mut text = String::from(match bytes[0] {
-                _ if is_evex => "{evex} ",
+                _ if is_evex || code.has_far_register() => "{evex} ",
                 0xC4 => "{vex3} ",
                 _ => "",
             });
-            print(&mut text, &code, "").unwrap();
+            if is_intel { print_intel(&mut text, &code, "") } else { print(&mut text, &code, "") }.unwrap();
             samples.push(Sample { text, bytes });
         }
     }
     assert!(samples.len() > 30_000);
-    agree_with_llvm(&["-triple=x86_64"], &samples);
+    samples
+}
+
+#[test]
+fn x86_64() {
+    agree_with_llvm(&["-triple=x86_64"], &x86_64_samples(false));
+    agree_with_llvm(&["-triple=x86_64", "-x86-asm-syntax=intel"], &x86_64_samples(true));
+}
+
+/// The bytes that gisel's assembler makes of the samples.
+fn assembled(target: &str, samples: &[Sample]) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    let [source, object, text] = ["all.ll", "all.o", "all.text"].map(|name| folder.path().join(name));
+    fs::write(&source, samples.iter().map(|sample| format!("module asm \"{}\"\n", sample.text)).collect::<String>())
+        .unwrap();
+    output_of(llc(target, "-O0").arg(source).args(["-filetype=obj", "-o"]).arg(&object)).unwrap();
+    output_of(Command::new("llvm-objcopy-22").args(["-O", "binary", "-j", ".text"]).arg(object).arg(&text)).unwrap();
+    fs::read(text).unwrap()
+}
+
+#[test]
+fn x86_64_reads_the_evex_instructions_that_it_prints() {
+    let mut samples = x86_64_samples(false);
+    samples.retain(|sample| sample.text.starts_with("{evex}"));
+    let bytes = assembled("x86_64", &samples);
+    let mut rest = &bytes[..];
+    for sample in &samples {
+        assert_eq!(sample.bytes, rest.split_off(..sample.bytes.len()).unwrap(), "{}", sample.text);
+    }
 }
 
 fn aarch64_samples() -> Vec<Sample> {
@@ -175,13 +209,8 @@ fn aarch64() {
 
 #[test]
 fn aarch64_reads_what_it_prints() {
-    let (samples, folder) = (aarch64_samples(), tempfile::tempdir().unwrap());
-    let [source, object, text] = ["all.ll", "all.o", "all.text"].map(|name| folder.path().join(name));
-    fs::write(&source, samples.iter().map(|sample| format!("module asm \"{}\"\n", sample.text)).collect::<String>())
-        .unwrap();
-    output_of(llc("aarch64", "-O0").arg(source).args(["-filetype=obj", "-o"]).arg(&object)).unwrap();
-    output_of(Command::new("llvm-objcopy-22").args(["-O", "binary", "-j", ".text"]).arg(object).arg(&text)).unwrap();
-    let bytes = fs::read(text).unwrap();
+    let samples = aarch64_samples();
+    let bytes = assembled("aarch64", &samples);
     assert_eq!(bytes.len(), 4 * samples.len());
     samples.iter().zip(bytes.chunks(4)).for_each(|(sample, word)| assert_eq!(sample.bytes, word, "{}", sample.text));
 }

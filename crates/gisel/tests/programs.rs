@@ -18,6 +18,8 @@ enum Route {
     Object,
     /// Through assembly text, for a fixed address.
     StaticAssembly,
+    /// Through assembly text in Intel's syntax.
+    IntelAssembly,
     /// Through gisel's optimiser, and not LLVM's.
     Optimizer,
 }
@@ -58,7 +60,10 @@ fn run(source: &Path, target: &str, level: &str, route: Route) -> Result<(), Str
             output_of(compile.args(["-filetype=obj", "-relocation-model=pic", "-o"]).arg(&object))?;
             "-pie"
         }
-        Route::StaticAssembly => {
+        Route::StaticAssembly | Route::IntelAssembly => {
+            if route == Route::IntelAssembly {
+                compile.args(["-x86-asm-syntax=intel", "-relocation-model=pic"]);
+            }
             output_of(compile.arg("-o").arg(&assembly))?;
             let mut assemble = Command::new("llvm-mc-22");
             assemble.args([&format!("-triple={target}-linux-gnu"), "-filetype=obj"]).arg(&assembly);
@@ -80,7 +85,13 @@ fn main() {
                 ("-O2", Route::Object),
                 ("-O2", Route::StaticAssembly),
                 ("-O2", Route::Optimizer),
+                ("-O2", Route::IntelAssembly),
             ] {
+                // The flag is also about the syntax of the module's own text.
+                let has_text = || fs::read_to_string(&source).is_ok_and(|text| text.contains("asm"));
+                if route == Route::IntelAssembly && (target != "x86_64" || has_text()) {
+                    continue;
+                }
                 let name = format!("{target}{level}-{route:?}::{}", source.file_name().unwrap_or_default().display());
                 let source = source.clone();
                 trials.push(Trial::test(name, move || Ok(run(&source, target, level, route)?)));

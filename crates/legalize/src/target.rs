@@ -82,12 +82,12 @@ pub trait Lowering {
         None
     }
 
-    /// The bits that the target made `mask` from, if it did.
-    fn origin_of_mask(&self, _func: &Function, _mask: Reg) -> Option<Reg> {
+    /// The bits of `mask`, if the target made it from them or can have them without it.
+    fn origin_of_mask(&self, _b: &mut Builder, _mask: Reg) -> Option<Reg> {
         None
     }
 
-    /// Does the masked load or store `opcode`. A load gives `value` with the loaded lanes, and a store gives `value`.
+    /// Does the masked access `opcode`. A load gives `value` with the loaded lanes, and a store gives `value`.
     fn masked_access(&self, _b: &mut Builder, _opcode: Opcode, _value: Reg, _address: Reg, _bits: Reg) -> Option<Reg> {
         None
     }

@@ -25,7 +25,7 @@ impl Reg {
     }
 }
 
-/// The two kinds of value that generic code, C's conventions and inline assembly tell apart. Register allocation
+/// The kinds of value that generic code, C's conventions and inline assembly tell apart. Register allocation
 /// goes by [`crate::RegClass`].
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Bank {
@@ -33,11 +33,14 @@ pub enum Bank {
     General,
     /// Floats and vectors.
     Float,
+    /// [`crate::Type::MASK`], which no convention passes.
+    Mask,
 }
 
 /// A hardware register. Those from [`RegSet::CAPACITY`] on are special, such as a zero register.
 ///
-/// A target with inline assembly numbers its general registers from 0 and its float registers from 32.
+/// A target with inline assembly numbers its general registers from 0, its float registers from 32 and its masks from
+/// 64.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PhysReg(pub u8);
 
@@ -63,7 +66,11 @@ impl PhysReg {
 
     #[inline]
     pub const fn bank(self) -> Bank {
-        if self.0 / 32 == 1 { Bank::Float } else { Bank::General }
+        match self.0 / 32 {
+            1 => Bank::Float,
+            2 => Bank::Mask,
+            _ => Bank::General,
+        }
     }
 
     #[inline]

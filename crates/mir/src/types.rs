@@ -36,7 +36,8 @@ pub struct Type(u64);
 const KIND_NONE: u8 = 0;
 const KIND_INTEGER: u8 = 1;
 const KIND_POINTER: u8 = 2;
-const KIND_FIRST_FLOAT: u8 = 3;
+const KIND_MASK: u8 = 3;
+const KIND_FIRST_FLOAT: u8 = 4;
 
 impl Type {
     /// The type of physical registers.
@@ -54,6 +55,8 @@ impl Type {
     pub const F64: Type = Type::float(FloatFormat::Double);
     pub const F80: Type = Type::float(FloatFormat::X87);
     pub const F128: Type = Type::float(FloatFormat::Quad);
+    /// A bit for each lane, in a register of its own kind. Only target instructions make and use one.
+    pub const MASK: Type = Type::pack(KIND_MASK, 1, 64);
 
     /// `payload` is the lane width, or a pointer's address space.
     #[inline]
@@ -187,7 +190,11 @@ impl Type {
 
     #[inline]
     pub const fn bank(self) -> Bank {
-        if self.is_float() || self.is_vector() { Bank::Float } else { Bank::General }
+        match self.kind() {
+            _ if self.is_float() || self.is_vector() => Bank::Float,
+            KIND_MASK => Bank::Mask,
+            _ => Bank::General,
+        }
     }
 }
 
@@ -198,6 +205,7 @@ impl fmt::Display for Type {
             KIND_NONE => f.write_str("none"),
             KIND_INTEGER => write!(f, "i{}", self.payload()),
             KIND_POINTER => write!(f, "p{}", self.payload()),
+            KIND_MASK => write!(f, "m{}", self.payload()),
             _ if *self == Type::BF16 => f.write_str("bf16"),
             _ => write!(f, "f{}", self.payload()),
         }
@@ -252,14 +260,15 @@ macro_rules! simple_types {
 
 simple_types! {
     I1 = (1, 1, 1), I8 = (1, 1, 8), I16 = (1, 1, 16), I32 = (1, 1, 32), I64 = (1, 1, 64), I128 = (1, 1, 128),
-    F16 = (3, 1, 16), BF16 = (4, 1, 16), F32 = (5, 1, 32), F64 = (6, 1, 64), F80 = (7, 1, 80), F128 = (8, 1, 128),
-    V8I8 = (1, 8, 8), V4I16 = (1, 4, 16), V2I32 = (1, 2, 32), V4F16 = (3, 4, 16), V2F32 = (5, 2, 32),
+    F16 = (4, 1, 16), BF16 = (5, 1, 16), F32 = (6, 1, 32), F64 = (7, 1, 64), F80 = (8, 1, 80), F128 = (9, 1, 128),
+    V8I8 = (1, 8, 8), V4I16 = (1, 4, 16), V2I32 = (1, 2, 32), V4F16 = (4, 4, 16), V2F32 = (6, 2, 32),
     V16I8 = (1, 16, 8), V8I16 = (1, 8, 16), V4I32 = (1, 4, 32), V2I64 = (1, 2, 64),
-    V8F16 = (3, 8, 16), V4F32 = (5, 4, 32), V2F64 = (6, 2, 64),
+    V8F16 = (4, 8, 16), V4F32 = (6, 4, 32), V2F64 = (7, 2, 64),
     V32I8 = (1, 32, 8), V16I16 = (1, 16, 16), V8I32 = (1, 8, 32), V4I64 = (1, 4, 64),
-    V8F32 = (5, 8, 32), V4F64 = (6, 4, 64), V16F16 = (3, 16, 16),
+    V8F32 = (6, 8, 32), V4F64 = (7, 4, 64), V16F16 = (4, 16, 16),
     V64I8 = (1, 64, 8), V32I16 = (1, 32, 16), V16I32 = (1, 16, 32), V8I64 = (1, 8, 64),
-    V16F32 = (5, 16, 32), V8F64 = (6, 8, 64),
+    V16F32 = (6, 16, 32), V8F64 = (7, 8, 64),
+    M64 = (3, 1, 64),
 }
 
 #[cfg(test)]

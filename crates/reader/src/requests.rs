@@ -66,8 +66,9 @@ pub static STRING_ATTRIBUTES: Table = Table::new("attribute", &[
         "probe-stack=inline-asm", "probe-stack=__rust_probestack", "stack-probe-size",
     ]),
     honoured("The least array that gets a stack protector", &["stack-protector-buffer-size"]),
-    honoured("`bti`, and return addresses signed with key A", &[
+    honoured("`bti`, and return addresses signed with key A or B", &[
         "branch-target-enforcement", "sign-return-address", "sign-return-address-key=a_key",
+        "sign-return-address-key=b_key",
     ]),
     honoured("Calls and returns always pair, as a shadow stack needs", &["guarded-control-stack"]),
     honoured("No tail calls, no jump tables, or no `%fs` in an access to a thread-local variable", &[
@@ -146,7 +147,7 @@ pub static MODULE_FLAGS: Table = Table::new("module flag", &[
     honoured("The optimiser does not look into a definition that the loader may replace", &["SemanticInterposition"]),
     honoured("Branch protection, and its note for the linker", &[
         "branch-target-enforcement", "cf-protection-branch", "cf-protection-return", "guarded-control-stack",
-        "sign-return-address", "sign-return-address-all",
+        "sign-return-address", "sign-return-address-all", "sign-return-address-with-bkey",
     ]),
     honoured("Where the stack protector's guard is", &[
         "stack-protector-guard", "stack-protector-guard-offset", "stack-protector-guard-reg",
@@ -158,11 +159,10 @@ pub static MODULE_FLAGS: Table = Table::new("module flag", &[
     hint("It asks for nothing", &[
         "aarch64-elf-pauthabi-version=0", "branch-protection-pauth-lr=0", "CodeView=0", "DWARF64=0",
         "function_return_thunk_extern=0", "kcfi=0", "ptrauth-elf-got=0", "ptrauth-sign-personality=0",
-        "sign-return-address-with-bkey=0", "target-abi=", "target-abi=aapcs", "float-abi=hard",
+        "target-abi=", "target-abi=aapcs", "float-abi=hard",
     ]),
     hint("The functions' attributes or the symbols say the same", &[
-        "direct-access-external-data", "frame-pointer", "PIC Level",
-        "sign-return-address-with-bkey=2", "uwtable",
+        "direct-access-external-data", "frame-pointer", "PIC Level", "uwtable",
     ]),
     hint("It only qualifies a request that is refused", &[
         "aarch64-elf-pauthabi-platform", "indirect_branch_cs_prefix", "kcfi-*", "Large Data Threshold",
@@ -187,7 +187,7 @@ pub static MODULE_FLAGS: Table = Table::new("module flag", &[
     refused("Other code models and ABIs", &["Code Model", "float-abi", "target-abi"]),
     refused("Hardening that gisel lacks", &[
         "aarch64-elf-pauthabi-version", "branch-protection-pauth-lr", "function_return_thunk_extern", "kcfi",
-        "ptrauth-elf-got", "ptrauth-sign-personality", "sign-return-address-with-bkey",
+        "ptrauth-elf-got", "ptrauth-sign-personality",
     ]),
     refused("Objective-C's image information", &["Objective-C Image Info Section"]),
 ]);
@@ -228,6 +228,7 @@ pub static ATTACHMENTS: Table = Table::new("metadata", &[
     ]),
     hint("It has no effect on these targets", &["heapallocsite", "implicit.ref", "llvm.preserve.access.index"]),
     hint("It is the front end's own, and the IR's rules let any pass drop it", &["srcloc", "*"]),
+    refused("A section's type and entry size", &["elf_section_properties"]),
     refused("Kernel control-flow integrity, and tables of addresses for sanitizers", &["kcfi_type", "pcsections"]),
 ]);
 

@@ -11,11 +11,26 @@ pub struct RegisterFile {
     pub callee_saved: RegSet,
     /// Registers that a call's `Clobbers` leave out although only their low eight bytes survive it.
     pub half_preserved: RegSet,
+    /// Allocatable registers that moves can name, but of the other instructions only those that
+    /// [`InstructionForms::reaches_far`]. The fast allocator leaves them alone.
+    pub far: RegSet,
+}
+
+impl RegisterFile {
+    /// The allocatable registers that every instruction can name.
+    pub fn near(&self) -> RegSet {
+        self.allocatable - self.far
+    }
 }
 
 /// Other forms of a target's instructions. The optimising allocator asks only where the plain form would need a copy
 /// or a reload. It exchanges the operands of `COMMUTATIVE` instructions by itself.
 pub trait InstructionForms {
+    /// Whether the instruction, and each other form of it, can name the [`RegisterFile::far`] registers.
+    fn reaches_far(&self, _func: &Function, _inst: Inst) -> bool {
+        false
+    }
+
     /// If the register operand `index` has a form that takes memory instead, the number of bytes that it accesses.
     /// For a tied result, that is the form that reads and writes memory, which stands for the tied operand too.
     /// Operands may be virtual or physical, so the answer must not depend on them or their types.

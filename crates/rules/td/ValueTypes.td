@@ -26,6 +26,8 @@ foreach width = [1, 8, 16, 32, 64, 128] in
 foreach width = [16, 32, 64, 80, 128] in
   def f#width : ValueType<width> { let isFP = 1; }
 def bf16 : ValueType<16> { let isFP = 1; }
+// What a mask register holds.
+def m64 : ValueType<64>;
 
 foreach size = [64, 128, 256, 512] in
   foreach element = [i8, i16, i32, i64, f16, f32, f64] in

@@ -29,7 +29,7 @@ fn row(entry: &Described) -> Result<String> {
     };
     let places = [&["reg"][..], &["rm", "plus"], &["vvvv"], &["imm", "is4"], &["cond"]].map(place);
     if entry.is_pseudo() {
-        return Ok(format!("    encoding(Layout::Pseudo, [0; 6], [0; 3], {places:?}, [0; 4]),\n"));
+        return Ok(format!("    encoding(Layout::Pseudo, [0; 6], [0; 3], {places:?}, [0; 4], Twin::Never),\n"));
     }
     let record = entry.instruction.record;
     let (prefix, map, opcode) =
@@ -39,7 +39,16 @@ fn row(entry: &Described) -> Result<String> {
         Some(rm) if rm.operand.name == "plus" => ("InOpcode", 0),
         Some(rm) => {
             let digit = if entry.find("reg").is_some() { 0 } else { record.int("Digit")? };
-            (if rm.is_memory() { "Memory" } else { "Register" }, digit)
+            (
+                if rm.is_scattered() {
+                    "Scattered"
+                } else if rm.is_memory() {
+                    "Memory"
+                } else {
+                    "Register"
+                },
+                digit,
+            )
         }
         None if modrm >= 0 => ("FixedByte", modrm),
         None => ("Bare", 0),
@@ -55,8 +64,7 @@ fn row(entry: &Described) -> Result<String> {
         0 => rm.map_or(0, |rm| rm.bytes()),
         unit => unit as u8,
     };
-    let gives_mask = entry.find("reg").is_some_and(|reg| reg.kind == "Mask");
-    let evex = [(vex_bits / 256) as u8, unit, place(&["mask"]) as u8, gives_mask.into()];
+    let evex = [(vex_bits / 256) as u8, unit, place(&["mask"]) as u8, record.int("MaskLane")? as u8];
 
     // In the order of the bits of `Prefixes`.
     let prefixes = [
@@ -72,5 +80,6 @@ fn row(entry: &Described) -> Result<String> {
     let prefixes: u8 = prefixes.iter().enumerate().map(|(bit, &set)| u8::from(set) << bit).sum();
     let short = [record.int("ByteImmediateOpcode")?, record.int("ByOneOpcode")?, record.int("AccumulatorOpcode")?];
     let bytes = [prefix, map, opcode, digit as u8, immediate_bytes, prefixes];
-    Ok(format!("    encoding(Layout::{layout}, {bytes:?}, {short:?}, {places:?}, {evex:?}),\n"))
+    let twin = record.string("Twin")?;
+    Ok(format!("    encoding(Layout::{layout}, {bytes:?}, {short:?}, {places:?}, {evex:?}, Twin::{twin}),\n"))
 }

@@ -1,4 +1,4 @@
-//! Relates instructions to their other forms: with memory, under a VEX prefix, and in 256 bits.
+//! Relates instructions to their other forms: with memory, under another prefix, in other sizes, and with a mask.
 
 use std::collections::HashMap;
 use std::fmt::Write;
@@ -9,9 +9,10 @@ pub fn tables(described: &[Described]) -> String {
     let by_name: HashMap<&str, usize> =
         described.iter().enumerate().map(|(index, entry)| (entry.instruction.name(), index)).collect();
     let mut by_mnemonic: HashMap<&str, Vec<usize>> = HashMap::new();
-    for (index, entry) in described.iter().enumerate().filter(|(_, entry)| is_foldable(entry)) {
-        by_mnemonic.entry(&entry.att).or_default().push(index);
+    for (index, entry) in described.iter().enumerate().filter(|(_, entry)| !entry.flag("IsVariant")) {
+        by_mnemonic.entry(&entry.intel).or_default().push(index);
     }
+    let spelled = |mnemonic: &str| by_mnemonic.get(mnemonic).into_iter().flatten().copied();
 
     let mut text = format!("static FORMS: [Forms; {}] = [\n", described.len());
     for (index, entry) in described.iter().enumerate() {
@@ -19,14 +20,29 @@ pub fn tables(described: &[Described]) -> String {
         let (stem, memory) = name.strip_suffix('m').map_or((name, ""), |stem| (stem, "m"));
         let find = |names: &[String]| names.iter().find_map(|name| by_name.get(&**name).copied()).unwrap_or(index);
         let vex = find(&[format!("V{name}")]);
-        let wide = find(&[format!("V{stem}Y{memory}"), format!("{stem}Y{memory}")]);
-        let relatives = by_mnemonic.get(&*entry.att).filter(|_| is_foldable(entry)).into_iter().flatten();
+        let wide = find(&[format!("V{stem}Y{memory}"), format!("{stem}Y{memory}"), name.replace("Z128", "Z256")]);
+        let zmm = ["V?Z", "?Z", "V?QZ"].map(|pattern| pattern.replace('?', stem) + memory);
+        let widest = find(&[&zmm[..], &[name.replace("Z128", "Z")]].concat());
+        let masked = find(&[format!("{name}k")]);
+        // Under EVEX, logic and moves have a size of lane.
+        let mut twins = ["", "q", "64"].into_iter().flat_map(|end| spelled(&(entry.intel.clone() + end)));
+        let evex = twins.find(|&other| is_twin(entry, &described[other])).unwrap_or(index);
+        let relatives = spelled(&entry.intel).filter(|&other| described[other].att == entry.att);
+        let relatives = relatives.filter(|&other| is_foldable(entry) && is_foldable(&described[other]));
         let mut folds: Vec<_> =
-            relatives.filter_map(|&other| Some((folded(entry, &described[other])?, other))).collect();
+            relatives.filter_map(|other| Some((folded(entry, &described[other])?, other))).collect();
         folds.resize(2, (u8::MAX.into(), index));
-        _ = writeln!(text, "    Forms {{ vex: {vex}, wide: {wide}, folds: {folds:?} }},");
+        _ = write!(text, "    Forms {{ vex: {vex}, evex: {evex}, wide: {wide}, widest: {widest}, ");
+        _ = writeln!(text, "masked: {masked}, folds: {folds:?} }},");
     }
     text + "];\n"
+}
+
+/// Whether `other` is the VEX instruction `entry` under an EVEX prefix.
+fn is_twin(entry: &Described, other: &Described) -> bool {
+    let same = |field| entry.instruction.record.int(field).ok() == other.instruction.record.int(field).ok();
+    let [own, theirs] = [entry, other].map(|it| it.instruction.operands.iter().map(|it| (it.name, it.record)));
+    !entry.flag("IsEvex") && other.flag("IsEvex") && ["Opcode", "VexBits"].into_iter().all(same) && own.eq(theirs)
 }
 
 fn is_foldable(entry: &Described) -> bool {

@@ -28,6 +28,10 @@ impl Printed<'_, '_> {
         self.kind.starts_with("Memory")
     }
 
+    pub fn is_scattered(&self) -> bool {
+        self.kind.starts_with("Scattered")
+    }
+
     /// The size that its kind names.
     pub fn bytes(&self) -> u8 {
         self.kind.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(0)

@@ -13,6 +13,9 @@ use crate::{ISA, feature, placement};
 
 pub const ALL_REGISTERS: RegSet = ISA.classes[0].members.union(VECTORS);
 pub const VECTORS: RegSet = RegSet::run(XMM0, XMM15);
+pub const FAR_VECTORS: RegSet = RegSet::run(XMM16, XMM31);
+/// No convention preserves these, and [`ALL_REGISTERS`] is without them.
+pub const AVX512_REGISTERS: RegSet = FAR_VECTORS.union(RegSet::run(K1, K7));
 
 const VOLATILE: RegSet = RegSet::of(&[RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11]).union(VECTORS);
 
@@ -26,6 +29,7 @@ pub const C: Abi = Abi {
     place_results: |carriers| placement::results(carriers, false),
     returned_address: Some(RAX),
     float_count: Some(RAX),
+    unnamed_extra: Some(RAX),
     one_lane_piece: placement::one_lane_piece,
     pads_integer_vectors: true,
     scratch: VOLATILE,
@@ -60,8 +64,12 @@ impl CallingConvention for crate::X86_64 {
     fn abi(&self, convention: Convention) -> Option<&Abi> {
         /// `x86_64_sysvcc`.
         const SYSTEM_V: u16 = 78;
+        // These differ from C only in 32-bit code.
+        const STDCALL: u16 = 64;
+        const FASTCALL: u16 = 65;
+        const THISCALL: u16 = 70;
         match convention {
-            Convention::C | Convention::Other(SYSTEM_V) => Some(&C),
+            Convention::C | Convention::Other(SYSTEM_V | STDCALL | FASTCALL | THISCALL) => Some(&C),
             Convention::Fast => Some(&FAST),
             Convention::Cold => Some(&COLD),
             Convention::PreserveMost => Some(&PRESERVE_MOST),
@@ -94,7 +102,7 @@ impl CallingConvention for crate::X86_64 {
         }
         let (field, step, end) = match ty.bank() {
             Bank::General => (GENERAL_OFFSET, size, 8 * GENERAL_ARGUMENTS),
-            Bank::Float => (FLOAT_OFFSET, 16, 8 * GENERAL_ARGUMENTS + 16 * FLOAT_ARGUMENTS),
+            _ => (FLOAT_OFFSET, 16, 8 * GENERAL_ARGUMENTS + 16 * FLOAT_ARGUMENTS),
         };
         let used = load_field(b, list, field, Type::I32);
         let next = b.binary_imm(G_ADD, used, step);

@@ -50,6 +50,13 @@ fn as_address(func: &Function, inst: Inst) -> Option<(Opcode, Address)> {
 }
 
 impl InstructionForms for crate::X86_64 {
+    fn reaches_far(&self, func: &Function, inst: Inst) -> bool {
+        match func.opcode(inst) {
+            COPY | IMPLICIT_DEF | SPILL | RELOAD | ZEROS | ONES | CMOV_VECTOR => true,
+            opcode => opcode.is_target() && tables::evex_form_with(opcode, func.features).is_some(),
+        }
+    }
+
     fn folded_bytes(&self, func: &Function, inst: Inst, index: usize) -> Option<u32> {
         let opcode = Some(func.opcode(inst)).filter(|opcode| opcode.is_target())?;
         tables::memory_form(opcode, index).map(|(_, bytes)| bytes)

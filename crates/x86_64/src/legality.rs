@@ -22,7 +22,8 @@ pub fn legality(features: Features) -> Legality {
     let wide = if has(feature::AVX) { VECTORS_256 } else { &[] };
     let registers = [&[I1, F32, F64, F80, F128], SIZED, VECTORS_128, wide].concat();
     let widest = if has(feature::ZMM) { VECTORS_512 } else { &[] };
-    let mut table = Legality::new(&[&registers, widest].concat());
+    let masks: &[SimpleType] = if has(feature::AVX512F) { &[M64] } else { &[] };
+    let mut table = Legality::new(&[&registers, widest, masks].concat());
     table.legal_pairs(&[G_SELECT], &registers, &[I1]);
     integers(&mut table, has);
     system(&mut table, has);
@@ -34,7 +35,15 @@ pub fn legality(features: Features) -> Legality {
     if has(feature::AVX) {
         wide_vectors(&mut table, has);
     }
+    if has(feature::AVX512F) {
+        table.legal_pairs(&[G_UITOFP], FLOATS, LONG).legal_pairs(&[G_FPTOUI], LONG, FLOATS);
+    }
+    if has(feature::AVX512VL) {
+        evex_vectors(&mut table, VECTORS_128, &[], has);
+        evex_vectors(&mut table, VECTORS_256, VECTORS_128, has);
+    }
     if has(feature::ZMM) {
+        evex_vectors(&mut table, VECTORS_512, VECTORS_256, has);
         widest_vectors(&mut table, has);
         widest_integers(&mut table, has);
     }
@@ -174,12 +183,10 @@ fn widest_vectors(table: &mut Legality, has: impl Fn(Features) -> bool) {
         .legal(&[G_FCEIL, G_FFLOOR, G_FRINT, G_FNEARBYINT, G_INTRINSIC_TRUNC, G_INTRINSIC_ROUNDEVEN], floats)
         .legal_pairs(&[G_FPEXT], &[V8F64], &[V8F32])
         .legal_pairs(&[G_FPTRUNC], &[V8F32], &[V8F64])
-        .custom(&[G_SHUFFLE_VECTOR], VECTORS_512);
-    for (floats, integers) in [(V16F32, V16I32), (V8F64, V8I32)] {
-        table.legal_pairs(&[G_SITOFP], &[floats], &[integers]).legal_pairs(&[G_FPTOSI], &[integers], &[floats]);
-    }
+        .custom(&[G_SHUFFLE_VECTOR, G_INSERT_VECTOR_ELT], VECTORS_512);
     for (&half, &whole) in VECTORS_256.iter().zip(VECTORS_512) {
         table.legal_pairs(&[G_CONCAT_VECTORS], &[whole], &[half]).custom_pairs(&[G_UNMERGE_VALUES], &[half], &[whole]);
+        table.custom_pairs(&[G_BUILD_VECTOR], &[whole], &[whole.ty().element().simple()]);
         if whole.ty().lane_bits() >= 32 || has(feature::AVX512BW) {
             let compare = if whole.ty().is_float() { G_FCMP } else { G_ICMP };
             table.custom_pairs(&[compare, G_SELECT], &[whole], &[whole.ty().as_int().simple()]);
@@ -188,25 +195,35 @@ fn widest_vectors(table: &mut Legality, has: impl Fn(Features) -> bool) {
 }
 
 fn widest_integers(table: &mut Legality, has: impl Fn(Features) -> bool) {
+    const SHIFTS: &[Opcode] = &[G_SHL, G_LSHR, G_ASHR];
     let (short, long) = (&VECTORS_512[..2], &VECTORS_512[2..4]);
     let mut resized = vec![(V16I8, V16I32), (V16I16, V16I32), (V8I16, V8I64), (V8I32, V8I64)];
     table
         .legal(&[G_AND, G_OR, G_XOR], &VECTORS_512[..4])
-        .legal(&[G_ADD, G_SUB, G_ABS, G_SHL, G_LSHR, G_ASHR, G_ROTL, G_ROTR], long)
+        .legal(&[G_ADD, G_SUB, G_ABS], long)
         .legal(MIN_MAX, long)
-        .legal(&[G_MUL], &[V16I32]);
+        .legal(&[G_MUL], &[V16I32])
+        .custom(&[G_MUL], &[V8I64])
+        .custom(SHIFTS, long);
     if has(feature::AVX512BW) {
         table
             .legal(&[G_ADD, G_SUB, G_ABS, G_SADDSAT, G_UADDSAT, G_SSUBSAT, G_USUBSAT], short)
             .legal(MIN_MAX, short)
-            .legal(&[G_MUL, G_SMULH, G_UMULH, G_SHL, G_LSHR, G_ASHR], &[V32I16]);
+            .legal(&[G_MUL, G_SMULH, G_UMULH], &[V32I16])
+            .custom(&[G_MUL], &[V64I8])
+            .custom(SHIFTS, short);
         resized.push((V32I8, V32I16));
     }
     for (narrow, wide) in resized {
         table.legal_pairs(&[G_ZEXT, G_SEXT, G_ANYEXT], &[wide], &[narrow]).legal_pairs(&[G_TRUNC], &[narrow], &[wide]);
     }
+}
+
+/// What AVX-512 adds at every size. `halves` are the vectors of half that size, if they have registers.
+fn evex_vectors(table: &mut Legality, types: &[SimpleType], halves: &[SimpleType], has: impl Fn(Features) -> bool) {
+    let (short, long, quads) = (&types[..2], &types[2..4], &types[3..4]);
+    table.legal(MIN_MAX, quads).legal(&[G_ABS], quads).custom(&[G_ROTL, G_ROTR], long);
     for (feature, opcode, types) in [
-        (feature::AVX512DQ, G_MUL, &[V8I64][..]),
         (feature::AVX512CD, G_CTLZ, long),
         (feature::AVX512VPOPCNTDQ, G_CTPOP, long),
         (feature::AVX512BITALG, G_CTPOP, short),
@@ -214,5 +231,21 @@ fn widest_integers(table: &mut Legality, has: impl Fn(Features) -> bool) {
         if has(feature) {
             table.legal(&[opcode], types);
         }
+    }
+    if has(feature::AVX512VBMI2) {
+        table.custom(&[G_FSHL, G_FSHR], &types[1..4]);
+    }
+    for (&narrow, &wide) in halves.iter().zip(&types[1..4]).skip(usize::from(!has(feature::AVX512BW))) {
+        table.legal_pairs(&[G_TRUNC], &[narrow], &[wide]);
+    }
+    let mut converted = vec![(types[4], types[2])];
+    converted.extend(halves.get(2).map(|&integers| (types[5], integers)));
+    if has(feature::AVX512DQ) {
+        converted.push((types[5], types[3]));
+        converted.extend(halves.get(4).map(|&floats| (floats, types[3])));
+    }
+    for (floats, integers) in converted {
+        table.legal_pairs(&[G_SITOFP, G_UITOFP], &[floats], &[integers]);
+        table.legal_pairs(&[G_FPTOSI, G_FPTOUI], &[integers], &[floats]);
     }
 }

@@ -72,18 +72,14 @@ fn preserve_none_arguments(carriers: &[Carrier], is_variadic: bool) -> Arguments
         Bank::General if carrier.ty.bits() <= 16 => GENERAL_ARGUMENTS,
         Bank::General => WORDS,
         Bank::Float if carrier.piece == Type::F80 => &[],
-        Bank::Float => FLOAT_ARGUMENTS,
+        _ => FLOAT_ARGUMENTS,
     })
 }
 
 fn ghc_arguments(carriers: &[Carrier], is_variadic: bool) -> Arguments {
-    let mut arguments = Arguments::from_lists(carriers, is_variadic, |carrier| match carrier.piece.bank() {
+    Arguments::only_in_registers(carriers, is_variadic, |carrier| match carrier.piece.bank() {
         Bank::General => &[R13, RBP, R12, RBX, R14, RSI, RDI, R8, R9, R15],
         Bank::Float if carrier.piece == Type::F80 => &[],
-        Bank::Float => &[XMM1, XMM2, XMM3, XMM4, XMM5, XMM6],
-    });
-    if arguments.stack_size > 0 {
-        arguments.refused = Some("an argument on the stack");
-    }
-    arguments
+        _ => &[XMM1, XMM2, XMM3, XMM4, XMM5, XMM6],
+    })
 }

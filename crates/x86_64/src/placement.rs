@@ -30,7 +30,7 @@ fn add_value(arguments: &mut Arguments, carrier: &Carrier, is_variadic: bool) {
     let free = match bank {
         Bank::General => arguments.free(bank, GENERAL_ARGUMENTS),
         Bank::Float if carrier.piece == Type::F80 || is_variadic && carrier.stored_size() > STACK_ALIGN => &[],
-        Bank::Float => arguments.free(bank, FLOAT_ARGUMENTS),
+        _ => arguments.free(bank, FLOAT_ARGUMENTS),
     };
     // The halves of an `i128` stay together, and later arguments may take the register that they leave.
     let is_pair =

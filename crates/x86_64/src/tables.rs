@@ -1,10 +1,10 @@
 //! What `td/` says about each instruction, as tables indexed by opcode. `td/formats.td` explains the fields.
 
 use gisel_mir::intrinsic::Intrinsic;
-use gisel_mir::{FloatPredicate, Opcode};
+use gisel_mir::{Features, FloatPredicate, Opcode};
 
 use crate::machine::Condition;
-use crate::op;
+use crate::{feature, op};
 
 include!(concat!(env!("OUT_DIR"), "/tables.rs"));
 
@@ -35,6 +35,8 @@ pub enum Layout {
     FixedByte,
     Register,
     Memory,
+    /// Memory with a vector as the index.
+    Scattered,
 }
 
 bitflags::bitflags! {
@@ -70,9 +72,21 @@ pub struct Evex {
     /// 0, 1 or 2 for 128, 256 or 512 bits.
     pub length: u8,
     pub displacement_unit: u8,
-    /// The index of the MIR operand with the mask, which the control follows. A missing one is out of range.
+    /// The index of the MIR operand with the mask, which any control follows. A missing one is out of range.
     pub mask_place: u8,
-    pub gives_mask: bool,
+    /// The bits of the lane that each bit of the mask stands for, or 0 if only intrinsics give it a mask.
+    pub mask_lane: u8,
+    pub twin: Twin,
+}
+
+/// With which features an EVEX instruction may stand in for its VEX twin.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Twin {
+    Never,
+    /// AVX512F and AVX512VL.
+    Foundation,
+    /// AVX512BW and AVX512DQ too.
+    Level4,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -93,8 +107,15 @@ pub struct Encoding {
     pub evex: Evex,
 }
 
-const fn encoding(layout: Layout, bytes: [u8; 6], short_opcodes: [u8; 3], places: [u8; 5], evex: [u8; 4]) -> Encoding {
-    let [length, displacement_unit, mask_place, gives_mask] = evex;
+const fn encoding(
+    layout: Layout,
+    bytes: [u8; 6],
+    short_opcodes: [u8; 3],
+    places: [u8; 5],
+    evex: [u8; 4],
+    twin: Twin,
+) -> Encoding {
+    let [length, displacement_unit, mask_place, mask_lane] = evex;
     let [mandatory_prefix, map, opcode, digit, immediate_bytes, prefixes] = bytes;
     let [byte_immediate_opcode, by_one_opcode, accumulator_opcode] = short_opcodes;
     let [reg, rm, vvvv, immediate, condition] = places;
@@ -110,7 +131,7 @@ const fn encoding(layout: Layout, bytes: [u8; 6], short_opcodes: [u8; 3], places
         by_one_opcode,
         accumulator_opcode,
         places: Places { reg, rm, vvvv, immediate, condition },
-        evex: Evex { length, displacement_unit, mask_place, gives_mask: gives_mask != 0 },
+        evex: Evex { length, displacement_unit, mask_place, mask_lane, twin },
     }
 }
 
@@ -118,6 +139,11 @@ impl Encoding {
     #[inline]
     pub fn of(opcode: Opcode) -> &'static Encoding {
         &ENCODINGS[row(opcode)]
+    }
+
+    #[inline]
+    pub fn is_evex(&self) -> bool {
+        self.prefixes.contains(Prefixes::EVEX)
     }
 
     /// The mandatory prefix, as VEX and EVEX number it.
@@ -139,6 +165,8 @@ pub enum Kind {
     Vector(u8),
     Mask,
     Memory(u8),
+    /// The size is that of the vector of indices.
+    Scattered(u8),
     Immediate(u8),
     /// Where a branch goes.
     Target,
@@ -193,7 +221,10 @@ impl Syntax {
 /// An instruction's relatives, by row. It stands in for those that it lacks.
 struct Forms {
     vex: u16,
+    evex: u16,
     wide: u16,
+    widest: u16,
+    masked: u16,
     /// The index of a register operand, and the form that has memory there.
     folds: [(u8, u16); 2],
 }
@@ -207,6 +238,34 @@ pub fn vex_form(opcode: Opcode) -> Opcode {
 /// The instruction on 256-bit vectors; or itself.
 pub fn wide_form(opcode: Opcode) -> Opcode {
     opcode_at(FORMS[row(opcode)].wide)
+}
+
+/// The instruction on 512-bit vectors; or itself.
+pub fn widest_form(opcode: Opcode) -> Opcode {
+    opcode_at(FORMS[row(opcode)].widest)
+}
+
+/// A VEX instruction under an EVEX prefix; or itself.
+pub fn evex_form(opcode: Opcode) -> Opcode {
+    opcode_at(FORMS[row(opcode)].evex)
+}
+
+/// The instruction under an EVEX prefix, if a processor with these features has it so.
+pub fn evex_form_with(opcode: Opcode, features: Features) -> Option<Opcode> {
+    let form = evex_form(opcode);
+    let needed = match Encoding::of(form).evex.twin {
+        _ if !Encoding::of(form).is_evex() => return None,
+        _ if form == opcode => 0,
+        Twin::Never => return None,
+        Twin::Foundation => feature::AVX512VL,
+        Twin::Level4 => feature::AVX512VL | feature::AVX512BW | feature::AVX512DQ,
+    };
+    (features & needed == needed).then_some(form)
+}
+
+/// An EVEX instruction with a mask and a [`crate::machine::Control`].
+pub fn masked_form(opcode: Opcode) -> Option<Opcode> {
+    Some(opcode_at(FORMS[row(opcode)].masked)).filter(|&form| form != opcode)
 }
 
 /// The instruction with memory in place of its operand `index`, and the bytes that it accesses there.
@@ -232,6 +291,19 @@ pub enum Action {
     Swapped(Opcode),
     /// The one argument is both inputs.
     Repeated(Opcode),
+    /// The instruction takes none of the arguments.
+    Bare(Opcode),
+    Mmx(Opcode, Mmx),
+    /// Integer arguments are extended to 64 bits.
+    Extended(Opcode),
+    /// The last two arguments are a length and a position, which the instruction takes in a register.
+    Field(Opcode),
+    /// The other lanes are the first argument's, which the instruction alone does not promise: it may be commuted.
+    FirstLane(Opcode),
+    /// A fused multiply-add of the first lanes, with zeros in the others.
+    FusedFirstLane,
+    /// Both results are masks.
+    TwoMasks(Opcode),
     /// The instructions for a count in a vector and for a constant one.
     Shift(Opcode, Opcode),
     /// The first result is `edx` and `eax` joined.
@@ -265,6 +337,43 @@ pub enum Action {
     Keys(Opcode),
     /// The instruction pushes and pops.
     OnStack(Opcode),
-    Gather,
-    Scatter,
+    Gather(Opcode),
+    Scatter(Opcode),
+}
+
+/// How an SSE instruction does the work of an MMX one, whose operands are in the low halves.
+#[derive(Debug, Clone, Copy)]
+pub enum Mmx {
+    Plain,
+    /// The result is the upper half.
+    Upper,
+    /// Both arguments are one operand.
+    Joined,
+    /// The same with the second argument lowest, and then the third.
+    Window,
+    /// The first argument is in both halves.
+    Doubled,
+    /// The last argument is an integer that counts places.
+    Count,
+    /// Only the first two lanes of the argument are read.
+    TwoFloats,
+    /// The result replaces the low half of the first argument.
+    Merged,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The allocator folds a reload after it has chosen the other registers.
+    #[test]
+    fn a_memory_form_reaches_the_registers_that_its_register_form_does() {
+        let level4 = feature::AVX512VL | feature::AVX512BW | feature::AVX512DQ;
+        for features in [feature::AVX512VL, level4] {
+            let reaching = opcodes().filter(|&opcode| evex_form_with(opcode, features).is_some());
+            for (form, _) in reaching.flat_map(|opcode| (0..4).filter_map(move |index| memory_form(opcode, index))) {
+                assert!(evex_form_with(form, features).is_some(), "{}", crate::ISA.desc(form).name);
+            }
+        }
+    }
 }

@@ -26,7 +26,8 @@ foreach name = ["bf16", "bitalg", "fp16", "vbmi", "vbmi2"] in
 foreach version = ["1", "2"] in
   def AVX10_ # version : SubtargetFeature<"avx10." # version, [AVX512VL, AVX512BW, AVX512CD, AVX512DQ]>;
 
-foreach name = ["SSE3", "SSSE3", "SSE41", "SSE42", "AVX", "AVX2", "FMA", "F16C", "POPCNT", "LZCNT", "BMI", "BMI2"] in
+foreach name = ["SSE3", "SSSE3", "SSE41", "SSE42", "AVX", "AVX2", "FMA", "F16C", "POPCNT", "LZCNT", "BMI", "BMI2",
+                "AVX512VL"] in
   def Has#name : Predicate<"s.has(feature::" # name # ")">;
 
 class Processors<list<SubtargetFeature> features, list<string> names> {

@@ -24,7 +24,6 @@ class Immediate<int size> : X86Operand<iPTR, "Immediate(" # !div(size, 8) # ")">
 }
 foreach size = [8, 16, 32, 64] in def imm#size : Immediate<size>;
 def condition : X86Operand<iPTR, "Condition"> { let Accepts = "below(imm, 16)"; }
-def mask_register : X86Operand<iPTR, "Mask">;
 def block : X86Operand<OtherVT, "Target">;
 
 // `origin` is the base register, or the address of a slot or symbol. `layout` packs the scale, segment and
@@ -40,6 +39,15 @@ class Memory<int bytes> : X86Operand<iPTR, "Memory(" # bytes # ")"> {
 def anymem : Memory<0>;
 foreach size = [8, 16, 32, 64, 80, 128, 256, 512] in
   def mem#size : Memory<!div(size, 8)>;
+
+// An address for each lane: the index is a vector.
+foreach size = [128, 256, 512] in
+  def scattered#size : Memory<0> {
+    let Kind = "Scattered(" # !div(size, 8) # ")";
+    let MIOperandInfo = (ops GR64:$origin, VR512:$index, imm64:$layout);
+  }
+
+class Nth<list<string> texts, int index> { string Text = texts[index]; }
 
 class Has<dag operands, string name> {
   bit Value = !not(!empty(!filter(i, !range(!size(operands)), !eq(!getdagname(operands, i), name))));
@@ -81,6 +89,11 @@ class Inst<int opcode, string assembly, dag outputs = (outs), dag inputs = (ins)
   // The vector length under a VEX or EVEX prefix, or 0 without one.
   int VexBits = 0;
   bit IsEvex = false;
+  // When an EVEX instruction may stand in for the VEX one with its mnemonic and operands, to name a register from 16
+  // on. A variant of `Twin` in src/tables.rs.
+  string Twin = "Level4";
+  // The bits of the lane that each bit of its mask stands for, if src/select/masks.rs may give it one.
+  int MaskLane = 0;
   // What a one-byte displacement counts under EVEX, if that is not the size of the memory operand.
   int DisplacementUnit = 0;
   // An assembler takes the mnemonic alone for the EVEX form, and needs `{vex}` before it.

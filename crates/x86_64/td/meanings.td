@@ -45,6 +45,8 @@ def : Define<"rounded(x, mode)", [{
 }]>;
 // What is out of range becomes the least integer.
 def : Define<"to_integer(x, mode, n)", "x = ieee_round(x, mode); is_signed(x, n) ? to_signed(x, n) : 1 << (n - 1)">;
+// The same towards zero, without a sign, where it becomes the greatest.
+def : Define<"to_natural(x, n)", "x = ieee_round(x, TO_ZERO); is_unsigned(x, n) ? to_unsigned(x, n) : -1">;
 
 // A formula for each lane, and for the first lane only.
 class EachLane<int size, string formula, string vectors = "a, b"> {

@@ -12,11 +12,12 @@ foreach number = !range(16) in {
     else
       def !toupper(name) : Register<name, number>;
 }
-foreach number = !range(16) in {
+foreach number = !range(32) in {
   def XMM#number : Register<"xmm" # number, !add(32, number)>;
   def YMM#number : Register<"ymm" # number, !add(32, number)>;
   def ZMM#number : Register<"zmm" # number, !add(32, number)>;
 }
+foreach number = !range(8) in def K#number : Register<"k" # number, !add(64, number)>;
 def EFLAGS : FlagsRegister<"eflags", ["CF", "PF", "ZF", "SF", "OF"]> {
   let ZeroFlag = "ZF";
   let SignFlag = "SF";
@@ -33,7 +34,10 @@ defvar InVectorRegisters = [f16, f32, f64, f80, f128] # Vectors128 # Vectors256 
 
 // Those that need no prefix come first among the caller-saved and among the callee-saved.
 def GeneralValues : ValueClass<Integers, (add RAX, RCX, RDX, RSI, RDI, R8, R9, R10, R11, RBX, RBP, R14, R15, R12, R13)>;
-def VectorValues : ValueClass<InVectorRegisters, (sequence "XMM%u", 0, 15)>;
+// Only an EVEX prefix can name those from 16 on.
+def VectorValues : ValueClass<InVectorRegisters, (sequence "XMM%u", 0, 31)>;
+// `k0` stands for no mask.
+def MaskValues : ValueClass<[m64], (sequence "K%u", 1, 7)>;
 
 // `Kind` is a variant of `Kind` in src/tables.rs.
 class General<int bytes, dag members> : RegisterClass<Integers, members> {
@@ -47,15 +51,16 @@ class Vector<int bytes, dag members> : RegisterClass<InVectorRegisters, members>
   let ValueBits = !mul(bytes, 8);
 }
 
+class Masks<dag members> : RegisterClass<[m64], members> { string Kind = "Mask"; }
+
 def GR64 : General<8, (add RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, (sequence "R%u", 8, 15))>;
 def GR32 : General<4, (add EAX, ECX, EDX, EBX, ESP, EBP, ESI, EDI, (sequence "R%uD", 8, 15))>;
 def GR16 : General<2, (add AX, CX, DX, BX, SP, BP, SI, DI, (sequence "R%uW", 8, 15))>;
 def GR8 : General<1, (add AL, CL, DL, BL, SPL, BPL, SIL, DIL, (sequence "R%uB", 8, 15))>;
-def VR128 : Vector<16, (sequence "XMM%u", 0, 15)>;
-def VR256 : Vector<32, (sequence "YMM%u", 0, 15)>;
-def VR512 : Vector<64, (sequence "ZMM%u", 0, 15)>;
-// A result that the processor leaves in a mask register, and that the emitter moves to a general one.
-def MaskBits : General<8, GR64.MemberList> { let Kind = "Mask"; }
+def VR128 : Vector<16, (sequence "XMM%u", 0, 31)>;
+def VR256 : Vector<32, (sequence "YMM%u", 0, 31)>;
+def VR512 : Vector<64, (sequence "ZMM%u", 0, 31)>;
+def KR : Masks<(sequence "K%u", 0, 7)>;
 
 // Fixed operands.
 foreach letter = ["A", "B", "C", "D"] in {
@@ -65,3 +70,6 @@ foreach letter = ["A", "B", "C", "D"] in {
   def letter#64 : General<8, (add !cast<Register>("R" # letter # "X"))>;
 }
 def X0 : Vector<16, (add XMM0)>;
+def DI64 : General<8, (add RDI)>;
+def OnlyK2 : Masks<(add K2)>;
+def OnlyK3 : Masks<(add K3)>;

@@ -56,7 +56,12 @@ pub fn register_file(func: &Function) -> RegisterFile {
     if func.frame.has_dynamic_stack {
         allocatable.remove(BASE_POINTER);
     }
-    RegisterFile { allocatable, callee_saved: convention::saved_by(func), half_preserved: HALF_PRESERVED }
+    RegisterFile {
+        allocatable,
+        callee_saved: convention::saved_by(func),
+        half_preserved: HALF_PRESERVED,
+        far: RegSet::EMPTY,
+    }
 }
 
 pub fn contract(cx: Context, func: &Function) -> Contract {

@@ -106,6 +106,14 @@ pub fn function(
         writer.out.mark_patch_site();
         (0..cx.attributes.patchable_nops()[1]).for_each(|_| writer.put(NOP, &[]));
     }
+    writer.out.has_key_b = writer.frame.is_signed && protection::has_key_b(cx);
+    if func.frame.claimed_bytes != 0 {
+        // The unwinder authenticates with the stack pointer that the function was given.
+        if writer.frame.is_signed {
+            return Err(unsupported!("a signed return address where a tail call's arguments need more stack"));
+        }
+        writer.claim_arguments();
+    }
     emission::walk(func, &mut writer)?;
     let align = cx.module[func.symbol].align.unwrap_or_default().max(Align::of(4));
     let mut code = writer.out.finish(func, align, &FORMAT, &branches::Jumps);

@@ -13,9 +13,9 @@ use crate::reg::*;
 
 const STACK: i64 = SP.0 as i64;
 const FRAME: i64 = X29.0 as i64;
-/// The hints that sign and authenticate the return address, with key A and the stack pointer.
-const SIGN: i64 = 25;
-const AUTHENTICATE: i64 = 29;
+/// The hints that sign and authenticate the return address, with the stack pointer and key A or B.
+const SIGN: [i64; 2] = [25, 27];
+const AUTHENTICATE: [i64; 2] = [29, 31];
 
 pub fn dwarf_number(reg: PhysReg) -> u8 {
     if reg.bank() == Bank::Float { 64 + reg.number() } else { reg.0 }
@@ -38,8 +38,8 @@ impl Writer<'_> {
         let forms = match (regs[0].bank(), regs.len()) {
             (Bank::General, 1) => [LDRXui, LDRXpost, STRXui, STRXpre],
             (Bank::General, _) => [LDPX, LDPXpost, STPX, STPXpre],
-            (Bank::Float, 1) => [LDRDui, LDRDpost, STRDui, STRDpre],
-            (Bank::Float, _) => [LDPD, LDPDpost, STPD, STPDpre],
+            (_, 1) => [LDRDui, LDRDpost, STRDui, STRDpre],
+            (_, _) => [LDPD, LDPDpost, STPD, STPDpre],
         };
         let (moves, bytes) = (*offset == 0, self.frame.saved_bytes);
         let mut values: SmallVec<[i64; 5]> = regs.iter().map(|reg| reg.0.into()).collect();
@@ -67,7 +67,7 @@ impl Writer<'_> {
     pub fn make_frame(&mut self) {
         let (saved_bytes, growth) = (self.frame.saved_bytes, self.frame.growth);
         if self.frame.is_signed {
-            self.put(HINT, &[SIGN]);
+            self.put(HINT, &[SIGN[usize::from(self.out.has_key_b)]]);
             self.out.cfi(Cfi::NegateSigned);
         }
         for save in self.saves() {
@@ -148,7 +148,7 @@ impl Writer<'_> {
         self.note_depth(0);
         self.frame.saved.iter().for_each(|&reg| self.out.cfi(Cfi::Restored(dwarf_number(reg))));
         if self.frame.is_signed {
-            self.put(HINT, &[AUTHENTICATE]);
+            self.put(HINT, &[AUTHENTICATE[usize::from(self.out.has_key_b)]]);
             self.out.cfi(Cfi::NegateSigned);
         }
         self.leave(exit);
@@ -158,23 +158,31 @@ impl Writer<'_> {
     }
 
     fn leave(&mut self, exit: Inst) {
+        let left_to_callee = self.func.call_data(exit).map_or(0, |call| call.popped_bytes);
+        self.move_arguments(i64::from(self.func.frame.popped_bytes) - i64::from(left_to_callee));
         match self.func.opcode(exit) {
             TAIL_CALL => self.leave_for(self.func.operand(exit, 0), false),
             _ => {
-                self.release_arguments();
                 self.zero_registers(exit);
                 self.put(RET, &[]);
             }
         }
     }
 
-    /// The checker sees neither this nor [`Self::regain_stack`], which undoes it.
-    fn release_arguments(&mut self) {
-        if self.func.frame.popped_bytes != 0 {
+    /// Moves the start of the arguments on the stack. The checker sees neither this nor [`Self::regain_stack`].
+    fn move_arguments(&mut self, bytes: i64) {
+        if bytes != 0 {
             let steps = self.out.steps.take();
-            self.put_sum(STACK, STACK, self.func.frame.popped_bytes.into());
+            self.put_sum(STACK, STACK, bytes);
             self.out.steps = steps;
         }
+    }
+
+    pub fn claim_arguments(&mut self) {
+        let bytes = self.func.frame.claimed_bytes;
+        self.move_arguments(-i64::from(bytes));
+        self.out.claimed_bytes = bytes.into();
+        self.note_depth(0);
     }
 
     /// Takes back what a callee has released.
@@ -196,7 +204,7 @@ impl Writer<'_> {
             match reg.bank() {
                 Bank::General => self.put_constant(reg.0.into(), 0),
                 // A write of the low half clears the rest.
-                Bank::Float => self.put(FMOV_DX, &[reg.0.into(), XZR.0.into()]),
+                _ => self.put(FMOV_DX, &[reg.0.into(), XZR.0.into()]),
             }
         }
     }

@@ -129,7 +129,7 @@ impl Writer<'_> {
             (Bank::General, Bank::Float) => pick(FMOV_WS, FMOV_XD),
             (Bank::Float, Bank::General) => pick(FMOV_SW, FMOV_DX),
             (Bank::Float, Bank::Float) if bytes > 8 => MOV_16B,
-            (Bank::Float, Bank::Float) => FMOV_D,
+            _ => FMOV_D,
         };
         self.put(opcode, &[to.0.into(), from.0.into()]);
     }

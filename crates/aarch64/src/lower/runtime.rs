@@ -3,7 +3,7 @@
 use gisel_codegen::runtime::{self, RESTORE_DEFAULT, row};
 use gisel_legalize::Custom;
 use gisel_mir::intrinsic::{self, Call, Intrinsic};
-use gisel_mir::{Builder, Inst, Operand, Reg, Type, Unsupported, operands};
+use gisel_mir::{Align, Anchor, Builder, Inst, Operand, Reg, SlotKind, Type, Unsupported, operands};
 
 use super::system;
 use crate::convention;
@@ -18,6 +18,7 @@ enum Action {
     GetMode,
     Trampoline,
     StackPointer,
+    EntryStackPointer,
     ResetEnvironment,
     ResetMode,
     SetEnvironment,
@@ -38,6 +39,7 @@ const INTRINSICS: &[Intrinsic<Action>] = &[
     row("set.fpenv", "= i64", Action::SetEnvironment),
     row("set.fpmode", "= i32", Action::SetMode),
     row("set.fpmode", "= i64", Action::SetMode),
+    row("sponentry", "ptr =", Action::EntryStackPointer),
 ];
 
 /// The bits of `fpcr` that hold a mode: the traps from invalid to inexact, the trap on denormals, and those from `FZ16`
@@ -59,6 +61,10 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
             return Ok(Custom::Value(b.offset(frame, 8)));
         }
         Action::StackPointer => return Ok(Custom::Value(runtime::stack_pointer(b))),
+        Action::EntryStackPointer => {
+            let arguments = b.func.new_slot(0, Align::ONE, SlotKind::Incoming(0));
+            return Ok(Custom::Value(b.func.const_address(Anchor::Slot(arguments), 0)));
+        }
         Action::GetEnvironment => return Ok(Custom::Value(runtime::get_from_library(b, "fegetenv"))),
         Action::GetMode => {
             let control = b.value(GET_FPCR, Type::I64, &[]);

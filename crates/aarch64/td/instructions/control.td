@@ -50,6 +50,7 @@ let hasSideEffects = true in {
     def row.Name : Inst<row.Word, row.Mnemonic # " $domain", (outs), (ins barrier_domain:$domain)>;
 
   def BRK : Inst<0xD4200000, "brk #$imm", (outs), (ins Unsigned<5, 16>:$imm)>;
+  def HLT : Inst<0xD4400000, "hlt #$imm", (outs), (ins Unsigned<5, 16>:$imm)>;
   def SVC : Inst<0xD4000001, "svc #$imm", (outs), (ins Unsigned<5, 16>:$imm)>;
   def UDF : Inst<0, "udf #$imm", (outs), (ins Unsigned<0, 16>:$imm)>;
 

@@ -49,6 +49,19 @@ pub trait Constraints {
     /// An `i1` from the flags that the instruction just before has left.
     fn read_flag(&self, b: &mut Builder, condition: u8) -> Reg;
 
+    fn has_register(&self, _features: Features, _reg: PhysReg) -> bool {
+        true
+    }
+
+    /// A target that gives [`Bank::Mask`] implements the moves between an `i64` and a mask.
+    fn to_mask(&self, _b: &mut Builder, bits: Reg) -> Reg {
+        bits
+    }
+
+    fn bits_of_mask(&self, _b: &mut Builder, mask: Reg) -> Reg {
+        mask
+    }
+
     /// A target that gives [`Meaning::Stack`] implements the three operations on that stack.
     fn push(&self, _b: &mut Builder, _value: Reg) {}
 

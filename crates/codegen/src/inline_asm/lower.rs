@@ -123,7 +123,7 @@ impl Lowering<'_, '_, '_> {
         let clobbered: Vec<_> = clobbered.flat_map(|entry| entry.meanings(self.target, None, Bank::General)).collect();
         for meaning in &clobbered {
             match *meaning {
-                Meaning::OneOf(regs) => self.clobbers |= regs,
+                Meaning::OneOf(regs) if self.has_registers(regs) => self.clobbers |= regs,
                 Meaning::Clobber(reg) => self.clobbers.insert(reg),
                 _ => {}
             }
@@ -200,6 +200,7 @@ impl Lowering<'_, '_, '_> {
         options.retain(|&meaning| match (meaning, port.ty) {
             (Meaning::Memory, _) => true,
             (_, None) | (Meaning::Clobber(_), _) => false,
+            (Meaning::OneOf(regs), _) if !self.has_registers(regs) => false,
             (Meaning::Symbol, _) => is_value && symbol_operand(self.b.func, source).is_some(),
             (Meaning::Address | Meaning::StackPointer(_), Some(ty)) => ty.bits() == 64 && !port.entry.is_indirect,
             (Meaning::Flag(_), Some(ty)) => port.entry.role == Role::Output && ty.is_int() && !ty.is_vector(),
@@ -210,6 +211,10 @@ impl Lowering<'_, '_, '_> {
         options
     }
 
+    fn has_registers(&self, regs: RegSet) -> bool {
+        regs.iter().all(|reg| self.target.has_register(self.b.func.features, reg))
+    }
+
     /// The type of the registers of `bank` that hold a value of `ty`, and how many it takes.
     fn carrier(&self, bank: Bank, ty: Type) -> Option<(Type, usize)> {
         Some(match (bank, ty.bits()) {
@@ -217,6 +222,7 @@ impl Lowering<'_, '_, '_> {
             (Bank::General, ..=32) => (Type::I32, 1),
             (Bank::General, ..=64) => (Type::I64, 1),
             (Bank::General, ..=128) => (Type::I64, 2),
+            (Bank::Mask, ..=64) if self.has_registers(RegSet::single(PhysReg::new(bank, 1))) => (Type::MASK, 1),
             (Bank::Float, ..=32) => (Type::F32, 1),
             (Bank::Float, ..=64) => (Type::F64, 1),
             (Bank::Float, bits @ (128 | 256 | 512)) if bits <= self.target.widest_vector_bits(self.b.func.features) => {
@@ -269,7 +275,11 @@ impl Lowering<'_, '_, '_> {
         }
         // No operand may be among the clobbers, so an input that is overwritten gets a result that nothing reads.
         for reg in ((self.clobbers & self.named) - written).iter() {
-            let ty = if reg.bank() == Bank::General { Type::I64 } else { Type::F64 };
+            let ty = match reg.bank() {
+                Bank::General => Type::I64,
+                Bank::Float => Type::F64,
+                Bank::Mask => Type::MASK,
+            };
             self.operands.push(Operand::Reg(self.b.func.new_reg(ty), Constraint::FixedEarly(reg)));
         }
         Ok(())
@@ -325,8 +335,9 @@ impl Lowering<'_, '_, '_> {
         let (ty, count) = self.shape(&self.ports[owner]).ok_or("an aggregate cannot be in a register")?;
         let value = self.value_of(input)?;
         let whole = if count == 1 { ty } else { Type::I128 };
-        let value = convert(self.b, value, whole);
+        let value = convert(self.b, value, if whole == Type::MASK { Type::I64 } else { whole });
         let parts = match count {
+            1 if ty == Type::MASK => vec![self.target.to_mask(self.b, value)],
             1 => vec![value],
             _ => self.b.values(G_UNMERGE_VALUES, [ty; 2], operands![value]).into(),
         };
@@ -436,6 +447,7 @@ impl Lowering<'_, '_, '_> {
                 (Some(Meaning::Stack(_)), _) => return Err("its outputs must fill the float stack from the top".into()),
                 (Some(Meaning::StackPointer(_)), _) => b.value(G_STACKSAVE, Type::PTR, &[]),
                 _ if parts.is_empty() => b.func.undef(ty),
+                _ if b.ty(parts[0]) == Type::MASK => self.target.bits_of_mask(b, parts[0]),
                 _ if parts.len() == 1 => parts[0],
                 _ => b.value_of_regs(G_MERGE_VALUES, Type::I128, &parts),
             };
@@ -462,7 +474,7 @@ fn bank_of(meaning: Meaning) -> Option<Bank> {
     }
 }
 
-/// Front ends write some clobbers as results, also of registers that gisel never uses.
+/// Front ends write some clobbers as results, also of registers that the processor lacks.
 fn is_unused_register(func: &Function, port: &Port) -> bool {
     let is_plain_result = port.entry.role == Role::Output && !port.entry.is_indirect && port.partner.is_none();
     is_plain_result && matches!(port.entry.codes[..], [Code::Braced(_)]) && func.use_count(port.reg) == 0

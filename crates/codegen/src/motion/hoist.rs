@@ -4,12 +4,13 @@
 //! puts a constant back if it has no register for it.
 
 use gisel_mir::analysis::{ControlFlow, Loop};
-use gisel_mir::{Block, Function, Inst, MemFlags, Position, Props, analysis};
+use gisel_mir::{Block, Function, Inst, MemFlags, Position, Props, RegSet, analysis};
 
 use super::constants::same_computation;
 use super::{is_constant_maker, is_consumed};
 
-/// How many values one loop may take out, of the first class of registers and of each other one.
+/// How many values one loop may take out, of the first class of registers and of each other one. Each far
+/// register adds one.
 const MOST_VALUES: [usize; 2] = [6, 12];
 /// A block must be in at least this share of the trips.
 const LEAST_SHARE: f32 = 0.3;
@@ -21,14 +22,16 @@ pub struct Hoisting {
     /// By loop.
     hoisted: Vec<Vec<Inst>>,
     has_busy_call: Vec<bool>,
+    far: RegSet,
 }
 
 impl Hoisting {
-    pub fn run(&mut self, func: &mut Function, flow: &ControlFlow) {
+    pub fn run(&mut self, func: &mut Function, flow: &ControlFlow, far: RegSet) {
         let count = flow.loops.all().len();
         if count == 0 {
             return;
         }
+        self.far = far;
         func.track_users();
         self.hoisted.iter_mut().take(count).for_each(Vec::clear);
         self.hoisted.resize_with(self.hoisted.len().max(count), Vec::new);
@@ -72,7 +75,8 @@ impl Hoisting {
         }
         let class = func.class(result);
         let taken = hoisted.iter().filter(|&&other| func.class(func.reg(other, 0)) == class).count();
-        let before = flow.preheader(func, id).filter(|_| taken < MOST_VALUES[class.index().min(1)])?;
+        let most = MOST_VALUES[class.index().min(1)] + (self.far & func.isa.members(class)).len() as usize;
+        let before = flow.preheader(func, id).filter(|_| taken < most)?;
         if flow.frequencies.of(before) >= flow.frequencies.of(func.block_of(inst)) {
             return None;
         }

@@ -6,6 +6,7 @@ mod hoist;
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
 use gisel_mir::{Constraint, Function, Inst, Operand, Props, Reg};
+use gisel_regalloc::RegisterFile;
 
 #[derive(Default)]
 pub struct CodeMotion {
@@ -14,12 +15,12 @@ pub struct CodeMotion {
 }
 
 impl CodeMotion {
-    pub fn run(&mut self, func: &mut Function, flow: &ControlFlow) {
+    pub fn run(&mut self, func: &mut Function, flow: &ControlFlow, file: &RegisterFile) {
         // The addresses of outgoing arguments are constants only while the stack pointer stays.
         if func.frame.has_dynamic_stack {
             return;
         }
-        self.hoisting.run(func, flow);
+        self.hoisting.run(func, flow, file.far);
         self.sharing.run(func, flow);
         constants::sink_onto_edges(func, flow);
     }

@@ -35,6 +35,7 @@ fn context<'a>(module: &'a Module, attributes: &'a FunctionAttributes) -> Contex
         tls_descriptors: false,
         only_general_registers: false,
         listing: true,
+        other_syntax: false,
     };
     Context { module, options, attributes, include_folders: &[] }
 }

@@ -197,7 +197,7 @@ fn add_unwind_table(text: &mut Assembled, format: &Format, branches: &dyn Branch
     let (mut out, func, site) = (Assembler::default(), Function::default(), Site::Piece(text.pieces.len()));
     out.begin(&func, false, false);
     let bytes = &mut out.bytes;
-    unwind::common_entry(bytes, format, false);
+    unwind::common_entry(bytes, format, false, false);
     for procedure in text.procedures.drain(..) {
         let mut instructions = unwind::encode(procedure.changes.into_iter(), format);
         // A gap before the next table would read as the end of them all, so entries end at a multiple of eight.

@@ -34,6 +34,10 @@ pub struct Assembler {
     pub listing: Option<String>,
     /// Present when the code is to be verified.
     pub steps: Option<Vec<Step>>,
+    /// The stack that the function has added to its arguments. Changes to the frame count from below that.
+    pub claimed_bytes: u64,
+    /// The return address is signed with key B.
+    pub has_key_b: bool,
     patch_site: u8,
     function: u32,
     unwinds: bool,
@@ -58,7 +62,7 @@ impl Assembler {
         self.bytes.clear();
         self.listing = with_listing.then(String::new);
         self.function = func.symbol.0;
-        self.unwinds = unwinds;
+        (self.unwinds, self.claimed_bytes, self.has_key_b) = (unwinds, 0, false);
         self.flexible.clear();
         analysis::refill(&mut self.labels, CodeLabel::of(Block::new(func.block_count())).index(), Mark::default());
         self.relocations.clear();
@@ -163,6 +167,16 @@ impl Assembler {
     /// Says how the instruction just before has changed the frame.
     #[inline]
     pub fn cfi(&mut self, change: Cfi) {
+        self.add_cfi(match change {
+            Cfi::Base(reg, offset) => Cfi::Base(reg, offset + self.claimed_bytes),
+            Cfi::BaseOffset(offset) => Cfi::BaseOffset(offset + self.claimed_bytes),
+            Cfi::Saved(reg, below) => Cfi::Saved(reg, below + self.claimed_bytes),
+            other => other,
+        });
+    }
+
+    #[inline]
+    fn add_cfi(&mut self, change: Cfi) {
         if self.unwinds {
             self.frame_changes.push((self.mark(), change));
             self.print(format_args!("\t{change}"));
@@ -180,7 +194,7 @@ impl Assembler {
 
     /// Says again what the changes with these numbers said.
     pub fn repeat_cfi(&mut self, changes: std::ops::Range<usize>) {
-        changes.for_each(|index| self.cfi(self.frame_changes[index].1));
+        changes.for_each(|index| self.add_cfi(self.frame_changes[index].1));
     }
 
     /// Says that the call from `start` to here unwinds to the block `pad`.
@@ -285,6 +299,7 @@ impl Assembler {
             unwind: self.unwinds.then(|| unwind::encode(changes, format)),
             personality: func.personality,
             type_hash: func.type_hash,
+            has_key_b: self.has_key_b,
             patch_site: std::mem::take(&mut self.patch_site),
             makes_trampolines: func.frame.makes_trampolines,
             exceptions,

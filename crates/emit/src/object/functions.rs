@@ -18,7 +18,7 @@ struct Shared<'a> {
     unwind_bytes: Vec<u8>,
     unwind_references: Vec<Reference>,
     /// By personality routine.
-    common_entries: FxHashMap<Option<Symbol>, usize>,
+    common_entries: FxHashMap<(Option<Symbol>, bool), usize>,
 }
 
 impl<'a> Object<'a> {
@@ -152,9 +152,9 @@ impl<'a> Object<'a> {
             references.extend(field.zip(target).map(|(field, to)| Reference::distance(field, to, Base::Itself)));
         };
         let (personality, table) = exceptions.unzip();
-        let common = *shared.common_entries.entry(code.personality).or_insert_with(|| {
+        let common = *shared.common_entries.entry((code.personality, code.has_key_b)).or_insert_with(|| {
             let start = bytes.len();
-            refer(unwind::common_entry(bytes, self.format, personality.is_some()), personality);
+            refer(unwind::common_entry(bytes, self.format, personality.is_some(), code.has_key_b), personality);
             start
         });
         let fields = unwind::function_entry(bytes, common, code.bytes.len() as u32, instructions, table.is_some());

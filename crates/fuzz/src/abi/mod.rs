@@ -15,7 +15,7 @@ use clap::{Args, ValueEnum};
 use fastrand::Rng;
 
 use crate::compare::{Build, Case};
-use crate::configuration::{Image, perhaps_one_of};
+use crate::configuration::Image;
 use crate::findings::{Campaign, Findings, Verdict};
 use crate::tools::{Compiler, LEVELS, Printed, Tools};
 use buffers::Buffers;
@@ -82,7 +82,7 @@ pub fn run(Arguments { language, campaign }: &Arguments) -> Result<bool> {
     tools.linking.image = Image::Static;
     tools.assembles = true;
     for (batch, seeds) in campaign.batches(BATCH) {
-        let level = perhaps_one_of(&mut Rng::with_seed(!batch), &tools.target.levels);
+        let level = tools.target.pick_level(&mut Rng::with_seed(!batch));
         let make = if *language == Language::Ir { ir::make } else { c::make };
         let crossings: Vec<_> = seeds.map(|seed| make(&tools.target, &level, seed)).collect();
         Batch::new(&tools, &crossings)?.judge(*language, &mut findings)?;

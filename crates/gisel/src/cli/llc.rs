@@ -261,9 +261,6 @@ pub fn run(arguments: Arguments) -> Outcome {
     if needs_mir && !is_mir {
         return Err("-start-after, and -run-pass of a pass after the legalizer, need MIR input".into());
     }
-    if arguments.x86_asm_syntax == Syntax::Intel && arguments.output_kind() == Output::Assembly {
-        return Err("-x86-asm-syntax=intel with assembly output is not supported".into());
-    }
     let input = files::read(&arguments.input)?;
     let (mut compiler, kind) = (arguments.compiler(), arguments.output_kind());
     let result = if is_mir { compiler.compile_mir(&input, kind) } else { compiler.compile_ir(&input, kind) };

@@ -139,6 +139,7 @@ impl<'a> Job<'a> {
             },
             only_general_registers: false,
             listing: output == Output::Assembly,
+            other_syntax: options.assembly.other_syntax,
         };
         let has_forbidden_callees = diagnose::has_forbidden_callees(module);
         Ok(Job {

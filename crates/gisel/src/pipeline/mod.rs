@@ -238,7 +238,8 @@ impl Worker {
             if !job.plan.runs(Pass::SplitReturns) {
                 w.analyse_flow();
             }
-            w.motion.run(&mut w.func, &w.flow);
+            let file = target.register_file(cx, &w.func);
+            w.motion.run(&mut w.func, &w.flow, &file);
         })?;
         self.pass(job, Pass::FoldLoads, |w| target.fold_loads(&mut w.func))?;
         self.try_pass(job, Pass::Allocate, |w| w.allocate(job, cx))?;

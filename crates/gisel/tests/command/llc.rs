@@ -156,5 +156,5 @@ fn flags_that_scripts_pass_to_llc_are_taken() {
     assert_has(&folder.succeeds("gisel llc -mtriple=x86_64-linux-gnu -march=arm64 b.ll -o -"), "w0");
     let intel = "gisel llc -march=x86-64 -x86-asm-syntax=intel a.ll";
     assert_has(&folder.succeeds(&format!("{intel} -filetype=obj -addrsig; llvm-objdump-22 -dh a.o")), ".llvm_addrsig");
-    assert_has(&folder.fails(intel), "assembly output is not supported");
+    assert_has(&folder.succeeds("gisel llc -march=x86-64 -x86-asm-syntax=intel b.ll -o -"), "mov\teax, 7");
 }

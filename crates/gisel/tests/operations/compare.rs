@@ -24,6 +24,8 @@ pub struct Case {
     pub body: String,
     /// What `llc` gets in their stead.
     pub reference: Option<String>,
+    /// Where instructions are compared, only the first has to agree, as far as this.
+    pub main_instruction: Option<&'static str>,
     pub operands: Vec<Type>,
     /// How much of the memory counts.
     pub bytes: usize,
@@ -143,15 +145,16 @@ pub fn by_running(target: &str, cases: &[Case], rows: usize, modes: usize) {
 
 /// The instructions of each function that do more than move values about. Registers and addresses are left out.
 fn telling_instructions(object: &Path) -> Vec<Vec<String>> {
-    const PLUMBING: [&str; 19] = [
+    const PLUMBING: [&str; 18] = [
         "mov", "vmov", "cmov", "set", "ldr", "str", "ldp", "stp", "add", "sub", "lea", "shl", "or", "xor", "and",
-        "push", "pop", "ret", "int3",
+        "push", "pop", "ret",
     ];
     let mut dump = Command::new("llvm-objdump-22");
     let text = output_of(dump.args(["-d", "--no-show-raw-insn", "--no-leading-addr"]).arg(object)).unwrap();
     let is_place = |word: &str| word.contains(['%', '[', ']']) || word.starts_with(['x', 'w']) && word.len() <= 3;
     let is_plumbing = |word: &str| {
-        PLUMBING.iter().any(|start| word.starts_with(start)) && !["movdiri", "pushfq", "popfq"].contains(&word)
+        PLUMBING.iter().any(|start| word.starts_with(start))
+            && !["movdiri", "movdir64b", "movntss", "movntsd", "setssbsy", "pushfq", "popfq"].contains(&word)
     };
     let instruction = |line: &str| {
         let mut words = line.split("//").next()?.split([' ', '\t', ',']).filter(|word| !word.is_empty());
@@ -178,7 +181,8 @@ pub fn by_instructions(target: &str, cases: &[Case]) {
     let mut faults = Vec::new();
     for (level, functions) in levels {
         for (case, (ours, theirs)) in cases.iter().zip(functions.iter().zip(&expected)) {
-            if ours != theirs || theirs.is_empty() {
+            let start_with = |main| [ours, theirs].iter().all(|all| all.first().is_some_and(|it| it.starts_with(main)));
+            if !case.main_instruction.map_or(ours == theirs && !theirs.is_empty(), start_with) {
                 faults.push(format!("{level}: {}\n  gisel {ours:?}\n  llc   {theirs:?}", case.title));
             }
         }

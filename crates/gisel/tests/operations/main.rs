@@ -12,5 +12,7 @@ mod compare;
 mod host;
 mod intrinsics;
 mod refusals;
+mod rust_arch;
 mod strict;
 mod values;
+mod x86_headers;

@@ -14,7 +14,7 @@ fn assert_object(flags: &str, source: &str, wanted: &[&str], unwanted: &[&str]) 
     let folder = Folder::with(&[("a.c", source)]);
     for route in ["-c a.c", "-S a.c; clang-22 -w $flags -c a.s"] {
         let line = format!(
-            "flags='-O2 {flags}'; gisel cc $flags {route}; llvm-objdump-22 -dr a.o; llvm-readelf-22 -SsnrW -p .comment a.o"
+            "flags='-O2 {flags}'; gisel cc $flags {route}; llvm-objdump-22 -dr a.o; llvm-readelf-22 -SsnrW -p .comment -p .eh_frame a.o"
         );
         let dump = folder.succeeds(&line).split_whitespace().collect::<Vec<_>>().join(" ");
         wanted.iter().for_each(|part| assert!(dump.contains(part), "{flags} {route}: no `{part}` in {dump}"));
@@ -28,6 +28,12 @@ fn protection_is_noted_for_the_linker() {
     assert_object(&format!("{X86} -fcf-protection=return"), "", &["feature: SHSTK"], &["IBT"]);
     assert_object(&format!("{ARM} -mbranch-protection=standard"), CALL, &["BTI, PAC, GCS", "paciasp", "$x"], &[]);
     assert_object(&format!("{ARM} -mbranch-protection=pac-ret"), CALL, &["feature: PAC"], &["BTI"]);
+    assert_object(
+        &format!("{ARM} -mbranch-protection=pac-ret+b-key"),
+        CALL,
+        &["pacibsp", "autibsp", "zRB"],
+        &["paciasp"],
+    );
     assert_object(X86, CALL, &[], &[".note.gnu.property"]);
 }
 
@@ -238,7 +244,7 @@ fn flags_for_the_back_end_are_refused_or_warned_of_in_the_users_words() {
     for flag in ["-fstack-usage", "-mllvm -x86-speculative-load-hardening"] {
         assert_has(&folder.fails(&format!("gisel cc {X86} -g {flag} -c a.c")), &format!("{flag} is not supported"));
     }
-    assert_has(&folder.fails(&format!("gisel cc {X86} -masm=intel -S a.c")), "-masm=intel");
+    assert_has(&folder.succeeds(&format!("gisel cc {X86} -masm=intel -S a.c -o -")), ".intel_syntax noprefix");
     for flag in ["-gembed-source", "-fdebug-types-section"] {
         assert_has(
             &folder.succeeds(&format!("gisel cc -Werror -g {flag} -c a.c 2>&1")),

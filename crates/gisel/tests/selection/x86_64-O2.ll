@@ -177,3 +177,52 @@ define double @fence_prevents_fusion(double %x, double %y) "target-features"="+f
   %sum = fadd fast double %fenced, %y
   ret double %sum
 }
+
+; has: vpaddd %zmm1, %zmm0, %zmm0 {%k
+; lacks: kmov
+; lacks: kand
+define <16 x i32> @masks_stay_in_their_registers(<16 x i32> %x, <16 x i32> %y, <16 x i32> %z) "target-cpu"="x86-64-v4" {
+  %below = icmp ult <16 x i32> %x, %y
+  %above = icmp sgt <16 x i32> %y, %z
+  %both = and <16 x i1> %below, %above
+  %sum = add <16 x i32> %x, %y
+  %result = select <16 x i1> %both, <16 x i32> %sum, <16 x i32> %x
+  ret <16 x i32> %result
+}
+
+; has: vptestnmb
+; has: kortestq
+; lacks: kmov
+define i1 @mask_is_tested_in_place(<64 x i8> %x, <64 x i8> %y) "target-cpu"="x86-64-v4" {
+  %common = and <64 x i8> %x, %y
+  %empty = icmp eq <64 x i8> %common, zeroinitializer
+  %bits = bitcast <64 x i1> %empty to i64
+  %any = icmp ne i64 %bits, 0
+  ret i1 %any
+}
+
+; has: vpternlogq $150
+; has: vprolq $7
+; has: vpmullq
+define <4 x i64> @short_vectors_use_evex(<4 x i64> %x, <4 x i64> %y, <4 x i64> %z) "target-cpu"="x86-64-v4" {
+  %pair = xor <4 x i64> %x, %y
+  %all = xor <4 x i64> %pair, %z
+  %turned = call <4 x i64> @llvm.fshl.v4i64(<4 x i64> %all, <4 x i64> %all, <4 x i64> splat (i64 7))
+  %product = mul <4 x i64> %turned, %y
+  ret <4 x i64> %product
+}
+
+; has: vpgatherqq
+define <8 x i64> @gather_is_one_instruction(<8 x ptr> %places, <8 x i1> %wanted, <8 x i64> %others) "target-cpu"="x86-64-v4" {
+  %all = call <8 x i64> @llvm.masked.gather.v8i64.v8p0(<8 x ptr> %places, i32 8, <8 x i1> %wanted, <8 x i64> %others)
+  ret <8 x i64> %all
+}
+
+; has: pmuludq
+; lacks: pand
+define <2 x i64> @widening_multiply_ignores_upper_halves(<2 x i64> %x, <2 x i64> %y) {
+  %low = and <2 x i64> %x, splat (i64 4294967295)
+  %high = lshr <2 x i64> %y, splat (i64 32)
+  %product = mul <2 x i64> %low, %high
+  ret <2 x i64> %product
+}

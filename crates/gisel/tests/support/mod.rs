@@ -11,7 +11,7 @@ pub const TARGETS: [&str; 2] = ["x86_64", "aarch64"];
 pub fn output_of(command: &mut Command) -> Result<String, String> {
     let output = command.output().map_err(|error| format!("cannot run {command:?}: {error}"))?;
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    if output.status.success() { Ok(stdout) } else { Err(format!("{command:?}: {}\n{stdout}{stderr}", output.status)) }
+    if output.status.success() { Ok(stdout) } else { Err(format!("{command:?}: {}\n{stderr}{stdout}", output.status)) }
 }
 
 /// `gisel llc` for a target, with every check on.

@@ -20,6 +20,9 @@ pub struct Abi {
     pub returned_address: Option<PhysReg>,
     /// Tells a variadic callee how many float registers hold arguments.
     pub float_count: Option<PhysReg>,
+    /// What a function that passes on its unnamed arguments must keep besides: that count, or the register for the
+    /// address of a result.
+    pub unnamed_extra: Option<PhysReg>,
     /// The register type, if it is not the element's, for a vector of one such element.
     pub one_lane_piece: fn(Type) -> Option<Type>,
     /// Whether a short integer vector goes in the low lanes of a register, and not with wider lanes.

@@ -1,7 +1,7 @@
 //! A function's own side of a call: its parameters, its results, and its unnamed arguments.
 
 use gisel_mir::op::*;
-use gisel_mir::{Align, Anchor, MemAccess, Opcode, Operand, ParamFlags, SlotKind, Type, operands};
+use gisel_mir::{Align, Anchor, MemAccess, Opcode, Operand, ParamFlags, PhysReg, SlotKind, TailCall, Type, operands};
 use smallvec::SmallVec;
 
 use super::pieces::Carrier;
@@ -56,6 +56,12 @@ pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
     let named = registers.len();
     let unnamed = if signature.is_variadic { unnamed_registers(cx, abi, &arguments) } else { Vec::new() };
     registers.extend(unnamed.iter().map(|&(operand, _)| operand));
+    if signature.is_variadic && cx.func().calls.iter().any(|call| call.tail == TailCall::Required) {
+        let is_free = |&reg: &PhysReg| arguments.registers(&carriers).all(|taken| taken.1 != reg);
+        let others = abi.unnamed_extra.filter(is_free);
+        registers.extend(others.map(|reg| Operand::fixed(cx.fresh(Type::I64).reg, reg)));
+        cx.caller.forwarded.get_or_init(|| registers[named..].to_vec());
+    }
     insert(cx, ARGUMENTS, registers.len(), &registers);
     if signature.is_variadic && abi.is_positional {
         positional::save_unnamed(cx, &arguments, &unnamed);

@@ -3,7 +3,7 @@
 use gisel_mir::op::*;
 use gisel_mir::{
     Align, Anchor, Bank, CallData, CallSite, Convention, MemAccess, MemFlags, Operand, ParamFlags, PhysReg, Position,
-    SlotData, SlotKind, Type, operands,
+    SlotData, SlotKind, TailCall, Type, operands,
 };
 
 use super::callee::{Operands, incoming, insert};
@@ -35,6 +35,10 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
         &tail::Call { abi, site, carriers: &carriers, arguments: &arguments, results: results_in, passes_copies },
     );
     let is_tail = jump.is_some();
+    let tail_start = is_tail.then(|| tail::make_room(&mut cx.func_mut(), site.popped_bytes));
+    if let Some(index) = site_of(op).filter(|_| site.popped_bytes != 0) {
+        cx.func_mut().calls[index.index()] = site;
+    }
     if result_places.is_none() {
         let own = cx.caller.result_address.get().filter(|_| is_tail).map(|reg| cx.val(reg));
         values.insert(0, own.unwrap_or_else(|| ResultArea::of(&results).allocate(cx)));
@@ -57,17 +61,19 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
     match &declared_carriers {
         Some(declared) => {
             let split = |index: usize| positional::split(abi, &declared[index], values[index]);
-            pass_arguments(&carriers, split, &arguments, is_tail, &mut operands);
+            pass_arguments(&carriers, split, &arguments, tail_start, &mut operands);
             if signature.is_variadic {
                 positional::repeat_floats(cx, abi, def_count + 1, &mut operands);
             }
         }
         None => {
             let split = |index: usize| carriers[index].split(abi, values[index]);
-            pass_arguments(&carriers, split, &arguments, is_tail, &mut operands);
+            pass_arguments(&carriers, split, &arguments, tail_start, &mut operands);
         }
     }
-    if let Some(reg) = abi.float_count.filter(|_| signature.is_variadic) {
+    if let Some(forwarded) = cx.caller.forwarded.get().filter(|_| is_tail && site.tail == TailCall::Required) {
+        operands.extend_from_slice(forwarded);
+    } else if let Some(reg) = abi.float_count.filter(|_| signature.is_variadic) {
         operands.push(Operand::fixed(cx.int(Type::I32, arguments.used[Bank::Float as usize] as i64).reg, reg));
     }
     if is_tail {
@@ -79,9 +85,6 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
     // The callee may use or release stack that holds no argument.
     if abi.is_positional || site.popped_bytes != 0 {
         outgoing(cx, arguments.stack_bytes().max(site.popped_bytes.into()), arguments.stack_align);
-        if let Some(index) = site_of(op) {
-            cx.func_mut().calls[index.index()] = site;
-        }
     }
     // The unwinder restores no more than a C function preserves.
     let unwound = cx.env.convention.abi(Convention::C).filter(|_| op.opcode == G_INVOKE).unwrap_or(abi);
@@ -145,7 +148,7 @@ fn pass_arguments<'a>(
     carriers: &[Carrier],
     pieces_of: impl Fn(usize) -> Values<'a>,
     arguments: &Arguments,
-    is_tail: bool,
+    tail_start: Option<u32>,
     operands: &mut Operands,
 ) {
     let mut places = arguments.places.iter();
@@ -157,7 +160,7 @@ fn pass_arguments<'a>(
                 (Place::Register(reg), _) => operands.push(Operand::fixed(piece.reg, reg)),
                 (Place::Stack(_), Some(0)) => {}
                 // A tail call overwrites the function's own arguments, which may be what it copies.
-                (Place::Stack(offset), Some(bytes)) if is_tail => {
+                (Place::Stack(offset), Some(bytes)) if tail_start.is_some() => {
                     let temporary = piece.cx.temporary(bytes);
                     copy(temporary, piece, bytes, MemAccess::default());
                     on_stack.push((temporary, offset, copied));
@@ -168,9 +171,11 @@ fn pass_arguments<'a>(
         }
     }
     for (value, offset, copied) in on_stack {
-        let (address, flags) = match is_tail {
-            true => (incoming(value.cx, offset, copied.unwrap_or(value.ty().bytes())), MemFlags::VOLATILE),
-            false => {
+        let (address, flags) = match tail_start {
+            Some(start) => {
+                (incoming(value.cx, start + offset, copied.unwrap_or(value.ty().bytes())), MemFlags::VOLATILE)
+            }
+            None => {
                 (outgoing(value.cx, arguments.stack_bytes(), arguments.stack_align).offset(offset), MemFlags::empty())
             }
         };

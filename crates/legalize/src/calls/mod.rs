@@ -15,7 +15,7 @@ mod tail;
 use std::cell::{Cell, OnceCell};
 
 use gisel_mir::op::*;
-use gisel_mir::{Align, Convention, PhysReg, Reg, Slot};
+use gisel_mir::{Align, Convention, Operand, PhysReg, Reg, Slot};
 
 use crate::{Cx, Op, Values};
 pub use abi::*;
@@ -35,6 +35,8 @@ pub(crate) struct Caller {
     incoming: Cell<(u32, Align)>,
     /// The parameters that came in registers which the function must preserve, with each of those registers.
     preserved: OnceCell<Vec<(Reg, PhysReg)>>,
+    /// The registers that may hold unnamed arguments, for a `musttail` call to pass on.
+    forwarded: OnceCell<Vec<Operand>>,
 }
 
 pub(crate) fn lower<'a>(op: &Op<'a>) -> Values<'a> {

@@ -90,6 +90,20 @@ impl Arguments {
         arguments
     }
 
+    /// The same, for a convention that puts nothing on the stack.
+    pub fn only_in_registers(
+        carriers: &[Carrier],
+        is_variadic: bool,
+        list: fn(&Carrier) -> &'static [PhysReg],
+    ) -> Arguments {
+        let arguments = Arguments::from_lists(carriers, is_variadic, list);
+        if arguments.stack_size > 0 {
+            Arguments { refused: Some("an argument on the stack"), ..arguments }
+        } else {
+            arguments
+        }
+    }
+
     /// The bytes that the callee takes off the stack.
     #[inline]
     pub(super) fn popped_bytes(&self, cx: Cx, abi: &Abi) -> u16 {

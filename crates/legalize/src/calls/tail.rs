@@ -4,7 +4,9 @@ use gisel_mir::analysis::Cfg;
 use gisel_mir::module::Linkage;
 use gisel_mir::op::*;
 use gisel_mir::sort::sort;
-use gisel_mir::{Anchor, Block, CallData, Function, Inst, Operand, ParamFlags, PhysReg, Props, Reg, TailCall, Type};
+use gisel_mir::{
+    Anchor, Block, CallData, Function, Inst, Operand, ParamFlags, PhysReg, Props, Reg, SlotKind, TailCall, Type,
+};
 
 use super::STACK_ALIGN;
 use super::callee::result_carriers;
@@ -54,19 +56,23 @@ pub(super) fn jump(op: &Op, call: &Call) -> Option<PhysReg> {
     let (func, inst) = (cx.func(), cx.anchor.get());
     let own = abi_of(cx, func.signature.convention)?;
     let exit = following_return(&func, inst);
-    // Between two functions that release their own arguments, a jump is promised.
-    let is_promised = tail == TailCall::Required || own.popped_bytes.is_some() && call.abi.popped_bytes.is_some();
-    if call.site.popped_bytes != func.frame.popped_bytes {
-        if is_promised && exit.is_some() || tail == TailCall::Required {
-            cx.fail(format_args!("a tailcc tail call whose arguments take more or less stack than the caller's"));
+    // Between two functions that release their own arguments, their sizes may differ.
+    let can_resize = own.popped_bytes.is_some() && call.abi.popped_bytes.is_some();
+    if !can_resize && call.site.popped_bytes != func.frame.popped_bytes {
+        if tail == TailCall::Required {
+            cx.fail(format_args!("a musttail call where only one of the two functions releases its arguments"));
         }
         return None;
     }
     if tail == TailCall::Allowed {
-        return is_sibling(op, call, own, exit?).then_some(own.tail_callee);
+        let has_room = can_resize || call.arguments.stack_bytes() <= cx.caller.incoming.get().0;
+        return (has_room && is_sibling(op, call, own, exit?)).then_some(own.tail_callee);
     }
-    if func.signature.is_variadic {
-        cx.fail(format_args!("a musttail call that forwards variadic arguments"));
+    let is_plain = !own.is_positional
+        && call.site.signature.is_variadic
+        && own.general_arguments.iter().all(|&reg| own.scratch.contains(reg));
+    if func.signature.is_variadic && !(is_plain && func.signature.convention == call.site.signature.convention) {
+        cx.fail(format_args!("a musttail call that forwards variadic arguments under {}", func.signature.convention));
     } else if call.passes_copies {
         cx.fail(format_args!("a musttail call that passes an argument as the address of a copy"));
     } else if exit.is_none() {
@@ -80,13 +86,28 @@ pub(super) fn jump(op: &Op, call: &Call) -> Option<PhysReg> {
     exit.map(|_| own.tail_callee)
 }
 
+/// Where among the function's own arguments those of a jump start, whose callee releases `bytes`. The two areas end
+/// together, so the function claims more stack on entry if it has too little.
+pub(super) fn make_room(func: &mut Function, bytes: u16) -> u32 {
+    let lacking = bytes.saturating_sub(func.frame.popped_bytes);
+    if lacking > 0 {
+        func.frame.popped_bytes += lacking;
+        func.frame.claimed_bytes += lacking;
+        for slot in &mut func.slots {
+            if let SlotKind::Incoming(offset) = &mut slot.kind {
+                *offset += u32::from(lacking);
+            }
+        }
+    }
+    (func.frame.popped_bytes - bytes).into()
+}
+
 fn is_sibling(op: &Op, call: &Call, own: &Abi, exit: Inst) -> bool {
     let (cx, func) = (op.cx, op.cx.func());
-    let (room, align) = cx.caller.incoming.get();
+    let (_, align) = cx.caller.incoming.get();
     let is_weak = matches!(func.address_of(op.arg(0).reg),
         Some((Anchor::Symbol(symbol), _)) if cx.env.module[symbol].linkage == Linkage::ExternalWeak);
-    call.arguments.stack_bytes() <= room
-        && !call.passes_copies
+    !call.passes_copies
         && call.arguments.stack_align <= align.max(STACK_ALIGN)
         && (call.abi.scratch - own.scratch).is_empty()
         && passes_results(op, call, own, exit)

@@ -43,7 +43,7 @@ fn each_lane<'a, const N: usize>(
 /// `value` is what a store writes, or what a load keeps in the other lanes.
 fn by_target<'a>(op: &Op<'a>, [value, base, mask]: [Val<'a>; 3]) -> Option<Val<'a>> {
     let (cx, lowering) = (op.cx, op.cx.env.lowering);
-    if base.ty().is_vector() || !lowering.takes_mask_bits(&cx.func(), value.ty()) {
+    if !lowering.takes_mask_bits(&cx.func(), value.ty()) {
         return None;
     }
     let bits = mask.settled().bitcast(Type::int(mask.lanes())).low(64);

@@ -71,8 +71,25 @@ impl<'a> Val<'a> {
 
 /// The bits that the target made a mask from.
 fn origin(mask: Val) -> Option<Val> {
-    let bits = mask.cx.env.lowering.origin_of_mask(&mask.cx.func(), mask.reg)?;
-    Some(mask.cx.val(bits))
+    let cx = mask.cx;
+    if !cx.env.lowering.takes_mask_bits(&cx.func(), mask.ty()) {
+        return None;
+    }
+    cx.with_builder(|b| cx.env.lowering.origin_of_mask(b, mask.reg)).map(|bits| cx.val(bits))
+}
+
+/// Logic on the bits that the masks were made from.
+fn on_origins<'a>(op: &Op<'a>, lane_bits: u32) -> Option<Val<'a>> {
+    let ty = op.ty().with_int_lanes(lane_bits);
+    if !op.cx.env.lowering.takes_mask_bits(&op.cx.func(), ty) {
+        return None;
+    }
+    let bits_of = |value: Val<'a>| match value.is_constant() {
+        true => Some(to_bits(value).signed(LIMB_BITS)),
+        false => origin(value.part(0)),
+    };
+    let (first, second) = (bits_of(op.arg(0))?, bits_of(op.arg(1))?);
+    native_mask(first.binary(op.opcode, second), ty).map(Val::as_conditions)
 }
 
 /// The target's own way to give each lane of `ty` a bit.
@@ -113,7 +130,7 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Option<Values<'a>> {
         G_SELECT if in_registers(ty) => on_masks(op, ty.lane_bits()),
         G_SELECT if is_mask(ty) => on_masks(op, shared_width()),
         G_ICMP if is_mask(first.ty()) => on_masks(op, shared_width()),
-        G_AND | G_OR | G_XOR => on_masks(op, shared_width()),
+        G_AND | G_OR | G_XOR => on_origins(op, shared_width()).unwrap_or_else(|| on_masks(op, shared_width())),
         G_ADD | G_SUB => first ^ op.arg(1),
         G_MUL => first & op.arg(1),
         G_SEXT | G_ANYEXT if in_registers(ty) => first.mask(ty.lane_bits()),

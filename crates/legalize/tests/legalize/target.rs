@@ -30,6 +30,7 @@ const ABI: Abi = Abi {
     place_results: |carriers| Some(in_registers(carriers).places),
     returned_address: None,
     float_count: None,
+    unnamed_extra: None,
     one_lane_piece: |_| None,
     pads_integer_vectors: true,
     scratch: RegSet::run(PhysReg(0), PhysReg(63)),

@@ -74,6 +74,10 @@ pub struct FrameInfo {
     pub makes_trampolines: bool,
     /// The bytes of its arguments that it takes off the stack as it returns.
     pub popped_bytes: u16,
+    /// How many of those it adds on entry, for tail calls whose arguments take more stack than its own.
+    pub claimed_bytes: u16,
+    /// It may leave for an exception's handler, with the registers that the unwinder has put in its frame.
+    pub returns_to_handler: bool,
     /// The most bytes of stack arguments that a call takes, and their greatest alignment.
     pub outgoing_size: u32,
     pub outgoing_align: Align,

@@ -55,7 +55,7 @@ pub(super) const FRAME_STATES: [(&str, FrameState); 2] =
     [("frameless", FrameState::Absent), ("opens-frame", FrameState::Opens)];
 
 /// The switches of [`FrameInfo`].
-pub(super) fn frame_flags(frame: &mut FrameInfo) -> [(&'static str, &mut bool); 6] {
+pub(super) fn frame_flags(frame: &mut FrameInfo) -> [(&'static str, &mut bool); 7] {
     [
         ("has-calls", &mut frame.has_calls),
         ("calls-returns-twice", &mut frame.calls_returns_twice),
@@ -63,6 +63,7 @@ pub(super) fn frame_flags(frame: &mut FrameInfo) -> [(&'static str, &mut bool); 
         ("has-dynamic-stack", &mut frame.has_dynamic_stack),
         ("needs-frame-pointer", &mut frame.needs_frame_pointer),
         ("makes-trampolines", &mut frame.makes_trampolines),
+        ("returns-to-handler", &mut frame.returns_to_handler),
     ]
 }
 

@@ -38,7 +38,7 @@ impl TypeTable {
                 (QUAD, _) => types.scalar(Type::F128),
                 (OPAQUE, _) => types.valueless("opaque"),
                 (PPC_QUAD, _) => types.valueless("ppc_fp128"),
-                (MMX, _) => types.valueless("x86_mmx"),
+                (MMX, _) => types.vector(TypeId::I64, 1)?,
                 (AMX, _) => types.valueless("x86_amx"),
                 (TOKEN, _) => types.valueless("token"),
                 (TARGET, _) => types.valueless("target(...)"),

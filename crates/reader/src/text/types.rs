@@ -93,6 +93,8 @@ impl<S: Scope> Parser<'_, '_, S> {
                 "void" => TypeId::VOID,
                 "label" => TypeId::LABEL,
                 "metadata" => TypeId::METADATA,
+                // As LLVM reads it since release 20.
+                "x86_mmx" => return Some(types.vector(TypeId::I64, 1)),
                 // A byte type is compiled as the integer of its width.
                 _ if word.starts_with(['i', 'b']) && word != "bfloat" => {
                     return decimal(&word.as_bytes()[1..]).map(|bits| types.integer(bits));
@@ -100,7 +102,7 @@ impl<S: Scope> Parser<'_, '_, S> {
                 _ => match FLOAT_NAMES.iter().find(|(_, name)| *name == word) {
                     Some(&(format, _)) => types.scalar(Type::float(format)),
                     None => {
-                        const VALUELESS: [&str; 5] = ["opaque", "token", "ppc_fp128", "x86_mmx", "x86_amx"];
+                        const VALUELESS: [&str; 4] = ["opaque", "token", "ppc_fp128", "x86_amx"];
                         types.valueless(VALUELESS.into_iter().find(|&name| name == word)?)
                     }
                 },

@@ -61,9 +61,9 @@ impl FastAllocator {
         self.late_spills.clear();
         // Nothing here moves from memory to memory, so no register is ever borrowed.
         self.after.start_function(file.allocatable, [0; RegClass::LIMIT]);
-        (self.allocatable, self.cheap) = (file.allocatable, file.allocatable - file.callee_saved);
+        (self.allocatable, self.cheap) = (file.allocatable, file.near() - file.callee_saved);
         for (usable, class) in self.usable.iter_mut().zip(func.isa.classes) {
-            *usable = file.allocatable & class.members;
+            *usable = file.near() & class.members;
         }
         (self.half_preserved, self.occupied, self.written) = (file.half_preserved, RegSet::EMPTY, RegSet::EMPTY);
 

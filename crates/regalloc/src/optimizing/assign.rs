@@ -144,7 +144,8 @@ impl Assigner<'_> {
 
     #[inline]
     pub fn usable_by(&self, range: &Range) -> RegSet {
-        self.file.allocatable & self.func.isa.members(range.class)
+        let reached = if range.stays_near { self.file.near() } else { self.file.allocatable };
+        reached & self.func.isa.members(range.class)
     }
 
     /// Those of `regs` that `timeline` leaves for `range` all through `span`.

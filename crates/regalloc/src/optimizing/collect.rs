@@ -311,7 +311,19 @@ impl Site<'_> {
 
 #[inline]
 pub(super) fn new_use(kind: UseKind, value: u32, inst: Inst, operand: usize, point: Point, frequency: f32) -> Use {
-    Use { point, value, kind, reg: None, fixed: None, inst, operand: operand as u32, partner: NONE, frequency }
+    let operand = operand as u32;
+    Use { point, value, kind, reg: None, fixed: None, stays_near: false, inst, operand, partner: NONE, frequency }
+}
+
+/// Marks the uses whose instructions cannot name a far register.
+pub(super) fn keep_near(func: &Function, forms: &dyn InstructionForms, program: &mut Program) {
+    for used in program.uses.iter_mut().filter(|used| used.needs_register()) {
+        used.stays_near = !forms.reaches_far(func, used.inst);
+        // A copy of the instruction might have to write a far register.
+        if used.stays_near && used.kind == UseKind::Write {
+            program.values[used.value as usize].source = None;
+        }
+    }
 }
 
 #[inline]

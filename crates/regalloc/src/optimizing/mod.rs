@@ -82,6 +82,9 @@ impl OptimizingAllocator {
         let frameless = planner.plan(func, &self.flow.cfg);
         let (flow, program) = (&self.flow, &mut self.program);
         self.collector.run(func, flow, forms, program)?;
+        if !file.far.is_empty() {
+            collect::keep_near(func, forms, program);
+        }
         self.liveness.run(flow, program);
         self.coalescer.run(func, &flow.cfg, forms, program);
         self.ranges.build(program, &self.coalescer);

@@ -113,6 +113,8 @@ pub(super) struct Use {
     pub reg: Option<PhysReg>,
     /// The other end of the move, if that is a fixed register.
     pub fixed: Option<PhysReg>,
+    /// Its instruction cannot name a far register.
+    pub stays_near: bool,
     pub inst: Inst,
     pub operand: u32,
     /// The use that would need no copy if it had the same register.

@@ -41,6 +41,7 @@ pub(super) struct Range {
     /// How many more times it may evict others.
     pub evictions_left: u8,
     pub has_fixed_use: bool,
+    pub stays_near: bool,
     pub is_wide: bool,
     /// Others took its place before assignment began.
     pub is_replaced: bool,
@@ -127,11 +128,12 @@ impl Ranges {
     pub fn add(&mut self, program: &Program, web: u32, segments: Span, uses: Span, stage: Stage) -> u32 {
         let root = &program.values[web as usize];
         let length: u32 = self.segments[segments.range()].iter().map(|segment| segment.len()).sum();
-        let (mut cost, mut has_fixed_use) = (0.0, false);
+        let (mut cost, mut has_fixed_use, mut stays_near) = (0.0, false, false);
         for &index in &self.uses[uses.range()] {
             let used = &program.uses[index as usize];
             cost += memory_cost(used, root.source.is_some());
             has_fixed_use |= used.fixed.is_some();
+            stays_near |= used.stays_near;
         }
         // An operand that is both read and written may push aside one that is only read.
         let weight =
@@ -147,6 +149,7 @@ impl Ranges {
             stage,
             evictions_left: 2,
             has_fixed_use,
+            stays_near,
             is_replaced: false,
             is_wide: root.web_bytes > 8,
             class: root.shape.class,

@@ -96,7 +96,7 @@ impl Pinning {
         // For each class, the registers left that need no saving, and those that do.
         let mut left = [(0, 0); RegClass::LIMIT];
         for (left, class) in left.iter_mut().zip(func.isa.classes) {
-            let regs = file.allocatable & class.members;
+            let regs = file.near() & class.members;
             let cheap = if has_calls { 0 } else { (regs - file.callee_saved).len().saturating_sub(WORKING_REGISTERS) };
             *left = (cheap, (regs & file.callee_saved).len());
         }

@@ -18,7 +18,7 @@ pub(super) struct SpillSlot {
 impl Pinning {
     /// For the fast allocator's code only, where no register holds a value from one block to the next.
     pub fn pin_slots(&mut self, func: &mut Function, file: &RegisterFile) {
-        let (working, free) = (file.allocatable & func.frame.written, file.allocatable - func.frame.written);
+        let (working, free) = (file.allocatable & func.frame.written, file.near() - func.frame.written);
         if func.frame.calls_returns_twice || !func.slots.iter().any(|slot| slot.kind == SlotKind::Spill) {
             return;
         }

@@ -73,7 +73,8 @@ static ISA: Isa = Isa::new(
 pub fn register_file(general: usize) -> RegisterFile {
     let float = if general < GENERAL.len() { &FLOAT[..5] } else { &FLOAT };
     let allocatable = RegSet::of(&GENERAL[..general]) | RegSet::of(float) | RegSet::of(&MASK);
-    RegisterFile { allocatable, callee_saved: allocatable - CALL_CLOBBERS, half_preserved: RegSet::single(FLOAT[4]) }
+    let (callee_saved, half_preserved) = (allocatable - CALL_CLOBBERS, RegSet::single(FLOAT[4]));
+    RegisterFile { allocatable, callee_saved, half_preserved, far: RegSet::EMPTY }
 }
 
 pub fn empty_function() -> Function {
@@ -91,6 +92,10 @@ impl FramePlanner for Machine {
 }
 
 impl InstructionForms for Machine {
+    fn reaches_far(&self, func: &Function, inst: Inst) -> bool {
+        !matches!(func.opcode(inst), SUBTRACT | CONSTANT)
+    }
+
     fn folded_bytes(&self, func: &Function, inst: Inst, index: usize) -> Option<u32> {
         let folds = match func.opcode(inst) {
             ADD | SUBTRACT => index != 1,

@@ -6,8 +6,8 @@ mod machine;
 
 use gisel_mir::op::*;
 use gisel_mir::verify::{Stage, verify};
-use gisel_mir::{Function, Inst, Operand, Position, Reg, Type, operands, unsupported};
-use gisel_regalloc::{Checker, FastAllocator, FormChange, OptimizingAllocator, RegisterFile};
+use gisel_mir::{Function, Inst, Operand, Position, Reg, RegSet, Type, operands, unsupported};
+use gisel_regalloc::{Checker, FastAllocator, FormChange, InstructionForms, OptimizingAllocator, RegisterFile};
 
 use machine::Machine;
 
@@ -62,6 +62,25 @@ fn optimizing_allocations_are_right() {
         allocator.changes().to_vec()
     });
     assert!(folded && untied && commuted && spilled, "the random functions are too easy");
+}
+
+#[test]
+fn only_instructions_that_reach_far_registers_get_them() {
+    let (mut allocator, mut written) = (OptimizingAllocator::default(), RegSet::EMPTY);
+    let far =
+        RegSet::run(machine::GENERAL[4], machine::GENERAL[39]) | RegSet::run(machine::FLOAT[3], machine::FLOAT[31]);
+    for_each_allocation(|func, file| {
+        let file = RegisterFile { far: far & file.allocatable, ..*file };
+        allocator.run(func, &file, &Machine, &mut Machine).expect("enough registers");
+        let insts = func.blocks().flat_map(|block| func.insts(block));
+        for inst in insts.filter(|&inst| !Machine.reaches_far(func, inst)) {
+            let named: RegSet = func.defs(inst).chain(func.uses(inst)).filter_map(Reg::physical).collect();
+            assert!((named & file.far).is_empty(), "{func}");
+        }
+        written |= func.frame.written - machine::CALL_CLOBBERS;
+        allocator.changes().to_vec()
+    });
+    assert!(!(written & far).is_empty());
 }
 
 #[test]

@@ -78,7 +78,7 @@ impl Writer<'_> {
         self.out.bytes.extend(CALL_THROUGH_RAX);
         self.out.record(Step::Call);
         let name = AnchorName { module: self.cx.module, func: self.func, anchor };
-        self.out.print(format_args!("\tcallq\t*{name}@TLSCALL(%rax)"));
+        self.in_att(|writer| writer.out.print(format_args!("\tcallq\t*{name}@TLSCALL(%rax)")));
         let thread_pointer = Memory { segment: Memory::FS, ..Memory::at(Memory::NONE, 0) };
         self.put(&Code::with_memory(ADD64rm, RAX.number(), thread_pointer));
     }

@@ -7,7 +7,8 @@ use gisel_legalize::calls::STACK_ALIGN;
 use gisel_mir::{Align, Convention, Function, PhysReg, RegSet, Slot, SlotKind, Unsupported};
 use gisel_regalloc::{Contract, RegisterFile};
 
-use crate::convention::{self, ALL_REGISTERS, VECTORS};
+use crate::convention::{self, ALL_REGISTERS, AVX512_REGISTERS, FAR_VECTORS, VECTORS};
+use crate::feature;
 use crate::reg::*;
 
 /// Addresses the slots of a frame that is both realigned and dynamic. No instruction has it as a fixed operand.
@@ -22,6 +23,8 @@ pub struct Frame {
     pub has_base_pointer: bool,
     /// Without the frame pointer.
     pub pushed: RegSet,
+    /// Those among them that are pushed only so that the unwinder can set them.
+    pub for_handler: RegSet,
     pub saved_vectors: Vec<(PhysReg, Slot)>,
     /// How far the stack pointer moves after the pushes, before any realignment.
     pub growth: u32,
@@ -52,7 +55,11 @@ pub fn register_file(cx: Context, func: &Function) -> RegisterFile {
     if is_realigned && func.frame.has_dynamic_stack {
         allocatable.remove(BASE_POINTER);
     }
-    RegisterFile { allocatable, callee_saved: convention::saved_by(func), half_preserved: RegSet::EMPTY }
+    if func.features & feature::AVX512F != 0 {
+        allocatable |= AVX512_REGISTERS;
+    }
+    let (callee_saved, far) = (convention::saved_by(func), allocatable & FAR_VECTORS);
+    RegisterFile { allocatable, callee_saved, half_preserved: RegSet::EMPTY, far }
 }
 
 pub fn contract(cx: Context, func: &Function) -> Contract {
@@ -73,12 +80,16 @@ fn vector_bytes(func: &Function) -> u32 {
     crate::features::widest_vector_bits(func.features) / 8
 }
 
+fn only_if(is_wanted: bool, reg: PhysReg) -> RegSet {
+    if is_wanted { RegSet::single(reg) } else { RegSet::EMPTY }
+}
+
 impl Frame {
     pub fn new(cx: Context, func: &mut Function, layout: &mut FrameLayout) -> Result<Frame, Unsupported> {
         let (info, is_naked, is_realigned) = (func.frame, cx.attributes.naked, is_realigned(cx, func));
         let has_frame_pointer = is_realigned || cx.has_frame_pointer(func) && !is_naked;
         let has_base_pointer = is_realigned && info.has_dynamic_stack;
-        let written = if cx.probe_interval().is_some() { info.written | RegSet::single(SCRATCH) } else { info.written };
+        let written = info.written | only_if(cx.probe_interval().is_some(), SCRATCH);
         let mut saved = if is_naked { RegSet::EMPTY } else { written & convention::saved_by(func) };
         if has_frame_pointer {
             saved.remove(RBP);
@@ -89,7 +100,8 @@ impl Frame {
         let vector_bytes = vector_bytes(func).into();
         let save = |reg| (reg, func.new_slot(vector_bytes, STACK_ALIGN, SlotKind::Spill));
         let saved_vectors = (saved & VECTORS).iter().map(save).collect();
-        let pushed = saved - VECTORS;
+        let for_handler = if info.returns_to_handler { RegSet::of(&convention::C.exception) } else { RegSet::EMPTY };
+        let pushed = (saved - VECTORS) | for_handler;
 
         let is_based_on_top = has_frame_pointer && !is_realigned;
         layout.compute(func, if is_based_on_top { NearEnd::Top } else { NearEnd::Bottom })?;
@@ -103,9 +115,6 @@ impl Frame {
         let realignment = is_realigned.then(|| layout.align.max(requested_alignment(cx).unwrap_or(STACK_ALIGN)));
         let reach = u64::from(size) + realignment.map_or(0, Align::bytes);
         let probe_interval = cx.probe_interval().filter(|&interval| reach >= interval.into());
-        let held = |is_held, reg| if is_held { RegSet::single(reg) } else { RegSet::EMPTY };
-        let pointers = held(has_frame_pointer, RBP) | held(has_base_pointer, BASE_POINTER);
-        check_conventions(func, pointers, held(probe_interval.is_some(), SCRATCH))?;
         let is_leaf = is_leaf && func.signature.convention != Convention::WIN64;
         let has_red_zone = is_leaf && !is_realigned && probe_interval.is_none() && !cx.attributes.no_red_zone;
         let growth = if has_red_zone { size.saturating_sub(RED_ZONE) } else { size };
@@ -116,17 +125,25 @@ impl Frame {
             _ => (RSP.number(), growth as i32 - size as i32),
         };
         let arguments = if has_frame_pointer { (RBP.number(), 16) } else { (RSP.number(), (above + growth) as i32) };
-        Ok(Frame {
+        let frame = Frame {
             has_frame_pointer,
             has_base_pointer,
             pushed,
+            for_handler,
             saved_vectors,
             growth,
             realignment,
             probe_interval,
             locals,
             arguments,
-        })
+        };
+        check_conventions(func, frame.pointers(), only_if(probe_interval.is_some(), SCRATCH))?;
+        Ok(frame)
+    }
+
+    /// The registers besides the stack pointer that address it.
+    pub fn pointers(&self) -> RegSet {
+        only_if(self.has_frame_pointer, RBP) | only_if(self.has_base_pointer, BASE_POINTER)
     }
 
     /// The number of the register that a place is addressed from, and its offset from that.

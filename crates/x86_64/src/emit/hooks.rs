@@ -1,7 +1,7 @@
 //! What attributes add before the prologue and after the epilogue.
 
 use gisel_codegen::hooks::Zeroing;
-use gisel_mir::{Anchor, Bank, Inst, Name, Operand, RegSet, Type};
+use gisel_mir::{Anchor, Inst, Name, Operand, RegSet, Type};
 
 use super::Writer;
 use super::calls::CALLS;
@@ -32,10 +32,7 @@ impl Writer<'_> {
         let arguments = RegSet::of(&[RAX, RDI, RSI, RDX, RCX, R8, R9]) | RegSet::run(XMM0, XMM7);
         let file = super::register_file(self.cx, self.func);
         for reg in zeroing.registers(self.func, exit, file.allocatable - file.callee_saved, arguments).iter() {
-            match reg.bank() {
-                Bank::General => self.put(&Code::registers(XOR32rr, reg.number(), reg.number())),
-                Bank::Float => self.put_on_itself(self.vex_if_possible(XORPS), reg.number()),
-            }
+            self.clear(reg);
         }
         if !zeroing.only_general && !zeroing.only_arguments {
             let results = &self.func.result_types;

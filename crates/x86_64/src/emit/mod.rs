@@ -2,9 +2,11 @@
 
 pub(crate) mod branches;
 mod calls;
+mod evex;
 mod frame;
 mod hooks;
-mod masks;
+mod listing;
+mod moves;
 mod operands;
 mod prologue;
 mod pseudos;
@@ -44,6 +46,7 @@ pub static FORMAT: Format = Format {
         0..16 => Some(dwarf_number(reg)),
         32..48 => Some(17 + reg.number()),
         48..64 => Some(67 - 16 + reg.number()),
+        64..72 => Some(118 + reg.number()),
         _ => None,
     },
     return_address_size: 8,
@@ -75,13 +78,18 @@ pub fn function(
     let (has_avx, tracks_branches) = (func.features & feature::AVX != 0, protection::tracks_branches(cx.module));
     let inline = InlineAssembler::new(&crate::X86_64);
     let mut writer = Writer { cx, func, layout, frame, out, inline, has_avx, tracks_branches };
+    writer.switch_syntax(true);
     if !cx.attributes.untracked {
         writer.mark_indirect_target();
     }
     if cx.attributes.has_hooks {
         writer.entry_hooks(profiler);
     }
+    if func.frame.claimed_bytes != 0 {
+        writer.claim_arguments();
+    }
     emission::walk(func, &mut writer)?;
+    writer.switch_syntax(false);
     let least = if cx.attributes.optimize_size { Align::ONE } else { FUNCTION_ALIGN };
     let align = cx.module[func.symbol].align.unwrap_or(least).max(least);
     let mut code = writer.out.finish(func, align, &FORMAT, &branches::Jumps);

@@ -31,6 +31,10 @@ pub fn number(operand: Operand) -> u8 {
     }
 }
 
+pub fn physical(operand: Operand) -> PhysReg {
+    PhysReg(operand.as_reg().unwrap_or(Reg::NONE).0 as u8)
+}
+
 #[inline]
 fn number_or_none(reg: Reg) -> u8 {
     if reg == Reg::NONE { Memory::NONE } else { reg.0 as u8 }
@@ -52,6 +56,7 @@ impl Writer<'_> {
         };
         match layout {
             Layout::Pseudo => return false,
+            Layout::Scattered => self.put_scattered(code, operands),
             _ if prefixes.contains(Prefixes::EVEX) => self.put_evex(code, operands),
             Layout::Memory => self.put_with_address(code, Address::read(&operands[places.rm.into()..])),
             _ => self.put(&Code { rm: field(places.rm), ..code }),
@@ -74,7 +79,7 @@ impl Writer<'_> {
             Operand::Reg(base, _) => code.memory.base = number_or_none(base),
             _ => {}
         }
-        if code.memory.base == Memory::NONE {
+        if code.memory.base == Memory::NONE && code.memory.index < Memory::VECTOR {
             code.memory = code.memory.with_index_as_base();
         }
         self.put(&code);
@@ -142,14 +147,5 @@ impl Writer<'_> {
     pub fn put_bytes(&mut self, bytes: &[u8]) {
         self.out.bytes.extend_from_slice(bytes);
         bytes.iter().for_each(|byte| self.out.print(format_args!("\t.byte\t{byte:#x}")));
-    }
-
-    #[cold]
-    fn list(&mut self, code: &Code, symbol: &str) {
-        if let Some(listing) = &mut self.out.listing {
-            listing.push('\t');
-            _ = machine::print(listing, code, symbol);
-            listing.push('\n');
-        }
     }
 }

@@ -128,7 +128,11 @@ impl Writer<'_> {
         }
         for reg in (0..16).rev().map(PhysReg).filter(|&reg| pushed.contains(reg)) {
             depth -= 8;
-            self.put_on(POP64r, reg);
+            if self.frame.for_handler.contains(reg) {
+                self.put_immediate(ADD64ri, RSP, 8);
+            } else {
+                self.put_on(POP64r, reg);
+            }
             self.note_depth(depth);
         }
         if has_frame_pointer {
@@ -144,7 +148,11 @@ impl Writer<'_> {
     fn leave(&mut self, exit: Inst) {
         self.clear_upper_halves(exit);
         match self.func.opcode(exit) {
-            TAIL_CALL => self.call(exit, super::calls::JUMPS),
+            TAIL_CALL => {
+                let left_to_callee = self.func.call_data(exit).map_or(0, |call| call.popped_bytes);
+                self.release_arguments(self.func.frame.popped_bytes - left_to_callee);
+                self.call(exit, super::calls::JUMPS);
+            }
             _ => {
                 self.zero_registers(exit);
                 match self.func.frame.popped_bytes {
@@ -153,6 +161,39 @@ impl Writer<'_> {
                 }
             }
         }
+    }
+
+    /// Makes room for more arguments, by moving the return address down. The checker sees no step of this, nor of
+    /// moving it up.
+    pub fn claim_arguments(&mut self) {
+        let (steps, bytes) = (self.out.steps.take(), self.func.frame.claimed_bytes);
+        self.put_immediate(SUB64ri, RSP, i64::from(bytes) - 8);
+        self.out.cfi(Cfi::BaseOffset(bytes.into()));
+        self.put(&Code::with_memory(PUSH64m, 0, Memory::at(RSP.number(), i32::from(bytes) - 8)));
+        (self.out.steps, self.out.claimed_bytes) = (steps, bytes.into());
+        self.out.cfi(Cfi::BaseOffset(8));
+        self.out.cfi(Cfi::Saved(super::FORMAT.return_address, 8));
+    }
+
+    fn release_arguments(&mut self, bytes: u16) {
+        if bytes != 0 {
+            let steps = self.out.steps.take();
+            self.put(&Code::with_memory(POP64m, 0, Memory::at(RSP.number(), i32::from(bytes) - 8)));
+            self.put_immediate(ADD64ri, RSP, i64::from(bytes) - 8);
+            self.out.steps = steps;
+        }
+    }
+
+    /// Loads every saved register, and returns with the stack pointer in `rcx`. The checker sees none of it.
+    pub fn return_to_handler(&mut self) {
+        let steps = self.out.steps.take();
+        self.transfer_vectors(false);
+        for (reg, depth) in self.frame.pushed.iter().zip(1..).chain([(RBP, 0)]) {
+            self.put(&Code::with_memory(MOV64rm, reg.number(), Memory::at(RBP.number(), -8 * depth)));
+        }
+        self.copy(RSP, RCX, 8);
+        self.put(&Code::new(RET));
+        self.out.steps = steps;
     }
 
     /// Takes back what a callee has released. The checker sees neither step.

@@ -1,24 +1,18 @@
 //! Expands the pseudo instructions that are left after allocation.
 
 use gisel_codegen::inline_asm::Surroundings;
-use gisel_mir::{Anchor, Bank, Flags, Inst, Opcode, Operand, PhysReg, Reg, RegSet, Slot, Unsupported, unsupported};
+use gisel_mir::{Anchor, Flags, Inst, Operand, PhysReg, Unsupported, unsupported};
 
 use super::Writer;
 use super::calls::{CALLS, JUMPS, NO_TRACKING};
-use super::frame::BASE_POINTER;
-use super::operands::number;
+use super::operands::{number, physical};
 use crate::machine::{Code, Condition, Memory};
 use crate::op::*;
-use crate::reg::{RAX, RBP, RDX};
-use crate::tables::vex_form;
+use crate::reg::{RAX, RDX};
 
 const ADDRESS_SIZE: u8 = 0x67;
 /// `xbegin`, with the next instruction as the place to go on after an abort.
 const XBEGIN_NEXT: [u8; 6] = [0xC7, 0xF8, 0, 0, 0, 0];
-
-fn physical(operand: Operand) -> PhysReg {
-    PhysReg(operand.as_reg().unwrap_or(Reg::NONE).0 as u8)
-}
 
 impl Writer<'_> {
     pub fn pseudo(&mut self, inst: Inst) -> Result<(), Unsupported> {
@@ -39,8 +33,9 @@ impl Writer<'_> {
                 }
             }
             (RETURN | TAIL_CALL, _) => self.epilogue(inst),
+            (RETURN_TO_HANDLER, _) => self.return_to_handler(),
             (ARGUMENTS | BARRIER, _) => {}
-            (INLINE_ASM, _) => self.inline_assembly(inst)?,
+            (INLINE_ASM, _) => self.in_att(|writer| writer.inline_assembly(inst))?,
             (G_BRINDIRECT | G_BRJT, &[target, ..]) => {
                 if self.tracks_branches && opcode == G_BRJT {
                     self.put_bytes(&[NO_TRACKING]);
@@ -55,10 +50,8 @@ impl Writer<'_> {
                 self.put_bytes(&[ADDRESS_SIZE]);
                 self.put(&Code::with_memory(UD1, 0, Memory::at(RAX.number(), kind as i32)));
             }
-            (ZEROS, &[result]) => self.put_on_itself(self.vex_if_possible(XORPS), number(result)),
-            (ONES, &[result, Operand::Imm(bytes)]) => {
-                self.put_on_itself(if bytes > 16 { VPCMPEQDY } else { self.vex_if_possible(PCMPEQD) }, number(result));
-            }
+            (ZEROS, &[result]) => self.clear(physical(result)),
+            (ONES, &[result, Operand::Imm(bytes)]) => self.fill(physical(result), bytes),
             (CMOV_VECTOR, &[result, _, src, Operand::Imm(condition), Operand::Imm(bytes)]) => {
                 let after = self.out.new_label();
                 self.branch(Condition::from_number(condition).inverse(), after);
@@ -105,8 +98,7 @@ impl Writer<'_> {
             let (base, offset) = frame.locate(place);
             (PhysReg(base), offset)
         };
-        let held = |is_held, reg| if is_held { RegSet::single(reg) } else { RegSet::EMPTY };
-        let pointers = held(frame.has_frame_pointer, RBP) | held(frame.has_base_pointer, BASE_POINTER);
+        let pointers = frame.pointers();
         self.inline.emit(
             self.cx,
             self.func,
@@ -116,48 +108,9 @@ impl Writer<'_> {
         )
     }
 
-    pub fn vex_if_possible(&self, opcode: Opcode) -> Opcode {
-        if self.has_avx { vex_form(opcode) } else { opcode }
-    }
-
-    pub fn put_on_itself(&mut self, opcode: Opcode, number: u8) {
-        let vvvv = if self.has_avx { number } else { 0 };
-        self.put(&Code { vvvv, ..Code::registers(opcode, number, number) });
-    }
-
     pub fn clear_upper_halves(&mut self, inst: Inst) {
         if self.has_avx && self.func.flags(inst).contains(Flags::CLEARUPPER) {
             self.put(&Code::new(VZEROUPPER));
         }
-    }
-
-    pub fn copy(&mut self, to: PhysReg, from: PhysReg, bytes: i64) {
-        let pick = |short, long| if bytes > 4 { long } else { short };
-        let (opcode, reg, rm) = match (to.bank(), from.bank()) {
-            (Bank::General, Bank::General) => (pick(MOV32rr, MOV64rr), from, to),
-            (Bank::General, Bank::Float) => (pick(MOVD_OUT, MOVQ_OUT), from, to),
-            (Bank::Float, Bank::General) => (pick(MOVD, MOVQ_IN), to, from),
-            (Bank::Float, Bank::Float) if bytes > 16 => (if bytes > 32 { VMOVAPSZ } else { VMOVAPSY }, to, from),
-            (Bank::Float, Bank::Float) => (MOVAPS, to, from),
-        };
-        self.put(&Code::registers(self.vex_if_possible(opcode), reg.number(), rm.number()));
-    }
-
-    /// Stores or loads the whole of a slot.
-    pub fn transfer(&mut self, reg: PhysReg, slot: Slot, stores: bool) {
-        let forms = match (reg.bank(), self.func.slots[slot.index()].size) {
-            (Bank::General, 1) => [MOVZX32_8m, MOV8mr],
-            (Bank::General, 2) => [MOVZX32_16m, MOV16mr],
-            (Bank::General, ..=4) => [MOV32rm, MOV32mr],
-            (Bank::General, _) => [MOV64rm, MOV64mr],
-            (Bank::Float, ..=4) => [MOVSS_LOAD, MOVSS_STORE],
-            (Bank::Float, ..=8) => [MOVSD_LOAD, MOVSD_STORE],
-            (Bank::Float, ..=16) => [MOVUPSm, MOVUPS_STORE],
-            (Bank::Float, ..=32) => [VMOVUPSYm, VMOVUPS_STOREY],
-            (Bank::Float, _) => [VMOVUPSZm, VMOVUPS_STOREZ],
-        };
-        let (base, displacement) = self.frame.locate(self.layout.place(slot));
-        let opcode = self.vex_if_possible(forms[usize::from(stores)]);
-        self.put(&Code::with_memory(opcode, reg.number(), Memory::at(base, displacement)));
     }
 }

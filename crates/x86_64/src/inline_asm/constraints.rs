@@ -4,7 +4,7 @@ use gisel_codegen::inline_asm::{Constraints, IntegerConstant, Meaning};
 use gisel_mir::{Bank, Builder, Features, PhysReg, Reg, RegSet, Type, operands};
 
 use super::{operands, spellings};
-use crate::lower::x87;
+use crate::lower::{self, x87};
 use crate::machine::{Code, Condition};
 use crate::op::{FSTPr, SETCC};
 use crate::reg::*;
@@ -23,8 +23,7 @@ fn named(name: &str) -> Option<Meaning> {
         (Kind::General(_), number @ Code::HIGH_BYTE..) => Meaning::Clobber(PhysReg(number - Code::HIGH_BYTE)),
         (Kind::General(_), number) if number == RSP.number() => Meaning::StackPointer(RSP),
         (Kind::General(_), number) => only(PhysReg(number)),
-        // Compiled code keeps nothing in these.
-        (Kind::Mask, _) | (Kind::Vector(_), 16..) => return None,
+        (Kind::Mask, number) => only(PhysReg::new(Bank::Mask, number)),
         (Kind::Vector(_), number) => only(PhysReg::new(Bank::Float, number)),
         (_, depth) => Meaning::Stack(Some(depth)),
     })
@@ -63,6 +62,7 @@ impl Constraints for crate::X86_64 {
             "Q" => Meaning::OneOf(RegSet::of(&[RAX, RCX, RDX, RBX])),
             "R" => Meaning::OneOf(RegSet::of(&[RAX, RCX, RDX, RBX, RSI, RDI])),
             "x" | "v" | "Yi" | "Yt" | "Y2" => Meaning::Bank(Bank::Float),
+            "k" | "Yk" => Meaning::Bank(Bank::Mask),
             "Yz" => only(XMM0),
             "f" => Meaning::Stack(None),
             "t" => Meaning::Stack(Some(0)),
@@ -87,6 +87,18 @@ impl Constraints for crate::X86_64 {
 
     fn read_flag(&self, b: &mut Builder, condition: u8) -> Reg {
         b.value(SETCC, Type::I1, operands![Condition::from_number(condition.into())])
+    }
+
+    fn has_register(&self, features: Features, reg: PhysReg) -> bool {
+        features & crate::feature::AVX512F != 0 || reg <= XMM15
+    }
+
+    fn to_mask(&self, b: &mut Builder, bits: Reg) -> Reg {
+        lower::in_register(b, bits)
+    }
+
+    fn bits_of_mask(&self, b: &mut Builder, mask: Reg) -> Reg {
+        lower::bits_in(b, mask)
     }
 
     fn push(&self, b: &mut Builder, value: Reg) {

@@ -8,10 +8,11 @@ use gisel_mir::Opcode;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::decorations::Decorations;
 use super::operands::{self, Operand, Place};
 use super::{special_registers, spellings};
 use crate::emit::branches::ALWAYS;
-use crate::machine::{self, Code, Control, Encoded, Memory, Symbolic};
+use crate::machine::{self, Code, Encoded, Memory, Symbolic};
 use crate::op::{JCC, JMP, PUSH64i};
 use crate::tables::{self, Encoding, Field, Kind, Prefixes, Slot, Syntax};
 
@@ -39,10 +40,10 @@ struct Match {
     is_branch: bool,
 }
 
-pub fn assemble(program: &mut Program, mnemonic: &str, operands: &str) -> Outcome {
+pub fn assemble(program: &mut Program, mnemonic: &str, operands: &str, needs_evex: bool) -> Outcome {
     if let Some((wait, name)) = spellings::waiting(mnemonic) {
         program.add_bytes(&[wait]);
-        return assemble(program, &name, operands);
+        return assemble(program, &name, operands, needs_evex);
     }
     if let Some(bytes) = short_branch(mnemonic) {
         let target = program.expression(operands)?;
@@ -55,20 +56,19 @@ pub fn assemble(program: &mut Program, mnemonic: &str, operands: &str) -> Outcom
     }
     let is_intel = program.other_syntax;
     let read = if is_intel { operands::intel } else { operands::att };
-    let (mut texts, mut control) = (text::operands(operands), Control::default());
-    if let Some(destination) = if is_intel { texts.first_mut() } else { texts.last_mut() } {
-        (*destination, control) = operands::split_control(destination)?;
-    }
+    let mut texts = text::operands(operands);
+    let destination = if is_intel { 0 } else { texts.len().saturating_sub(1) };
+    let decorations = Decorations::take(&mut texts, destination, needs_evex)?;
     let operands: Outcome<Vec<_>> = texts.into_iter().map(|text| read(program, text)).collect();
     let mut operands = operands?;
     if !is_intel {
         operands.reverse();
     }
     let mut is_known = false;
-    let mut found = find(mnemonic, &operands, control, is_intel, &mut is_known)?;
+    let mut found = find(mnemonic, &operands, decorations, is_intel, &mut is_known)?;
     if found.is_none() {
         for (name, operands) in spellings::others(mnemonic, &operands) {
-            found = found.or(find(&name, &operands, control, is_intel, &mut is_known)?);
+            found = found.or(find(&name, &operands, decorations, is_intel, &mut is_known)?);
         }
     }
     match found {
@@ -94,7 +94,7 @@ fn short_branch(mnemonic: &str) -> Option<&'static [u8]> {
 fn find(
     mnemonic: &str,
     operands: &[Operand],
-    control: Control,
+    decorations: Decorations,
     is_intel: bool,
     is_known: &mut bool,
 ) -> Outcome<Option<Match>> {
@@ -102,8 +102,10 @@ fn find(
     let Some(lists) = BY_MNEMONIC.get(&*name).filter(|_| !mnemonic.contains('?')) else { return Ok(None) };
     *is_known = true;
     for side in [is_intel, !is_intel] {
-        let fill = |&opcode: &Opcode| Match::new(Code { condition, control, ..Code::new(opcode) }, operands, is_intel);
-        let mut matches: Vec<_> = lists[usize::from(side)].iter().filter_map(fill).collect();
+        let codes = lists[usize::from(side)].iter();
+        let codes = codes.map(|&opcode| Code { condition, control: decorations.control, ..Code::new(opcode) });
+        let fill = |code| Match::new(code, operands, is_intel, decorations.copies != 0);
+        let mut matches: Vec<_> = codes.filter(|code| decorations.suit(code)).filter_map(fill).collect();
         if matches.iter().any(|found| found.is_branch) {
             matches.retain(|found| found.is_branch);
         }
@@ -124,13 +126,21 @@ fn extends(opcode: Opcode) -> bool {
 }
 
 impl Match {
-    fn new(code: Code, operands: &[Operand], is_intel: bool) -> Option<Match> {
+    fn new(code: Code, operands: &[Operand], is_intel: bool, broadcasts: bool) -> Option<Match> {
         let slots = Some(Syntax::of(code.opcode).operands()).filter(|slots| slots.len() == operands.len())?;
+        let encoding = Encoding::of(code.opcode);
         let mut found = Match { code, place: None, late: None, is_branch: false };
-        let fits = slots.iter().zip(operands).all(|(&slot, operand)| found.fill(slot, operand, is_intel));
-        let is_upper = |operand: &Operand| matches!(operand, Operand::Register(Kind::Vector(_), 16..));
-        let needs_evex = code.control != Control::default() || operands.iter().any(is_upper);
-        let has_prefix = !needs_evex || Encoding::of(code.opcode).prefixes.contains(Prefixes::EVEX);
+        let fits = slots.iter().zip(operands).all(|(&slot, operand)| match slot.kind {
+            Kind::Memory(_) if broadcasts => found.fill(
+                Slot { kind: Kind::Memory(machine::memory_unit(&code, encoding)), ..slot },
+                operand,
+                is_intel,
+            ),
+            _ => found.fill(slot, operand, is_intel),
+        });
+        let is_far = |operand: &Operand| matches!(operand, Operand::Register(Kind::Vector(_), 16..));
+        let has_far_index = found.code.memory.index >= Memory::VECTOR + 16;
+        let has_prefix = encoding.is_evex() || !(has_far_index || operands.iter().any(is_far));
         (fits && has_prefix && !found.mixes_high_byte_with_rex(operands)).then_some(found)
     }
 
@@ -154,6 +164,10 @@ impl Match {
                 (self.code.symbolic, self.late) = (Symbolic::Immediate, Some(value.clone()));
                 self.is_branch = kind == Kind::Target;
             }
+            (Kind::Scattered(bytes), Operand::Memory(place)) if bytes == place.index_bytes => {
+                return self.set_place(place.clone());
+            }
+            (_, Operand::Memory(place)) if place.index_bytes != 0 => return false,
             (Kind::Memory(bytes), Operand::Memory(place)) if bytes == 0 || [0, bytes].contains(&place.bytes) => {
                 return self.set_place(place.clone());
             }

@@ -1,10 +1,13 @@
 //! x86-64's assembly language, in AT&T's and in Intel's syntax.
 
 mod constraints;
+mod decorations;
 mod matching;
 mod operands;
 mod special_registers;
 mod spellings;
+
+pub use operands::register;
 
 use gisel_asm::{Argument, Dialect};
 use gisel_asm::{Outcome, Program, text};
@@ -85,11 +88,13 @@ impl Dialect for crate::X86_64 {
             let (next, rest) = text::first_word(operands);
             (mnemonic, operands) = (next.to_ascii_lowercase(), rest);
         }
-        if mnemonic == "{vex}" {
+        let needs_evex = mnemonic == "{evex}";
+        if needs_evex || mnemonic == "{vex}" {
             let (name, rest) = text::first_word(operands);
-            (mnemonic, operands) = (format!("{{vex}} {}", name.to_ascii_lowercase()), rest);
+            let start = if needs_evex { "" } else { "{vex} " };
+            (mnemonic, operands) = (format!("{start}{}", name.to_ascii_lowercase()), rest);
         }
-        matching::assemble(program, &mnemonic, operands)
+        matching::assemble(program, &mnemonic, operands, needs_evex)
     }
 
     fn directive(&self, program: &mut Program, name: &str, operands: &str) -> Option<Outcome> {
@@ -111,7 +116,7 @@ impl Dialect for crate::X86_64 {
     fn dwarf_register(&self, name: &str) -> Option<u8> {
         match operands::register(name) {
             Some((Kind::General(8), number)) => Some(emit::dwarf_number(PhysReg(number))),
-            Some((Kind::Vector(_), number @ ..16)) => Some(FORMAT.return_address + 1 + number),
+            Some((Kind::Vector(_), number)) => (FORMAT.register_number)(PhysReg::new(Bank::Float, number)),
             _ => (name == "rip").then_some(FORMAT.return_address),
         }
     }
@@ -138,6 +143,7 @@ fn register_name(reg: PhysReg, bits: u32, modifier: &str) -> Option<String> {
         (Bank::Float, "") if bits > 128 => format!("ymm{number}"),
         (Bank::Float, "" | "x") => format!("xmm{number}"),
         (Bank::Float, "t") => format!("ymm{number}"),
+        (Bank::Mask, "") => format!("k{number}"),
         _ => return None,
     })
 }

@@ -2,9 +2,11 @@
 
 use gisel_asm::{Expression, Outcome, Program, text};
 
-use crate::machine::{Code, Control, Memory};
+use crate::machine::{Code, Memory, SIZES};
 use crate::reg::RSP;
 use crate::tables::Kind;
+
+const BAD_INDEX: &str = "the address cannot have that index";
 
 #[derive(Debug, Clone)]
 pub enum Operand {
@@ -24,22 +26,30 @@ pub struct Place {
     pub bytes: u8,
     /// Its registers have 32 bits.
     pub is_short: bool,
+    /// The size of the index if that is a vector, or 0.
+    pub index_bytes: u8,
 }
 
 impl Place {
     pub fn at(displacement: Expression) -> Place {
-        Place { memory: Memory::at(Memory::NONE, 0), displacement, bytes: 0, is_short: false }
+        Place { memory: Memory::at(Memory::NONE, 0), displacement, bytes: 0, is_short: false, index_bytes: 0 }
     }
 
     /// Takes a register as the base if there is none yet and it has no scale, and else as the index.
     fn add(&mut self, name: &str, scale: Option<i64>) -> Outcome {
         let (number, is_short) = match register(name) {
             Some((Kind::General(bytes @ (4 | 8)), number)) => (number, bytes == 4),
+            Some((Kind::Vector(bytes), number)) if self.memory.index == Memory::NONE => {
+                let scale = scale.filter(|scale| matches!(scale, 1 | 2 | 4 | 8)).or(scale.is_none().then_some(1));
+                self.memory.shift = scale.ok_or("an index is scaled by 1, 2, 4 or 8")?.ilog2() as u8;
+                (self.memory.index, self.index_bytes) = (Memory::VECTOR + number, bytes);
+                return if self.memory.base == Memory::RIP { Err(BAD_INDEX.into()) } else { Ok(()) };
+            }
             _ if is_instruction_pointer(name) => (Memory::RIP, false),
             _ => return Err(format!("'{name}' cannot be part of an address")),
         };
         let memory = &mut self.memory;
-        let is_first = memory.base == Memory::NONE && memory.index == Memory::NONE;
+        let is_first = memory.base == Memory::NONE && (memory.index == Memory::NONE || self.index_bytes != 0);
         if !is_first && self.is_short != is_short {
             return Err("the registers of the address differ in size".into());
         }
@@ -53,8 +63,8 @@ impl Place {
             _ => return Err("an address has one base, and one index scaled by 1, 2, 4 or 8".into()),
         }
         let is_relative = memory.base == Memory::RIP && memory.index != Memory::NONE;
-        match is_relative || [Memory::RIP, RSP.number()].contains(&memory.index) {
-            true => Err("the address cannot have that index".into()),
+        match is_relative || self.index_bytes == 0 && [Memory::RIP, RSP.number()].contains(&memory.index) {
+            true => Err(BAD_INDEX.into()),
             false => Ok(()),
         }
     }
@@ -92,23 +102,6 @@ pub fn register(name: &str) -> Option<(Kind, u8)> {
         .or_else(|| Some((1, Code::HIGH_BYTE + among(&["ah", "ch", "dh", "bh"], &name)?)))
         .or_else(extended)?;
     Some((Kind::General(bytes), number))
-}
-
-/// Takes `{%k1}` and `{z}` off the end of a destination.
-pub fn split_control(mut text: &str) -> Outcome<(&str, Control)> {
-    let mut control = Control::default();
-    while let Some((rest, word)) = text.trim_end().strip_suffix('}').and_then(|rest| rest.rsplit_once('{')) {
-        control = match register(word) {
-            Some((Kind::Mask, number @ 1..)) if control.mask() == 0 => control.with_mask(number),
-            _ if word.trim() == "z" => control.zeroing(),
-            _ => return Err(format!("'{{{word}}}' is not supported here")),
-        };
-        text = rest;
-    }
-    if control.zeroes() && control.mask() == 0 {
-        return Err("'{z}' needs a mask".into());
-    }
-    Ok((text.trim_end(), control))
 }
 
 /// The prefix that selects a segment register.
@@ -165,18 +158,6 @@ fn after<'t>(keyword: &str, text: &'t str) -> Option<&'t str> {
 }
 
 pub fn intel(program: &mut Program, text: &str) -> Outcome<Operand> {
-    const SIZES: [(&str, u8); 10] = [
-        ("byte", 1),
-        ("word", 2),
-        ("dword", 4),
-        ("qword", 8),
-        ("tbyte", 10),
-        ("xword", 10),
-        ("oword", 16),
-        ("xmmword", 16),
-        ("ymmword", 32),
-        ("zmmword", 64),
-    ];
     if let Some((kind, number)) = register(text) {
         return Ok(Operand::Register(kind, number));
     }

@@ -93,6 +93,11 @@ fn spelled_immediate(mnemonic: &str) -> Option<(String, usize)> {
         let choice = ["lqlqdq", "hqlqdq", "lqhqdq", "hqhqdq"].iter().position(|&name| name == halves)?;
         return Some((format!("{vex}pclmulqdq"), [0, 1, 0x10, 0x11][choice]));
     }
+    if let Some(rest) = mnemonic.strip_prefix("vpcmp") {
+        let tests = ["eq", "lt", "le", "false", "neq", "nlt", "nle", "true"].into_iter().enumerate();
+        let mut found = tests.filter_map(|(number, test)| Some((rest.strip_prefix(test)?, number)));
+        return found.next().map(|(shape, number)| (format!("vpcmp{shape}"), number));
+    }
     let rest = rest.strip_prefix("cmp")?;
     let (test, shape) = rest.split_at_checked(rest.len().checked_sub(2)?)?;
     let number = FLOAT_TESTS.split(' ').take(if vex.is_empty() { 8 } else { 32 }).position(|name| name == test)?;

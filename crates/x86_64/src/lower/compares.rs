@@ -1,6 +1,5 @@
 //! Comparisons, and what is done with their masks.
 
-use gisel_legalize::Custom;
 use gisel_mir::{Builder, Flags, FloatPredicate, Inst, IntPredicate, Opcode, Operand, Reg, Type, low_mask, operands};
 
 use super::vector::{Vectors, picks, retype};
@@ -14,14 +13,14 @@ fn compare(v: &mut Vectors, predicate: IntPredicate, lhs: Reg, rhs: Reg) -> Reg 
 }
 
 /// The processor tests only for equal and for signed greater.
-pub fn integers(v: &mut Vectors, inst: Inst) -> Custom {
+pub fn integers(v: &mut Vectors, inst: Inst) -> Option<Reg> {
     use IntPredicate::*;
-    let Operand::IntPredicate(predicate) = v.b.func.operand(inst, 1) else { return Custom::Declined };
+    let Operand::IntPredicate(predicate) = v.b.func.operand(inst, 1) else { return None };
     let (lhs, rhs, bits) = (v.b.func.reg(inst, 2), v.b.func.reg(inst, 3), v.ty.lane_bits());
     v.ty = v.ty.as_int();
     let (ty, has_minimum) = (v.ty, bits == 8 || bits < 64 && v.has(feature::SSE41));
     let (left, right) = (retype(v.b, ty, lhs), retype(v.b, ty, rhs));
-    Custom::Value(match predicate {
+    Some(match predicate {
         Eq if bits == 64 && !v.has(feature::SSE41) => {
             let halves = v.binary(PCMPEQD, lhs, rhs);
             let others = v.with_imm(PSHUFD, halves, picks([1, 0, 3, 2]));

@@ -3,6 +3,7 @@
 use gisel_legalize::Custom;
 use gisel_mir::{Builder, Inst, Opcode, Reg, SimpleType, Type, operands};
 
+use super::avx512::masks;
 use super::vector::{Vectors, picks, retype};
 use crate::feature;
 use crate::op::*;
@@ -50,11 +51,20 @@ fn in_first_lane(v: &mut Vectors, value: Reg) -> Reg {
     }
 }
 
+/// Whether the lanes after the first are the zeros that `movd` and `movq` leave there.
+fn is_left_by_a_move(v: &mut Vectors, vector: Reg) -> bool {
+    let is_zero = |lane| v.b.func.const_lane(vector, lane).is_some_and(|lane| v.b.func.bits_of(lane) == Some(0));
+    !v.ty.is_float() && v.ty.lane_bits() >= 32 && v.ty.bits() == 128 && (1..v.ty.lanes()).all(is_zero)
+}
+
 pub fn insert(v: &mut Vectors, inst: Inst) -> Option<Reg> {
     let [_, vector, value, index] = v.b.func.regs(inst);
     let (lane, per_half) = (lane_of(v, index)?, i64::from(128 / v.ty.lane_bits()));
-    if lane == 0 && v.b.func.is_undef(vector) {
+    if lane == 0 && (v.b.func.is_undef(vector) || is_left_by_a_move(v, vector)) {
         return Some(in_first_lane(v, value));
+    }
+    if v.ty.bits() == 512 {
+        return None;
     }
     if !v.is_wide() {
         return Some(insert_lane(v, vector, value, lane));
@@ -102,6 +112,9 @@ pub fn build(v: &mut Vectors, inst: Inst) -> Option<Reg> {
         let (first, undefined) = (retype(v.b, v.ty, first), v.b.func.undef(v.ty));
         return Some(v.b.shuffle(first, undefined, &vec![0; lanes.len()]));
     }
+    if v.ty.bits() == 512 {
+        return None;
+    }
     if v.is_wide() {
         let (low, high) = lanes.split_at(lanes.len() / 2);
         let (low, high) = (v.b.build_vector(low), v.b.build_vector(high));
@@ -134,9 +147,27 @@ fn interleaved(v: &mut Vectors, lanes: &[Reg]) -> Option<Reg> {
 pub fn unmerge(b: &mut Builder, inst: Inst) -> Custom {
     let [low, high, src] = b.func.regs(inst);
     b.inst(COPY, &[low], operands![src]);
-    let opcode = if b.ty(src).bits() == 512 { VEXTRACTF64X4Z } else { VEXTRACTF128 };
-    b.inst(opcode, &[high], operands![src, 1]);
+    match b.func.def_with(src, VEXTRACTF64X4Z) {
+        Some(upper) => b.inst(VEXTRACTF32X4Z, &[high], operands![b.func.reg(upper, 1), 3]),
+        None if b.ty(src).bits() == 512 => b.inst(VEXTRACTF64X4Z, &[high], operands![src, 1]),
+        None => b.inst(VEXTRACTF128, &[high], operands![src, 1]),
+    };
     Custom::Replaced
+}
+
+/// Puts the first lane of `src` in every lane.
+pub fn broadcast(v: &mut Vectors, src: Reg) -> Reg {
+    let func = &*v.b.func;
+    let first = func.def_with(src, COPY).or(func.def_with(src, G_BITCAST)).map_or(src, |cast| func.reg(cast, 1));
+    let moved = func.def_with(first, if v.ty.lane_bits() == 64 { MOVQ_IN } else { MOVD });
+    match moved.filter(|_| masks::are_taken_by(func, v.ty)) {
+        Some(moved) => {
+            let opcode = v.by_lane([VPBROADCASTBrZ128, VPBROADCASTWrZ128, VPBROADCASTDrZ128, VPBROADCASTQrZ128]);
+            let integer = func.reg(moved, 1);
+            v.op(opcode, operands![integer])
+        }
+        None => v.op(v.by_lane([VPBROADCASTB, VPBROADCASTW, VPBROADCASTD, VPBROADCASTQ]), operands![src]),
+    }
 }
 
 /// `v` has the type of the result.

@@ -3,9 +3,9 @@
 mod atomics;
 mod avx512;
 mod compares;
-mod gathers;
 mod intrinsics;
 mod lanes;
+mod mmx;
 mod multiply;
 mod rounding;
 mod runtime;
@@ -21,6 +21,8 @@ use gisel_legalize::{Custom, Lowering};
 use gisel_mir::op::*;
 use gisel_mir::{Builder, Function, Inst, MemAccess, Opcode, Reg, Type, Unsupported};
 
+use avx512::masks;
+pub use avx512::masks::{bits_in, in_register, is_blend, mask_moves};
 use vector::Vectors;
 
 impl Lowering for crate::X86_64 {
@@ -41,7 +43,8 @@ impl Lowering for crate::X86_64 {
         let mut v = Vectors::new(b, first);
         let value = match opcode {
             G_UNMERGE_VALUES => return Ok(lanes::unmerge(b, inst)),
-            _ if first.bits() == 512 => avx512::lower(b, inst),
+            G_ROTL | G_ROTR => return Ok(avx512::rotates::rotate(&mut v, inst)),
+            G_FSHL | G_FSHR => return Ok(avx512::rotates::funnel(&mut v, inst)),
             G_SEXT_INREG => {
                 let width = b.func.imm(inst, 2);
                 return Ok(keep_if(matches!(width, 8 | 16 | 32) && width < first.bits().into()));
@@ -58,14 +61,15 @@ impl Lowering for crate::X86_64 {
                 rounding::set(b, b.func.reg(inst, 0));
                 return Ok(Custom::Replaced);
             }
-            G_ICMP => return Ok(compares::integers(&mut v, inst)),
-            G_FCMP => compares::floats(&mut v, inst),
+            G_ICMP => masks::compare(&mut v, inst).or_else(|| compares::integers(&mut v, inst)),
+            G_FCMP => masks::compare(&mut v, inst).or_else(|| compares::floats(&mut v, inst)),
             G_STRICT_FCMPS => compares::signalling(v.b, inst),
-            G_SELECT => avx512::masks::select(v.b, inst).or_else(|| compares::select(&mut v, inst)),
+            G_SELECT => masks::select(&mut v, inst).or_else(|| compares::select(&mut v, inst)),
             // `minss` raises the invalid exception for a quiet NaN.
             G_FMINNUM | G_FMAXNUM if v.b.func.strict_floats => None,
             G_FMINNUM | G_FMAXNUM => Some(compares::min_max(&mut v, inst)),
             G_SHL | G_LSHR | G_ASHR => shifts::lower(&mut v, inst),
+            G_MUL if first.lane_bits() == 64 => return Ok(multiply::quadwords(&mut v, inst)),
             G_MUL | G_UMULH | G_SMULH => Some(multiply::lower(&mut v, inst)),
             G_SHUFFLE_VECTOR => Some(wide_shuffles::lower(&mut v, inst)),
             G_EXTRACT_VECTOR_ELT => lanes::extract(&mut v, inst),
@@ -112,26 +116,23 @@ impl Lowering for crate::X86_64 {
     }
 
     fn mask_bits(&self, b: &mut Builder, mask: Reg) -> Option<Reg> {
-        let ty = b.ty(mask);
-        if ty.bits() == 512 {
-            return avx512::masks::to_bits(b, mask);
-        }
-        compares::mask_bits(&mut Vectors::new(b, ty), mask)
+        let mut v = Vectors::new(b, b.ty(mask));
+        if v.ty.bits() == 512 { masks::to_bits(&mut v, mask) } else { compares::mask_bits(&mut v, mask) }
     }
 
     fn takes_mask_bits(&self, func: &Function, ty: Type) -> bool {
-        avx512::masks::are_taken_by(func, ty)
+        masks::are_taken_by(func, ty)
     }
 
     fn mask_from_bits(&self, b: &mut Builder, ty: Type, bits: Reg) -> Option<Reg> {
-        Some(avx512::masks::from_bits(b, ty, bits))
+        Some(masks::from_bits(&mut Vectors::new(b, ty), bits))
     }
 
-    fn origin_of_mask(&self, func: &Function, mask: Reg) -> Option<Reg> {
-        avx512::masks::origin(func, mask)
+    fn origin_of_mask(&self, b: &mut Builder, mask: Reg) -> Option<Reg> {
+        masks::origin(&mut Vectors::new(b, b.ty(mask)), mask)
     }
 
     fn masked_access(&self, b: &mut Builder, opcode: Opcode, value: Reg, address: Reg, bits: Reg) -> Option<Reg> {
-        avx512::masks::access(b, opcode, value, address, bits)
+        masks::access(&mut Vectors::new(b, b.ty(value)), opcode, value, address, bits)
     }
 }

@@ -1,6 +1,7 @@
 //! The vector multiplications that are no single instruction. Most are made of `pmuludq`, which multiplies the even
 //! 32-bit lanes into 64 bits each.
 
+use gisel_legalize::Custom;
 use gisel_mir::{Function, Inst, Opcode, Reg};
 
 use super::vector::{Vectors, picks};
@@ -11,7 +12,6 @@ pub fn lower(v: &mut Vectors, inst: Inst) -> Reg {
     let (opcode, [_, lhs, rhs]) = (v.b.func.opcode(inst), v.b.func.regs(inst));
     match (opcode, v.ty.lane_bits()) {
         (G_MUL, 8) => bytes(v, lhs, rhs),
-        (G_MUL, 64) => quadwords(v, lhs, rhs),
         (G_MUL, _) => halves_of_products(v, PMULUDQ, lhs, rhs, 0),
         (G_UMULH, _) => halves_of_products(v, PMULUDQ, lhs, rhs, 1),
         _ if v.has(feature::SSE41) => halves_of_products(v, PMULDQ, lhs, rhs, 1),
@@ -48,9 +48,20 @@ fn bytes(v: &mut Vectors, lhs: Reg, rhs: Reg) -> Reg {
     v.binary(POR, even, odd)
 }
 
-fn quadwords(v: &mut Vectors, lhs: Reg, rhs: Reg) -> Reg {
-    let mut product = v.binary(PMULUDQ, lhs, rhs);
-    for (factor, other) in [(lhs, rhs), (rhs, lhs)] {
+pub fn quadwords(v: &mut Vectors, inst: Inst) -> Custom {
+    let (func, [_, lhs, rhs]) = (&*v.b.func, v.b.func.regs(inst));
+    if let (Some(lhs), Some(rhs)) = (signed_halves(func, lhs), signed_halves(func, rhs))
+        && v.has(feature::SSE41)
+    {
+        return Custom::Value(v.binary(PMULDQ, lhs, rhs));
+    }
+    let is_whole = |factor| !fits_lower_halves(func, factor);
+    if is_whole(lhs) && is_whole(rhs) && v.has(feature::AVX512DQ) && (v.ty.bits() == 512 || v.has(feature::AVX512VL)) {
+        return Custom::Legal;
+    }
+    let [low_lhs, low_rhs] = [lhs, rhs].map(|factor| unmasked(func, factor));
+    let mut product = v.binary(PMULUDQ, low_lhs, low_rhs);
+    for (factor, other) in [(lhs, low_rhs), (rhs, low_lhs)] {
         if !fits_lower_halves(v.b.func, factor) {
             let upper = v.with_imm(PSRLQi, factor, 32);
             let cross = v.binary(PMULUDQ, upper, other);
@@ -58,7 +69,30 @@ fn quadwords(v: &mut Vectors, lhs: Reg, rhs: Reg) -> Reg {
             product = v.binary(PADDQ, product, cross);
         }
     }
-    product
+    Custom::Value(product)
+}
+
+/// A value with the same lower halves, which is all that `pmuludq` reads.
+fn unmasked(func: &Function, value: Reg) -> Reg {
+    let masking = func.def_with(value, G_AND).filter(|&and| func.bits_of(func.reg(and, 2)) == Some(0xFFFF_FFFF));
+    masking.map_or(value, |and| func.reg(and, 1))
+}
+
+/// A value of whose lower halves the lanes of `value` are plainly the sign extensions.
+fn signed_halves(func: &Function, value: Reg) -> Option<Reg> {
+    let Some(def) = func.def(value) else {
+        return func.bits_of(value).filter(|&bits| i32::try_from(bits as i64).is_ok()).map(|_| value);
+    };
+    let shifted = |inst: Inst, opcodes: [Opcode; 3]| {
+        (opcodes.contains(&func.opcode(inst)) && func.imm(inst, 2) == 32).then(|| func.reg(inst, 1))
+    };
+    match func.opcode(def) {
+        G_SEXT | PMOVSXDQ | VPMOVSXDQY => Some(value),
+        _ => {
+            let raised = shifted(def, [VPSRAQiZ128, VPSRAQiZ256, VPSRAQiZ])?;
+            Some(func.def(raised).and_then(|up| shifted(up, [PSLLQi, VPSLLQiY, VPSLLQiZ])).unwrap_or(value))
+        }
+    }
 }
 
 /// Whether the upper half of each 64-bit lane is plainly zero.
@@ -69,7 +103,7 @@ fn fits_lower_halves(func: &Function, value: Reg) -> bool {
         G_BITCAST => func.def(func.reg(def, 1)).is_some_and(|inner| interleaves_zeros(func, inner)),
         G_AND => is_small(func.reg(def, 2)),
         G_ZEXT | PMOVZXDQ | VPMOVZXDQY => true,
-        PSRLQi | VPSRLQiY => func.imm(def, 2) >= 32,
+        PSRLQi | VPSRLQiY | VPSRLQiZ => func.imm(def, 2) >= 32,
         _ => interleaves_zeros(func, def),
     }
 }

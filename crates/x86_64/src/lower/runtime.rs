@@ -10,13 +10,14 @@ use gisel_mir::{
 
 use super::system;
 use crate::address::Address;
-use crate::convention::{self, ALL_REGISTERS};
+use crate::convention::{self, ALL_REGISTERS, AVX512_REGISTERS};
 use crate::op::*;
 use crate::reg::{RAX, RBP};
 
 #[derive(Clone, Copy)]
 enum Action {
     ReturnAddressSlot,
+    ReturnToHandler,
     LongJump,
     SetJump,
     SaveRegisters,
@@ -34,6 +35,7 @@ enum Action {
 /// Sorted by name.
 const INTRINSICS: &[Intrinsic<Action>] = &[
     row("addressofreturnaddress", "ptr =", Action::ReturnAddressSlot),
+    row("eh.return", "= i64 ptr", Action::ReturnToHandler),
     row("eh.sjlj.longjmp", "= ptr", Action::LongJump),
     row("eh.sjlj.setjmp", "i32 = ptr", Action::SetJump),
     row("eh.unwind.init", "=", Action::SaveRegisters),
@@ -80,6 +82,7 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Result<Custom, Unsupported> {
             let saved = convention::saved_by(b.func);
             runtime::save_registers(b.func, saved);
         }
+        Action::ReturnToHandler => return_to_handler(b, regs[0], regs[1]),
         Action::Trampoline => trampoline(b, regs[0], regs[1], regs[2]),
         Action::SetEnvironment => set_environment(b, &regs),
         Action::ResetEnvironment => {
@@ -103,10 +106,21 @@ fn assembly(b: &mut Builder, template: &str, constraints: String, results: &[Reg
     b.inst(G_INLINE_ASM, results, &[argument.into(), Operand::Asm(index)]);
 }
 
+/// The handler takes the place of a return address, `offset` bytes from the function's own.
+fn return_to_handler(b: &mut Builder, offset: Reg, handler: Reg) {
+    let saved = convention::saved_by(b.func);
+    runtime::save_registers(b.func, saved);
+    b.func.frame.returns_to_handler = true;
+    let own = system::return_address_slot(b);
+    let stack = b.ptr_add(own, offset);
+    b.store(handler, stack, access(Type::PTR));
+    b.inst(RETURN_TO_HANDLER, &[], operands![stack]);
+}
+
 /// The jump restores no register but the frame and stack pointers.
 fn set_jump(b: &mut Builder, buffer: Reg) -> Reg {
     let mut constraints = String::from("={rax},{rax},~{memory},~{flags}");
-    for reg in ALL_REGISTERS.iter().filter(|reg| ![RAX, RBP].contains(reg)) {
+    for reg in (ALL_REGISTERS | AVX512_REGISTERS).iter().filter(|reg| ![RAX, RBP].contains(reg)) {
         constraints += &format!(",~{{{}}}", b.func.isa.register_names[reg.index()]);
     }
     let result = b.func.new_reg(Type::I32);

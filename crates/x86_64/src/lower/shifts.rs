@@ -2,6 +2,7 @@
 
 use gisel_mir::{Inst, Opcode, Reg, operands};
 
+use super::avx512::masks;
 use super::vector::{Vectors, picks};
 use crate::feature;
 use crate::op::*;
@@ -20,7 +21,10 @@ pub fn lower(v: &mut Vectors, inst: Inst) -> Option<Reg> {
     if let Some(count) = v.b.func.bits_of(counts) {
         return Some(shift(v, opcode, src, Count::Immediate((count % u128::from(bits)) as i64)));
     }
-    if bits >= 32 && v.has(feature::AVX2) {
+    if v.ty.bits() == 512 && bits == 8 {
+        return None;
+    }
+    if bits == 16 && masks::are_taken_by(v.b.func, v.ty) || bits >= 32 && v.has(feature::AVX2) {
         return Some(shift(v, opcode, src, Count::PerLane(counts)));
     }
     if opcode == G_SHL && matches!(bits, 16 | 32) && v.b.func.is_constant(counts) {
@@ -41,7 +45,7 @@ pub fn lower(v: &mut Vectors, inst: Inst) -> Option<Reg> {
 
 fn shift(v: &mut Vectors, opcode: Opcode, src: Reg, count: Count) -> Reg {
     let bits = v.ty.lane_bits();
-    if opcode == G_ASHR && matches!(bits, 8 | 64) {
+    if opcode == G_ASHR && (bits == 8 || bits == 64 && !masks::are_taken_by(v.b.func, v.ty)) {
         // Subtracting the shifted sign bit spreads it upwards.
         let sign = match count {
             Count::Immediate(count) => v.splat(bits, 1 << (i64::from(bits) - 1 - count)),
@@ -63,7 +67,7 @@ fn shift(v: &mut Vectors, opcode: Opcode, src: Reg, count: Count) -> Reg {
         Count::Immediate(1) if opcode == G_SHL => v.binary(v.by_lane([PADDB, PADDW, PADDD, PADDQ]), src, src),
         Count::Immediate(count) => {
             let (left, logical) = ([PSLLWi, PSLLWi, PSLLDi, PSLLQi], [PSRLWi, PSRLWi, PSRLDi, PSRLQi]);
-            let shifted = v.with_imm(pick(left, logical, [PSRAWi, PSRAWi, PSRADi, PSRADi]), src, count);
+            let shifted = v.with_imm(pick(left, logical, [PSRAWi, PSRAWi, PSRADi, VPSRAQiZ128]), src, count);
             let kept = if opcode == G_SHL { 0xFF << count } else { 0xFF >> count };
             if bits == 8 { v.and_splat(shifted, 8, kept) } else { shifted }
         }
@@ -71,8 +75,9 @@ fn shift(v: &mut Vectors, opcode: Opcode, src: Reg, count: Count) -> Reg {
             v.binary(pick([PSLLW, PSLLW, PSLLD, PSLLQ], [PSRLW, PSRLW, PSRLD, PSRLQ], [PSRAD; 4]), src, count)
         }
         Count::PerLane(counts) => {
-            let (left, logical) = ([VPSLLVD, VPSLLVD, VPSLLVD, VPSLLVQ], [VPSRLVD, VPSRLVD, VPSRLVD, VPSRLVQ]);
-            v.binary(pick(left, logical, [VPSRAVD; 4]), src, counts)
+            let (left, logical) =
+                ([VPSLLVWZ128, VPSLLVWZ128, VPSLLVD, VPSLLVQ], [VPSRLVWZ128, VPSRLVWZ128, VPSRLVD, VPSRLVQ]);
+            v.binary(pick(left, logical, [VPSRAVWZ128, VPSRAVWZ128, VPSRAVD, VPSRAVQZ128]), src, counts)
         }
     }
 }

@@ -1,5 +1,5 @@
 //! Shuffles within 128 bits. A mask names bytes here, whatever the lanes are, and is tried against what each
-//! instruction can do, the cheapest first. In a 256-bit register both halves get the same shuffle.
+//! instruction can do, the cheapest first. In a wider register every 128 bits get the same shuffle.
 
 use gisel_mir::{Reg, Type, operands};
 
@@ -62,6 +62,15 @@ pub fn shuffle(v: &mut Vectors, mut first: Reg, mut second: Reg, mut mask: Mask)
     }
     let sources = Sources { first, second, mask, second_is_zero: is_zero(v, second) };
     sources.in_one_step(v).or_else(|| sources.swapped().in_one_step(v)).unwrap_or_else(|| sources.in_several_steps(v))
+}
+
+/// For 512 bits, where any other shuffle is one instruction with a table.
+pub fn by_one_instruction(v: &mut Vectors, first: Reg, second: Reg, mask: Mask) -> Option<Reg> {
+    if mask.all(|_, byte| byte < 16) {
+        return Some(permute(v, first, mask));
+    }
+    let sources = Sources { first, second, mask, second_is_zero: v.b.func.bits_of(second) == Some(0) };
+    sources.in_one_step(v).or_else(|| sources.swapped().in_one_step(v))
 }
 
 #[derive(Clone, Copy)]
@@ -143,13 +152,13 @@ impl Sources {
 
     fn in_one_step(self, v: &mut Vectors) -> Option<Reg> {
         let Sources { first, second, mask, .. } = self;
-        if self.second_is_zero && !v.is_wide() && self.is(|index| if index < 8 { index } else { 16 }) {
+        if self.second_is_zero && v.ty.bits() == 128 && self.is(|index| if index < 8 { index } else { 16 }) {
             return Some(v.op(MOVQ, operands![first]));
         }
         if let Some(result) = self.interleave(v).or_else(|| self.second_is_zero.then(|| self.shift(v))?) {
             return Some(result);
         }
-        if !v.is_wide() && self.is(|index| if index < 4 { index + 16 } else { index }) {
+        if v.ty.bits() == 128 && self.is(|index| if index < 4 { index + 16 } else { index }) {
             return Some(v.binary(MOVSS, first, second));
         }
         if let Some(lanes) = mask.lanes(4).filter(|_| mask.all(|index, byte| index / 8 == byte / 16)) {

@@ -4,11 +4,11 @@ use gisel_mir::{Builder, Features, Opcode, Operand, Reg, Type, operands};
 
 use crate::feature;
 use crate::op::*;
-use crate::tables::wide_form;
+use crate::tables::{wide_form, widest_form};
 
 pub struct Vectors<'b, 'f> {
     pub b: &'b mut Builder<'f>,
-    /// The type of the results, which also chooses between the 128-bit and 256-bit form of each instruction.
+    /// The type of the results, which also chooses the size of each instruction.
     pub ty: Type,
 }
 
@@ -52,7 +52,11 @@ impl<'b, 'f> Vectors<'b, 'f> {
     }
 
     pub fn sized(&self, opcode: Opcode) -> Opcode {
-        if self.is_wide() { wide_form(opcode) } else { opcode }
+        match self.ty.bits() {
+            512 => widest_form(opcode),
+            256 => wide_form(opcode),
+            _ => opcode,
+        }
     }
 
     pub fn op(&mut self, opcode: Opcode, inputs: &[Operand]) -> Reg {

@@ -3,7 +3,8 @@
 
 use gisel_mir::{Inst, Reg, operands};
 
-use super::shuffles::{Mask, shuffle};
+use super::avx512::{masks, shuffles as evex};
+use super::shuffles::{Mask, by_one_instruction, shuffle};
 use super::vector::{Vectors, picks};
 use crate::feature;
 use crate::op::*;
@@ -17,8 +18,15 @@ pub fn lower(v: &mut Vectors, inst: Inst) -> Reg {
     let bytes: Vec<Option<u8>> =
         (0..count * width).map(|index| Some((lanes[index / width]? * width + index % width) as u8)).collect();
 
-    if v.has(feature::AVX2) && lanes.iter().flatten().all(|&lane| lane == 0) && lanes[1..].contains(&Some(0)) {
-        return v.op(v.by_lane([VPBROADCASTB, VPBROADCASTW, VPBROADCASTD, VPBROADCASTQ]), operands![first]);
+    let is_widest = v.ty.bits() == 512;
+    let can_broadcast = if is_widest { masks::are_taken_by(v.b.func, v.ty) } else { v.has(feature::AVX2) };
+    if can_broadcast && lanes.iter().flatten().all(|&lane| lane == 0) && lanes[1..].contains(&Some(0)) {
+        return super::lanes::broadcast(v, first);
+    }
+    if is_widest {
+        let mask = same_in_each_part(&bytes).filter(|_| v.has(feature::AVX512BW) && v.has(feature::AVX512DQ));
+        let in_parts = mask.and_then(|mask| by_one_instruction(v, first, second, mask));
+        return in_parts.unwrap_or_else(|| evex::widest(v.b, [first, second], lanes));
     }
     if !v.is_wide() {
         return shuffle(v, first, second, Mask::from_fn(|index| bytes[usize::from(index)]));
@@ -27,8 +35,11 @@ pub fn lower(v: &mut Vectors, inst: Inst) -> Reg {
         return result;
     }
     if v.has(feature::AVX2) {
-        if let Some(mask) = same_in_both_halves(&bytes) {
+        if let Some(mask) = same_in_each_part(&bytes) {
             return shuffle(v, first, second, mask);
+        }
+        if let Some(result) = evex::across_halves(v, [first, second], &lanes) {
+            return result;
         }
         if width >= 4 {
             return across_halves(v, [first, second], &lanes);
@@ -47,11 +58,14 @@ fn whole_halves(v: &mut Vectors, first: Reg, second: Reg, bytes: &[Option<u8>]) 
     Some(v.op(VPERM2F128, operands![first, second, i64::from(low | high << 4)]))
 }
 
-fn same_in_both_halves(bytes: &[Option<u8>]) -> Option<Mask> {
-    let within = |byte: u8| byte / 32 * 16 + byte % 16;
-    let mask = Mask::from_fn(|index| bytes[usize::from(index)].or(bytes[usize::from(index) + 16]).map(within));
-    let fits =
-        |index: usize, byte: u8| usize::from(byte / 16 % 2) == index / 16 && mask.0[index % 16] == Some(within(byte));
+/// The shuffle of 128 bits that each such part does by itself, if there is one.
+fn same_in_each_part(bytes: &[Option<u8>]) -> Option<Mask> {
+    let size = bytes.len() as u8;
+    let within = |byte: u8| byte / size * 16 + byte % 16;
+    let mask = Mask::from_fn(|index| bytes.iter().skip(index.into()).step_by(16).find_map(|&byte| byte).map(within));
+    let fits = |index: usize, byte: u8| {
+        usize::from(byte % size / 16) == index / 16 && mask.0[index % 16] == Some(within(byte))
+    };
     bytes.iter().enumerate().all(|(index, byte)| byte.is_none_or(|byte| fits(index, byte))).then_some(mask)
 }
 

@@ -1,7 +1,7 @@
 //! The encoder: from a [`Code`] and its row of the table to the shortest bytes.
 
 use super::{Code, Memory, Symbolic, evex};
-use crate::tables::{Encoding, Layout, Prefixes};
+use crate::tables::{Encoding, Layout, Prefixes, evex_form};
 
 /// An instruction's bytes.
 pub struct Encoded {
@@ -104,8 +104,8 @@ pub fn encode(code: &Code) -> Encoded {
         | ((code.rm | memory.base) & 8) >> 3;
     out.push_if(memory.segment != 0, memory.segment);
     if prefixes.contains(Prefixes::VEX) {
-        if prefixes.contains(Prefixes::EVEX) {
-            return encode_evex(code, encoding, out);
+        if prefixes.contains(Prefixes::EVEX) || code.has_far_register() {
+            return encode_evex(code, out);
         }
         out.push_vex(encoding, extension, code.vvvv);
     } else {
@@ -127,7 +127,7 @@ pub fn encode(code: &Code) -> Encoded {
     out.push(if layout == Layout::InOpcode { opcode + (code.rm & 7) } else { opcode });
     let reg = ((code.reg | encoding.digit) & 7) << 3;
     match layout {
-        Layout::Memory => out.push_address(reg, memory, code.symbolic == Symbolic::Displacement, 1),
+        Layout::Memory | Layout::Scattered => out.push_address(reg, memory, code.symbolic == Symbolic::Displacement, 1),
         Layout::Register => out.push(0xC0 | reg | code.rm & 7),
         Layout::FixedByte => out.push(encoding.digit),
         Layout::Pseudo | Layout::Bare | Layout::InOpcode => {}
@@ -137,12 +137,14 @@ pub fn encode(code: &Code) -> Encoded {
 }
 
 #[cold]
-fn encode_evex(code: &Code, encoding: &Encoding, mut out: Encoded) -> Encoded {
+fn encode_evex(code: &Code, mut out: Encoded) -> Encoded {
+    let encoding = Encoding::of(evex_form(code.opcode));
+    assert!(encoding.is_evex(), "the allocator gives a far register only to what has an EVEX form");
     evex::prefix(code, encoding).into_iter().chain([encoding.opcode]).for_each(|byte| out.push(byte));
     let (reg, is_symbolic) = (((code.reg | encoding.digit) & 7) << 3, code.symbolic == Symbolic::Displacement);
     match encoding.layout {
-        Layout::Memory => out.push_address(reg, code.memory, is_symbolic, encoding.evex.displacement_unit.into()),
-        _ => out.push(0xC0 | reg | code.rm & 7),
+        Layout::Register => out.push(0xC0 | reg | code.rm & 7),
+        _ => out.push_address(reg, code.memory, is_symbolic, evex::memory_unit(code, encoding).into()),
     }
     out.push_number(code.immediate, out.immediate_bytes);
     out

@@ -3,16 +3,15 @@
 
 mod encode;
 mod evex;
+mod intel;
 mod print;
 
 use gisel_mir::{Opcode, Operand};
 
 pub use encode::{Encoded, encode};
-pub use evex::Control;
+pub use evex::{Control, memory_unit};
+pub use intel::{SIZES, print_intel};
 pub use print::{general_name, print};
-
-/// The mask register that compiled code uses.
-pub const PASSING_MASK: u8 = 1;
 
 /// The conditions, in the order of their encodings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -96,6 +95,8 @@ impl Memory {
     pub const NONE: u8 = 0x10;
     /// The base that stands for the address of the next instruction.
     pub const RIP: u8 = 0x20;
+    /// Added to the number of a vector that is the index.
+    pub const VECTOR: u8 = 0x20;
     pub const FS: u8 = 0x64;
     pub const GS: u8 = 0x65;
 
@@ -145,6 +146,12 @@ impl Code {
         let memory = Memory::at(Memory::NONE, 0);
         let (control, symbolic) = (Control(0), Symbolic::Neither);
         Code { opcode, reg: 0, rm: 0, vvvv: 0, condition: 0, control, symbolic, memory, immediate: 0 }
+    }
+
+    /// For an instruction with a VEX prefix, whether it has a register that only EVEX can name.
+    #[inline]
+    pub const fn has_far_register(&self) -> bool {
+        (self.reg | self.rm | self.vvvv) & 16 != 0
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::fmt::{Result, Write};
 
 use super::{Code, Condition, Memory, Symbolic};
-use crate::tables::{Field, Kind, Slot, Syntax};
+use crate::tables::{Field, Kind, Slot, Syntax, evex_form};
 
 /// The name of the low `bytes` bytes of a general register.
 pub fn general_name(number: u8, bytes: u8) -> String {
@@ -22,15 +22,51 @@ pub fn general_name(number: u8, bytes: u8) -> String {
     }
 }
 
+pub(super) fn vector_name(number: u8, bytes: u8) -> String {
+    format!("{}mm{number}", ['x', 'y', 'z'][usize::from(bytes / 32)])
+}
+
+pub(super) fn index_name(index: u8, memory: Kind) -> String {
+    match memory {
+        Kind::Scattered(bytes) => vector_name(index - Memory::VECTOR, bytes),
+        _ => general_name(index, 8),
+    }
+}
+
+pub(super) fn syntax_of(code: &Code) -> &'static Syntax {
+    Syntax::of(if code.has_far_register() { evex_form(code.opcode) } else { code.opcode })
+}
+
+pub(super) fn print_mnemonic(out: &mut impl Write, mnemonic: &str, code: &Code) -> Result {
+    match mnemonic.split_once('?') {
+        Some((before, after)) => write!(out, "{before}{}{after}", Condition::from_number(code.condition.into()).name()),
+        None => out.write_str(mnemonic),
+    }
+}
+
+/// `sigil` comes before a register's name.
+pub(super) fn print_mask(out: &mut impl Write, code: &Code, sigil: &str) -> Result {
+    match code.control.mask() {
+        0 => Ok(()),
+        mask => write!(out, " {{{sigil}k{mask}}}{}", if code.control.zeroes() { " {z}" } else { "" }),
+    }
+}
+
+/// The number of the register in a slot.
+pub(super) fn number_in(code: &Code, slot: Slot) -> u8 {
+    match slot.field {
+        Field::Reg => code.reg,
+        Field::Rm => code.rm,
+        Field::Vvvv => code.vvvv,
+        Field::Is4 | Field::Immediate => code.immediate as u8 >> 4,
+        Field::Fixed(number) => number,
+    }
+}
+
 /// `symbol` is the text of the symbolic field, if there is one.
 pub fn print(out: &mut impl Write, code: &Code, symbol: &str) -> Result {
-    let syntax = Syntax::of(code.opcode);
-    match syntax.att.split_once('?') {
-        Some((before, after)) => {
-            write!(out, "{before}{}{after}", Condition::from_number(code.condition.into()).name())?
-        }
-        None => out.write_str(syntax.att)?,
-    }
+    let syntax = syntax_of(code);
+    print_mnemonic(out, syntax.att, code)?;
     let mut rounding = code.control.rounding_text();
     for (position, slot) in syntax.operands().iter().rev().enumerate() {
         out.write_str(if position == 0 { "\t" } else { ", " })?;
@@ -42,34 +78,27 @@ pub fn print(out: &mut impl Write, code: &Code, symbol: &str) -> Result {
         }
         print_operand(out, code, *slot, symbol)?;
     }
-    if code.control.mask() != 0 {
-        write!(out, " {{%k{}}}{}", code.control.mask(), if code.control.zeroes() { " {z}" } else { "" })?;
-    }
-    Ok(())
+    print_mask(out, code, "%")
 }
 
 fn print_operand(out: &mut impl Write, code: &Code, slot: Slot, symbol: &str) -> Result {
-    let number = match slot.field {
-        Field::Reg => code.reg,
-        Field::Rm => code.rm,
-        Field::Vvvv => code.vvvv,
-        Field::Is4 | Field::Immediate => code.immediate as u8 >> 4,
-        Field::Fixed(number) => number,
-    };
+    let number = number_in(code, slot);
     match slot.kind {
         Kind::General(bytes) => write!(out, "%{}", general_name(number, bytes)),
-        Kind::Vector(bytes) => write!(out, "%{}mm{number}", ['x', 'y', 'z'][usize::from(bytes / 32)]),
+        Kind::Vector(bytes) => write!(out, "%{}", vector_name(number, bytes)),
         Kind::Mask => write!(out, "%k{number}"),
         Kind::Stack => write!(out, "%st({number})"),
         Kind::StackTop => out.write_str("%st"),
         Kind::Target => out.write_str(symbol),
         Kind::Immediate(_) if code.symbolic == Symbolic::Immediate => write!(out, "${symbol}"),
         Kind::Immediate(_) => write!(out, "${}", code.immediate),
-        Kind::Memory(_) => print_memory(out, code.memory, (code.symbolic == Symbolic::Displacement).then_some(symbol)),
+        Kind::Memory(_) | Kind::Scattered(_) => {
+            print_memory(out, code.memory, slot.kind, (code.symbolic == Symbolic::Displacement).then_some(symbol))
+        }
     }
 }
 
-pub fn print_memory(out: &mut impl Write, memory: Memory, symbol: Option<&str>) -> Result {
+fn print_memory(out: &mut impl Write, memory: Memory, kind: Kind, symbol: Option<&str>) -> Result {
     let Memory { base, index, shift, segment, displacement } = memory;
     if segment != 0 {
         out.write_str(if segment == Memory::FS { "%fs:" } else { "%gs:" })?;
@@ -89,7 +118,7 @@ pub fn print_memory(out: &mut impl Write, memory: Memory, symbol: Option<&str>) 
         _ => write!(out, "(%{}", general_name(base, 8))?,
     }
     if index != Memory::NONE {
-        write!(out, ",%{},{}", general_name(index, 8), 1 << shift)?;
+        write!(out, ",%{},{}", index_name(index, kind), 1 << shift)?;
     }
     out.write_char(')')
 }

@@ -14,8 +14,7 @@ pub fn materialize(s: &mut Selector, constant: Reg) -> bool {
         Some(Constant::Address(anchor, offset)) => far_address(s, anchor, offset),
         Some(Constant::Bits(0)) => _ = s.builder().inst(ZEROS, &[destination], &[]),
         Some(Constant::Bits(bits))
-            if bits == low_mask(ty.lane_bits())
-                && (ty.bits() <= 128 || ty.bits() == 256 && s.has(crate::feature::AVX2)) =>
+            if bits == low_mask(ty.lane_bits()) && (ty.bits() <= 128 || s.has(crate::feature::AVX2)) =>
         {
             s.builder().inst(ONES, &[destination], operands![i64::from(ty.bytes())]);
         }

@@ -4,6 +4,7 @@ mod addresses;
 mod avx;
 mod branches;
 mod constants;
+mod masks;
 mod system;
 
 use gisel_codegen::select::{Description, Patterns, Selector};
@@ -23,6 +24,9 @@ pub fn run(s: &mut Selector) -> Result<(), Unsupported> {
     s.run::<X86Patterns>()?;
     if s.has(crate::feature::AVX) {
         avx::use_vex_forms(s.func);
+    }
+    if s.has(crate::feature::AVX512F) {
+        masks::improve(s.func);
     }
     Ok(())
 }

@@ -1,8 +1,5 @@
 // The shapes of AVX-512 instructions. NAMEZ has 512 bits, and NAMEZ128 and NAMEZ256 are shorter under the same EVEX
 // prefix.
-//
-// The allocator does not know the mask registers. A mask is a value in a general register, which the emitter moves
-// through `k1`.
 
 class Evex<int size> {
   string Suffix = !if(!eq(size, 512), "Z", "Z" # size);
@@ -14,18 +11,16 @@ class Held<int size> {
   Memory Mem = !cast<Memory>("mem" # size);
 }
 
-class Nth<list<string> texts, int index> { string Text = texts[index]; }
-
 defvar EvexSizes = [128, 256, 512];
 
 class Doubled<dag operands> {
   dag Value = !foreach(it, operands, !subst(VR256, VR512, !subst(mem256, mem512, it)));
 }
 
-// The 512-bit form of a 256-bit instruction. `lane` is 64 where the prefix has the W bit.
-class Zmm<Inst base, int lane>
-    : Inst<base.Opcode, base.AsmString, Doubled<base.OutOperandList>.Value, Doubled<base.InOperandList>.Value> {
-  let VexBits = 512;
+// A VEX instruction under an EVEX prefix. `lane` is 64 where that has the W bit.
+class UnderEvex<Inst base, int lane, int size = base.VexBits, dag outputs = base.OutOperandList,
+                dag inputs = base.InOperandList> : Inst<base.Opcode, base.AsmString, outputs, inputs> {
+  let VexBits = size;
   let IsEvex = true;
   let OperandBits = lane;
   let Digit = base.Digit;
@@ -33,16 +28,35 @@ class Zmm<Inst base, int lane>
   let Commutes = base.Commutes;
   let Foldable = base.Foldable;
   let Permits = base.Permits;
+  let Defs = base.Defs;
   let mayLoad = base.mayLoad;
   let mayStore = base.mayStore;
   let mayRaiseFPException = base.mayRaiseFPException;
 }
 
-multiclass Zmms<int lane, list<string> names> {
+// The 512-bit form of a 256-bit instruction.
+class Zmm<Inst base, int lane>
+    : UnderEvex<base, lane, 512, Doubled<base.OutOperandList>.Value, Doubled<base.InOperandList>.Value>;
+
+// The EVEX forms of VNAME, which has 128 bits, and of VNAMEY.
+multiclass AllSizes<int lane, list<string> names> {
+  foreach name = names in
+    foreach form = ["", "m"] in {
+      if !exists<Inst>("V" # name # form) then
+        def NAME#name#"Z128"#form : UnderEvex<!cast<Inst>("V" # name # form), lane>;
+      if !exists<Inst>("V" # name # "Y" # form) then {
+        def NAME#name#"Z256"#form : UnderEvex<!cast<Inst>("V" # name # "Y" # form), lane>;
+        def NAME#name#"Z"#form : Zmm<!cast<Inst>("V" # name # "Y" # form), lane>;
+      }
+    }
+}
+
+// The EVEX form of VNAME, which has no other size.
+multiclass OneSize<int lane, list<string> names> {
   foreach name = names in
     foreach form = ["", "m"] in
-      if !exists<Inst>("V" # name # "Y" # form) then
-        def NAME#name#"Z"#form : Zmm<!cast<Inst>("V" # name # "Y" # form), lane>;
+      if !exists<Inst>("V" # name # form) then
+        def NAME#name#"Z"#form : UnderEvex<!cast<Inst>("V" # name # form), lane>;
 }
 
 // The instruction with two more inputs: a mask, and a `Control` of src/machine that says whether to use the mask and
@@ -52,12 +66,13 @@ class Controlled<Inst base>
            !con(!if(!or(!empty(base.OutOperandList), Has<base.InOperandList, "tied">.Value), (ins),
                     !if(!isa<Vector>(!getdagarg<DAGOperand>(!con(base.OutOperandList, (outs GR8)), 0)),
                         (ins VR512:$tied), (ins))),
-                base.InOperandList, (ins GR64:$mask, imm8:$control))> {
+                base.InOperandList, (ins KR:$mask, imm8:$control))> {
   let VexBits = base.VexBits;
   let IsEvex = true;
   let IsVariant = true;
   let OperandBits = base.OperandBits;
   let DisplacementUnit = base.DisplacementUnit;
+  let Digit = base.Digit;
   let mayLoad = base.mayLoad;
   let mayStore = base.mayStore;
   let mayRaiseFPException = base.mayRaiseFPException;
@@ -68,6 +83,16 @@ multiclass WithControl<list<string> names> {
   foreach plain = names in
     if !not(!exists<Inst>(plain # "k")) then
       def !substr(!strconcat(NAME, plain, "k"), !size(NAME)) : Controlled<!cast<Inst>(plain)>;
+}
+
+// The same for each size of instructions whose masks have a bit for each lane of `lane` bits, so that a select of their
+// result can become a mask.
+multiclass Maskable<int lane, list<string> stems> {
+  foreach stem = stems in
+    foreach size = EvexSizes in {
+      defvar plain = "V" # stem # Evex<size>.Suffix;
+      if !exists<Inst>(plain) then let MaskLane = lane in defm "" : WithControl<[plain]>;
+    }
 }
 
 // `before` has the inputs that come before $rm, which has `source` bits.
@@ -99,7 +124,7 @@ multiclass EvexTernary<int opcode, string mnemonic, int lane, bit imm = false> {
 // Gives a bit for each pair of lanes.
 multiclass EvexTest<int opcode, string mnemonic, int lane, bit imm = false> {
   foreach size = EvexSizes in
-    defm Evex<size>.Suffix : EvexForm<opcode, mnemonic # " $reg, $vvvv, $rm", lane, size, (outs MaskBits:$reg),
+    defm Evex<size>.Suffix : EvexForm<opcode, mnemonic # " $reg, $vvvv, $rm", lane, size, (outs KR:$reg),
                                       (ins Held<size>.Regs:$vvvv), size, imm>;
 }
 
@@ -115,8 +140,13 @@ multiclass EvexConvert<int opcode, string mnemonic, int lane, int from, int to, 
   foreach size = sizes in {
     defvar count = !div(size, !if(!gt(from, to), from, to));
     defvar suffix = !cond(!or(!le(from, to), !eq(size, 512)): "", !eq(size, 128): "{x}", true: "{y}");
-    defm Evex<size>.Suffix : EvexForm<opcode, mnemonic # suffix # " $reg, $rm", lane, size,
-                                      (outs Held<!mul(count, to)>.Regs:$reg), (ins), !mul(count, from), false>;
+    defvar result = (outs Held<!mul(count, to)>.Regs:$reg);
+    defvar source = Held<!mul(count, from)>;
+    // Not every assembler takes the suffix beside a register.
+    let VexBits = size, IsEvex = true, OperandBits = !if(!eq(lane, 64), 64, 32) in {
+      def NAME#Evex<size>.Suffix : Inst<opcode, mnemonic # " $reg, $rm", result, (ins source.Regs:$rm)>;
+      def NAME#Evex<size>.Suffix#m : Inst<opcode, mnemonic # suffix # " $reg, $rm", result, (ins source.Mem:$rm)>;
+    }
   }
 }
 

@@ -6,6 +6,11 @@ def RSM : Effect<0x0FAA, "rsm">;
 def SWAPGS : Effect<0x0F01, "swapgs", 0xF8>;
 def CLAC : Effect<0x0F01, "clac", 0xCA>;
 def STAC : Effect<0x0F01, "stac", 0xCB>;
+def ENCLS : Effect<0x0F01, "encls", 0xCF>;
+def ENCLU : Effect<0x0F01, "enclu", 0xD7>;
+def ENCLV : Effect<0x0F01, "enclv", 0xC0>;
+def PCONFIG : Effect<0x0F01, "pconfig", 0xC5>;
+let ModRM = 0xC0, hasSideEffects = true in def HRESET : Inst<0xF30F3AF0, "hreset $imm", (outs), (ins imm8:$imm)>;
 def INVLPG : MemoryEffect<0x0F01, 7, "invlpg", mem8>;
 
 def SYSENTER : Effect<0x0F34, "sysenter">;

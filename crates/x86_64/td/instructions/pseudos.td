@@ -36,6 +36,8 @@ def IDIV_SHORTCUT : Shortcut<"s", "cannot_divide(a, c)">;
 let Defs = [EFLAGS], isCall = true, hasSideEffects = true in
   def TLS_CALL : Pseudo<(outs A64:$dst), (ins unknown:$symbol, unknown:$resolver, unknown:$clobbers)>;
 
+let isCall = true, hasSideEffects = true in def RETURN_TO_HANDLER : Pseudo<(outs), (ins C64:$stack)>;
+
 let hasSideEffects = true in {
   // Keeps the compiler from moving accesses across it, which is all that a weak fence needs.
   def BARRIER : Pseudo<(outs), (ins)>;

@@ -7,7 +7,7 @@ multiclass EvexIntrinsic<string name, string signature, string instruction, stri
   defvar is_controlled = !not(!empty(!filter(role, ["k", "K", "r", "s", "S"], !ge(!find(roles, role), 0))));
   if is_controlled then defm "" : WithControl<[instruction]>;
   defvar words = [["Mask", "i" # !if(!lt(count, 8), 8, count)], ["Bits", "v" # count # "i1"], ["Round", "i32:4,8-11"],
-                  ["Quiet", "i32:4,8"], ["Imm", "i32:0-255"]];
+                  ["Quiet", "i32:4,8,12"], ["Imm", "i32:0-255"]];
   def : X86Intrinsic<name, !foldl(signature, words, text, word, !subst(word[0], word[1], text)), instruction,
                      "Evex(@, @" # !if(is_controlled, "k", "") # ", \"" # roles # "\")", size>;
 }
@@ -149,12 +149,14 @@ foreach lane = ["f32", "f64", "i32", "i64"] in
       defvar long = !strconcat(!if(!eq(index, "i32"), ".d", ".q"), Nth<["ps", "pd", "pi", "pq"], row>.Text, ".512");
       defvar short = !if(!eq(index, "i32"), "siv", "div") # !div(size, width) # "." # Nth<["sf", "df", "si", "di"],
                                                                                           row>.Text;
+      defvar end = GatherName<index, lane>.End # Evex<size>.Suffix;
       foreach form = [["avx512.mask.", "v" # count # "i1"], ["avx512.", !if(!eq(count, 16), "i16", "i8")]] in {
         def : LoweredIntrinsic<form[0] # "gather" # !if(!eq(size, 512), long, "3" # short),
                                !interleave([values, "=", values, "ptr", indices, form[1], "i32:1,2,4,8"], " "),
-                               "Gather">;
+                               "Gather(op::" # GatherName<index, lane>.Start # "GATHER" # end # ")">;
         def : LoweredIntrinsic<form[0] # "scatter" # !if(!eq(size, 512), long, short),
-                               !interleave(["= ptr", form[1], indices, values, "i32:1,2,4,8"], " "), "Scatter">;
+                               !interleave(["= ptr", form[1], indices, values, "i32:1,2,4,8"], " "),
+                               "Scatter(op::" # GatherName<index, lane>.Start # "SCATTER" # end # ")">;
       }
     }
 
@@ -249,6 +251,10 @@ foreach lane = [32, 64] in {
 foreach sign = [["s", "VCVT", "cvt"], ["u", "VCVTU", "cvtu"]] in {
   foreach row = [["v16f32 = v16i32", "DQ2PSZ"], ["v8f32 = v8i64", "QQ2PSZ"], ["v8f64 = v8i64", "QQ2PDZ"]] in
     defm : EvexIntrinsic<"avx512." # sign[0] # "itofp.round", row[0] # " Round", sign[1] # row[1], "ar", 512>;
+  // Rust's library has these, which cannot choose their rounding.
+  foreach row = [["v2f64 = v2i64", "QQ2PDZ128"], ["v4f64 = v4i64", "QQ2PDZ256"], ["v4f32 = v4i64", "QQ2PSZ256"]] in
+    defm : EvexIntrinsic<"avx512." # sign[0] # "itofp.round", row[0] # " i32:4", sign[1] # row[1], "ar",
+                         !if(!eq(row[1], "QQ2PDZ128"), 128, 256)>;
   defm : Sizes<"mask." # sign[2] # "qq2ps", "v4f32 = v2i64 v4f32 i8", sign[1] # "QQ2PS", "apk", sizes = [128]>;
 }
 defm : EvexIntrinsic<"avx512.mask.cvtpd2ps", "v4f32 = v2f64 v4f32 i8", "VCVTPD2PSZ128", "apk", 128>;

@@ -115,6 +115,12 @@ defm : BothLengths<"sse2.cvtpd2%", "avx.cvt.pd2.%.256", "v4f32 = *f64", [["ps", 
 defm : BothLengths<"%.128", "%.256", "v8i16 = *f32 i32:0-255", [["vcvtps2ph"]]>;
 
 // Memory.
+class GatherName<string index, string lane> {
+  string Start = !if(!eq(!substr(lane, 0, 1), "f"), "V", "VP");
+  string End = !strconcat(!if(!eq(index, "i32"), "D", "Q"),
+                          !cond(!eq(lane, "f32"): "PS", !eq(lane, "f64"): "PD", !eq(lane, "i32"): "D", true: "Q"));
+}
+
 foreach move = [["avx.", "ps", "VMASKMOVPS", "f32", "i32"], ["avx.", "pd", "VMASKMOVPD", "f64", "i64"],
                 ["avx2.", "d", "VPMASKMOVD", "i32", "i32"], ["avx2.", "q", "VPMASKMOVQ", "i64", "i64"]] in {
   defvar name = move[0] # "%";
@@ -130,9 +136,11 @@ foreach move = [["avx.", "ps", "VMASKMOVPS", "f32", "i32"], ["avx.", "pd", "VMAS
       defvar count = !div(size, !if(!eq(index, i64), 64, width));
       defvar values = "v" # !if(!lt(!mul(count, width), 128), 4, count) # lane;
       defvar indices = "v" # !if(!lt(!mul(count, index.Size), 128), 4, count) # index;
-      def : LoweredIntrinsic<"avx2.gather." # !if(!eq(index, i32), "d.", "q.") # move[1] # !if(!eq(size, 256), ".256",
-                                                                                               ""),
-                             !interleave([values, "=", values, "ptr", indices, values, "i8:1,2,4,8"], " "), "Gather">;
+      defvar parts = GatherName<!cast<string>(index), lane>;
+      def : LoweredIntrinsic<"avx2.gather." # !if(!eq(index, i32), "d.", "q.") # move[1] #
+                                 !if(!eq(size, 256), ".256", ""),
+                             !interleave([values, "=", values, "ptr", indices, values, "i8:1,2,4,8"], " "),
+                             "Gather(op::" # parts.Start # "GATHER" # parts.End # !if(!eq(size, 256), "Y)", ")")>;
     }
 }
 defm : BothLengths<"sse3.%", "avx.%.256", "*i8 = ptr", [["ldu.dq", "LDDQU"]]>;

@@ -27,4 +27,24 @@ foreach size = ["32", "64"] in {
                     [["wrfsbase." # size], ["wrgsbase." # size], ["incssp" # letter, "INCSSP" # size]]>;
   def : X86Intrinsic<"rdssp" # letter, integer # " = " # integer, "RDSSP" # size>;
   def : X86Intrinsic<"directstore" # size, "= ptr " # integer, "MOVDIRI" # size>;
+  defm : Intrinsics<"", "= " # integer # " ptr",
+                    [["wrss" # letter, "WRSS" # size], ["wruss" # letter, "WRUSS" # size]]>;
+  defm : Intrinsics<"", "= ptr " # integer, !foreach(name, ["aadd", "aand", "aor", "axor"], [name # size])>;
+  def : X86Intrinsic<"ptwrite" # size, "= " # integer, "PTWRITE" # size>;
 }
+
+defm : Intrinsics<"", "=",
+                  [["wbnoinvd"], ["xsusldtrk"], ["xresldtrk"], ["setssbsy"], ["saveprevssp"], ["clui"], ["stui"],
+                            ["mmx.emms", "EMMS"]]>;
+defm : Intrinsics<"", "= ptr", [["clzero"], ["umonitor"], ["rstorssp"], ["clrssbsy"]]>;
+defm : Intrinsics<"", "= ptr i32 i32", [["sse3.monitor", "MONITOR"], ["monitorx"]]>;
+defm : Intrinsics<"", "i8 = ptr ptr", [["enqcmd"], ["enqcmds"]], "Flag(@, Condition::Equal)">;
+def : X86Intrinsic<"mwaitx", "= i32 i32 i32", "MWAITX">;
+def : X86Intrinsic<"rdpru", "i64 = i32", "RDPRU", "Halves(@)">;
+def : X86Intrinsic<"movdir64b", "= ptr ptr", "MOVDIR64B">;
+def : X86Intrinsic<"invpcid", "= i32 ptr", "INVPCID", "Extended(@)">;
+def : X86Intrinsic<"senduipi", "= i64", "SENDUIPI">;
+def : X86Intrinsic<"testui", "i8 =", "TESTUI", "Flag(@, Condition::Below)">;
+def : X86Intrinsic<"int", "= i8:0-2,4-255", "INT">;
+def : X86Intrinsic<"int", "= i8:3", "INT3", "Bare(@)">;
+def : X86Intrinsic<"sse2.maskmov.dqu", "= v16i8 v16i8 ptr", "MASKMOVDQU">;

@@ -38,12 +38,7 @@ enum Severity {
 
 impl BackEnd {
     /// If the job generates code, this makes it stop at `bitcode`, and gives the rest of its work.
-    pub fn split_from(
-        job: &mut Job,
-        arguments: &[OsString],
-        asks_optimizer: bool,
-        bitcode: &Path,
-    ) -> Result<Option<BackEnd>, String> {
+    pub fn split_from(job: &mut Job, asks_optimizer: bool, bitcode: &Path) -> Result<Option<BackEnd>, String> {
         let action = job.0.iter().position(|word| word == "-emit-obj" || word == "-S");
         let output = job.0.iter().rposition(|word| word == "-o").filter(|&flag| flag + 1 < job.0.len());
         let (Some(action), Some(output), true) = (action, output, job.has("-cc1")) else { return Ok(None) };
@@ -56,10 +51,6 @@ impl BackEnd {
             if job.0[action] == "-S" { Output::Assembly } else { Output::Object },
             options_of(job).optimize_ir(optimizer::is_own(job.words(), asks_optimizer)),
         );
-        // An assembler that runs next takes either syntax.
-        if options.assembly.other_syntax && arguments.iter().any(|word| word == "-S") {
-            return Err("-masm=intel with -S is not supported".into());
-        }
         let mut preprocessor = job.clone();
         (preprocessor.0[action], preprocessor.0[output + 1]) = ("-E".into(), "-".into());
         job.0[action] = "-emit-llvm-bc".into();

@@ -58,7 +58,7 @@ pub static FLAGS: Table = Table::new("flag of `clang -cc1`", &[
 /// The options that follow `-mllvm`, without their dashes.
 #[rustfmt::skip]
 pub static LLVM_OPTIONS: Table = Table::new("`-mllvm` option", &[
-    honoured("The syntax of assembly in the source. Assembly output in Intel's syntax is refused", &["x86-asm-syntax"]),
+    honoured("The syntax of assembly, in the source and in the output", &["x86-asm-syntax"]),
     hint("It changes only how fast the code is, or how LLVM makes it", &[
         "aarch64-enable-global-merge", "enable-machine-outliner", "fast-isel*", "global-isel*", "verify-machineinstrs",
         "x86-align-branch*", "x86-branches-within-32B-boundaries", "x86-pad-*",

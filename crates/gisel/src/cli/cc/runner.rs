@@ -43,17 +43,16 @@ impl Runner<'_> {
     /// Runs the back end of a job whose front end has run. Gives whether both succeeded.
     pub fn finish(&self, Attempt { mut job, succeeded, said }: Attempt) -> bool {
         let output = job.value("-o").map(OsString::from);
-        let outcome =
-            BackEnd::split_from(&mut job, self.arguments, self.asks_optimizer, self.bitcode).and_then(|back_end| {
-                messages::print(said);
-                back_end.filter(|_| succeeded).map_or(Ok(false), |back_end| self.back_end(&job, back_end))
-            });
+        let outcome = BackEnd::split_from(&mut job, self.asks_optimizer, self.bitcode).and_then(|back_end| {
+            messages::print(said);
+            back_end.filter(|_| succeeded).map_or(Ok(false), |back_end| self.back_end(&job, back_end))
+        });
         conclude(outcome, output.as_deref())
     }
 
     /// Gives whether the job succeeded. A program that fails has said why.
     fn run(&self, mut job: Job) -> Result<bool, String> {
-        match BackEnd::split_from(&mut job, self.arguments, self.asks_optimizer, self.bitcode)? {
+        match BackEnd::split_from(&mut job, self.asks_optimizer, self.bitcode)? {
             None => {
                 if !job.has("-cc1") && !job.has("-cc1as") {
                     link::compile_bitcode(&mut job, self.arguments, self.bitcode, &self.jobserver)?;

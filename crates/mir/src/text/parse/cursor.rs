@@ -259,6 +259,7 @@ impl<'a> Cursor<'a> {
             ("s" | "i", Ok(bits @ 1..=MAX_INTEGER_BITS)) => Type::int(bits),
             ("p", Ok(space)) => Type::pointer(space),
             ("bf", Ok(16)) => Type::BF16,
+            ("m", Ok(64)) => Type::MASK,
             ("f", Ok(bits @ (16 | 32 | 64 | 80 | 128))) => {
                 Type::int(bits).float_format().map_or(Type::NONE, Type::float)
             }

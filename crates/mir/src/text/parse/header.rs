@@ -116,6 +116,7 @@ impl<'a> Parser<'a, '_> {
             _ if text.eat_switch(spelling::frame_flags(&mut self.func.frame)) => {}
             _ if text.eat_word("outgoing-size") => self.func.frame.outgoing_size = text.number()?,
             _ if text.eat_word("pops") => self.func.frame.popped_bytes = text.number()?,
+            _ if text.eat_word("claims") => self.func.frame.claimed_bytes = text.number()?,
             _ if text.eat_word("outgoing-align") => self.func.frame.outgoing_align = text.align()?,
             _ if text.eat_word("written") => self.func.frame.written = self.reg_set(text)?,
             _ => return Err(text.fault("expected a fact about the frame")),

@@ -50,6 +50,7 @@ impl Printer<'_> {
         let mut items: Vec<String> = switches.map(|entry| entry.0.into()).collect();
         items.extend((frame.outgoing_size != 0).then(|| format!("outgoing-size {}", frame.outgoing_size)));
         items.extend((frame.popped_bytes != 0).then(|| format!("pops {}", frame.popped_bytes)));
+        items.extend((frame.claimed_bytes != 0).then(|| format!("claims {}", frame.claimed_bytes)));
         let outgoing_align = frame.outgoing_align.bytes();
         items.extend((outgoing_align != 1).then(|| format!("outgoing-align {outgoing_align}")));
         items.extend((!frame.written.is_empty()).then(|| format!("written({})", self.reg_set(frame.written))));

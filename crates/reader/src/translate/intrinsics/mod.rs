@@ -50,7 +50,7 @@ impl Translator<'_> {
 
     fn named_intrinsic(&mut self, name: &[u8], facts: Facts, call: &Call) -> Result<Value> {
         let name = self.full_name(utf8(name, "a name")?, call)?;
-        if name.starts_with("llvm.eh.sjlj.") {
+        if name.starts_with("llvm.eh.sjlj.") || name.starts_with("llvm.eh.return") {
             ensure!(!self.module.is_set("cf-protection-return"), "unsupported: a jump past frames of a shadow stack");
             self.func.frame.calls_returns_twice |= name == "llvm.eh.sjlj.setjmp";
         }
@@ -77,7 +77,8 @@ impl Translator<'_> {
         };
         let &[MetadataArgument::Node(node)] = call.metadata else { return wrong_arguments() };
         let Some(register) = node.elements().next() else { return wrong_arguments() };
-        Ok(format!("{stem}.{}", register.text().to_ascii_lowercase().escape_ascii()))
+        let text = register.text().to_ascii_lowercase();
+        Ok(format!("{stem}.{}", text.strip_suffix(b"\0").unwrap_or(&text).escape_ascii()))
     }
 
     fn expand_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call) -> Result<Value> {

@@ -94,9 +94,17 @@ impl Intrinsic {
         let name = name.strip_prefix("experimental.").filter(|name| ONCE_EXPERIMENTAL.contains(name)).unwrap_or(name);
         match name.strip_prefix("experimental.constrained.") {
             Some(operation) => constrained(operation),
-            None => arithmetic(name).or(vector(name)).or(other(name)).unwrap_or(Intrinsic::Named),
+            None => arithmetic(name).or(vector(name)).or(other(name)).or(misspelled(name)).unwrap_or(Intrinsic::Named),
         }
     }
+}
+
+/// LLVM takes the types of an overloaded intrinsic from its declaration, however its name spells them.
+fn misspelled(name: &str) -> Option<Intrinsic> {
+    let (stem, suffix) = name.rsplit_once('.')?;
+    let is_type =
+        suffix.contains(|letter: char| letter.is_ascii_digit()) || ["half", "float", "double"].contains(&suffix);
+    arithmetic(without_type_suffixes(stem)).filter(|_| is_type)
 }
 
 /// These round as the processor is set to, which is all that a dynamic rounding mode asks.
@@ -266,6 +274,7 @@ fn other(name: &str) -> Option<Intrinsic> {
         "adjust.trampoline"
         | "annotation"
         | "ptr.annotation"
+        | "callbr.landingpad"
         | "ssa.copy"
         | "launder.invariant.group"
         | "strip.invariant.group"

@@ -2,10 +2,12 @@
 
 use gisel_mir::{Builder, Constraint, Opcode, Operand, Reg, Type, low_mask, operands};
 
+use super::masks;
 use crate::ISA;
 use crate::lower::intrinsics::instruction;
-use crate::machine::{Control, PASSING_MASK};
+use crate::machine::Control;
 use crate::op::*;
+use crate::tables::{Kind, Syntax};
 
 /// In a rounding argument, the bit that suppresses exceptions.
 const NO_EXCEPTIONS: i64 = 8;
@@ -32,10 +34,10 @@ pub fn lower(
     let (mut inputs, mut others, mut mask, mut control) = (Vec::new(), None, None, Control::default());
     for (role, &argument) in roles.chars().zip(arguments) {
         match (role, argument) {
-            ('p', _) => others = Some(argument),
+            ('p', _) => others = argument.as_reg(),
             ('k' | 'K', Operand::Reg(reg, _)) if b.func.bits_of(reg) == Some(low_mask(b.ty(reg).lane_bits())) => {}
             ('k' | 'K', Operand::Reg(reg, _)) => {
-                (mask, control) = (Some(bits_of_mask(b, reg)), control.with_mask(PASSING_MASK));
+                (mask, control) = (Some(masks::in_register(b, reg)), control.with_mask(Control::MASKED.mask()));
                 control = if role == 'K' { control.zeroing() } else { control };
             }
             ('r' | 's', Operand::Imm(mode)) if mode & NO_EXCEPTIONS == 0 => {}
@@ -50,21 +52,24 @@ pub fn lower(
     }
     inputs.sort_by_key(|input| input.0);
     let mut inputs: Vec<Operand> = inputs.into_iter().map(|input| input.1).collect();
-    let is_mask = |ty: Type| ty.lane_bits() == 1;
-    let types: Vec<Type> = result.into_iter().map(|ty| if is_mask(ty) { Type::I64 } else { ty }).collect();
+    let gives_mask = Syntax::of(plain).operands().first().is_some_and(|slot| slot.kind == Kind::Mask);
+    let types: Vec<Type> = result.into_iter().map(|ty| if gives_mask { Type::MASK } else { ty }).collect();
 
     let opcode = if control == Control::default() { plain } else { controlled };
     if opcode != plain {
         let is_tied = |opcode| matches!(ISA.desc(opcode).constraints.first(), Some(Constraint::Tied(_)));
         if is_tied(controlled) && !is_tied(plain) {
-            inputs.insert(0, others.filter(|_| mask.is_some()).unwrap_or_else(|| b.func.undef(types[0]).into()));
+            let merged = others.filter(|_| mask.is_some()).map(|others| masks::merging(b, others));
+            if merged.is_some_and(|(_, merging)| merging.zeroes()) {
+                control = control.zeroing();
+            }
+            inputs.insert(0, merged.map_or_else(|| b.func.undef(types[0]), |merged| merged.0).into());
         }
-        let mask = mask.unwrap_or_else(|| b.func.undef(Type::I64));
-        inputs.extend_from_slice(operands![mask, i64::from(control.0)]);
+        let mask = mask.unwrap_or_else(|| b.func.undef(Type::MASK));
+        inputs.extend_from_slice(operands![mask, control]);
     }
     let values = instruction(b, opcode, &types, &inputs);
-    match result.filter(|&ty| is_mask(ty)) {
-        Some(ty) => vec![mask_of_bits(b, ty, values[0])],
-        None => values,
-    }
+    let Some(ty) = result.filter(|_| gives_mask) else { return values };
+    let bits = masks::bits_in(b, values[0]);
+    vec![mask_of_bits(b, ty, bits)]
 }

@@ -1,33 +1,22 @@
-//! Shuffles of 512 bits. One instruction can do any of them, unless the lanes are narrower than the processor's.
+//! Shuffles across the whole register. One instruction can do any of them, unless the lanes are narrower than the processor's.
 
-use gisel_mir::{Builder, Inst, Reg, Type, operands};
+use gisel_mir::{Builder, Reg, Type, operands};
 
-use super::by_lane;
 use crate::feature;
-use crate::lower::vector::{picks, retype};
+use crate::lower::vector::{Vectors, picks, retype};
 use crate::op::*;
 
 /// For each lane, which of the two sources' lanes it takes.
 type Lanes = Vec<Option<usize>>;
 
-pub fn lower(b: &mut Builder, inst: Inst) -> Reg {
-    let [_, first, second] = b.func.regs(inst);
-    let (ty, sources) = (b.ty(first), [first, second]);
-    let count = ty.lanes() as usize;
-    let is_defined = |&lane: &usize| !b.func.is_undef(sources[lane / count]);
-    let mut lanes: Lanes =
-        b.func.shuffle_mask(inst).iter().map(|&lane| usize::try_from(lane).ok().filter(is_defined)).collect();
+pub fn widest(b: &mut Builder, sources: [Reg; 2], mut lanes: Lanes) -> Reg {
     let has_words = b.func.features & feature::AVX512BW != 0;
-    if lanes.iter().flatten().all(|&lane| lane == 0) && (ty.lane_bits() >= 32 || has_words) {
-        let opcode = by_lane(ty, [VPBROADCASTBZ, VPBROADCASTWZ, VPBROADCASTDZ, VPBROADCASTQZ]);
-        return b.value(opcode, ty, operands![first]);
-    }
     while lanes.len() > 8
         && let Some(wider) = in_pairs(&lanes)
     {
         lanes = wider;
     }
-    if let Some(result) = whole_quarters(b, sources, &lanes) {
+    if let Some(result) = whole_quarters(b, sources, &lanes).or_else(|| window(b, sources, &lanes)) {
         return result;
     }
     let bytes_stay = lanes.iter().enumerate().all(|(at, lane)| lane.is_none_or(|lane| lane % 64 / 16 == at / 16));
@@ -38,6 +27,36 @@ pub fn lower(b: &mut Builder, inst: Inst) -> Reg {
         64 if has_words && bytes_stay => within_quarters(b, sources, &lanes),
         _ => by_halves(b, sources, &lanes),
     }
+}
+
+/// A shuffle of 256 bits that would take AVX2 several instructions.
+pub fn across_halves(v: &mut Vectors, sources: [Reg; 2], lanes: &[Option<usize>]) -> Option<Reg> {
+    let is_better = match v.ty.lane_bits() {
+        8 => v.has(feature::AVX512VBMI),
+        16 => true,
+        _ => {
+            reads(lanes, 0)
+                && reads(lanes, 1)
+                && lanes.iter().zip(0..).any(|(lane, at)| lane.is_some_and(|lane| lane % lanes.len() != at))
+        }
+    };
+    let has_instruction = super::masks::are_taken_by(v.b.func, v.ty);
+    (is_better && has_instruction).then(|| window(v.b, sources, lanes).unwrap_or_else(|| permute(v.b, sources, lanes)))
+}
+
+/// Consecutive lanes of the two sources, or of one that wraps round.
+fn window(b: &mut Builder, [first, second]: [Reg; 2], lanes: &[Option<usize>]) -> Option<Reg> {
+    let (count, ty) = (lanes.len(), b.ty(first));
+    let forms = [(32, VALIGNDZ128), (64, VALIGNQZ128)];
+    let (_, opcode) = forms.into_iter().find(|form| form.0 * count as u32 == ty.bits())?;
+    let orders = [(first, second, 0, 2 * count), (second, first, count, 2 * count), (first, first, 0, count)];
+    orders.into_iter().find_map(|(low, high, start, end)| {
+        let fits = |distance: &usize| {
+            (start + distance..).zip(lanes).all(|(at, lane)| lane.is_none_or(|lane| lane == at % end))
+        };
+        let distance = (1..count).find(fits)?;
+        Some(Vectors::new(b, ty).op(opcode, operands![high, low, distance as i64]))
+    })
 }
 
 /// The same shuffle on lanes twice as wide, if neighbours stay together.
@@ -62,8 +81,8 @@ fn whole_quarters(b: &mut Builder, sources: [Reg; 2], lanes: &[Option<usize>]) -
     Some(b.value(VSHUFI64X2Z, b.ty(low), operands![low, high, choice]))
 }
 
-fn constant(b: &mut Builder, lanes: impl ExactSizeIterator<Item = usize>) -> Reg {
-    let element = Type::int(512 / lanes.len() as u32);
+fn constant(b: &mut Builder, bits: u32, lanes: impl ExactSizeIterator<Item = usize>) -> Reg {
+    let element = Type::int(bits / lanes.len() as u32);
     let lanes: Vec<Reg> = lanes.map(|lane| b.int(element, lane as i64)).collect();
     b.build_vector(&lanes)
 }
@@ -73,14 +92,14 @@ fn reads(lanes: &[Option<usize>], side: usize) -> bool {
 }
 
 fn permute(b: &mut Builder, [first, second]: [Reg; 2], lanes: &[Option<usize>]) -> Reg {
-    let indices = constant(b, lanes.iter().map(|lane| lane.unwrap_or(0)));
-    let (view, ty) = (b.ty(indices), b.ty(first));
+    let indices = constant(b, b.ty(first).bits(), lanes.iter().map(|lane| lane.unwrap_or(0)));
+    let mut v = Vectors::new(b, b.ty(indices));
     if reads(lanes, 0) && reads(lanes, 1) {
-        let opcode = by_lane(view, [VPERMT2BZ, VPERMT2WZ, VPERMT2DZ, VPERMT2QZ]);
-        return b.value(opcode, ty, operands![first, indices, second]);
+        let opcode = v.by_lane([VPERMT2BZ128, VPERMT2WZ128, VPERMT2DZ128, VPERMT2QZ128]);
+        return v.op(opcode, operands![first, indices, second]);
     }
-    let opcode = by_lane(view, [VPERMBvZ, VPERMWvZ, VPERMDvZ, VPERMQvZ]);
-    b.value(opcode, ty, operands![indices, if reads(lanes, 1) { second } else { first }])
+    let source = if reads(lanes, 1) { second } else { first };
+    v.binary(v.by_lane([VPERMBvZ128, VPERMWvZ128, VPERMDvZ, VPERMQvZ]), indices, source)
 }
 
 /// No byte leaves its 128 bits.
@@ -89,7 +108,7 @@ fn within_quarters(b: &mut Builder, sources: [Reg; 2], bytes: &[Option<usize>]) 
     let ty = b.ty(sources[0]);
     let from = |b: &mut Builder, side: usize| {
         let index = |byte: &Option<usize>| byte.filter(|byte| byte / 64 == side).map_or(ZERO, |byte| byte % 16);
-        let indices = constant(b, bytes.iter().map(index));
+        let indices = constant(b, 512, bytes.iter().map(index));
         b.value(VPSHUFBZ, ty, operands![sources[side], indices])
     };
     let first = from(b, usize::from(!reads(bytes, 0)));

@@ -15,12 +15,12 @@ use crate::{Compiler, OptLevel, Options, RelocationModel};
 /// The rarest patterns need several constants to agree.
 const MOST_TRIES: usize = 4000;
 
-fn every_pattern_fires(name: &str, features: &str) {
+fn every_pattern_fires(name: &str, features: [&str; 2]) {
     let target = BUILT_IN.iter().find(|target| target.name == name).unwrap();
     let options = Options::new().triple(name).threads(1).verify(true);
     let mut compilers = [
-        options.clone().opt_level(OptLevel::O2).features(features).relocation_model(RelocationModel::Pic),
-        options.clone().opt_level(OptLevel::O2).features(features).relocation_model(RelocationModel::Static),
+        options.clone().opt_level(OptLevel::O2).features(features[0]).relocation_model(RelocationModel::Pic),
+        options.clone().opt_level(OptLevel::O2).features(features[1]).relocation_model(RelocationModel::Static),
         options.opt_level(OptLevel::O0),
     ]
     .map(Compiler::new);
@@ -51,10 +51,11 @@ fn every_pattern_fires(name: &str, features: &str) {
 
 #[test]
 fn every_pattern_of_x86_64_fires() {
-    every_pattern_fires("x86_64", "+avx512bitalg,+avx512cd,+avx512dq,+avx512vpopcntdq,+bmi,+bmi2,+lzcnt,+popcnt");
+    let features = "+avx512bitalg,+avx512cd,+avx512dq,+avx512vpopcntdq,+bmi,+bmi2,+lzcnt,+popcnt";
+    every_pattern_fires("x86_64", [features, &format!("{features},+avx512vl")]);
 }
 
 #[test]
 fn every_pattern_of_aarch64_fires() {
-    every_pattern_fires("aarch64", "+fullfp16,+rcpc");
+    every_pattern_fires("aarch64", ["+fullfp16,+rcpc"; 2]);
 }
