@@ -3,10 +3,12 @@
 //! The verifier's shapes, the signatures of combine rules and the nodes of selection patterns all come from
 //! `table.rs`. It is a crate of its own so that build scripts can read it without compiling MIR a second time.
 
+mod bit_op;
 mod facts;
 mod shape;
 mod table;
 
+pub use bit_op::BitOp;
 pub use facts::{Flags, Props, Traits};
 pub use shape::Shape;
 pub use table::op;

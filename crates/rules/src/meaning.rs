@@ -2,7 +2,7 @@
 
 use gisel_tablegen::{Record, Result};
 
-use crate::formula::{BinaryOp, Circuit, Effects, Gate, Input, Library, Lowering, Value, Wire, fault};
+use crate::formula::{BitOp, Circuit, Effects, Gate, Input, Library, Lowering, Value, Wire, fault};
 use crate::target::{Instruction, Operand, flag, text};
 
 /// The names of the inputs in order, and of the results.
@@ -106,7 +106,7 @@ impl Meaning {
         }
         let Reader { mut lowering, inputs, mut accepts } = reader;
         accepts.push(lowering.condition(text(record, "Accepts")).map_err(|it| fault(record, "Accepts", it))?);
-        let accepts = accepts.into_iter().reduce(|all, more| lowering.circuit.binary(BinaryOp::And, all, more));
+        let accepts = accepts.into_iter().reduce(|all, more| lowering.circuit.binary(BitOp::And, all, more));
         lowering.statements(text(record, "Meaning")).map_err(wrong)?;
 
         let mut results = Vec::new();

@@ -2,28 +2,9 @@
 
 use std::ops;
 
-use crate::{Flags, FloatFormat, IntPredicate, Opcode, low_mask};
+pub use gisel_opcodes::BitOp;
 
-/// Both operands have the width of the result. A shift by the width or more shifts everything out, `x / 0` is all
-/// ones, and `x % 0` is `x`. Signed division divides the magnitudes.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum BitOp {
-    Add,
-    Sub,
-    Mul,
-    UMulHigh,
-    SMulHigh,
-    UDiv,
-    SDiv,
-    URem,
-    SRem,
-    And,
-    Or,
-    Xor,
-    Shl,
-    LShr,
-    AShr,
-}
+use crate::{Flags, FloatFormat, IntPredicate, Opcode, low_mask};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Count {

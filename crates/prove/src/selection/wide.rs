@@ -6,7 +6,7 @@
 
 use gisel_mir::semantics::{BitOp, Bv, Count, Domain, FloatOp, Rounding};
 use gisel_mir::{FloatFormat, IntPredicate};
-use gisel_rules::formula::{self, BinaryOp, Circuit, CompareOp, CountOp, Gate, Wire};
+use gisel_rules::formula::{self, Circuit, CompareOp, CountOp, Gate, Wire};
 
 /// The lowest piece comes first.
 #[derive(Clone)]
@@ -126,11 +126,11 @@ fn compute<D: Domain>(gate: &Gate, args: &[&Wide<D>], width: u32, any: Bv<D>) ->
         Gate::Concat => return Some(Wide(args.iter().flat_map(|arg| arg.0.iter().copied()).collect())),
         Gate::Extend { signed } => return Some(args[0].extend(width, signed)),
         Gate::Select => return Some(args[1].zip(args[2], |if_set, if_clear| scalar(0).select(if_set, if_clear))),
-        Gate::Binary(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)) => {
-            return Some(args[0].zip(args[1], |a, b| a.apply(bit_op(op), b)));
+        Gate::Binary(op @ (BitOp::And | BitOp::Or | BitOp::Xor)) => {
+            return Some(args[0].zip(args[1], |a, b| a.apply(op, b)));
         }
         Gate::Constant(bits) => any.constant(width, bits),
-        Gate::Binary(op) => scalar(0).apply(bit_op(op), scalar(1)),
+        Gate::Binary(op) => scalar(0).apply(op, scalar(1)),
         Gate::Compare(CompareOp::Equal) => scalar(0).compare(IntPredicate::Eq, scalar(1)),
         Gate::Compare(CompareOp::Below) => scalar(0).below(scalar(1)),
         Gate::Compare(CompareOp::Less) => scalar(0).less(scalar(1)),
@@ -145,26 +145,6 @@ fn compute<D: Domain>(gate: &Gate, args: &[&Wide<D>], width: u32, any: Bv<D>) ->
         }
     };
     Some(bits.into())
-}
-
-fn bit_op(op: BinaryOp) -> BitOp {
-    match op {
-        BinaryOp::Add => BitOp::Add,
-        BinaryOp::Sub => BitOp::Sub,
-        BinaryOp::Mul => BitOp::Mul,
-        BinaryOp::UMulHigh => BitOp::UMulHigh,
-        BinaryOp::SMulHigh => BitOp::SMulHigh,
-        BinaryOp::UDiv => BitOp::UDiv,
-        BinaryOp::SDiv => BitOp::SDiv,
-        BinaryOp::URem => BitOp::URem,
-        BinaryOp::SRem => BitOp::SRem,
-        BinaryOp::And => BitOp::And,
-        BinaryOp::Or => BitOp::Or,
-        BinaryOp::Xor => BitOp::Xor,
-        BinaryOp::Shl => BitOp::Shl,
-        BinaryOp::LShr => BitOp::LShr,
-        BinaryOp::AShr => BitOp::AShr,
-    }
 }
 
 fn float_op(op: formula::FloatOp, from: u32, to: u32) -> (FloatOp, FloatFormat) {

@@ -1,7 +1,7 @@
 //! The functions on bits that formulas start from. `td/Formulas.td` defines the rest with them.
 
 use super::Problem;
-use super::circuit::{BinaryOp, CompareOp, CountOp, FloatOp, Gate, Wire};
+use super::circuit::{BitOp, CompareOp, CountOp, FloatOp, Gate, Wire};
 use super::lower::{Lowering, MOST_BITS, Value};
 
 /// A number that must be known now, such as a width.
@@ -30,13 +30,13 @@ impl Lowering<'_> {
             ("lane", &[x, width, index]) => self.lane(x, size(width, 1)?, index)?,
             ("pick", [index, choices @ ..]) => self.pick(*index, choices)?,
             ("below", &[a, b]) => self.compare(CompareOp::Below, a, b)?,
-            ("ashr", &[a, b]) => self.shift(BinaryOp::AShr, a, b)?,
-            ("umulh", &[a, b]) => self.binary(BinaryOp::UMulHigh, a, b)?,
-            ("smulh", &[a, b]) => self.binary(BinaryOp::SMulHigh, a, b)?,
-            ("udiv", &[a, b]) => self.binary(BinaryOp::UDiv, a, b)?,
-            ("sdiv", &[a, b]) => self.binary(BinaryOp::SDiv, a, b)?,
-            ("urem", &[a, b]) => self.binary(BinaryOp::URem, a, b)?,
-            ("srem", &[a, b]) => self.binary(BinaryOp::SRem, a, b)?,
+            ("ashr", &[a, b]) => self.shift(BitOp::AShr, a, b)?,
+            ("umulh", &[a, b]) => self.binary(BitOp::UMulHigh, a, b)?,
+            ("smulh", &[a, b]) => self.binary(BitOp::SMulHigh, a, b)?,
+            ("udiv", &[a, b]) => self.binary(BitOp::UDiv, a, b)?,
+            ("sdiv", &[a, b]) => self.binary(BitOp::SDiv, a, b)?,
+            ("urem", &[a, b]) => self.binary(BitOp::URem, a, b)?,
+            ("srem", &[a, b]) => self.binary(BitOp::SRem, a, b)?,
             ("leading_zeros", &[x]) => self.unary(Gate::Count(CountOp::LeadingZeros), x)?,
             ("trailing_zeros", &[x]) => self.unary(Gate::Count(CountOp::TrailingZeros), x)?,
             ("count_ones", &[x]) => self.unary(Gate::Count(CountOp::Ones), x)?,

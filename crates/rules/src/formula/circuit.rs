@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+pub use gisel_opcodes::BitOp;
+
 /// The output of a gate.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Wire(pub usize);
@@ -16,26 +18,6 @@ pub enum Input {
     Number(String),
     /// A register of a pattern. Only a [`Primitive`] can take it.
     Register(String),
-}
-
-/// These have SMT-LIB's meanings, and both arguments have the width of the result.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
-    Add,
-    Sub,
-    Mul,
-    UMulHigh,
-    SMulHigh,
-    UDiv,
-    SDiv,
-    URem,
-    SRem,
-    And,
-    Or,
-    Xor,
-    Shl,
-    LShr,
-    AShr,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -114,7 +96,7 @@ pub enum Gate {
     Extend {
         signed: bool,
     },
-    Binary(BinaryOp),
+    Binary(BitOp),
     Compare(CompareOp),
     Select,
     Count(CountOp),
@@ -203,7 +185,7 @@ impl Circuit {
         self.add(Gate::Undefined(self.nodes.len()), &[], width)
     }
 
-    pub fn binary(&mut self, op: BinaryOp, a: Wire, b: Wire) -> Wire {
+    pub fn binary(&mut self, op: BitOp, a: Wire, b: Wire) -> Wire {
         self.add(Gate::Binary(op), &[a, b], self.width(a))
     }
 

@@ -15,7 +15,7 @@ mod syntax;
 use gisel_tablegen::{Record, Records, Result};
 use rustc_hash::FxHashMap;
 
-pub use circuit::{BinaryOp, Circuit, CompareOp, CountOp, FloatOp, Gate, Input, Primitive, Wire, low_mask};
+pub use circuit::{BitOp, Circuit, CompareOp, CountOp, FloatOp, Gate, Input, Primitive, Wire, low_mask};
 pub use lower::{Effects, Lowering, Value};
 use syntax::Program;
 

@@ -1,7 +1,7 @@
 //! The operators of formulas, and how their operands come to have one width.
 
 use super::Problem;
-use super::circuit::{BinaryOp, CompareOp, Gate, Wire};
+use super::circuit::{BitOp, CompareOp, Gate, Wire};
 use super::lower::{Lowering, Value};
 
 /// A domain computes on at most this many bits at once. Only logic and choices take more.
@@ -30,14 +30,14 @@ impl Lowering<'_> {
             "!=" => self.compare(CompareOp::Equal, a, b).and_then(|equal| self.not(equal)),
             ">=" => self.compare(CompareOp::Less, a, b).and_then(|less| self.not(less)),
             "<=" => self.compare(CompareOp::Less, b, a).and_then(|greater| self.not(greater)),
-            "<<" => self.shift(BinaryOp::Shl, a, b),
-            ">>" => self.shift(BinaryOp::LShr, a, b),
-            "|" => self.binary(BinaryOp::Or, a, b),
-            "^" => self.binary(BinaryOp::Xor, a, b),
-            "&" => self.binary(BinaryOp::And, a, b),
-            "+" => self.binary(BinaryOp::Add, a, b),
-            "-" => self.binary(BinaryOp::Sub, a, b),
-            "*" => self.binary(BinaryOp::Mul, a, b),
+            "<<" => self.shift(BitOp::Shl, a, b),
+            ">>" => self.shift(BitOp::LShr, a, b),
+            "|" => self.binary(BitOp::Or, a, b),
+            "^" => self.binary(BitOp::Xor, a, b),
+            "&" => self.binary(BitOp::And, a, b),
+            "+" => self.binary(BitOp::Add, a, b),
+            "-" => self.binary(BitOp::Sub, a, b),
+            "*" => self.binary(BitOp::Mul, a, b),
             _ => Err(format!("'{operator}' is for known numbers; use udiv, sdiv, urem or srem")),
         }
     }
@@ -53,7 +53,7 @@ impl Lowering<'_> {
                 }
             }
             _ => {
-                let op = if needs_both { BinaryOp::And } else { BinaryOp::Or };
+                let op = if needs_both { BitOp::And } else { BitOp::Or };
                 Value::Bits(self.circuit.binary(op, wires[0], wires[1]))
             }
         })
@@ -73,9 +73,9 @@ impl Lowering<'_> {
         }
     }
 
-    pub(super) fn binary(&mut self, op: BinaryOp, a: Value, b: Value) -> Result<Value, Problem> {
+    pub(super) fn binary(&mut self, op: BitOp, a: Value, b: Value) -> Result<Value, Problem> {
         let ([a, b], value) = self.unite(a, b)?;
-        if !matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor) {
+        if !matches!(op, BitOp::And | BitOp::Or | BitOp::Xor) {
             self.check_arithmetic(a)?;
         }
         Ok(value(self.circuit.binary(op, a, b)))
@@ -88,7 +88,7 @@ impl Lowering<'_> {
     }
 
     /// The amount is unsigned, and has any width.
-    pub(super) fn shift(&mut self, op: BinaryOp, value: Value, amount: Value) -> Result<Value, Problem> {
+    pub(super) fn shift(&mut self, op: BitOp, value: Value, amount: Value) -> Result<Value, Problem> {
         let (width, amount) = match (value, self.wire(amount)?) {
             (Value::Known(_), wire) if self.own_width(amount).is_some() => {
                 return self.binary(op, value, Value::Bits(wire));

@@ -12,7 +12,7 @@ use rustc_hash::FxHasher;
 use super::selector::ALLOW;
 use super::{formulas, opcodes, put};
 use crate::Target;
-use crate::formula::{BinaryOp, Circuit, CompareOp, Gate, Input, Library, Wire, low_mask};
+use crate::formula::{BitOp, Circuit, CompareOp, Gate, Input, Library, Wire, low_mask};
 use crate::meaning::{Meaning, Slot};
 use crate::target::{Instruction, flag, text};
 
@@ -169,8 +169,8 @@ impl Known<'_, '_> {
         let masks = Masks { circuit: circuit.clone(), inputs: self.meaning.inputs.clone() };
         let condition = match circuit.gate(value) {
             _ if !is_input(first, 0) => return None,
-            Gate::Binary(BinaryOp::Sub) if masks.is_fixed(second) => format!("({}) == 0", self.code(circuit, second)?),
-            Gate::Binary(BinaryOp::And) if is_input(second, 1) && !masks.is_fixed(second) => {
+            Gate::Binary(BitOp::Sub) if masks.is_fixed(second) => format!("({}) == 0", self.code(circuit, second)?),
+            Gate::Binary(BitOp::And) if is_input(second, 1) && !masks.is_fixed(second) => {
                 "func.reg(inst, 0) == func.reg(inst, 1)".into()
             }
             _ => return None,
@@ -243,11 +243,11 @@ impl Masks {
         Some(match (gate, &args[..]) {
             _ if !fits => self.circuit.constant(-1, width),
             _ if self.is_fixed(wire) => wire,
-            (Gate::Binary(BinaryOp::And), &[a, b]) => self.combine(BinaryOp::And, a, b)?,
-            (Gate::Binary(BinaryOp::Or | BinaryOp::Xor), &[a, b]) | (Gate::Select, &[_, a, b]) => {
-                self.combine(BinaryOp::Or, a, b)?
+            (Gate::Binary(BitOp::And), &[a, b]) => self.combine(BitOp::And, a, b)?,
+            (Gate::Binary(BitOp::Or | BitOp::Xor), &[a, b]) | (Gate::Select, &[_, a, b]) => {
+                self.combine(BitOp::Or, a, b)?
             }
-            (Gate::Binary(op @ (BinaryOp::Shl | BinaryOp::LShr)), &[a, amount]) if self.is_fixed(amount) => {
+            (Gate::Binary(op @ (BitOp::Shl | BitOp::LShr)), &[a, amount]) if self.is_fixed(amount) => {
                 let ones = self.possible_ones(a)?;
                 self.circuit.binary(op, ones, amount)
             }
@@ -260,7 +260,7 @@ impl Masks {
         })
     }
 
-    fn combine(&mut self, op: BinaryOp, a: Wire, b: Wire) -> Option<Wire> {
+    fn combine(&mut self, op: BitOp, a: Wire, b: Wire) -> Option<Wire> {
         let (a, b) = (self.possible_ones(a)?, self.possible_ones(b)?);
         Some(self.circuit.binary(op, a, b))
     }
@@ -277,9 +277,9 @@ impl Masks {
                 let kept = self.kept(inner)?;
                 Some(self.circuit.resize(kept, width, false))
             }
-            (Gate::Binary(BinaryOp::And), &[inner, mask]) if self.is_fixed(mask) => {
+            (Gate::Binary(BitOp::And), &[inner, mask]) if self.is_fixed(mask) => {
                 let kept = self.kept(inner)?;
-                Some(self.circuit.binary(BinaryOp::And, kept, mask))
+                Some(self.circuit.binary(BitOp::And, kept, mask))
             }
             _ => None,
         }

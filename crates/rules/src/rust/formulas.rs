@@ -1,6 +1,6 @@
 //! A circuit as Rust. Each wire is a `u64` with zeros above its width, or a register.
 
-use crate::formula::{BinaryOp, Circuit, CompareOp, CountOp, Gate, Input, Primitive, Wire, low_mask};
+use crate::formula::{BitOp, Circuit, CompareOp, CountOp, Gate, Input, Primitive, Wire, low_mask};
 
 use super::put;
 
@@ -46,17 +46,17 @@ fn operation(circuit: &Circuit, wire: Wire, args: &[String]) -> Result<String, S
         (Gate::Extend { signed: true }, _) => signed(0),
         (Gate::Extend { signed: false }, [a]) => a.clone(),
         (Gate::Binary(op), [a, b]) => match op {
-            BinaryOp::Add => format!("{a}.wrapping_add({b})"),
-            BinaryOp::Sub => format!("{a}.wrapping_sub({b})"),
-            BinaryOp::Mul => format!("{a}.wrapping_mul({b})"),
-            BinaryOp::UDiv => format!("{a}.checked_div({b}).unwrap_or(u64::MAX)"),
-            BinaryOp::URem => format!("{a}.checked_rem({b}).unwrap_or({a})"),
-            BinaryOp::And => format!("{a} & {b}"),
-            BinaryOp::Or => format!("{a} | {b}"),
-            BinaryOp::Xor => format!("{a} ^ {b}"),
-            BinaryOp::Shl => format!("{a}.unbounded_shl({b}.min(64) as u32)"),
-            BinaryOp::LShr => format!("{a}.unbounded_shr({b}.min(64) as u32)"),
-            BinaryOp::AShr => format!("{} >> {b}.min(63)", signed(0)),
+            BitOp::Add => format!("{a}.wrapping_add({b})"),
+            BitOp::Sub => format!("{a}.wrapping_sub({b})"),
+            BitOp::Mul => format!("{a}.wrapping_mul({b})"),
+            BitOp::UDiv => format!("{a}.checked_div({b}).unwrap_or(u64::MAX)"),
+            BitOp::URem => format!("{a}.checked_rem({b}).unwrap_or({a})"),
+            BitOp::And => format!("{a} & {b}"),
+            BitOp::Or => format!("{a} | {b}"),
+            BitOp::Xor => format!("{a} ^ {b}"),
+            BitOp::Shl => format!("{a}.unbounded_shl({b}.min(64) as u32)"),
+            BitOp::LShr => format!("{a}.unbounded_shr({b}.min(64) as u32)"),
+            BitOp::AShr => format!("{} >> {b}.min(63)", signed(0)),
             _ => return Err("a pattern cannot compute high products or signed quotients".into()),
         },
         (Gate::Compare(CompareOp::Equal), [a, b]) => format!("{a} == {b}"),
