@@ -76,11 +76,17 @@ fn judge(
                 None => suspects.push(case),
             }
         }
-        // llc has faults too, and seldom the same at both levels and on every target.
+        // llc has faults too, and seldom the same at both levels, with other features and on every target.
         let mut opinions = vec![reference(tools, source, "-O2", &suspects)?];
+        if source.is_portable {
+            let plain: Vec<Case> = suspects.iter().map(|case| without_features(case)).collect();
+            opinions.push(reference(tools, source, "-O0", &plain.iter().collect::<Vec<_>>())?);
+        }
         for target in Target::all()?.into_iter().filter(|target| source.is_portable && target.name != tools.target.name)
         {
-            opinions.push(reference(&tools.for_target(target), source, "-O0", &suspects)?);
+            // A program that does not link or start there clears no suspect.
+            let opinion = reference(&tools.for_target(target), source, "-O0", &suspects);
+            opinions.extend(opinion.inspect_err(|error| println!("{error}")));
         }
         for Case { name, module } in suspects {
             let mut others = opinions.iter().filter_map(|opinion| opinion.get(name));
@@ -99,6 +105,12 @@ fn judge(
         }
     }
     Ok(())
+}
+
+/// The same case for the target's first processor. llc ignores an attribute that it does not know.
+fn without_features(case: &Case) -> Case {
+    let text = String::from_utf8_lossy(&case.module).replace("\"target-", "\"no-target-");
+    Case { name: case.name.clone(), module: text.into_bytes() }
 }
 
 /// What the cases print when llc compiles them. Those that do not compile or do not finish are left out.
