@@ -121,7 +121,7 @@ pub struct CodeFlags {
     #[arg(long)]
     verify_machineinstrs: bool,
     /// Load combine rules from a TableGen file, to be tried before the built-in ones
-    #[arg(long, value_name = "FILE.td", value_parser = PathBufValueParser::new().try_map(|path| read_rules(&path)))]
+    #[arg(long, value_name = "FILE.td", value_parser = PathBufValueParser::new().try_map(rules_in))]
     rules: Vec<RuleFile>,
     /// Turn combine rules off by name, to find one that is at fault
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
@@ -279,4 +279,9 @@ pub fn run(arguments: Arguments) -> Outcome {
     // The process ends here, which frees the memory faster.
     std::mem::forget(compiler);
     Ok(ExitCode::SUCCESS)
+}
+
+/// clap starts its message with `error:` itself.
+fn rules_in(path: PathBuf) -> Result<Vec<Rule>, String> {
+    read_rules(&path).map_err(|fault| fault.trim_start_matches("error: ").to_owned())
 }
