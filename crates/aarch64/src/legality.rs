@@ -126,6 +126,7 @@ fn integer_vectors(table: &mut Legality) {
         .legal(&[G_SADDSAT, G_UADDSAT, G_SSUBSAT, G_USUBSAT, G_CTPOP, G_BITREVERSE, G_VECREDUCE_ADD], INTEGER_VECTORS)
         .legal(&[G_BSWAP], &INTEGER_VECTORS[2..])
         .legal(&[G_MUL, G_SMULH, G_UMULH, G_SMIN, G_SMAX, G_UMIN, G_UMAX, G_ABDS, G_ABDU], narrow)
+        .custom(&[G_MUL], &[V2I64])
         .legal(&[G_CTLZ, G_CTLZ_ZERO_UNDEF], narrow)
         .legal(&[G_VECREDUCE_SMIN, G_VECREDUCE_SMAX, G_VECREDUCE_UMIN, G_VECREDUCE_UMAX], narrow);
     for (narrow, wide) in [(V8I8, V8I16), (V4I16, V4I32), (V2I32, V2I64)] {

@@ -3,6 +3,7 @@
 mod atomics;
 mod intrinsics;
 mod lanes;
+mod multiply;
 mod runtime;
 mod shuffles;
 mod system;
@@ -28,6 +29,7 @@ impl Lowering for crate::AArch64 {
             G_CTPOP => None,
             G_STRICT_FCMPS => signalling_compare(b, inst),
             G_FSHL | G_FSHR => funnel_shift(b, inst),
+            G_MUL => multiply::widening(b, inst),
             G_BUILD_VECTOR => Some(lanes::build(b, inst)),
             G_SHUFFLE_VECTOR => Some(shuffles::lower(b, inst)),
             G_FRAME_ADDRESS => Some(system::frame_address(b, b.func.imm(inst, 1))),

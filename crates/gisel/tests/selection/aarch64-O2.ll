@@ -111,3 +111,16 @@ then:
 end:
   ret void
 }
+
+; has: umull v
+; has: smull v
+; lacks: mul x
+define <2 x i64> @widening_products(<2 x i32> %a, <2 x i32> %b, <2 x i64> %c) {
+  %x = sext <2 x i32> %a to <2 x i64>
+  %y = sext <2 x i32> %b to <2 x i64>
+  %signed = mul <2 x i64> %x, %y
+  %low = and <2 x i64> %signed, splat (i64 4294967295)
+  %high = lshr <2 x i64> %c, splat (i64 32)
+  %unsigned = mul <2 x i64> %low, %high
+  ret <2 x i64> %unsigned
+}

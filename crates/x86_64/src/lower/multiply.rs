@@ -8,6 +8,9 @@ use super::vector::{Vectors, picks};
 use crate::feature;
 use crate::op::*;
 
+/// How far a factor is followed back.
+const MOST_STEPS: usize = 8;
+
 pub fn lower(v: &mut Vectors, inst: Inst) -> Reg {
     let (opcode, [_, lhs, rhs]) = (v.b.func.opcode(inst), v.b.func.regs(inst));
     match (opcode, v.ty.lane_bits()) {
@@ -59,7 +62,7 @@ pub fn quadwords(v: &mut Vectors, inst: Inst) -> Custom {
     if is_whole(lhs) && is_whole(rhs) && v.has(feature::AVX512DQ) && (v.ty.bits() == 512 || v.has(feature::AVX512VL)) {
         return Custom::Legal;
     }
-    let [low_lhs, low_rhs] = [lhs, rhs].map(|factor| unmasked(func, factor));
+    let [low_lhs, low_rhs] = [lhs, rhs].map(|factor| lower_halves(v, factor));
     let mut product = v.binary(PMULUDQ, low_lhs, low_rhs);
     for (factor, other) in [(lhs, low_rhs), (rhs, low_lhs)] {
         if !fits_lower_halves(v.b.func, factor) {
@@ -72,10 +75,16 @@ pub fn quadwords(v: &mut Vectors, inst: Inst) -> Custom {
     Custom::Value(product)
 }
 
-/// A value with the same lower halves, which is all that `pmuludq` reads.
-fn unmasked(func: &Function, value: Reg) -> Reg {
-    let masking = func.def_with(value, G_AND).filter(|&and| func.bits_of(func.reg(and, 2)) == Some(0xFFFF_FFFF));
-    masking.map_or(value, |and| func.reg(and, 1))
+/// A value with the same lower halves, which is all that `pmuludq` reads. It leaves out what only clears the rest.
+fn lower_halves(v: &mut Vectors, value: Reg) -> Reg {
+    let func = &*v.b.func;
+    let Some((source, start @ (0 | 1))) = origin(func, value, 0) else { return value };
+    let is_regular = (1..v.ty.lanes()).all(|lane| origin(func, value, 2 * lane) == Some((source, 2 * lane + start)));
+    match start {
+        0 if is_regular => source,
+        1 if is_regular && fits_lower_halves(func, value) => v.with_imm(PSHUFD, source, picks([1, 1, 3, 3])),
+        _ => value,
+    }
 }
 
 /// A value of whose lower halves the lanes of `value` are plainly the sign extensions.
@@ -97,17 +106,39 @@ fn signed_halves(func: &Function, value: Reg) -> Option<Reg> {
 
 /// Whether the upper half of each 64-bit lane is plainly zero.
 fn fits_lower_halves(func: &Function, value: Reg) -> bool {
-    let is_small = |reg| func.bits_of(reg).is_some_and(|bits| bits >> 32 == 0);
-    let Some(def) = func.def(value) else { return is_small(value) };
-    match func.opcode(def) {
-        G_BITCAST => func.def(func.reg(def, 1)).is_some_and(|inner| interleaves_zeros(func, inner)),
-        G_AND => is_small(func.reg(def, 2)),
-        G_ZEXT | PMOVZXDQ | VPMOVZXDQY => true,
-        PSRLQi | VPSRLQiY | VPSRLQiZ => func.imm(def, 2) >= 32,
-        _ => interleaves_zeros(func, def),
-    }
+    (0..func.ty(value).lanes()).all(|lane| origin(func, value, 2 * lane + 1).is_none())
 }
 
-fn interleaves_zeros(func: &Function, inst: Inst) -> bool {
-    matches!(func.opcode(inst), PUNPCKLDQ | PUNPCKHDQ) && func.bits_of(func.reg(inst, 2)) == Some(0)
+/// The vector of the same size, and the 32-bit lane of it, that this lane of `value` is a copy of. `None` is zero.
+fn origin(func: &Function, mut value: Reg, mut lane: u32) -> Option<(Reg, u32)> {
+    let constant = |vector: Reg, lane: u32| {
+        let bytes = func.const_bytes(vector)?;
+        Some(u32::from_le_bytes(*bytes.get(4 * lane as usize..)?.first_chunk()?))
+    };
+    for _ in 0..MOST_STEPS {
+        let Some(def) = func.def(value) else { break };
+        let (input, is_upper, within) = (|index| func.reg(def, index), lane % 2 == 1, lane % 4);
+        let is_long = func.ty(value).lane_bits() == 64;
+        let (source, from) = match func.opcode(def) {
+            G_BITCAST if func.ty(input(1)).is_vector() => (input(1), lane),
+            G_AND if constant(input(2), lane) == Some(0) => return None,
+            G_AND if constant(input(2), lane) == Some(u32::MAX) => (input(1), lane),
+            G_ZEXT if is_upper && is_long && func.ty(input(1)).lane_bits() <= 32 => return None,
+            PMOVZXDQ | VPMOVZXDQY if is_upper => return None,
+            PSRLQi | VPSRLQiY | VPSRLQiZ if is_upper && func.imm(def, 2) >= 32 => return None,
+            PSHUFD | VPSHUFDY | VPSHUFDZ => (input(1), lane - within + (func.imm(def, 2) as u32 >> (2 * within) & 3)),
+            PUNPCKLDQ => (input(1 + usize::from(is_upper)), within / 2),
+            PUNPCKHDQ => (input(1 + usize::from(is_upper)), 2 + within / 2),
+            VPERMD => match constant(input(1), lane) {
+                Some(index) => (input(2), index % 8),
+                None => break,
+            },
+            _ => break,
+        };
+        if func.ty(source).bits() != func.ty(value).bits() {
+            break;
+        }
+        (value, lane) = (source, from);
+    }
+    (constant(value, lane) != Some(0)).then_some((value, lane))
 }
