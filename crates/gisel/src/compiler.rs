@@ -16,6 +16,9 @@ use crate::{Error, ErrorKind, Options, Warning, threads};
 /// Another thread pays for itself only with this many IR instructions to compile.
 const INSTRUCTIONS_PER_THREAD: usize = 2000;
 
+/// After a larger module the workers' memory is freed: writing the object can use it, and growing it again costs little.
+const MOST_INSTRUCTIONS_FOR_REUSE: usize = 20_000;
+
 /// Compiles modules. It keeps its working memory, so one compiler is faster for many modules than a new one for each.
 pub struct Compiler {
     pub(crate) options: Options,
@@ -173,6 +176,9 @@ impl Compiler {
             _ => compile_apart(workers, &job, source, &sizes).map(|products| (products, None)),
         };
         self.workers.iter_mut().for_each(|worker| self.report.absorb(&mut worker.report));
+        if sizes.iter().sum::<usize>() > MOST_INSTRUCTIONS_FOR_REUSE {
+            self.workers.clear();
+        }
         outcome
     }
 
