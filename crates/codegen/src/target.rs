@@ -45,6 +45,11 @@ pub trait Target: AddressingModes + Lowering + CallingConvention + InstructionFo
     /// Moves loads into the instructions that use them, where those can read memory.
     fn fold_loads(&self, _func: &mut Function) {}
 
+    /// Where a hot loop should start.
+    fn loop_align(&self) -> gisel_mir::Align {
+        gisel_mir::Align::ONE
+    }
+
     /// The registers left once the frame has taken its own.
     fn register_file(&self, cx: Context, func: &Function) -> RegisterFile;
 

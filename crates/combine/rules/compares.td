@@ -40,6 +40,20 @@ foreach op = [G_SUB, G_XOR] in
 def icmp_of_constant_add : Rule<(G_ICMP $p, (one_use (G_ADD $x, const:$a)), const:$b), (G_ICMP $p, $x, (sub $b, $a)),
                                 (when (is_equality $p))>;
 
+// ctpop(x) < 2 -> x & (x - 1) == 0
+class FewBits<Predicate p, int count, Predicate test>
+    : Rule<(G_ICMP p, (one_use (G_CTPOP $x)), count), (G_ICMP test, (G_AND $x, (G_ADD $x, -1)), 0),
+           (when (ugt (width $x), 2))>;
+def at_most_one_bit : FewBits<ult, 2, eq>;
+def several_bits : FewBits<ugt, 1, ne>;
+
+// ctpop(x) == 1 -> x ^ (x - 1) > x - 1
+class OneBit<Predicate p, Predicate test>
+    : Rule<(G_ICMP p, (one_use (G_CTPOP $x)), 1), (G_ICMP test, (G_XOR $x, (G_ADD $x, -1)), (G_ADD $x, -1)),
+           (when (not (legal G_CTPOP, $x)))>;
+def one_bit : OneBit<eq, ugt>;
+def not_one_bit : OneBit<ne, ule>;
+
 // Sign extension keeps both orders.
 def icmp_of_two_sext : Rule<(G_ICMP $p, (one_use (G_SEXT $x)), (one_use (G_SEXT $y))), (G_ICMP $p, $x, $y)>;
 def icmp_of_two_zext : Rule<(G_ICMP $p, (one_use (G_ZEXT $x)), (one_use (G_ZEXT $y))), (G_ICMP $p, $x, $y),

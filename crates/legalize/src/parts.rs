@@ -3,24 +3,29 @@
 //! A value that is used before its definition has been reached, such as a phi's, gets fresh registers as parts. The
 //! definition then writes those.
 
-use gisel_mir::{Constant, Reg, Type};
+use gisel_mir::{Constant, Inst, Reg, Type};
 
 use super::layout::{LIMB_BITS, Layout};
 use super::rewriter::Rewriter;
 use super::{Val, Values, vector};
 
 const ABSENT: u32 = u32::MAX;
+/// Copying the list of a vector with more parts than this for each lane that is inserted would take quadratic time.
+const FEW_PARTS: u32 = 16;
 
 #[derive(Default)]
 pub(super) struct PartMap {
     starts: Vec<u32>,
     parts: Vec<Reg>,
+    /// A vector whose list nothing else shares, and which one instruction reads.
+    disposable: Option<Reg>,
 }
 
 impl PartMap {
     pub fn clear(&mut self) {
         self.starts.clear();
         self.parts.clear();
+        self.disposable = None;
     }
 
     fn start(&self, reg: Reg) -> Option<u32> {
@@ -52,6 +57,24 @@ impl<'a> Rewriter<'a> {
         let whole = self.fresh(ty);
         self.parts.borrow_mut().insert(whole.reg, parts);
         whole
+    }
+
+    /// Defines the result of a `G_INSERT_VECTOR_ELT` into a long vector, if it can. In a chain of them, each takes
+    /// over the list of the one before.
+    pub(super) fn insert_into_list(&'a self, inst: Inst) -> bool {
+        let [result, vector, element, index] = self.func().regs(inst).map(|reg| self.val(reg));
+        let Layout::Vectors(part, FEW_PARTS..) = vector.layout() else { return false };
+        let lane = index.constant().filter(|&lane| lane < vector.lanes().into() && !result.has_parts());
+        let Some(lane) = lane.map(|lane| lane as u32) else { return false };
+        let changed = vector.part(lane / part.lanes()).with_lane(lane % part.lanes(), element);
+        let is_disposable = self.parts.borrow().disposable == Some(vector.reg);
+        result.share_parts(if is_disposable { vector } else { self.assemble(vector.ty(), &vector.parts()) });
+        let (start, func) = (result.first_part(), self.func());
+        let mut map = self.parts.borrow_mut();
+        map.parts[(start + lane / part.lanes()) as usize] = changed.reg;
+        let is_read_once = func.has_one_use(result.reg) && func.debug.terms.name_of(result.reg).is_none();
+        map.disposable = is_read_once.then_some(result.reg);
+        true
     }
 
     /// Lets source variables follow their values into the parts.

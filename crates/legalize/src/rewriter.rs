@@ -186,6 +186,7 @@ impl<'a> Rewriter<'a> {
                 self.postponed.borrow_mut().push(inst);
                 true
             }
+            Custom::Declined if opcode == G_INSERT_VECTOR_ELT && self.insert_into_list(inst) => false,
             Custom::Replaced => false,
             Custom::Value(value) => {
                 self.define_results(inst, &[self.val(value)], first_fresh);

@@ -94,6 +94,10 @@ impl Target for X86_64 {
         gisel_codegen::peephole::run::<X86_64>(func);
     }
 
+    fn loop_align(&self) -> gisel_mir::Align {
+        gisel_mir::Align::of(16)
+    }
+
     fn fold_loads(&self, func: &mut Function) {
         loads::fold(func);
     }

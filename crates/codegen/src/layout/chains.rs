@@ -14,6 +14,10 @@ const BACK_EDGE_DISCOUNT: f32 = 0.3;
 /// Chains that run less often than this, relative to the header or the entry, leave their loop or go last.
 const RARE_IN_LOOP: f32 = 1.0 / 200.0;
 const RARE: f32 = 1.0 / 200.0;
+/// A way to a block stays near it if it is taken at least this often, against the busier one.
+const NOT_RARE: f32 = 0.25;
+/// An edge that leaves more loops than this belongs to none.
+const MOST_LEVELS: usize = 32;
 /// How far down its chain a loop's header is looked for.
 const MOST_ABOVE: usize = 32;
 
@@ -84,8 +88,8 @@ impl Chains {
                 if to == from || func.info(to).is_landing_pad && !func.info(from).is_landing_pad {
                     continue;
                 }
-                let mut around = std::iter::successors(loops.innermost(from), |&id| loops.parent(id));
-                let region = around.find(|&id| loops.contains(id, to));
+                let around = std::iter::successors(loops.innermost(from), |&id| loops.parent(id));
+                let region = around.take(MOST_LEVELS).find(|&id| loops.contains(id, to));
                 let is_back_edge = region.is_some_and(|id| loops.header(id) == to);
                 let bonus = match successors.len() {
                     1 if is_back_edge => 1.0,
@@ -93,7 +97,11 @@ impl Chains {
                     _ if is_back_edge => BACK_EDGE_DISCOUNT,
                     _ => 1.0,
                 };
-                let weight = frequencies.of(from) * probability * bonus;
+                let taken = frequencies.of(from) * probability;
+                if region.is_none() && passes_over_sibling(flow, from, to, taken) {
+                    continue;
+                }
+                let weight = taken * bonus;
                 self.edges.push(Edge { region: region.map_or(u32::MAX, |id| id.0), weight, from, to });
             }
         }
@@ -153,4 +161,16 @@ impl Chains {
         }
         self.tops.push(top);
     }
+}
+
+/// Whether falling from `from` into `to` would send a later way there, which is not rare, far off. Outside loops,
+/// the long jumps there and back cost more than the short one that is saved.
+fn passes_over_sibling(flow: &ControlFlow, from: Block, to: Block, taken: f32) -> bool {
+    let ControlFlow { cfg, frequencies, .. } = flow;
+    cfg.predecessors(to).last().is_some_and(|&last| {
+        last != from
+            && !cfg.heads_cycle(to)
+            && cfg.successors(last).len() <= 2
+            && frequencies.of_edge(cfg, last, to) >= NOT_RARE * taken
+    })
 }

@@ -11,7 +11,6 @@ use gisel_mir::{Align, Block, Function, Inst, Props};
 
 use crate::{Context, Target};
 
-const LOOP_ALIGN: Align = Align::of(16);
 /// A loop is aligned if it runs this many times for each entry to the function, and for each run of the padding.
 const LEAST_TRIPS: f32 = 4.0;
 
@@ -24,7 +23,7 @@ pub struct Placement {
 }
 
 impl Placement {
-    pub fn run(&mut self, func: &mut Function, cx: Context) {
+    pub fn run(&mut self, func: &mut Function, cx: Context, loop_align: Align) {
         if func.next_block(func.entry()).is_some() {
             self.threading.run(func);
             self.flow.compute(func);
@@ -35,7 +34,7 @@ impl Placement {
             let order = self.chains.order(func, &self.flow);
             func.set_block_order(order);
             if !cx.attributes.optimize_size && !cx.attributes.cold {
-                align_loops(func, &self.flow);
+                align_loops(func, &self.flow, loop_align);
                 if !func.frame.has_unique_calls {
                     duplication::duplicate_indirect_branches(func, &self.flow.cfg);
                 }
@@ -45,7 +44,7 @@ impl Placement {
 }
 
 /// Aligns the block of each hot innermost loop that comes first in the layout.
-fn align_loops(func: &mut Function, flow: &ControlFlow) {
+fn align_loops(func: &mut Function, flow: &ControlFlow, align: Align) {
     let ControlFlow { cfg, loops, frequencies, .. } = flow;
     for id in loops.all() {
         let is_inside = |block: &Block| loops.innermost(*block) == Some(id);
@@ -56,7 +55,7 @@ fn align_loops(func: &mut Function, flow: &ControlFlow) {
         let Some(top) = upward.take_while(is_inside).last() else { continue };
         let falling_in = func.previous_block(top).map_or(0.0, |above| frequencies.of_edge(cfg, above, top));
         if frequencies.of(top) >= LEAST_TRIPS * falling_in.max(0.25) {
-            func.info_mut(top).align = LOOP_ALIGN;
+            func.info_mut(top).align = align;
         }
     }
 }

@@ -12,6 +12,8 @@ use super::{is_constant_maker, is_consumed};
 const WINDOW: usize = 4;
 /// An edge that is taken less often than this gets a block for its constants.
 const RARE: f32 = 0.1;
+/// Splitting an edge takes time in the edges at its two ends. With more than this, the allocator does it.
+const MOST_EDGES: usize = 256;
 
 type Recent = SmallVec<[Inst; WINDOW]>;
 
@@ -70,7 +72,10 @@ fn share(func: &mut Function, inst: Inst, recent: &mut Recent) {
 /// Gives a block to each edge whose phi constants would be a burden on its siblings.
 pub fn sink_onto_edges(func: &mut Function, flow: &ControlFlow) {
     let mut makers: SmallVec<[(Block, Inst, Inst, usize); 16]> = SmallVec::new();
-    for &block in flow.cfg.reverse_postorder().iter().filter(|&&block| !func.info(block).is_landing_pad) {
+    for &block in flow.cfg.reverse_postorder().iter() {
+        if func.info(block).is_landing_pad || flow.cfg.predecessors(block).len() > MOST_EDGES {
+            continue;
+        }
         for phi in func.phis(block) {
             for (pair, (value, from)) in func.incoming(phi).enumerate() {
                 let successors = flow.cfg.successors(from).len();
@@ -79,7 +84,8 @@ pub fn sink_onto_edges(func: &mut Function, flow: &ControlFlow) {
                     func.block_of(maker) == from && func.has_one_use(value) && is_constant_maker(func, maker)
                 };
                 if let Some(maker) = func.def(value).filter(is_own)
-                    && (successors > 2 || successors == 2 && is_rare() && flow.loops.depth(from) > 0)
+                    && ((3..=MOST_EDGES).contains(&successors)
+                        || successors == 2 && is_rare() && flow.loops.depth(from) > 0)
                 {
                     makers.push((from, maker, phi, 2 + 2 * pair));
                 }

@@ -74,7 +74,7 @@ fn a_shared_return_is_copied_with_its_part_of_the_phi() {
 
 fn placed(body: &str, attributes: &FunctionAttributes) -> Function {
     let mut func = parse(body);
-    Placement::default().run(&mut func, context(&Module::default(), attributes));
+    Placement::default().run(&mut func, context(&Module::default(), attributes), gisel_mir::Align::of(16));
     verify(&func, Stage::Allocated).unwrap();
     func
 }

@@ -43,7 +43,7 @@ struct Cost {
 pub fn run(Arguments { shapes, scale, rounds, tools }: &Arguments) -> Result<bool> {
     let mut is_linear = true;
     println!(
-        "{:<15}{:<14}{:>9}{:>10}{:>12}{:>8}{:>14}",
+        "{:<16}{:<14}{:>9}{:>10}{:>12}{:>8}{:>14}",
         "shape", "level", "size", "ms", "time ratio", "MB", "memory ratio"
     );
     for shape in SHAPES.iter().filter(|shape| shapes.is_empty() || shapes.iter().any(|name| name == shape.name)) {
@@ -58,7 +58,7 @@ pub fn run(Arguments { shapes, scale, rounds, tools }: &Arguments) -> Result<boo
             let (time, memory) = (large.time.div_duration_f64(small.time), large.bytes as f64 / small.bytes as f64);
             let (name, size, milliseconds, megabytes) =
                 (shape.name, size * FACTOR, large.time.as_millis(), large.bytes >> 20);
-            println!("{name:<15}{level:<14}{size:>9}{milliseconds:>10}{time:>12.1}{megabytes:>8}{memory:>14.1}");
+            println!("{name:<16}{level:<14}{size:>9}{milliseconds:>10}{time:>12.1}{megabytes:>8}{memory:>14.1}");
             is_linear &= time.max(memory) <= WORST_RATIO;
         }
     }

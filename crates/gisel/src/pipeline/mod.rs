@@ -243,7 +243,7 @@ impl Worker {
         })?;
         self.pass(job, Pass::FoldLoads, |w| target.fold_loads(&mut w.func))?;
         self.try_pass(job, Pass::Allocate, |w| w.allocate(job, cx))?;
-        self.pass(job, Pass::OrderBlocks, |w| w.placement.run(&mut w.func, cx))?;
+        self.pass(job, Pass::OrderBlocks, |w| w.placement.run(&mut w.func, cx, target.loop_align()))?;
         self.pass(job, Pass::ShrinkWrap, |w| w.shrink_wrap.place_prologue(&mut w.func, cx, target))?;
         self.pass(job, Pass::TurnBranches, |w| layout::fall_through(&mut w.func, target))?;
         let mut code = None;
@@ -284,6 +284,10 @@ impl Worker {
         let file = job.target.register_file(cx, &self.func);
         #[cfg(feature = "verify")]
         self.remember_selection(job);
+        // Hoisting changes edges only by adding blocks.
+        if job.plan.runs(Pass::HoistCode) && self.flow.cfg.block_count() == self.func.block_count() {
+            self.allocator.take_flow(&mut self.flow);
+        }
         match cx.options.optimize {
             true => self.allocator.run(&mut self.func, &file, job.target, &mut self.shrink_wrap)?,
             false => self.fast_allocator.run(&mut self.func, &file)?,

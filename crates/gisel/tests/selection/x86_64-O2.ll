@@ -226,3 +226,40 @@ define <2 x i64> @widening_multiply_ignores_upper_halves(<2 x i64> %x, <2 x i64>
   %product = mul <2 x i64> %low, %high
   ret <2 x i64> %product
 }
+
+; has: pmuludq
+; lacks: pand
+; lacks: psllq
+define <2 x i64> @product_of_own_halves(<2 x i64> %x) {
+  %words = bitcast <2 x i64> %x to <4 x i32>
+  %low = and <2 x i64> %x, splat (i64 4294967295)
+  %odd = and <4 x i32> %words, <i32 0, i32 -1, i32 poison, i32 -1>
+  %moved = shufflevector <4 x i32> %odd, <4 x i32> poison, <4 x i32> <i32 1, i32 0, i32 3, i32 0>
+  %high = bitcast <4 x i32> %moved to <2 x i64>
+  %product = mul <2 x i64> %low, %high
+  ret <2 x i64> %product
+}
+
+; has: incq %rax
+; lacks: %rbx, %rdi
+define i64 @argument_stays_where_it_arrived(i64 %x, ptr %f) {
+  %y = call i64 %f(i64 %x)
+  %product = mul i64 %y, %x
+  %next = add i64 %product, 1
+  ret i64 %next
+}
+
+; has: ,8), %rax
+; lacks: shl
+define i64 @element_of_three_words(i64 %base, i64 %index) {
+  %offset = mul i64 %index, 24
+  %element = add i64 %base, %offset
+  ret i64 %element
+}
+
+; lacks: imul
+define i1 @is_power_of_two(i32 %x) {
+  %bits = call i32 @llvm.ctpop(i32 %x)
+  %is_one = icmp eq i32 %bits, 1
+  ret i1 %is_one
+}

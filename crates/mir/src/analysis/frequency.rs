@@ -10,6 +10,9 @@ use crate::{Block, Function, Props};
 /// The share of a branch that leaves a loop, or leads only to cold code, against 1 for its siblings.
 const EXIT_WEIGHT: f32 = 1.0 / 15.0;
 const COLD_WEIGHT: f32 = 1.0 / 2048.0;
+/// An exit is listed again for each loop that it leaves. Past this many for each edge, a loop keeps only its likeliest.
+const EXITS_PER_EDGE: usize = 4;
+const LIKELIEST_EXITS: usize = 8;
 const TRIP_RANGE: (f32, f32) = (3.0, 64.0);
 const FREQUENCY_RANGE: (f32, f32) = (1e-9, 1e15);
 
@@ -85,6 +88,10 @@ impl Frequencies {
             let start = self.exits.len();
             self.sweep(cfg, loops, Some(id));
             let leaving: f32 = self.exits[start..].iter().map(|exit| exit.1).sum();
+            if self.exits.len() > EXITS_PER_EDGE * cfg.edge_count() {
+                self.exits[start..].sort_by(|left, right| right.1.total_cmp(&left.1));
+                self.exits.truncate(start + LIKELIEST_EXITS);
+            }
             self.exits[start..].iter_mut().for_each(|exit| exit.1 /= leaving.max(f32::MIN_POSITIVE));
             self.trips[id.index()] = leaving.recip().clamp(TRIP_RANGE.0, TRIP_RANGE.1);
             self.exit_spans.push(start..self.exits.len());

@@ -197,9 +197,14 @@ impl Function {
 
     /// Sends the edges from `block` to `old` to `new`. Phis are the caller's to mend.
     pub fn retarget(&mut self, block: Block, old: Block, new: Block) {
+        self.retarget_each(block, |to| if to == old { new } else { to });
+    }
+
+    /// Sends each edge out of `block` to the `image` of its target.
+    pub fn retarget_each(&mut self, block: Block, image: impl Fn(Block) -> Block) {
         let mut cursor = self.first_terminator(block);
         while let Some(inst) = cursor {
-            self.replace_block_operands(inst, old, new);
+            self.map_block_operands(inst, &image);
             cursor = self.next(inst);
         }
     }
@@ -208,7 +213,7 @@ impl Function {
     pub fn rename_predecessor(&mut self, block: Block, old: Block, new: Block) {
         let mut cursor = self.first(block);
         while let Some(phi) = cursor.filter(|&inst| self.opcode(inst) == G_PHI) {
-            self.replace_block_operands(phi, old, new);
+            self.map_block_operands(phi, |from| if from == old { new } else { from });
             cursor = self.next(phi);
         }
     }
@@ -256,11 +261,10 @@ impl Function {
         }
     }
 
-    fn replace_block_operands(&mut self, inst: Inst, old: Block, new: Block) {
+    fn map_block_operands(&mut self, inst: Inst, image: impl Fn(Block) -> Block) {
         for operand in self.operands_mut(inst) {
-            match operand {
-                Operand::Block(block, _) if *block == old => *block = new,
-                _ => {}
+            if let Operand::Block(block, _) = operand {
+                *block = image(*block);
             }
         }
     }
@@ -285,10 +289,16 @@ impl Function {
     /// Puts a new block, laid out after `from`, on the edges from `from` to `to`. The new block takes over the label
     /// of an indirect branch's target, so only one indirect branch may lead to `to`.
     pub fn split_edge(&mut self, from: Block, to: Block) -> Block {
+        let middle = self.new_block_for_edge(from, to);
+        self.retarget(from, to, middle);
+        middle
+    }
+
+    /// All of [`Self::split_edge`] but changing the branch, which for many edges [`Self::retarget_each`] does at once.
+    pub fn new_block_for_edge(&mut self, from: Block, to: Block) -> Block {
         let middle = self.new_block_after(from);
         let jump = self.insert(Position::End(middle), G_BR, &[], operands![to]);
         self.set_loc(jump, debug::Loc::NONE);
-        self.retarget(from, to, middle);
         self.rename_predecessor(to, from, middle);
         self.info_mut(middle).is_landing_pad = self.info(to).is_landing_pad;
         if self.last(from).is_some_and(|inst| self.opcode(inst) == G_BRINDIRECT) {

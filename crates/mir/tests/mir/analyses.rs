@@ -1,6 +1,7 @@
 //! Edges, dominators, loops and frequencies.
 
 use gisel_mir::analysis::ControlFlow;
+use gisel_mir::interpret::Random;
 use gisel_mir::{Block, Function, Operand};
 
 use crate::parse;
@@ -49,27 +50,52 @@ fn loops_nest() {
     assert!(flow.loops.contains(outer, Block(3)) && !flow.loops.contains(inner, Block(4)));
 }
 
-/// Every graph of four blocks that each have two edges, so also those with cycles that have several entries.
+/// A block dominates what cannot be reached without it.
+fn check_dominators(successors: &[&[u32]]) {
+    let flow = analysed(&graph(successors));
+    for &above in flow.cfg.reverse_postorder() {
+        let (mut reached, mut waiting) = (vec![false; successors.len()], vec![0]);
+        while let Some(block) = waiting.pop() {
+            if block != above.0 && !std::mem::replace(&mut reached[block as usize], true) {
+                waiting.extend(successors[block as usize]);
+            }
+        }
+        for &below in flow.cfg.reverse_postorder() {
+            let dominates = flow.dominators.dominates(above, below);
+            assert_eq!(dominates, !reached[below.index()], "{above:?} over {below:?} in {successors:?}");
+        }
+    }
+}
+
+/// Each block has two edges, so some cycles have several entries.
 #[test]
-fn a_block_dominates_what_cannot_be_reached_without_it() {
+fn dominators_of_every_graph_of_four_blocks() {
     let choices: [&[u32]; 6] = [&[1, 2], &[1, 3], &[1, 4], &[2, 3], &[2, 4], &[3, 4]];
     for number in 0..6usize.pow(4) {
         let mut successors: Vec<_> = (0..4).map(|block| choices[number / 6usize.pow(block) % 6]).collect();
         successors.push(&[]);
-        let flow = analysed(&graph(&successors));
-        for &above in flow.cfg.reverse_postorder() {
-            let (mut reached, mut waiting) = ([false; 5], vec![0]);
-            while let Some(block) = waiting.pop() {
-                if block != above.0 && !std::mem::replace(&mut reached[block as usize], true) {
-                    waiting.extend(successors[block as usize]);
-                }
-            }
-            for &below in flow.cfg.reverse_postorder() {
-                let dominates = flow.dominators.dominates(above, below);
-                assert_eq!(dominates, !reached[below.index()], "{above:?} over {below:?} in {successors:?}");
-            }
-        }
+        check_dominators(&successors);
     }
+}
+
+#[test]
+fn dominators_of_random_graphs() {
+    let mut random = Random::new("dominators");
+    for count in (5..60).cycle().take(300) {
+        // Short edges make a deep tree.
+        let mut near = |block: u32| (block + random.below(7) as u32).saturating_sub(2).clamp(1, count - 1);
+        let successors: Vec<[u32; 2]> = (0..count).map(|block| [near(block), near(block)]).collect();
+        check_dominators(&successors.iter().map(|pair| &pair[..]).collect::<Vec<_>>());
+    }
+}
+
+/// Two long chains, and a block for each pair of their links to meet in.
+#[test]
+fn dominators_of_a_ladder_that_is_too_slow_to_sweep() {
+    let rung = |at: u32| [vec![at + 3, at + 2], vec![at + 4, at + 2], vec![]];
+    let mut successors = vec![vec![1, 2]];
+    successors.extend((0..400).flat_map(|index| rung(1 + 3 * index)).chain([vec![], vec![]]));
+    check_dominators(&successors.iter().map(Vec::as_slice).collect::<Vec<_>>());
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod conditions;
 mod guesses;
+mod joins;
 mod returns;
 mod sink;
 mod steps;
@@ -22,6 +23,7 @@ pub trait AddressingModes {
 pub struct Shaper {
     flow: ControlFlow,
     blocks: Vec<Block>,
+    joins: joins::Joins,
     strides: strides::StrengthReduction,
 }
 
@@ -41,6 +43,8 @@ impl Shaper {
         if func.next_block(func.entry()).is_none() {
             return;
         }
+        self.blocks.extend(func.blocks());
+        self.blocks.iter().for_each(|&block| self.joins.share_constants(func, block));
         self.flow.compute(func);
         self.flow.cfg.remove_unreachable(func);
         if separate_adjacent_loops(func, &self.flow) {

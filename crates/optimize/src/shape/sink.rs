@@ -6,6 +6,8 @@ use gisel_mir::{Block, Function, Inst, Props};
 
 /// A value with more users than this is needed nearly everywhere.
 const MOST_USERS: u32 = 8;
+/// Nor is it moved for users that are more levels of the dominator tree apart.
+const FARTHEST_USERS: usize = 64;
 /// How much rarer the destination must be, for a move that keeps more registers live.
 const RARER: f32 = 0.9;
 
@@ -43,7 +45,7 @@ fn destination(func: &Function, flow: &ControlFlow, inst: Inst) -> Option<Block>
         if needed_in == home {
             return None;
         }
-        common = Some(common.map_or(needed_in, |common| flow.dominators.common(common, needed_in)));
+        common = Some(flow.dominators.common(common.unwrap_or(needed_in), needed_in, FARTHEST_USERS)?);
     }
     let to = common.filter(|&to| to != home && !func.info(to).is_landing_pad)?;
     // Out of a loop, the operands would have to outlive the values that replace them.

@@ -4,6 +4,7 @@
 use gisel_mir::module::{DataReference, DataTarget, SymbolKind, Variable};
 use gisel_mir::op::*;
 use gisel_mir::{Module, Opcode, Symbol, low_mask, sign_extend};
+use rustc_hash::FxHashMap;
 
 use super::{Definition, Header};
 use crate::constants::{Const, ConstId, ConstKind, Expression, Operator, Pool, join};
@@ -59,11 +60,14 @@ pub struct Evaluator<'a> {
     bytes_left: u64,
     /// Constants share their parts, so a small input can spell a huge tree. This bounds the walk.
     steps_left: u64,
+    /// What [`Self::aliased`] has found, so that a chain of aliases is walked once.
+    aliases: FxHashMap<ConstId, (Symbol, i64)>,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(header: &'a Header) -> Self {
         Evaluator {
+            aliases: FxHashMap::default(),
             header,
             types: &header.types,
             pool: Pool { module: &header.constants, local: &[] },
@@ -95,19 +99,27 @@ impl<'a> Evaluator<'a> {
 
     /// The object that an alias of `id` names, seen through other aliases, and the offset into it.
     pub fn aliased(&mut self, mut id: ConstId, module: &Module) -> Result<(Symbol, i64)> {
-        let mut offset = 0i64;
-        for _ in 0..MAX_NESTING {
+        let mut passed = Vec::new();
+        let (object, mut offset) = loop {
+            ensure!(passed.len() <= self.header.globals.len(), "aliases form a cycle");
+            if let Some(&known) = self.aliases.get(&id) {
+                break known;
+            }
             let sum = self.sum(self.pool.get(id)?, 0, module)?;
             let (Some(DataTarget::Symbol(symbol)), None) = (sum.target, sum.base) else {
                 bail!("unsupported: an alias of something other than a symbol")
             };
-            offset = offset.wrapping_add(sum.addend as i64);
+            passed.push((id, sum.addend as i64));
             match self.header.globals[symbol.index()].definition {
                 Definition::Alias(next) => id = next,
-                _ => return Ok((symbol, offset)),
+                _ => break (symbol, 0),
             }
+        };
+        for (id, addend) in passed.into_iter().rev() {
+            offset = addend.wrapping_add(offset);
+            self.aliases.insert(id, (object, offset));
         }
-        bail!("aliases form a cycle")
+        Ok((object, offset))
     }
 
     pub fn symbol_or_null(&mut self, id: ConstId, module: &Module) -> Result<Option<Symbol>> {

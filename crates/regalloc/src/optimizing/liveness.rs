@@ -2,10 +2,17 @@
 //!
 //! A value that is live anywhere in a loop that does not define it is live in all of the loop. Loops are in one
 //! piece, so that is one segment and one step of the walk, however large the loop.
+//!
+//! Many values that are each live in many blocks would take quadratic time, so the walks have a budget. A value that
+//! exceeds it counts as live from its definition to the last place where it could be, which costs only registers.
 
 use gisel_mir::analysis::{ControlFlow, refill};
 
 use super::program::{NONE, Point, Program, Span, Value, push_segment};
+
+/// The edges that all walks together may follow for each block, and that any walk may follow for each use.
+const EDGES_PER_BLOCK: usize = 128;
+const EDGES_PER_USE: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Liveness {
@@ -15,6 +22,9 @@ pub(super) struct Liveness {
     /// Points that the value is live at, from the start of their block.
     stack: Vec<Point>,
     found: Vec<Span>,
+    edges_left: usize,
+    /// By rank, the end of the cycles that the block is in, or that overlap those. Empty until the budget runs out.
+    cycle_ends: Vec<Point>,
 }
 
 impl Liveness {
@@ -22,6 +32,8 @@ impl Liveness {
         refill(&mut self.live_in, program.blocks.len(), NONE);
         refill(&mut self.live_out, program.blocks.len(), NONE);
         program.segments.clear();
+        self.cycle_ends.clear();
+        self.edges_left = EDGES_PER_BLOCK * program.blocks.len();
         for value in 0..program.values.len() {
             let first = program.segments.len();
             let Value { local, far_uses, .. } = program.values[value];
@@ -41,6 +53,7 @@ impl Liveness {
             self.stack.push(point);
             far_uses = next;
         }
+        self.edges_left += EDGES_PER_USE * self.stack.len();
         let (loops, home) = (&flow.loops, program.block_at(local.start));
         // The last whole loop. Looking no further in it spares a walk through a deep nest for each use.
         let mut covered = 0..0;
@@ -69,11 +82,43 @@ impl Liveness {
             if !is_new {
                 continue;
             }
-            for &predecessor in flow.cfg.predecessors(program.blocks[rank].block) {
+            let predecessors = flow.cfg.predecessors(program.blocks[rank].block);
+            let Some(edges_left) = self.edges_left.checked_sub(predecessors.len()) else {
+                return self.estimate(flow, program, local.start);
+            };
+            self.edges_left = edges_left;
+            for &predecessor in predecessors {
                 let rank = program.ranks[predecessor.index()] as usize;
                 if std::mem::replace(&mut self.live_out[rank], value) != value {
                     self.stack.push(program.blocks[rank].points.end - 1);
                 }
+            }
+        }
+    }
+
+    /// Ends a walk with one segment. Only a cycle can lead from a later block to what it has yet to visit.
+    #[cold]
+    fn estimate(&mut self, flow: &ControlFlow, program: &Program, start: Point) {
+        if self.cycle_ends.is_empty() {
+            self.find_cycle_ends(flow, program);
+        }
+        let found = self.found.drain(..).map(|segment| segment.end - 1);
+        let last = found.chain(self.stack.drain(..)).fold(start, Point::max);
+        self.found.push(Span::new(start, self.cycle_ends[program.step(last).rank as usize].max(last + 1)));
+    }
+
+    fn find_cycle_ends(&mut self, flow: &ControlFlow, program: &Program) {
+        refill(&mut self.cycle_ends, program.blocks.len(), 0);
+        let (mut first, mut last) = (0, None);
+        for (rank, data) in program.blocks.iter().enumerate() {
+            let sources = flow.cfg.predecessors(data.block).iter().map(|from| program.ranks[from.index()] as usize);
+            last = last.max(sources.filter(|&source| source >= rank).max());
+            if last == Some(rank) {
+                self.cycle_ends[first..=rank].fill(data.points.end);
+                last = None;
+            }
+            if last.is_none() {
+                first = rank + 1;
             }
         }
     }

@@ -66,11 +66,19 @@ pub struct OptimizingAllocator {
     queues: assign::Queues,
     regions: regions::Regions,
     rewriter: rewrite::Rewriter,
+    /// Whether `flow` is that of the next function already.
+    has_flow: bool,
     /// The instructions that stand in for the results of invokes.
     receivers: Vec<Inst>,
 }
 
 impl OptimizingAllocator {
+    /// Takes an analysis that is up to date for the next run, and leaves a stale one in its place.
+    pub fn take_flow(&mut self, flow: &mut ControlFlow) {
+        std::mem::swap(&mut self.flow, flow);
+        self.has_flow = true;
+    }
+
     pub fn run(
         &mut self,
         func: &mut Function,
@@ -117,7 +125,9 @@ impl OptimizingAllocator {
 
     /// Analyses the control flow, once no block is unreachable and no terminator has a result.
     fn prepare(&mut self, func: &mut Function) {
-        self.flow.compute(func);
+        if !std::mem::take(&mut self.has_flow) {
+            self.flow.compute(func);
+        }
         if self.flow.cfg.reverse_postorder().len() < func.blocks().count() {
             self.flow.cfg.remove_unreachable(func);
         }

@@ -1,12 +1,14 @@
 //! Writes the allocation into the function: registers, moves, the forms of instructions, and what is left of phis.
 
+use std::collections::BTreeMap;
+
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
-use gisel_mir::{Inst, Position, Props, Reg, RegSet};
+use gisel_mir::{Block, Inst, Position, Props, Reg, RegSet};
 
 use super::assign::Assigner;
 use super::coalesce::Coalescer;
-use super::program::{NONE, Point, Use, UseKind};
+use super::program::{NONE, Point, Span, Use, UseKind};
 use super::slots::Slots;
 use super::transfers::{Transfers, home};
 use crate::moves::{self, Move, ParallelMove, Place, Shape};
@@ -25,6 +27,8 @@ pub(super) struct Rewriter {
     /// Moves with the boundaries that they happen at.
     moves: Vec<(Point, Move)>,
     edge_moves: Vec<EdgeMove>,
+    /// The new blocks on the edges out of one block, by the edge's target.
+    detours: BTreeMap<Block, Block>,
     parallel: ParallelMove,
     unused_constants: Vec<Inst>,
     pub changes: Vec<(Inst, FormChange)>,
@@ -39,6 +43,24 @@ impl Assigner<'_> {
     #[inline]
     fn shape_of(&self, used: &Use) -> Shape {
         self.program.values[used.value as usize].shape
+    }
+
+    /// Whether a value arrived in the fixed register that `used` wants, and nothing has written that since. If so,
+    /// no move may borrow it in between.
+    #[inline]
+    fn keep_where_it_arrived(&mut self, used: &Use) -> bool {
+        let program = &*self.program;
+        let arrival = program.uses.get(program.values[used.value as usize].definition as usize);
+        let (Some(reg), Some(arrival)) = (used.fixed, arrival) else { return false };
+        let (span, regs) = (Span::new(arrival.point, used.point + 1), RegSet::single(reg));
+        let is_intact = arrival.fixed == used.fixed
+            && program.step(span.start).rank == program.step(used.point).rank
+            && program.calls_in(span).is_empty()
+            && self.occupancy.taken.free(regs, span) == regs;
+        if is_intact {
+            self.occupancy.claim(NONE, reg, span);
+        }
+        is_intact
     }
 
     /// The registers that moves may overwrite on the way from one point to another.
@@ -76,7 +98,11 @@ impl Rewriter {
 
     fn set_operands(&mut self, assigner: &mut Assigner) {
         let mut written = RegSet::EMPTY;
-        for used in &assigner.program.uses {
+        for index in 0..assigner.program.uses.len() {
+            let used = &{ assigner.program.uses[index] };
+            if used.kind == UseKind::MoveFrom && used.fixed != used.reg && assigner.keep_where_it_arrived(used) {
+                continue;
+            }
             let mut add = |at: Point, to: Place, from: Place| {
                 if to != from {
                     self.moves.push((at, Move { to, from, shape: assigner.shape_of(used) }));
@@ -180,11 +206,17 @@ impl Rewriter {
                     (may_hoist, spare) = (false, RegSet::EMPTY);
                     Position::Before(terminator)
                 } else {
-                    let middle = assigner.func.split_edge(from.block, to.block);
+                    let middle = assigner.func.new_block_for_edge(from.block, to.block);
+                    self.detours.insert(to.block, middle);
                     top_of(assigner.func, middle)
                 };
                 edge.iter().for_each(|entry| self.parallel.add(entry.1));
                 self.parallel.emit(assigner.func, at, spare);
+            }
+            if !self.detours.is_empty() {
+                let from = assigner.program.blocks[leaving[0].0.0 as usize].block;
+                assigner.func.retarget_each(from, |to| self.detours.get(&to).copied().unwrap_or(to));
+                self.detours.clear();
             }
         }
     }

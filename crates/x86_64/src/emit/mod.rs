@@ -20,6 +20,7 @@ use gisel_emit::elf_constants::*;
 use gisel_emit::{Assembler, CodeLabel, Format, FramePlace};
 use gisel_mir::{Align, Block, Function, Inst, Operand, PhysReg, Slot, Unsupported};
 
+use crate::address::Address;
 use crate::machine::{Code, Condition};
 use crate::op::*;
 use crate::{feature, flags, protection};
@@ -139,6 +140,18 @@ impl Emitter for Writer<'_> {
             (MOV32ri, &[result, Operand::Imm(0)]) if flags::are_dead_after(self.func, inst) => {
                 let number = operands::number(result);
                 self.put(&Code::registers(XOR32rr, number, number));
+            }
+            (ADD32ri | ADD64ri, &[result, _, Operand::Imm(step @ (1 | -1))])
+                if flags::are_dead_after(self.func, inst) =>
+            {
+                let forms = if step == 1 { [INC32r, INC64r] } else { [DEC32r, DEC64r] };
+                self.put(&Code { rm: operands::number(result), ..Code::new(forms[usize::from(opcode == ADD64ri)]) });
+            }
+            (ADD32mi | ADD64mi, &[_, _, _, Operand::Imm(step @ (1 | -1)), _])
+                if flags::are_dead_after(self.func, inst) =>
+            {
+                let forms = if step == 1 { [INC32m, INC64m] } else { [DEC32m, DEC64m] };
+                self.put_with_address(Code::new(forms[usize::from(opcode == ADD64mi)]), Address::read(operands));
             }
             _ if opcode.is_target() && self.described(opcode, operands) => {}
             _ => return self.pseudo(inst),

@@ -59,5 +59,9 @@ foreach t = Long in {
   let Hint = "!s.cx.attributes.optimize_size && !s.func.is_constant(a)", AddedComplexity = 20 in
     def : Pat<(t (mul t:$a, sum_and_shift:$k)),
               (Exact<"SHL", t, "ri">.I (t (Exact<"LEA", t>.I $a, $a, (t (odd_scale $k)))), (t (bit_number $k)))>;
+  // A second `lea` does the shift and adds, as for an element of an array of small structures.
+  let Hint = "!s.func.is_constant(a) && !s.func.is_constant(b)", Where = "k & 15 != 0", AddedComplexity = 20 in
+    def : Pat<(t (add t:$b, (mul t:$a, sum_and_shift:$k))),
+              (Exact<"LEA", t>.I $b, (t (Exact<"LEA", t>.I $a, $a, (t (odd_scale $k)))), (t (bit_number $k)))>;
   def : Pat<(t (abs t:$a)), (Exact<"CMOV", t>.I (t (Exact<"NEG", t, "r">.I $a)), $a, (i8 CC<"S">.N))>;
 }

@@ -59,6 +59,8 @@ foreach t = Sized in {
   def : Pat<(t (atomic_xchg addr:$p, t:$x)), (Exact<"XCHG", t>.I addr:$p, $x)>;
   def : Pat<(t (atomic_add addr:$p, t:$x)), (Exact<"LOCK_XADD", t>.I addr:$p, $x)>;
   def : Pat<(t (atomic_sub addr:$p, t:$x)), (Exact<"LOCK_XADD", t>.I addr:$p, (t (Full<"NEG", t, "r">.I $x)))>;
+  def : Pat<(t (atomic_sub addr:$p, (t imm:$k))),
+            (Exact<"LOCK_XADD", t>.I addr:$p, (t (Computed<"constant(reg, -imm)"> $k)))>;
   def : Pat<(t (atomic_cmp_swap addr:$p, t:$expected, t:$new)), (Exact<"LOCK_CMPXCHG", t>.I addr:$p, $expected, $new)>;
   def : Pat<(sequential_store t:$x, addr:$p), (SEQUENCE (t (Exact<"XCHG", t>.I addr:$p, $x)))>;
 }

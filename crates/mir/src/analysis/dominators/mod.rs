@@ -1,9 +1,14 @@
-//! The dominator tree, by iteration over reverse postorder (Cooper, Harvey and Kennedy).
+//! The dominator tree. One sweep in reverse postorder finds it for nearly every function. It is wrong for some cycles
+//! with several entries, and slow for some ladders, and those take Lengauer and Tarjan's algorithm.
+
+mod lengauer_tarjan;
 
 use super::{Cfg, refill};
 use crate::Block;
 
 const UNKNOWN: u32 = u32::MAX;
+/// How many steps up the tree the sweep may take, for each edge.
+const STEPS_PER_EDGE: usize = 32;
 
 #[derive(Clone, Copy)]
 struct Node {
@@ -29,13 +34,15 @@ impl Dominators {
         refill(&mut self.parents, cfg.reverse_postorder().len(), UNKNOWN);
         self.parents[0] = 0;
         self.back_edges.clear();
-        self.improve_parents(cfg);
-        self.build_tree(cfg);
-        // The first sweep ignores back edges, which change nothing if each goes to a dominator.
-        if !self.back_edges.iter().all(|&(from, to)| self.dominates(to, from)) {
-            while self.improve_parents(cfg) {}
+        if self.sweep(cfg) {
             self.build_tree(cfg);
+            // The sweep ignores back edges, which change nothing if each goes to a dominator.
+            if self.back_edges.iter().all(|&(from, to)| self.dominates(to, from)) {
+                return;
+            }
         }
+        lengauer_tarjan::find_parents(cfg, &mut self.parents);
+        self.build_tree(cfg);
     }
 
     fn build_tree(&mut self, cfg: &Cfg) {
@@ -59,9 +66,9 @@ impl Dominators {
         }
     }
 
-    /// Gives whether a parent changed.
-    fn improve_parents(&mut self, cfg: &Cfg) -> bool {
-        let mut changed = false;
+    /// Makes each block's parent the common ancestor of its earlier predecessors. Tells whether it finished in time.
+    fn sweep(&mut self, cfg: &Cfg) -> bool {
+        let mut steps = 0;
         for (rank, &block) in cfg.reverse_postorder().iter().enumerate().skip(1) {
             let mut common = UNKNOWN;
             // From the deepest predecessor up, a long chain of them is walked once.
@@ -77,11 +84,15 @@ impl Dominators {
                 while common != other {
                     let deeper = if common > other { &mut common } else { &mut other };
                     *deeper = self.parents[*deeper as usize];
+                    steps += 1;
+                }
+                if steps > STEPS_PER_EDGE * cfg.edge_count() {
+                    return false;
                 }
             }
-            changed |= std::mem::replace(&mut self.parents[rank], common) != common;
+            self.parents[rank] = common;
         }
-        changed
+        true
     }
 
     /// The immediate dominator.
@@ -114,12 +125,11 @@ impl Dominators {
         self.nodes[below.index()].enter.wrapping_sub(above.enter) < above.size
     }
 
-    /// The deepest block that dominates both.
-    pub fn common(&self, mut first: Block, second: Block) -> Block {
-        while let Some(parent) = self.parent(first).filter(|_| !self.dominates(first, second)) {
-            first = parent;
-        }
-        first
+    /// The deepest block that dominates both, if it is at most `most_steps` above the higher one.
+    pub fn common(&self, first: Block, second: Block, most_steps: usize) -> Option<Block> {
+        let (higher, lower) = if self.depth(first) < self.depth(second) { (first, second) } else { (second, first) };
+        let ancestors = std::iter::successors(Some(higher), |&block| self.parent(block));
+        ancestors.take(most_steps + 1).find(|&ancestor| self.dominates(ancestor, lower))
     }
 
     /// The reachable blocks, each directly followed by those that it dominates.
