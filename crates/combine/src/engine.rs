@@ -2,7 +2,8 @@
 //!
 //! Optimised input gives rules little to do, so most instructions are looked at once.
 
-use gisel_mir::Inst;
+use gisel_mir::op::*;
+use gisel_mir::{Inst, Props, Type};
 
 use crate::rewriter::Rewriter;
 use crate::{builtin, native};
@@ -14,10 +15,11 @@ const REWRITES_PER_FUNCTION: usize = 1024;
 const MOST_SWEEPS: usize = 4;
 
 impl Rewriter<'_> {
-    pub(crate) fn run(&mut self) {
+    /// The first `combined` instructions have been through a run before legalization.
+    pub(crate) fn run(&mut self, mut combined: usize) {
         self.start();
         for _ in 0..MOST_SWEEPS {
-            self.sweep();
+            self.sweep(std::mem::take(&mut combined));
             if !std::mem::take(&mut self.has_lost_edges) {
                 break;
             }
@@ -42,17 +44,34 @@ impl Rewriter<'_> {
         self.state.known.forget();
     }
 
-    fn sweep(&mut self) {
+    fn sweep(&mut self, combined: usize) {
         self.forget_visits();
+        let indexes = self.legality.is_legal(G_INDEXED_LOAD, Type::I64, Type::I64);
         let mut block = self.func.blocks().next();
         while let Some(current) = block {
             let mut cursor = self.func.first(current);
             // An erased instruction still knows the one that followed it.
             while let Some(inst) = cursor {
-                self.combine_from(inst);
+                if inst.index() < combined && !self.may_combine_now(inst, combined, indexes) {
+                    self.state.worklist.reach(inst);
+                } else {
+                    self.combine_from(inst);
+                }
                 cursor = self.func.next(inst);
             }
             block = self.func.next_block(current);
+        }
+    }
+
+    /// Whether a rule that waits for legalization starts at `inst`, or one of its inputs is computed anew.
+    #[inline]
+    fn may_combine_now(&self, inst: Inst, combined: usize, indexes: bool) -> bool {
+        let func = &*self.func;
+        let is_new = |def: Inst| def.index() >= combined && func.is(def, Props::GENERIC);
+        match func.opcode(inst) {
+            G_AND | G_LSHR | G_ASHR | G_SEXT_INREG => true,
+            G_LOAD | G_SEXTLOAD | G_ZEXTLOAD | G_STORE if indexes => true,
+            _ => func.uses(inst).any(|reg| func.def(reg).is_some_and(is_new)),
         }
     }
 

@@ -69,6 +69,8 @@ impl Options {
 #[derive(Default)]
 pub struct Combiner {
     state: State,
+    /// How many instructions the function had when the last run ended.
+    combined: usize,
 }
 
 impl Combiner {
@@ -80,7 +82,21 @@ impl Combiner {
         stage: Stage,
         options: &Options,
     ) {
-        Rewriter::new(func, target, legality, stage, options, &mut self.state).run();
+        Rewriter::new(func, target, legality, stage, options, &mut self.state).run(0);
+        self.combined = func.inst_count();
+    }
+
+    /// The run after legalization, for the function of the last run. It passes over what has not changed since.
+    pub fn run_again(
+        &mut self,
+        func: &mut Function,
+        target: &dyn CombineTarget,
+        legality: &Legality,
+        options: &Options,
+    ) {
+        let mut rewriter = Rewriter::new(func, target, legality, Stage::AfterLegalization, options, &mut self.state);
+        // Any loaded rule may be one that waits for legalization.
+        rewriter.run(if rewriter.has_extra_rules { 0 } else { self.combined });
     }
 
     /// For `-O0`, before legalization: combines only divisions by constants and conditions that are constant, and moves constants to the right.

@@ -266,6 +266,7 @@ impl Worker {
         }
         match pass {
             Pass::QuickCombiner => self.combiner.run_quickly(func, job.target, legality, &job.combines),
+            _ if follows_run => self.combiner.run_again(func, job.target, legality, &job.combines),
             _ => self.combiner.run(func, job.target, legality, stage, &job.combines),
         }
         self.report_combines(job, pass);

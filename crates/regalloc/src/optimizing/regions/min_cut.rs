@@ -26,6 +26,7 @@ pub(super) struct MinCut {
     arcs: Vec<Arc>,
     distances: Vec<u32>,
     reached: Vec<u32>,
+    deficits: Vec<u32>,
     /// The costs as they were given.
     biases: Vec<f32>,
     links: Vec<[f32; 2]>,
@@ -45,10 +46,20 @@ impl MinCut {
         self.biases[node as usize] += cost;
     }
 
-    /// It costs `reload` if only `to` is in a register, and `store` if only `from` is.
+    #[inline]
+    fn is_barred(&self, node: u32) -> bool {
+        self.biases[node as usize] == f32::INFINITY
+    }
+
+    /// It costs `reload` if only `to` is in a register, and `store` if only `from` is. Infinite charges come first.
     #[inline]
     pub fn link(&mut self, from: u32, to: u32, reload: f32, store: f32) {
-        if from != to {
+        // A node that cannot have a register leaves the graph, which is most of them.
+        if self.is_barred(from) {
+            self.charge(to, reload);
+        } else if self.is_barred(to) {
+            self.charge(from, store);
+        } else if from != to {
             for (from, to, capacity) in [(from, to, reload), (to, from, store)] {
                 let next = std::mem::replace(&mut self.first_arcs[from as usize], self.arcs.len() as u32);
                 self.arcs.push(Arc { to, next, capacity });
@@ -60,6 +71,10 @@ impl MinCut {
     /// Finds the region, and gives what it gains over having every node in memory.
     pub fn solve(&mut self) -> f32 {
         self.surplus.clone_from(&self.biases);
+        refill(&mut self.distances, self.surplus.len(), NONE);
+        self.reached.clear();
+        self.deficits.clear();
+        self.deficits.extend((0..).zip(&self.surplus).filter(|(_, surplus)| **surplus < 0.0).map(|(node, _)| node));
         for _ in 0..MOST_ROUNDS {
             if !self.search() {
                 break;
@@ -79,12 +94,10 @@ impl MinCut {
 
     /// Finds the distance from each node to a deficit. Tells whether any surplus can still reach one.
     fn search(&mut self) -> bool {
-        refill(&mut self.distances, self.surplus.len(), NONE);
-        self.reached.clear();
-        for (node, _) in self.surplus.iter().enumerate().filter(|(_, surplus)| **surplus < 0.0) {
-            self.distances[node] = 0;
-            self.reached.push(node as u32);
-        }
+        self.reached.drain(..).for_each(|node| self.distances[node as usize] = NONE);
+        self.deficits.retain(|&node| self.surplus[node as usize] < 0.0);
+        self.deficits.iter().for_each(|&node| self.distances[node as usize] = 0);
+        self.reached.extend_from_slice(&self.deficits);
         let (mut cursor, mut meets_surplus) = (0, false);
         while let Some(&node) = self.reached.get(cursor) {
             cursor += 1;

@@ -28,6 +28,11 @@ const CROWDING_COST: f32 = 0.01;
 const CORE_MARGIN: f32 = 1.25;
 /// Saving and restoring one more register, against the entry's frequency.
 const CALLEE_SAVE_COST: f32 = 0.5;
+/// A range that spans more blocks than this for each use stays in memory between them, unless it is busy: its uses
+/// run this often, and at least this share as often as the busiest block.
+const BLOCKS_PER_USE: u32 = 12;
+const LEAST_BUSY_COST: f32 = 8.0;
+const BUSY_SHARE: f32 = 0.25;
 
 /// What a region is made for.
 #[derive(Clone, Copy, PartialEq)]
@@ -82,6 +87,8 @@ struct Node {
 #[derive(Default)]
 pub(super) struct Regions {
     bundles: Bundles,
+    /// The frequency of the function's busiest block.
+    hottest: f32,
     /// By bundle, its node for the current range.
     node_numbers: Vec<u32>,
     nodes: Vec<Node>,
@@ -100,11 +107,15 @@ impl Regions {
         let count = self.bundles.compute(cfg, program);
         refill(&mut self.node_numbers, count, NONE);
         self.nodes.clear();
+        self.hottest = program.blocks.iter().map(|block| block.frequency).fold(0.0, f32::max);
     }
 
     /// Replaces `range` by smaller ones, unless it is best in memory between all its blocks.
     pub fn split(&mut self, assigner: &mut Assigner, range: &Range, generation: u8) -> bool {
         if generation >= GENERATIONS || range.uses.is_empty() {
+            return false;
+        }
+        if self.is_too_sparse(assigner, range) {
             return false;
         }
         self.gather(assigner, range);
@@ -136,6 +147,15 @@ impl Regions {
         let Some(goal) = best.1 else { return false };
         self.carver.carve(assigner, range, &self.block_segments, &self.region, goal, generation + 1);
         true
+    }
+
+    /// Splitting takes time by a range's blocks, and gains by its uses.
+    fn is_too_sparse(&self, assigner: &Assigner, range: &Range) -> bool {
+        let rank = |point| assigner.program.step(point).rank;
+        let segments = assigner.ranges.segments_of(range).iter();
+        let blocks: u32 = segments.map(|segment| rank(segment.end - 1) - rank(segment.start) + 1).sum();
+        let is_busy = range.cost >= LEAST_BUSY_COST.max(self.hottest * BUSY_SHARE);
+        blocks > BLOCKS_PER_USE * (range.uses.len() + 2) && !is_busy
     }
 
     fn gather(&mut self, assigner: &Assigner, range: &Range) {
