@@ -113,17 +113,109 @@ fn cargos_folders_are_followed() {
     assert_eq!(run(&empty, line), "Hello, world!\nCACHEDIR.TAG\ngisel\n");
 }
 
+/// A package whose program prints its arguments.
+fn package(settings: &str) -> Folder {
+    let program = r#"fn main() { println!("{:?}", std::env::args().skip(1).collect::<Vec<_>>()) }"#;
+    let folder = Folder::with(&[("main.rs", program), ("config.toml", settings)]);
+    run(&folder, "cargo init -q --vcs none --name app; mkdir .cargo; mv config.toml .cargo");
+    folder
+}
+
 #[test]
-fn a_build_script_can_run_cargo() {
-    let script = r#"fn main() {
-        let mut cargo = std::process::Command::new(std::env::var("CARGO").unwrap());
-        cargo.args(["run", "-q", "--manifest-path=../inner/Cargo.toml", "--target-dir=../elsewhere"]);
-        assert!(cargo.status().unwrap().success());
+fn the_programs_arguments_reach_it() {
+    let folder = package("[alias]\nxtask = 'run -q --'\nspaced = ['xtask', 'a b']\nagain = 'again'");
+    let theirs = "dist --target-dir out --config=app.yaml --manifest-path none -Zx --help";
+    let printed = format!("{:?}\n", theirs.split(' ').collect::<Vec<_>>());
+    for command in ["run -q", "-q r --bin app", "xtask"] {
+        assert_eq!(run(&folder, &format!("gisel cargo {command} {theirs}")), printed);
+    }
+    assert_eq!(
+        run(&folder, "gisel cargo spaced c; ls target; test ! -e out"),
+        "[\"a b\", \"c\"]\nCACHEDIR.TAG\ngisel\n"
+    );
+    assert_has(&run(&folder, "! gisel cargo again"), "unresolvable recursive definition");
+
+    std::fs::write(folder.path("cargo-tool"), "#!/bin/sh\necho \"$@\"; \"$CARGO\" build -q --release").unwrap();
+    let line = "chmod +x cargo-tool; PATH=$PATH:$PWD gisel cargo tool -xpy --config=app.yaml --target-dir out 2>said
+        not_by_gisel target/gisel/release/app; grep -c 'gets --target-dir as typed' said";
+    assert_eq!(run(&folder, line), "tool -xpy --config=app.yaml --target-dir out\n1\n");
+}
+
+#[test]
+fn plain_cargos_files_are_neither_used_nor_removed() {
+    let aliases = r#"[alias]
+        own = "build --target-dir own"
+        own-clean = "clean --target-dir=own"
+        apart = ["build", "--config", "build.build-dir = 'apart'"]
+        apart-clean = ["--config", "build.build-dir = 'apart'", "clean"]"#;
+    let folder = package(aliases);
+    for (build, clean, flags, target) in [
+        ("build", "clean", "--config 'build.build-dir=\"between\"'", "target"),
+        ("build", "clean", "--config 'build.build-dir=\"target\"'", "target"),
+        ("--config 'build.build-dir=\"first\"' build", "--config 'build.build-dir=\"first\"' clean", "", "target"),
+        ("own", "own-clean", "", "own"),
+        ("apart", "apart-clean", "", "target"),
+    ] {
+        let line = format!(
+            "cargo {build} -q {flags}; before=$(find . -type f -printf '%p %T@\\n' | sort)
+            gisel cargo {build} -q {flags}; not_by_gisel {target}/{{gisel/,}}debug/app
+            gisel cargo {clean} -q {flags}; diff <(echo \"$before\") <(find . -type f -printf '%p %T@\\n' | sort)"
+        );
+        assert_eq!(run(&folder, &line), format!("{target}/debug/app\n"));
+    }
+}
+
+#[test]
+fn nothing_is_built_where_it_would_be_lost() {
+    let folder = package("");
+    let line = "export RUSTC_BOOTSTRAP=1
+        cargo new -q --vcs none tool; sed -i '/^.dependencies/a tool = { path = \"tool\", artifact = \"bin\" }' Cargo.toml
+        gisel cargo build -q -Zbindeps; not_by_gisel target/gisel/debug/app
+        mkdir {a}; mv main.rs Cargo.* tool {a}; gisel cargo -Zunstable-options -Zbindeps -C {a} build -q
+        not_by_gisel {a}/target/gisel/debug/app";
+    assert_eq!(run(&folder, line), "");
+    let said = folder.fails("cd {a}; gisel cargo build");
+    assert_has(&said, "requires `-Z bindeps`");
+    assert_has(&said, "cannot tell where to build");
+}
+
+#[test]
+fn a_cargo_that_the_package_starts_is_plain_cargo() {
+    let starts_cargo = r#"fn main() {
+        let mut cargo = std::process::Command::new(env!("CARGO"));
+        assert!(cargo.args(["build", "-q"]).current_dir("../inner").status().unwrap().success());
     }"#;
-    let folder = Folder::with(&[("build.rs", script)]);
-    let line = "for name in inner outer; do cargo new -q --vcs none $name; done; mv build.rs outer; cd outer
-        timeout 300 gisel cargo run -q";
-    assert_eq!(run(&folder, line), "Hello, world!\n");
+    let folder = Folder::with(&[("main.rs", starts_cargo)]);
+    let line = "for name in inner outer; do cargo new -q --vcs none $name; done; cd outer
+        cp ../main.rs build.rs; cp ../main.rs src
+        timeout 300 gisel cargo build -q; not_by_gisel {../inner/target/debug/inner,target/gisel/debug/outer}
+        rm -r ../inner/target; gisel cargo run -q; ls ../inner/target/debug/inner
+        cd ../inner; cargo build 2>&1 | grep -c Compiling || true";
+    assert_eq!(run(&folder, line), "../inner/target/debug/inner\n../inner/target/debug/inner\n0\n");
+}
+
+#[test]
+fn gisel_compiles_doctests() {
+    let library = r#"//! ```
+//! let mut grep = std::process::Command::new("grep");
+//! assert!(grep.args(["-qa", "gisel [0-9]"]).arg(std::env::current_exe().unwrap()).status().unwrap().success());
+//! ```"#;
+    let folder = Folder::with(&[("lib.rs", library)]);
+    let line = "cargo init -q --vcs none --lib --name checked; gisel cargo test --doc; ! cargo test --doc";
+    let said = run(&folder, line);
+    assert_has(&said, "test result: ok. 1 passed");
+    assert_has(&said, "test result: FAILED. 0 passed");
+}
+
+#[test]
+fn what_a_killed_link_leaves_is_removed() {
+    let folder = package("");
+    let linker = "#!/bin/sh\nif [ -e kill ]; then kill -9 $PPID; else exec cc \"$@\"; fi";
+    std::fs::write(folder.path("my-cc"), linker).unwrap();
+    let line = "chmod +x my-cc; export RUSTFLAGS=-Clinker=./my-cc
+        folders() { find target/gisel/debug/deps -mindepth 1 -maxdepth 1 -type d | wc -l; }
+        touch kill; gisel cargo build 2>/dev/null || folders; rm kill; gisel cargo build -q; folders";
+    assert_eq!(run(&folder, line), "1\n0\n");
 }
 
 #[test]

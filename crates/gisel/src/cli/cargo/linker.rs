@@ -8,6 +8,7 @@ use std::process::Command;
 use memmap2::Mmap;
 
 use super::objects::{self, File, Level, Settings};
+use super::scratch::Scratch;
 use super::{Outcome, archive, wait_for};
 use crate::cli::cc::jobserver::Jobserver;
 use crate::cli::files;
@@ -44,12 +45,11 @@ pub fn link(arguments: &[OsString]) -> Outcome {
     arguments.retain(|word| !is_for_llvms_plugin(word.as_bytes()));
 
     let output = arguments.iter().skip_while(|word| *word != "-o").nth(1).map(PathBuf::from).unwrap_or_default();
-    let scratch = tempfile::tempdir_in(output.parent().unwrap_or(Path::new(".")))
-        .map_err(|error| format!("cannot make a folder beside {}: {error}", output.display()))?;
-    replace_bitcode(&mut arguments, &settings, &jobserver, scratch.path())?;
+    let scratch = Scratch::beside(&output)?;
+    replace_bitcode(&mut arguments, &settings, &jobserver, &scratch.path)?;
 
     if list.is_some() {
-        let path = scratch.path().join("arguments");
+        let path = scratch.path.join("arguments");
         files::write(&path, &write_list(&arguments))?;
         arguments = vec![OsString::from_iter(["@".as_ref(), path.as_os_str()])];
     }

@@ -10,9 +10,11 @@
 //! to this executable, and gets what it needs to know from the environment.
 
 pub(super) mod archive;
+mod command_line;
 mod linker;
 pub(super) mod objects;
 mod rustc;
+mod scratch;
 mod tools;
 mod unit;
 mod workspace;
@@ -23,6 +25,7 @@ use std::path::Path;
 use std::process::{Command, ExitCode};
 
 use super::Outcome;
+use command_line::CommandLine;
 use tools::{Role, Tools};
 use workspace::Folders;
 
@@ -46,17 +49,16 @@ const IDENTITY: &str = "GISEL_CARGO_IDENTITY";
 const OPTIMIZER: &str = "GISEL_OPTIMIZER";
 
 pub fn run(arguments: &[OsString]) -> Outcome {
-    let mut arguments = arguments.to_vec();
-    let folders = Folders::choose(&mut arguments)?;
-    let tools = Tools::install(&folders.target)?;
+    let Some(line) = CommandLine::read(arguments) else {
+        return Err(become_process(Command::new("cargo").args(arguments)));
+    };
     let executable = objects::map(Path::new("/proc/self/exe"))?;
     let identity = format!("{:032x}-{}", xxhash_rust::xxh3::xxh3_128(&executable), keeps_llvms_optimizer()?);
 
-    let mut cargo = Command::new("cargo");
-    cargo.args(arguments).env(IDENTITY, identity);
-    cargo.env("CARGO_TARGET_DIR", &folders.target);
-    // A build script that runs cargo inherits this, and would wait for good on the folder's lock.
-    cargo.envs(folders.build.iter().map(|folder| ("CARGO_BUILD_BUILD_DIR", folder)));
+    let folders = Folders::choose(&line)?;
+    let tools = Tools::install(&folders.build)?;
+    let mut cargo = folders.command(&line, arguments);
+    cargo.env(IDENTITY, identity);
     tools.stand_in(&mut cargo);
     if folders.is_temporary() { wait_for(&mut cargo) } else { Err(become_process(&mut cargo)) }
 }

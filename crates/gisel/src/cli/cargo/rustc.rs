@@ -8,9 +8,8 @@ use std::process::{Command, ExitCode};
 use super::objects::{self, Level, Settings};
 use super::tools::{self, Tools};
 use super::unit::Unit;
-use super::{IDENTITY, Outcome, archive, become_process, keeps_llvms_optimizer, linker, wait_for};
+use super::{IDENTITY, Outcome, archive, become_process, keeps_llvms_optimizer, linker, scratch, wait_for};
 use crate::cli::cc::jobserver::Jobserver;
-use crate::cli::files;
 use crate::targets::Triple;
 
 /// `arguments` start with the compiler's path.
@@ -20,7 +19,7 @@ pub fn wrap_rustc(arguments: &[OsString], tools: &Tools) -> Outcome {
     let mut rustc = Command::new(words.next().ok_or("cargo named no compiler")?);
     rustc.args(words);
     let unit = Unit::read(arguments)?;
-    if !unit.generates_code() {
+    if !unit.generates_code() || !unit.value("--out-dir").is_some_and(|folder| tools.owns(folder.as_ref())) {
         return Err(become_process(&mut rustc));
     }
     if let Some(kind) = ["asm", "obj"].into_iter().find(|kind| unit.lists("--emit", kind)) {
@@ -36,7 +35,7 @@ pub fn wrap_rustc(arguments: &[OsString], tools: &Tools) -> Outcome {
         let members = archive::members(&bytes).map_err(|error| format!("{}: {error}", path.display()))?;
         let modules: Vec<_> = members.iter().copied().filter(objects::is_bitcode).collect();
         let compiled = objects::compile(&modules, &settings, &jobserver)?;
-        files::write(&path, &archive::with_objects(&members, &mut compiled.iter())?)?;
+        scratch::replace(&path, &archive::with_objects(&members, &mut compiled.iter())?)?;
     }
     depend_on_gisel(&unit)?;
     Ok(status)
@@ -46,7 +45,8 @@ pub fn wrap_rustc(arguments: &[OsString], tools: &Tools) -> Outcome {
 pub fn wrap_rustdoc(arguments: &[OsString], tools: &Tools) -> Outcome {
     let (mut rustdoc, unit) = (Command::new(tools::users_rustdoc()), Unit::read(arguments)?);
     rustdoc.args(arguments);
-    if unit.value("--test").is_some() {
+    // A test has no output folder, but links with the library that it is about.
+    if unit.value("--test").is_some() && unit.libraries().any(|library| tools.owns(library)) {
         take_over(&mut rustdoc, &unit, tools)?;
     }
     Err(become_process(&mut rustdoc))

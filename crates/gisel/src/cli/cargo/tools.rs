@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
 use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::process::Command;
 
 const ROOT: &str = ".gisel-tools";
@@ -29,16 +29,16 @@ impl Role {
 const RUSTC_WRAPPER: (&str, &str) = ("RUSTC_WRAPPER", "GISEL_CARGO_WRAPPER");
 const RUSTDOC: (&str, &str) = ("RUSTDOC", "GISEL_CARGO_RUSTDOC");
 
-/// The links to one executable, each at `ROOT/EXECUTABLE/ROLE/NAME`.
+/// The links to one executable, each at `BUILD_FOLDER/ROOT/EXECUTABLE/ROLE/NAME`.
 pub struct Tools {
     folder: PathBuf,
 }
 
 impl Tools {
-    pub fn install(target_folder: &Path) -> Result<Tools, String> {
+    pub fn install(build_folder: &Path) -> Result<Tools, String> {
         let executable = std::env::current_exe().map_err(|error| format!("cannot find gisel itself: {error}"))?;
         let key = xxhash_rust::xxh3::xxh3_64(executable.as_os_str().as_bytes());
-        let tools = Tools { folder: target_folder.join(ROOT).join(format!("{key:016x}")) };
+        let tools = Tools { folder: build_folder.join(ROOT).join(format!("{key:016x}")) };
         link(&executable, &tools.wrapper())?;
         link(&executable, &tools.rustdoc())?;
         Ok(tools)
@@ -49,6 +49,13 @@ impl Tools {
         let mut roles = [Role::Rustc, Role::Rustdoc, Role::Linker].into_iter();
         let role = roles.find(|known| root.ends_with(ROOT) && role.ends_with(known.folder()))?;
         Some((role, Tools { folder: folder.to_owned() }))
+    }
+
+    /// Whether `path` is in gisel's build folder. A cargo that a build script, a test or a program starts inherits
+    /// the stand-ins, and what it builds anywhere else must be what plain cargo would.
+    pub fn owns(&self, path: &Path) -> bool {
+        let inside = self.folder.ancestors().nth(2).and_then(|build_folder| path.strip_prefix(build_folder).ok());
+        inside.is_some_and(|inside| inside.components().all(|part| part != Component::ParentDir))
     }
 
     fn wrapper(&self) -> PathBuf {

@@ -4,8 +4,8 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 /// The flags that matter here and have a value, which may be the next word.
-const FLAGS: [&str; 8] =
-    ["-C", "--codegen", "--crate-name", "--crate-type", "--emit", "--out-dir", "--print", "--target"];
+const FLAGS: [&str; 9] =
+    ["-C", "--codegen", "--crate-name", "--crate-type", "--emit", "--extern", "--out-dir", "--print", "--target"];
 
 pub struct Unit {
     /// Each flag with its value, in order. `-C NAME=VALUE` is listed under `NAME`.
@@ -65,6 +65,12 @@ impl Unit {
     pub fn lists(&self, flag: &str, item: &str) -> bool {
         let lists = self.flags.iter().filter(|(name, _)| name == flag);
         lists.flat_map(|(_, list)| list.split(',')).any(|listed| listed == item)
+    }
+
+    /// The files of the crates that it uses.
+    pub fn libraries(&self) -> impl Iterator<Item = &Path> {
+        let crates = self.flags.iter().filter(|(name, _)| name == "--extern");
+        crates.filter_map(|(_, value)| value.split_once('=')).map(|(_, path)| Path::new(path))
     }
 
     /// Whether it makes a library or a program, in the way that cargo asks for one.
