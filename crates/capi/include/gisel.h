@@ -98,12 +98,13 @@ void gisel_module_free(gisel_module *module);
 typedef void gisel_resolver(void *context, const char *name, gisel_answer *answer);
 
 gisel_error *gisel_symbols_define(gisel_symbols *symbols, const char *name, const void *address);
-/* The module stays loaded until it is removed, and then as long as a module that uses it does. */
+/* The module stays loaded until it is removed, and then as long as a module that uses it does. Until it is removed, its
+ * names hide those of the modules that were added before. */
 gisel_error *gisel_symbols_add(gisel_symbols *symbols, const gisel_module *module);
 /* The resolver runs on the thread that loads, at most once for each name. If it gives no answer, the search goes on.
  * It must return, and must not use the compiler that is loading. */
 gisel_error *gisel_symbols_resolve_with(gisel_symbols *symbols, gisel_resolver *resolver, void *context);
-/* The library stays in the process for good. */
+/* The library stays in the process for good. Its constructors may use `symbols`. */
 gisel_error *gisel_symbols_open_library(gisel_symbols *symbols, const char *path);
 
 gisel_symbols *gisel_symbols_new(void);

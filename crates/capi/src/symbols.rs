@@ -2,9 +2,9 @@
 
 use std::ffi::{CString, OsStr, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use gisel::{Definition, Loaded};
+use gisel::{Definition, Loaded, SharedLibrary};
 
 use crate::arguments::{required, slice, string};
 use crate::error::{Error, Outcome, guard};
@@ -15,12 +15,18 @@ pub struct Symbols(Mutex<Arc<gisel::Symbols>>);
 
 impl Symbols {
     pub fn snapshot(&self) -> Arc<gisel::Symbols> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.lock().clone()
+    }
+
+    /// None of the host's code may run under the lock, since it can call back. No edit unloads a module: `add`
+    /// releases none, and the caller of `remove` still has its handle.
+    fn lock(&self) -> MutexGuard<'_, Arc<gisel::Symbols>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 fn change(symbols: Option<&Symbols>, edit: impl FnOnce(&mut gisel::Symbols) -> Result<(), Error>) -> Outcome {
-    guard(|| edit(Arc::make_mut(&mut required(symbols, "symbols")?.0.lock().unwrap_or_else(PoisonError::into_inner))))
+    guard(|| edit(Arc::make_mut(&mut required(symbols, "symbols")?.lock())))
 }
 
 #[unsafe(no_mangle)]
@@ -53,9 +59,11 @@ extern "C" fn gisel_symbols_remove(symbols: Option<&Symbols>, module: Option<&Lo
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn gisel_symbols_open_library(symbols: Option<&Symbols>, path: *const c_char) -> Outcome {
-    change(symbols, |symbols| {
+    guard(|| {
+        let symbols = required(symbols, "symbols")?;
         // SAFETY: the caller passes a C string, and asks for the library's constructors to run.
-        unsafe { symbols.open_library(OsStr::from_bytes(string(path, "path")?))? };
+        let library = unsafe { SharedLibrary::open(OsStr::from_bytes(string(path, "path")?))? };
+        Arc::make_mut(&mut symbols.lock()).add_library(library);
         Ok(())
     })
 }

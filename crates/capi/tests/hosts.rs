@@ -68,6 +68,12 @@ fn every_function_works_and_valgrind_is_clean() {
 }
 
 #[test]
+fn constructors_and_destructors_can_change_the_symbols() {
+    let plugin = format!("{C} -DPLUGIN -shared -fPIC \"$TESTS/reentry.c\" -o plugin.so");
+    assert_eq!(run(&format!("{plugin}; {} -rdynamic; timeout 60 ./reentry", build("reentry"))), "2\n");
+}
+
+#[test]
 fn loading_and_unloading_holds_memory_flat() {
     let said = run(&format!("{}; ./churn 4000", build("churn")));
     let growth: Vec<i64> = said.split_whitespace().map(|kib| kib.parse().unwrap()).collect();

@@ -39,5 +39,5 @@ mod whole_module;
 pub use compiler::Compiler;
 pub use error::{Error, ErrorKind, Warning};
 #[cfg(feature = "jit")]
-pub use jit::{Definition, Loaded, LoadedSymbol, Symbols};
+pub use jit::{Definition, Loaded, LoadedSymbol, SharedLibrary, Symbols};
 pub use options::{FramePointer, OptLevel, Options, RelocationModel};

@@ -1,6 +1,6 @@
 //! `gisel run`: compiles a module into memory and calls its `main`.
 
-use std::ffi::{CString, OsString};
+use std::ffi::{CString, OsString, c_char};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -40,8 +40,8 @@ pub fn run(arguments: Arguments) -> Outcome {
     let (input, mut compiler) = (files::read(path)?, Compiler::new(options));
     // SAFETY: running the libraries and the module is what the user asks for.
     let status = unsafe {
-        // Rust's runtime ignores this signal, and a C program expects to be ended by it.
-        libc::signal(libc::SIGPIPE, libc::SIG_DFL);
+        restore_signals();
+        take_name(words[0]);
         let mut symbols = Symbols::new();
         for library in &arguments.load {
             symbols.open_library(library).map_err(|error| error.to_string())?;
@@ -54,4 +54,33 @@ pub fn run(arguments: Arguments) -> Outcome {
         jit::call(main, &words)
     };
     std::process::exit(status)
+}
+
+/// Rust's runtime ignores one signal and handles two on a small stack of its own. A C program expects none of that.
+fn restore_signals() {
+    let no_stack = libc::stack_t { ss_sp: std::ptr::null_mut(), ss_flags: libc::SS_DISABLE, ss_size: 0 };
+    // SAFETY: no handler is running, and the default action needs no stack.
+    unsafe {
+        for signal in [libc::SIGPIPE, libc::SIGSEGV, libc::SIGBUS] {
+            libc::signal(signal, libc::SIG_DFL);
+        }
+        libc::sigaltstack(&no_stack, std::ptr::null_mut());
+    }
+}
+
+/// Sets the name that the C library gives in the messages of `assert`, `err` and `error`.
+///
+/// # Safety
+/// `name` must be a C string that is never freed, and no other thread may be running.
+unsafe fn take_name(name: *const c_char) {
+    unsafe extern "C" {
+        static mut program_invocation_name: *const c_char;
+        static mut program_invocation_short_name: *const c_char;
+    }
+    // SAFETY: passed on to the caller. After a slash there is at least the string's zero.
+    unsafe {
+        let slash = libc::strrchr(name, b'/'.into());
+        program_invocation_name = name;
+        program_invocation_short_name = if slash.is_null() { name } else { slash.add(1) };
+    }
 }

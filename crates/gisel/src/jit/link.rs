@@ -1,20 +1,24 @@
-//! Links the modules of one load to each other and to the host, and starts them.
+//! Links the modules of one load to each other and to the host.
+//!
+//! A module that joins the load can change what a name means, so nothing is bound until all of them are there.
 
-use std::collections::HashMap;
-use std::ffi::{CString, c_char, c_int, c_void};
+use std::borrow::Cow;
+use std::collections::hash_map;
+use std::ffi::{CString, c_char};
+use std::mem::take;
 use std::sync::Arc;
 
 use gisel_mir::Symbol;
+use gisel_mir::sort::sort_by_key;
+use rustc_hash::FxHashMap;
 
-use super::place::{self, Placed, Unlinked};
+use super::place::{self, Placed, Resident, Unlinked};
 use super::symbols::find_in_process;
 use super::thread_storage::{self, Descriptor};
-use super::{Definition, Entry, Export, ExportKind, Group, Loaded, Symbols, call, thread_locals};
+use super::{Definition, Export, ExportKind, Group, Loaded, Owner, Strength, Symbols, start, thread_locals, weak};
 use crate::{Compiler, Error, ErrorKind, Warning};
 
-unsafe extern "C" {
-    fn __cxa_atexit(function: *const c_void, argument: *const c_void, handle: *const u8) -> c_int;
-}
+const HANDLE: &[u8] = b"__dso_handle";
 
 /// Functions that keep a pointer to the caller's code, with no way to take it back.
 const KEEPERS: [&[u8]; 6] =
@@ -26,10 +30,16 @@ pub struct Linker<'a> {
     group: Group,
     /// For each of the group's modules.
     unlinked: Vec<Unlinked>,
+    /// The IR of each.
+    sources: Vec<Cow<'a, [u8]>>,
+    /// The modules with a weak definition that a later module has replaced. They are compiled again without it.
+    outdated: Vec<usize>,
+    /// The modules for whose names the resolver has yet to be asked.
+    unasked: Vec<usize>,
     /// What the resolver has said.
-    answers: HashMap<Box<[u8]>, Option<Found>>,
-    /// The group's callees, by where each is.
-    callees: HashMap<*const Group, Loaded>,
+    answers: FxHashMap<Box<[u8]>, Option<Found>>,
+    /// The index of each of the group's callees, by its identity.
+    callees: FxHashMap<usize, usize>,
     /// Those of the modules before the last.
     warnings: Vec<(Option<Symbol>, Warning)>,
     uses_handle: bool,
@@ -61,8 +71,11 @@ impl<'a> Linker<'a> {
             symbols,
             group: Group::default(),
             unlinked: Vec::new(),
-            answers: HashMap::new(),
-            callees: HashMap::new(),
+            sources: Vec::new(),
+            outdated: Vec::new(),
+            unasked: Vec::new(),
+            answers: FxHashMap::default(),
+            callees: FxHashMap::default(),
             warnings: Vec::new(),
             uses_handle: false,
             must_stay: false,
@@ -70,57 +83,88 @@ impl<'a> Linker<'a> {
     }
 
     /// Compiles a module into the group. The definition of `wanted` stays even if the module itself does not need it.
-    pub fn add(&mut self, ir: &[u8], wanted: Option<&[u8]>) -> Result<(), Error> {
-        self.warnings.append(&mut self.compiler.report.warnings);
-        let mut input = self.compiler.read(ir)?;
-        if let Some(data) = input.module.symbols.iter_mut().find(|data| Some(&*data.name) == wanted) {
-            data.is_droppable = false;
-        }
-        let mut earlier = Vec::new();
-        place::yield_weak_definitions(&mut input, |name| {
-            let export = self.group.exports.get(name).copied().or_else(|| self.find_in_added(name));
-            earlier.extend(export.map(|export| (Box::from(name), export)));
-            export.is_some()
-        });
-        let Placed { resident, unlinked, exports } = place::place(self.compiler, input)?;
+    pub fn add(&mut self, ir: Cow<'a, [u8]>, wanted: Option<&[u8]>) -> Result<(), Error> {
+        let (resident, unlinked) = self.compile(self.sources.len(), &ir, wanted)?;
         self.group.modules.push(resident);
         self.unlinked.push(unlinked);
-        let earlier: HashMap<Box<[u8]>, Export> = earlier.into_iter().collect();
-        for (name, export) in exports {
-            if !earlier.contains_key(&name) && self.group.exports.contains_key(&name) {
-                return Err(failure("two modules define ", &name, ""));
+        self.sources.push(ir);
+        Ok(())
+    }
+
+    /// Compiles the group's module with this index, for the first time or again, and enters its exports.
+    fn compile(&mut self, index: usize, ir: &[u8], wanted: Option<&[u8]>) -> Result<(Resident, Unlinked), Error> {
+        self.warnings.append(&mut self.compiler.report.warnings);
+        let mut input = self.compiler.read(ir)?;
+        let (owner, is_again) = (Owner::Module(index), index < self.sources.len());
+        for data in &mut input.module.symbols {
+            // Other modules may have given up their own definitions for those that this one has exported.
+            let is_exported = is_again && self.group.exports.get(&data.name).is_some_and(|known| known.owner == owner);
+            if is_exported || Some(&*data.name) == wanted {
+                data.is_droppable = false;
             }
-            self.group.exports.insert(name, export);
         }
-        self.group.exports.extend(earlier);
+        weak::give_way(&mut input, |name, strength| match self.group.exports.get(name) {
+            Some(known) => known.owner != owner && known.strength >= strength,
+            None => {
+                self.find_in_added(name).inspect(|&added| _ = self.group.exports.insert(name.into(), added)).is_some()
+            }
+        });
+        let Placed { resident, unlinked, exports } = place::place(self.compiler, input, owner)?;
+        for (name, export) in exports {
+            self.export(name, export)?;
+        }
+        if self.symbols.resolver.is_some() {
+            self.unasked.push(index);
+        }
+        Ok((resident, unlinked))
+    }
+
+    fn export(&mut self, name: Box<[u8]>, export: Export) -> Result<(), Error> {
+        match self.group.exports.entry(name) {
+            hash_map::Entry::Vacant(entry) => _ = entry.insert(export),
+            hash_map::Entry::Occupied(mut entry) => {
+                let known = *entry.get();
+                if known.owner == export.owner {
+                    entry.insert(export);
+                } else if export.strength > known.strength {
+                    entry.insert(export);
+                    if let Owner::Module(index) = known.owner {
+                        self.outdated.push(index);
+                    }
+                } else if export.strength == Strength::Strong {
+                    return Err(failure("two modules define ", entry.key(), ""));
+                }
+            }
+        }
         Ok(())
     }
 
     /// # Safety
     /// The constructors and ifunc resolvers must be safe to run. `arguments` ends in a null pointer.
     pub unsafe fn finish(mut self, arguments: &[*const c_char]) -> Result<Loaded, Error> {
-        let (given, mut next) = (self.unlinked.len(), 0);
-        // The resolver may add modules as this goes on.
-        while next < self.unlinked.len() {
-            self.bind(next)?;
-            next += 1;
+        let given = self.unlinked.len();
+        while !self.outdated.is_empty() || !self.unasked.is_empty() {
+            self.replace_outdated()?;
+            for index in take(&mut self.unasked) {
+                self.ask_for_imports(index)?;
+            }
         }
+        let unlinked = take(&mut self.unlinked);
+        let uses = unlinked.iter().enumerate().map(|(index, module)| self.bind(index, module));
+        let order = start::order(&uses.collect::<Result<Vec<_>, _>>()?, given);
         self.compiler.report.warnings.splice(0..0, self.warnings);
         let mut group = self.group;
-        group.callees.extend(self.callees.into_values());
-        for (module, unlinked) in group.modules.iter_mut().zip(&self.unlinked) {
+        for (module, unlinked) in group.modules.iter_mut().zip(&unlinked) {
             module.memory.make_executable(unlinked.code.clone())?;
         }
-        // A module that the resolver gave is a callee of an earlier one, and starts before it.
-        let order = (given..next).rev().chain(0..given);
-        for (index, unlinked) in order.clone().map(|index| (index, &self.unlinked[index])) {
+        for &index in &order {
             // SAFETY: passed on to the caller.
-            unsafe { seal(&mut group.modules[index], unlinked)? };
+            unsafe { start::seal(&mut group.modules[index], &unlinked[index])? };
         }
-        group.has_destructors = self.uses_handle || self.unlinked.iter().any(|module| !module.destructors.is_empty());
+        group.has_destructors = self.uses_handle || unlinked.iter().any(|module| !module.destructors.is_empty());
         for index in order {
             // SAFETY: passed on to the caller.
-            unsafe { start(&group.modules[index], &self.unlinked[index], group.handle(), arguments) };
+            unsafe { start::run_constructors(&group.modules[index], &unlinked[index], group.handle(), arguments) };
         }
         let loaded = Loaded(Arc::new(group));
         if self.must_stay {
@@ -129,12 +173,52 @@ impl<'a> Linker<'a> {
         Ok(loaded)
     }
 
-    fn bind(&mut self, index: usize) -> Result<(), Error> {
-        let names: Vec<Box<[u8]>> = self.unlinked[index].imports.names().map(Box::from).collect();
-        let addresses = names.iter().map(|name| self.address_of(name)).collect::<Result<Vec<_>, _>>()?;
-        for import in std::mem::take(&mut self.unlinked[index].thread_local_imports) {
+    fn replace_outdated(&mut self) -> Result<(), Error> {
+        for index in each_once(take(&mut self.outdated)) {
+            let ir = self.sources[index].clone();
+            (self.group.modules[index], self.unlinked[index]) = self.compile(index, &ir, None)?;
+            // The first compilation gave them too.
+            self.compiler.report.warnings.clear();
+        }
+        Ok(())
+    }
+
+    fn ask_for_imports(&mut self, index: usize) -> Result<(), Error> {
+        let module = &self.unlinked[index];
+        let ordinary =
+            module.imports.names().filter(|&name| name != HANDLE && name != thread_locals::ACCESSOR.as_bytes());
+        let thread_locals = module.thread_local_imports.iter().map(|import| &*import.name);
+        let names: Vec<Box<[u8]>> = ordinary.chain(thread_locals).map(Box::from).collect();
+        names.into_iter().try_for_each(|name| self.ask(name))
+    }
+
+    fn ask(&mut self, name: Box<[u8]>) -> Result<(), Error> {
+        let is_settled =
+            self.group.exports.contains_key(&name) || self.symbols.has(&name) || self.answers.contains_key(&name);
+        let (false, Some(resolver)) = (is_settled, &self.symbols.resolver) else { return Ok(()) };
+        let lacking = || failure("the module that the resolver gave for ", &name, " does not define it");
+        let answer = match resolver.0(&name) {
+            None => None,
+            Some(Definition::Address(address)) => Some(Found::Address(address as usize)),
+            Some(Definition::Loaded(callee)) => Some(self.find_in(&callee, &name).ok_or_else(lacking)?.into()),
+            Some(Definition::Ir(ir)) => {
+                let place = |error: Error| error.in_module(failure("the module for ", &name, ""));
+                self.add(ir.into(), Some(&name)).map_err(place)?;
+                return if self.group.exports.contains_key(&name) { Ok(()) } else { Err(lacking()) };
+            }
+        };
+        self.answers.insert(name, answer);
+        Ok(())
+    }
+
+    /// Gives the group's modules that this one refers to.
+    fn bind(&mut self, index: usize, unlinked: &Unlinked) -> Result<Vec<usize>, Error> {
+        let mut uses = Vec::new();
+        let addresses = unlinked.imports.names().map(|name| self.address_of(name, &mut uses));
+        let addresses = addresses.collect::<Result<Vec<_>, _>>()?;
+        for import in &unlinked.thread_local_imports {
             let is_in_process = || CString::new(&*import.name).is_ok_and(|name| find_in_process(&name).is_some());
-            match self.find_in_modules(&import.name)? {
+            match self.find_in_modules(&import.name, &mut uses) {
                 // SAFETY: both are descriptors, and this module's memory is still writable.
                 Some(Found::ThreadLocal(original)) => unsafe {
                     let own = self.group.modules[index].memory.at(import.descriptor);
@@ -146,90 +230,60 @@ impl<'a> Linker<'a> {
         }
         let (memory, mut addresses) = (&mut self.group.modules[index].memory, addresses.into_iter());
         let (base, lookup) = (memory.at(0) as u64, |_: &[u8]| addresses.next()?.map(|address| address as u64));
-        self.unlinked[index].imports.bind(memory.bytes(), base, lookup).map_err(place::link_error)
+        unlinked.imports.bind(memory.bytes(), base, lookup).map_err(place::link_error)?;
+        Ok(each_once(uses))
     }
 
-    fn address_of(&mut self, name: &[u8]) -> Result<Option<usize>, Error> {
+    fn address_of(&mut self, name: &[u8], uses: &mut Vec<usize>) -> Result<Option<usize>, Error> {
         self.must_stay |= KEEPERS.contains(&name);
-        if name == b"__dso_handle" {
+        if name == HANDLE {
             self.uses_handle = true;
             return Ok(Some(self.group.handle() as usize));
         }
         if name == thread_locals::ACCESSOR.as_bytes() {
             return Ok(Some(thread_storage::address as *const () as usize));
         }
-        match self.find_in_modules(name)? {
+        match self.find_in_modules(name, uses) {
             Some(Found::Address(address)) => Ok(Some(address)),
             Some(Found::ThreadLocal(_)) => Err(failure("", name, " is thread-local, and is used as if it were not")),
             None => Ok(self.symbols.find_in_libraries(name)),
         }
     }
 
-    /// Looks everywhere but in libraries.
-    fn find_in_modules(&mut self, name: &[u8]) -> Result<Option<Found>, Error> {
-        let known = (self.group.exports.get(name).map(|&export| export.into()))
-            .or_else(|| self.symbols.defined.get(name).copied().map(Found::Address))
-            .or_else(|| self.find_in_added(name).map(Found::from));
-        let (None, Some(resolver)) = (known, &self.symbols.resolver) else { return Ok(known) };
-        if let Some(&answer) = self.answers.get(name) {
-            return Ok(answer);
-        }
-        let lacking = || failure("the module that the resolver gave for ", name, " does not define it");
-        let answer = match resolver.0(name) {
-            None => None,
-            Some(Definition::Address(address)) => Some(Found::Address(address as usize)),
-            Some(Definition::Loaded(callee)) => Some(self.find_in(&callee, name).ok_or_else(lacking)?.into()),
-            Some(Definition::Ir(ir)) => {
-                self.add(&ir, Some(name)).map_err(|error| error.in_module(failure("the module for ", name, "")))?;
-                Some((*self.group.exports.get(name).ok_or_else(lacking)?).into())
+    /// Looks everywhere but in libraries. If one of the group's modules has the name, it is added to `uses`.
+    fn find_in_modules(&mut self, name: &[u8], uses: &mut Vec<usize>) -> Option<Found> {
+        if let Some(&export) = self.group.exports.get(name) {
+            if let Owner::Module(index) = export.owner {
+                uses.push(index);
             }
-        };
-        self.answers.insert(name.into(), answer);
-        Ok(answer)
+            return Some(export.into());
+        }
+        (self.symbols.defined.get(name).copied().map(Found::Address))
+            .or_else(|| self.find_in_added(name).map(Found::from))
+            .or_else(|| *self.answers.get(name)?)
     }
 
     fn find_in_added(&mut self, name: &[u8]) -> Option<Export> {
-        self.find_in(self.symbols.modules.get(name)?, name)
+        self.find_in(self.symbols.module_with(name)?, name)
     }
 
-    fn find_in(&mut self, callee: &Loaded, name: &[u8]) -> Option<Export> {
-        let export = *callee.0.exports.get(name)?;
-        self.callees.entry(Arc::as_ptr(&callee.0)).or_insert_with(|| callee.clone());
-        Some(export)
+    /// The load that has the definition becomes a callee. That is not `module` if its own definition gave way.
+    fn find_in(&mut self, module: &Loaded, name: &[u8]) -> Option<Export> {
+        let export = *module.0.exports.get(name)?;
+        let callee = match export.owner {
+            Owner::Module(_) => module,
+            Owner::Callee(index) => &module.0.callees[index],
+        };
+        let index = *self.callees.entry(callee.identity()).or_insert_with(|| {
+            self.group.callees.push(callee.clone());
+            self.group.callees.len() - 1
+        });
+        Some(Export { strength: Strength::Loaded, owner: Owner::Callee(index), ..export })
     }
 }
 
-/// Fills in the last addresses, protects the constants, and lets exceptions through the code.
-///
-/// # Safety
-/// The module must be bound and executable, and its ifunc resolvers safe to run.
-unsafe fn seal(module: &mut place::Resident, unlinked: &Unlinked) -> Result<(), Error> {
-    for &(resolver, slot) in &unlinked.ifuncs {
-        // SAFETY: the resolver's code is in place, and the slot is an aligned word that is still writable.
-        unsafe {
-            let resolver: extern "C" fn(u64) -> usize = std::mem::transmute(module.memory.at(resolver));
-            module.memory.at(slot).cast::<usize>().write(resolver(libc::getauxval(libc::AT_HWCAP)));
-        }
-    }
-    module.memory.make_read_only(unlinked.constants.clone())?;
-    // SAFETY: the tables are linked.
-    unlinked.unwind_tables.inspect(|&tables| unsafe { module.register_unwind_tables(tables) });
-    Ok(())
-}
-
-/// Registers the destructors and runs the constructors, which get `arguments` as `main` would.
-///
-/// # Safety
-/// The module must be sealed, and those functions safe to run. `arguments` ends in a null pointer.
-unsafe fn start(module: &place::Resident, unlinked: &Unlinked, handle: *const u8, arguments: &[*const c_char]) {
-    // SAFETY: the arrays are linked, and the caller vouches for the functions in them.
-    unsafe {
-        let pointer = |&offset: &usize| module.memory.at(offset).cast::<*const c_void>().read_unaligned();
-        for destructor in unlinked.destructors.iter().map(pointer) {
-            __cxa_atexit(destructor, std::ptr::null(), handle);
-        }
-        for constructor in unlinked.constructors.iter().map(pointer) {
-            call(std::mem::transmute::<*const c_void, Entry>(constructor), arguments);
-        }
-    }
+fn each_once(mut indices: Vec<usize>) -> Vec<usize> {
+    sort_by_key(&mut indices, |&index| index);
+    indices.dedup();
+    indices
 }

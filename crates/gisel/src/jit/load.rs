@@ -59,10 +59,10 @@ impl Compiler {
         arguments: &[*const c_char],
     ) -> Result<Loaded, Error> {
         let mut linker = Linker::new(self, symbols);
-        for (index, ir) in modules.iter().enumerate() {
+        for (index, &ir) in modules.iter().enumerate() {
             let name =
                 |error: Error| if modules.len() > 1 { error.in_module(format!("module {index}")) } else { error };
-            linker.add(ir, None).map_err(name)?;
+            linker.add(ir.into(), None).map_err(name)?;
         }
         // SAFETY: passed on to the caller.
         unsafe { linker.finish(arguments) }

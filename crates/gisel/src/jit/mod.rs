@@ -1,8 +1,8 @@
 //! Compiling into the memory of this process.
 //!
 //! Each module is compiled and [placed](place) in memory of its own. The modules of one load are then [linked](link)
-//! to each other and to the host, and live and end together. They can keep only earlier loads alive, so counting
-//! references is enough.
+//! to each other and to the host, and [started](start). They live and end together, and can keep only earlier loads
+//! alive, so counting references is enough.
 
 #[cfg(feature = "debugger")]
 mod debugger;
@@ -11,16 +11,19 @@ mod load;
 mod memory;
 mod perf;
 mod place;
+mod start;
 mod symbols;
 pub(crate) mod thread_locals;
 mod thread_storage;
+mod weak;
 
-use std::collections::HashMap;
 use std::ffi::{c_char, c_int, c_void};
 use std::sync::Arc;
 
 use place::Resident;
-pub use symbols::{Definition, Symbols};
+use rustc_hash::FxHashMap;
+pub use symbols::{Definition, SharedLibrary, Symbols};
+use weak::Strength;
 
 unsafe extern "C" {
     fn __cxa_finalize(handle: *const u8);
@@ -49,7 +52,7 @@ pub struct LoadedSymbol<'a> {
 #[derive(Debug, Default)]
 struct Group {
     modules: Vec<Resident>,
-    exports: HashMap<Box<[u8]>, Export>,
+    exports: FxHashMap<Box<[u8]>, Export>,
     /// The earlier loads that these refer to.
     callees: Vec<Loaded>,
     has_destructors: bool,
@@ -61,6 +64,17 @@ struct Export {
     address: usize,
     size: usize,
     kind: ExportKind,
+    strength: Strength,
+    owner: Owner,
+}
+
+/// Whose memory a definition is in.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Owner {
+    /// An index into [`Group::modules`].
+    Module(usize),
+    /// An index into [`Group::callees`], for a weak definition that gave way to an earlier load's.
+    Callee(usize),
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -71,6 +85,11 @@ enum ExportKind {
 }
 
 impl Loaded {
+    /// The same for each clone, and different from that of any other load that is alive.
+    fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0) as usize
+    }
+
     /// The address of a function or variable that the module defines, unless it is internal or thread-local.
     pub fn address(&self, name: impl AsRef<[u8]>) -> Option<*const c_void> {
         let export = self.0.exports.get(name.as_ref()).filter(|export| export.kind != ExportKind::ThreadLocal)?;

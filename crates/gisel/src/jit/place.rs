@@ -1,20 +1,20 @@
 //! Compiles one module and writes it to memory, all but the addresses of what it does not define.
 
-use std::collections::HashSet;
 use std::ops::Range;
 
 use gisel_codegen::inline_asm;
 use gisel_emit::{Image, Imports, LinkError, Object, SectionOptions};
-use gisel_mir::module::{DataTarget, Linkage, SymbolKind};
+use gisel_mir::module::Linkage;
 use gisel_mir::{Module, Symbol};
 use gisel_reader::Input;
+use rustc_hash::FxHashSet;
 
 #[cfg(feature = "debugger")]
 use super::debugger;
 use super::memory::{self, Memory};
 use super::thread_locals::{self, Described};
 use super::thread_storage::Storage;
-use super::{Export, ExportKind, perf};
+use super::{Export, ExportKind, Owner, Strength, perf};
 use crate::compiler::{Output, code_of};
 use crate::{Compiler, Error, ErrorKind};
 
@@ -76,10 +76,11 @@ pub struct Placed {
     pub exports: Vec<(Box<[u8]>, Export)>,
 }
 
-pub fn place(compiler: &mut Compiler, mut input: Input) -> Result<Placed, Error> {
+pub fn place(compiler: &mut Compiler, mut input: Input, owner: Owner) -> Result<Placed, Error> {
     let triple = compiler.triple_for(&input.module)?;
     let (target, relocator) = (triple.target, triple.host_relocator()?);
     reach_any_distance(&mut input.module);
+    let commons = allocate_commons(&mut input.module);
     let mut functions = code_of(compiler.compile_bodies(&mut input, triple, Output::Memory)?);
     let (module, mut storage) = (&mut input.module, Storage::default());
     inline_asm::link(target, module, &mut functions, &[], false).map_err(Error::unsupported)?;
@@ -110,7 +111,7 @@ pub fn place(compiler: &mut Compiler, mut input: Input) -> Result<Placed, Error>
         _storage: storage,
         memory,
     };
-    Ok(Placed { resident, unlinked, exports: exports(module, &image, base, &described) })
+    Ok(Placed { resident, unlinked, exports: exports(module, &image, base, &described, &commons, owner) })
 }
 
 /// Makes the module's code reach the host's symbols at any distance.
@@ -118,71 +119,45 @@ fn reach_any_distance(module: &mut Module) {
     for data in &mut module.symbols {
         // A thread-local symbol will be a descriptor in the module.
         data.dso_local = data.is_defined() || data.thread_local.is_some();
+    }
+}
+
+/// Makes a weak definition of each common variable, so that it gets room in the image. Gives those symbols.
+fn allocate_commons(module: &mut Module) -> FxHashSet<Symbol> {
+    let mut commons = FxHashSet::default();
+    for (index, data) in module.symbols.iter_mut().enumerate() {
         if data.linkage == Linkage::Common {
             data.linkage = Linkage::Weak;
+            commons.insert(Symbol::new(index));
         }
     }
+    commons
 }
 
-/// Makes a declaration of each weak definition that another module has already, so that a C++ inline variable, say,
-/// exists once.
-pub fn yield_weak_definitions(input: &mut Input, mut is_defined_elsewhere: impl FnMut(&[u8]) -> bool) {
-    let mut has_yielded = HashSet::new();
-    let mut needed_here = None;
-    for symbol in (0..input.module.symbols.len()).map(Symbol::new) {
-        let data = &input.module[symbol];
-        let declaration = match data.kind {
-            _ if !matches!(data.linkage, Linkage::Weak | Linkage::Common) => continue,
-            SymbolKind::Function(_) => SymbolKind::ExternalFunction,
-            SymbolKind::Variable(_) => SymbolKind::ExternalVariable,
-            _ => continue,
-        };
-        if is_defined_elsewhere(&data.name)
-            && !needed_here.get_or_insert_with(|| definitions_needed(&input.module)).contains(&symbol)
-        {
-            let data = &mut input.module.symbols[symbol.index()];
-            (data.kind, data.linkage, data.comdat) = (declaration, Linkage::External, None);
-            has_yielded.insert(symbol);
-        }
-    }
-    if !has_yielded.is_empty() {
-        input.bodies.retain(|body| !has_yielded.contains(&body.symbol));
-        input.module.debug.globals.retain(|(symbol, _)| !has_yielded.contains(symbol));
-    }
-}
-
-/// The symbols that an alias, an ifunc or the address of a block leads into.
-fn definitions_needed(module: &Module) -> HashSet<Symbol> {
-    let mut needed = HashSet::new();
-    for data in &module.symbols {
-        match &data.kind {
-            SymbolKind::Alias { target, .. } | SymbolKind::Ifunc(target) => needed.extend([*target]),
-            SymbolKind::Variable(variable) => {
-                needed.extend(variable.references.iter().filter_map(|reference| match reference.target {
-                    DataTarget::Label(label) => Some(label.function),
-                    _ => None,
-                }));
-            }
-            _ => {}
-        }
-    }
-    needed
-}
-
-fn exports(module: &Module, image: &Image, base: usize, described: &[Described]) -> Vec<(Box<[u8]>, Export)> {
-    let ordinary = module.symbols().filter(|(_, data)| !data.linkage.is_local()).map(|(symbol, _)| (symbol, false));
-    let thread_locals = described.iter().filter(|variable| variable.is_defined && !variable.linkage.is_local());
-    let export = |(symbol, is_thread_local): (Symbol, bool)| {
+/// `commons` are the symbols that had that linkage in the input.
+fn exports(
+    module: &Module,
+    image: &Image,
+    base: usize,
+    described: &[Described],
+    commons: &FxHashSet<Symbol>,
+    owner: Owner,
+) -> Vec<(Box<[u8]>, Export)> {
+    let ordinary = module.symbols().map(|(symbol, data)| (symbol, data.linkage, false));
+    let thread_locals = described.iter().filter(|variable| variable.is_defined);
+    let thread_locals = thread_locals.map(|variable| (variable.symbol, variable.linkage, true));
+    let export = |(symbol, linkage, is_thread_local): (Symbol, Linkage, bool)| {
         let (extent, is_code) = image.extent_of(symbol)?;
         let kind = match (is_thread_local, is_code) {
             (true, _) => ExportKind::ThreadLocal,
             (false, true) => ExportKind::Function,
             (false, false) => ExportKind::Variable,
         };
-        let address = base.wrapping_add(extent.start);
-        Some((module[symbol].name.clone(), Export { address, size: extent.len(), kind }))
+        let linkage = if commons.contains(&symbol) { Linkage::Common } else { linkage };
+        let (address, strength) = (base.wrapping_add(extent.start), Strength::of(linkage, extent.len() as u64));
+        Some((module[symbol].name.clone(), Export { address, size: extent.len(), kind, strength, owner }))
     };
-    ordinary.chain(thread_locals.map(|variable| (variable.symbol, true))).filter_map(export).collect()
+    ordinary.chain(thread_locals).filter(|(_, linkage, _)| !linkage.is_local()).filter_map(export).collect()
 }
 
 fn thread_local_imports(module: &Module, image: &Image, described: &[Described]) -> Vec<ThreadLocalImport> {

@@ -1,17 +1,19 @@
 //! Where loaded code finds what it does not define.
 
-use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_void};
 use std::os::unix::ffi::OsStrExt;
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::path::Path;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::Loaded;
 use crate::{Error, ErrorKind};
 
 /// Libraries that compilers link without being told. Each is opened once a symbol is found nowhere else.
-const RUNTIME_LIBRARIES: [&CStr; 4] = [c"libm.so.6", c"libgcc_s.so.1", c"libstdc++.so.6", c"libatomic.so.1"];
+const RUNTIME_LIBRARIES: [&CStr; 4] = [c"libm.so.6", LIBGCC, c"libstdc++.so.6", c"libatomic.so.1"];
+const LIBGCC: &CStr = c"libgcc_s.so.1";
 
 unsafe extern "C" {
     fn at_quick_exit(function: extern "C" fn()) -> libc::c_int;
@@ -27,11 +29,36 @@ unsafe extern "C" {
 /// 5. in this process, and last in the system's C, C++ and maths libraries.
 #[derive(Debug, Clone, Default)]
 pub struct Symbols {
-    pub(super) defined: HashMap<Box<[u8]>, usize>,
-    /// The module that has each name.
-    pub(super) modules: HashMap<Box<[u8]>, Loaded>,
+    pub(super) defined: FxHashMap<Box<[u8]>, usize>,
+    /// By identity.
+    added: FxHashMap<usize, Loaded>,
+    /// For each name, the added modules that have it. The last one counts.
+    modules: FxHashMap<Box<[u8]>, Vec<Loaded>>,
     pub(super) resolver: Option<Resolver>,
-    libraries: Vec<usize>,
+    libraries: Vec<SharedLibrary>,
+}
+
+/// A shared library that is in the process for good.
+#[derive(Debug, Clone, Copy)]
+pub struct SharedLibrary(usize);
+
+impl SharedLibrary {
+    /// A name without a slash is searched for as the system does.
+    ///
+    /// # Safety
+    /// The library's constructors run.
+    pub unsafe fn open(path: impl AsRef<Path>) -> Result<SharedLibrary, Error> {
+        let failure = |reason: &dyn std::fmt::Display| Error::new(ErrorKind::Link, format!("cannot open {reason}"));
+        let name = CString::new(path.as_ref().as_os_str().as_bytes()).map_err(|_| failure(&path.as_ref().display()))?;
+        // SAFETY: the name ends in a zero, and `dlerror` has a message after `dlopen` has failed.
+        unsafe {
+            let library = libc::dlopen(name.as_ptr(), libc::RTLD_NOW | libc::RTLD_GLOBAL);
+            if library.is_null() {
+                return Err(failure(&CStr::from_ptr(libc::dlerror()).to_string_lossy()));
+            }
+            Ok(SharedLibrary(library as usize))
+        }
+    }
 }
 
 /// An answer from the callback of [`Symbols::resolve_with`].
@@ -77,14 +104,22 @@ impl Symbols {
     ///
     /// It stays loaded until it is removed, and then as long as a module that uses it does.
     pub fn add(&mut self, module: &Loaded) -> &mut Symbols {
-        self.modules.extend(module.0.exports.keys().map(|name| (name.clone(), module.clone())));
+        self.remove(module).added.insert(module.identity(), module.clone());
+        for name in module.0.exports.keys() {
+            self.modules.entry(name.clone()).or_default().push(module.clone());
+        }
         self
     }
 
-    /// Undoes [`Symbols::add`].
+    /// Undoes [`Symbols::add`]. The names that the module hid can be used again.
     pub fn remove(&mut self, module: &Loaded) -> &mut Symbols {
+        if self.added.remove(&module.identity()).is_none() {
+            return self;
+        }
         for name in module.0.exports.keys() {
-            if self.modules.get(name).is_some_and(|known| Arc::ptr_eq(&known.0, &module.0)) {
+            let Some(modules) = self.modules.get_mut(name) else { continue };
+            modules.retain(|other| other.identity() != module.identity());
+            if modules.is_empty() {
                 self.modules.remove(name);
             }
         }
@@ -118,24 +153,30 @@ impl Symbols {
     /// # Safety
     /// The library's constructors run.
     pub unsafe fn open_library(&mut self, path: impl AsRef<Path>) -> Result<&mut Symbols, Error> {
-        let failure = |reason: &dyn std::fmt::Display| Error::new(ErrorKind::Link, format!("cannot open {reason}"));
-        let name = CString::new(path.as_ref().as_os_str().as_bytes()).map_err(|_| failure(&path.as_ref().display()))?;
-        // SAFETY: the name ends in a zero, and `dlerror` has a message after `dlopen` has failed.
-        unsafe {
-            let library = libc::dlopen(name.as_ptr(), libc::RTLD_NOW | libc::RTLD_GLOBAL);
-            if library.is_null() {
-                return Err(failure(&CStr::from_ptr(libc::dlerror()).to_string_lossy()));
-            }
-            self.libraries.push(library as usize);
-        }
-        Ok(self)
+        // SAFETY: passed on to the caller.
+        Ok(self.add_library(unsafe { SharedLibrary::open(path)? }))
+    }
+
+    /// The second half of [`Symbols::open_library`], for a host that must not hold its lock while constructors run.
+    pub fn add_library(&mut self, library: SharedLibrary) -> &mut Symbols {
+        self.libraries.push(library);
+        self
+    }
+
+    /// Whether the name is defined, or in an added module.
+    pub(super) fn has(&self, name: &[u8]) -> bool {
+        self.defined.contains_key(name) || self.modules.contains_key(name)
+    }
+
+    pub(super) fn module_with(&self, name: &[u8]) -> Option<&Loaded> {
+        self.modules.get(name)?.last()
     }
 
     pub(super) fn find_in_libraries(&self, name: &[u8]) -> Option<usize> {
         linked_statically(name).or_else(|| {
             let name = CString::new(name).ok()?;
-            let named = self.libraries.iter().find_map(|&library| find_in(library as *mut c_void, &name));
-            named.or_else(|| find_in_process(&name))
+            let named = self.libraries.iter().find_map(|library| find_in(library.0 as *mut c_void, &name));
+            named.or_else(|| processor_model(&name)).or_else(|| find_in_process(&name))
         })
     }
 }
@@ -151,6 +192,21 @@ pub fn find_in_process(name: &CStr) -> Option<usize> {
 fn find_in(library: *mut c_void, name: &CStr) -> Option<usize> {
     // SAFETY: libraries are never closed, and the name ends in a zero.
     Some(unsafe { libc::dlsym(library, name.as_ptr()) } as usize).filter(|&address| address != 0)
+}
+
+/// What `__builtin_cpu_supports` and `target_clones` use. A linker takes it from libgcc's archive. The shared libgcc
+/// keeps a copy for old programs, which is found only under its version.
+fn processor_model(name: &CStr) -> Option<usize> {
+    #[cfg(target_env = "gnu")]
+    if name == c"__cpu_model" || name == c"__cpu_indicator_init" {
+        // SAFETY: the names end in a zero, and the system's own libraries are safe to load.
+        let address = unsafe {
+            let library = libc::dlopen(LIBGCC.as_ptr(), libc::RTLD_LAZY);
+            if library.is_null() { library } else { libc::dlvsym(library, name.as_ptr(), c"GCC_4.8.0".as_ptr()) }
+        };
+        return Some(address as usize).filter(|&address| address != 0);
+    }
+    None
 }
 
 /// What the C library leaves out of its shared object.

@@ -38,6 +38,32 @@ fn counter(name: &str, variable: &str) -> String {
     )
 }
 
+/// A constructor that passes `number` to `note`, and a destructor that passes its negation.
+fn noting(number: i32) -> String {
+    let list = |name, function| {
+        format!(
+            "@llvm.{name} = appending global [1 x {{ i32, ptr, ptr }}] [{{ i32, ptr, ptr }} {{ i32 1, ptr {function}, ptr null }}]\n"
+        )
+    };
+    let body =
+        |name, number| format!("define internal void {name}() {{\n call void @note(i32 {number})\n ret void\n}}\n");
+    [list("global_ctors", "@begin"), list("global_dtors", "@end"), body("@begin", number), body("@end", -number)]
+        .concat()
+        + "declare void @note(i32)\n"
+}
+
+fn constant(linkage: &str, name: &str, value: i32) -> String {
+    format!("define {linkage} i32 @{name}() {{\n ret i32 {value}\n}}\n")
+}
+
+fn resolving(answers: &[(&'static str, String)]) -> Symbols {
+    let (answers, mut symbols) = (answers.to_vec(), Symbols::new());
+    symbols.resolve_with(move |name| {
+        answers.iter().find(|answer| answer.0.as_bytes() == name).map(|answer| Definition::Ir(answer.1.clone().into()))
+    });
+    symbols
+}
+
 #[test]
 fn the_resolver_is_asked_once_for_what_is_needed() {
     let (asked, mut symbols) = (Arc::new(Mutex::new(Vec::new())), Symbols::new());
@@ -75,18 +101,6 @@ fn a_callee_starts_first_and_lives_as_long_as_its_callers() {
     extern "C" fn note(number: i32) {
         NOTES.lock().unwrap().push(number);
     }
-    let noting = |number: i32| {
-        let list = |name, function| {
-            format!(
-                "@llvm.{name} = appending global [1 x {{ i32, ptr, ptr }}] [{{ i32, ptr, ptr }} {{ i32 1, ptr {function}, ptr null }}]\n"
-            )
-        };
-        let body =
-            |name, number| format!("define internal void {name}() {{\n call void @note(i32 {number})\n ret void\n}}\n");
-        [list("global_ctors", "@begin"), list("global_dtors", "@end"), body("@begin", number), body("@end", -number)]
-            .concat()
-            + "declare void @note(i32)\n"
-    };
     let mut symbols = Symbols::new();
     symbols.define("note", note as *const _).resolve_with(move |_| Some(Definition::Ir((noting(1) + ZERO).into())));
     let callee = load(&(noting(2) + &successor("one", "zero")), &symbols);
@@ -96,6 +110,134 @@ fn a_callee_starts_first_and_lives_as_long_as_its_callers() {
     assert_eq!((call(&caller, "two"), NOTES.lock().unwrap().clone()), (2, vec![1, 2, 3]));
     drop(caller);
     assert_eq!(*NOTES.lock().unwrap(), [1, 2, 3, -3, -2, -1]);
+}
+
+#[test]
+fn a_module_starts_after_those_that_it_uses() {
+    static NOTES: Mutex<Vec<i32>> = Mutex::new(Vec::new());
+    extern "C" fn note(number: i32) {
+        NOTES.lock().unwrap().push(number);
+    }
+    let (zero, one) = (noting(1) + ZERO, noting(2) + &successor("one", "zero"));
+    let mut symbols = resolving(&[("zero", zero.clone()), ("one", one.clone())]);
+    symbols.define("note", note as *const _);
+    for both in [successor("a", "zero") + &successor("b", "one"), successor("a", "one") + &successor("b", "zero")] {
+        let user = noting(3) + &both;
+        for modules in [&[&*user][..], &[&user, &one, &zero]] {
+            drop(try_load(modules, &symbols).unwrap());
+            assert_eq!(std::mem::take(&mut *NOTES.lock().unwrap()), [1, 2, 3, -3, -2, -1]);
+        }
+    }
+}
+
+#[test]
+fn an_added_module_stays_until_it_is_removed() {
+    static NOTES: Mutex<Vec<i32>> = Mutex::new(Vec::new());
+    extern "C" fn note(number: i32) {
+        NOTES.lock().unwrap().push(number);
+    }
+    let mut symbols = Symbols::new();
+    symbols.define("note", note as *const _);
+    for ir in [noting(1) + ZERO, noting(2), ZERO.into()] {
+        symbols.add(&load(&ir, &symbols));
+    }
+    assert_eq!(*NOTES.lock().unwrap(), [1, 2]);
+
+    // The last module's variable is the first one's, so it does not keep the one between them.
+    let shared = "@shared = weak global i32 0\n";
+    let first = load(shared, &symbols);
+    let between = load(&(noting(3) + shared), symbols.add(&first));
+    let last = load(shared, symbols.add(&between));
+    symbols.remove(&between);
+    drop(between);
+    assert_eq!((last.address("shared"), &NOTES.lock().unwrap()[..]), (first.address("shared"), &[1, 2, 3, -3][..]));
+    drop(symbols);
+    assert_eq!(NOTES.lock().unwrap().len(), 6);
+}
+
+#[test]
+fn removing_a_module_brings_back_the_names_that_it_hid() {
+    let mut symbols = Symbols::new();
+    let [ten, twenty] = [10, 20].map(|value| load(&constant("", "base", value), &symbols));
+    let next = |symbols: &Symbols| call(&load(&successor("next", "base"), symbols), "next");
+    assert_eq!(next(symbols.add(&ten).add(&twenty)), 21);
+    assert_eq!(next(symbols.add(&ten)), 11);
+    assert_eq!(next(symbols.remove(&ten).remove(&ten)), 21);
+    assert!(try_load(&[&successor("next", "base")], symbols.remove(&twenty)).is_err());
+
+    let counting = counter("count.up", "linkonce_odr global i32 0");
+    let first = load(&counting, &symbols);
+    let second = load(&counting, symbols.add(&first));
+    let third = load(&counting, symbols.add(&second).remove(&second));
+    assert_eq!([&first, &second, &third].map(|module| call(module, "count.up")), [1, 2, 3]);
+}
+
+#[test]
+fn a_name_means_the_same_throughout_a_load() {
+    let mut symbols = resolving(&[("zero", constant("", "rand", 4) + &constant("", "base", 4) + ZERO)]);
+    symbols.add(&load(&constant("", "base", 8), &Symbols::new()));
+    for name in ["rand", "base"] {
+        let (user, asker) = (successor("five", name), successor("one", "zero"));
+        let (before, after) = (user.clone() + &asker, asker.clone() + &user);
+        for modules in [&[&*before][..], &[&after], &[&user, &asker]] {
+            assert_eq!(call(&try_load(modules, &symbols).unwrap(), "five"), 5, "{modules:?}");
+        }
+    }
+}
+
+#[test]
+fn a_strong_definition_replaces_a_weak_one_wherever_it_comes() {
+    let caller = successor("next", "base").replace("declare i32 @base()", "");
+    let strong = constant("", "base", 20) + ZERO;
+    let alias = constant("internal", "own", 10) + "@base = weak alias i32 (), ptr @own\n";
+    for weak in [constant("weak", "base", 10), constant("linkonce", "base", 10), alias] {
+        let weak = weak + &caller;
+        let asking = weak.clone() + &successor("one", "zero");
+        let symbols = resolving(&[("zero", strong.clone())]);
+        for modules in [&[&*weak, &strong][..], &[&strong, &weak], &[&asking]] {
+            let loaded = try_load(modules, &symbols).unwrap();
+            assert_eq!([call(&loaded, "base"), call(&loaded, "next")], [20, 21], "{modules:?}");
+        }
+        assert_has(&try_load(&[&weak, &strong, &strong], &symbols).unwrap_err().to_string(), "two modules define");
+    }
+
+    // The second module gives up its variable for the first one's, whose only user is then replaced.
+    let first = counter("base", "linkonce_odr global i32 7").replace("define", "define weak");
+    let second = counter("second", "linkonce_odr global i32 7");
+    assert_eq!(call(&try_load(&[&first, &second, &strong], &Symbols::new()).unwrap(), "second"), 8);
+}
+
+#[test]
+fn the_largest_common_variable_counts() {
+    let [weak, small, large] = ["weak global i8 1", "common global i16 0", "common global i64 0"]
+        .map(|variable| format!("@shared = {variable}"));
+    for modules in [[&*weak, &small, &large], [&large, &small, &weak], [&small, &large, &weak]] {
+        let loaded = try_load(&modules, &Symbols::new()).unwrap();
+        assert_eq!(loaded.symbols().map(|symbol| symbol.size).collect::<Vec<_>>(), [8]);
+    }
+}
+
+#[test]
+fn what_is_inline_in_cpp_exists_once() {
+    let header = r#"inline int made;
+        inline thread_local int value = 5 + made++;
+        inline int jump(int to) { static void *places[] = {&&a, &&b}; goto *places[to]; a: return 100; b: return 200; }
+        #ifdef __x86_64__
+        __attribute__((target_clones("avx2", "default")))
+        #endif
+        inline int twice(int x) { return 2 * x; }
+        extern "C" int NAME() { return twice(++value) + jump(made); }"#;
+    let folder = Folder::with(&[("in.cpp", header)]);
+    for level in ["-O0", "-O2"] {
+        let [first, second] = ["first", "second"].map(|name| {
+            folder.succeeds(&format!("clang-22 -std=c++17 {level} -DNAME={name} -S -emit-llvm in.cpp -o -"))
+        });
+        let together = try_load(&[&first, &second], &Symbols::new()).unwrap();
+        assert_eq!([call(&together, "second"), call(&together, "first")], [212, 214]);
+        let earlier = load(&first, &Symbols::new());
+        let later = load(&second, Symbols::new().add(&earlier));
+        assert_eq!([call(&later, "second"), call(&earlier, "first")], [212, 214]);
+    }
 }
 
 #[test]
@@ -116,12 +258,18 @@ fn weak_and_thread_local_variables_exist_once() {
     for (first, second) in [
         ("linkonce_odr global i32 10", "linkonce_odr global i32 10"),
         ("global i32 10", "weak global i32 0"),
+        ("weak global i32 0", "global i32 10"),
+        ("weak thread_local global i32 0", "thread_local global i32 10"),
         ("thread_local global i32 10", "external thread_local global i32"),
         ("linkonce_odr thread_local global i32 10", "linkonce_odr thread_local global i32 10"),
     ] {
         let (first, second) = (counter("first", first), counter("second", second));
         let together = try_load(&[&first, &second], &Symbols::new()).unwrap();
         assert_eq!([call(&together, "first"), call(&together, "second")], [11, 12], "{second}");
+        // What is loaded already cannot be replaced.
+        if first.contains("= weak") {
+            continue;
+        }
         let earlier = load(&first, &Symbols::new());
         let later = load(&second, Symbols::new().add(&earlier));
         assert_eq!([call(&later, "second"), call(&earlier, "first")], [11, 12], "{second}");

@@ -68,6 +68,44 @@ fn threads_and_exceptions_work() {
 }
 
 #[test]
+fn signals_are_as_a_program_finds_them() {
+    let source = r#"#include <signal.h>
+        #include <stdio.h>
+        int main(void) {
+            stack_t stack;
+            sigaltstack(0, &stack);
+            printf("%d", stack.ss_flags == SS_DISABLE);
+            for (int number = 1; number < 32; number++) {
+                struct sigaction action;
+                sigaction(number, 0, &action);
+                if (action.sa_handler != SIG_DFL) printf(" %d", number);
+            }
+        }"#;
+    assert!(prints_as_linked("in.c", source).starts_with('1'));
+}
+
+#[test]
+fn the_program_has_its_own_name() {
+    let source = r#"#include <err.h>
+        extern char *program_invocation_name;
+        int main(void) { warnx("%s", program_invocation_name); }"#;
+    let line = "clang-22 -c -emit-llvm in.c; gisel run ./in.bc 2>&1; gisel run in.bc 2>&1";
+    assert_eq!(Folder::with(&[("in.c", source)]).succeeds(line), "in.bc: ./in.bc\nin.bc: in.bc\n");
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn programs_can_ask_about_the_processor() {
+    let source = r#"#include <stdio.h>
+        __attribute__((target_clones("avx2", "default"))) int next(int x) { return x + 1; }
+        int main(int argc, char **argv) {
+            printf("%d %d %d %d %d\n", next(argc), !!__builtin_cpu_supports("sse2"), !!__builtin_cpu_supports("avx2"),
+                   !!__builtin_cpu_supports("avx512f"), __builtin_cpu_is("intel"));
+        }"#;
+    assert!(prints_as_linked("in.c", source).starts_with("4 1 "));
+}
+
+#[test]
 fn no_memory_is_writable_and_executable() {
     let source = r#"#include <stdio.h>
         int main(void) {
