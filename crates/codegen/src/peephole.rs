@@ -97,6 +97,7 @@ fn remove_extension<P: Peepholes>(func: &mut Function, inst: Inst, kept: u64) {
     }
     for reg in sources {
         if func.ty(reg).bits() < ty.bits() {
+            func.extend_term(reg);
             func.set_ty(reg, ty);
         }
     }

@@ -218,6 +218,20 @@ fn many_variables_keep_their_values() {
     (0..150).chain(1000..1150).for_each(|n| folder::assert_has(&printed, &format!("\nv{n} = {n}\n")));
 }
 
+/// The 32-bit instruction needs no extension, but a debugger that repeats it calculates in words.
+#[test]
+fn a_wide_variable_shows_no_carry_out_of_its_narrow_source() {
+    let source = "volatile long sink; volatile unsigned zero;
+        __attribute__((noinline)) void mark(long x) { sink = x; }
+        __attribute__((noinline)) long f(unsigned c) { unsigned long n = c - 1; mark(n); mark(1); return c; }
+        int main(void) { f(zero); }";
+    let printed = folder::Folder::with(&[("a.c", source)]).succeeds(
+        "gisel cc -O2 -g a.c -o a
+         gdb -nx -batch -ex 'break mark' -ex run -ex continue -ex up -ex 'print n' a",
+    );
+    assert!(printed.contains("$1 = 4294967295") || printed.contains("$1 = <optimized out>"), "{printed}");
+}
+
 /// Before LLVM 19 the records were calls.
 #[test]
 fn intrinsics_describe_variables_too() {

@@ -282,6 +282,16 @@ impl Function {
         }
     }
 
+    /// Says that `reg` is about to get a wider type, with zeros above its present one. Its recipe has to give those too.
+    pub fn extend_term(&mut self, reg: Reg) {
+        if let Some(name) = self.debug.terms.name_of(reg)
+            && let Term::Value(_, recipe) = self.debug.terms.get(name)
+        {
+            let extended = self.debug.terms.extend(recipe, self.ty(reg).bits(), false);
+            self.debug.terms.list[name.index() - 1] = Term::Value(reg, extended);
+        }
+    }
+
     /// Notes how to compute the result of `inst` without it, if a term names that.
     #[inline]
     pub fn salvage(&mut self, inst: Inst) {
