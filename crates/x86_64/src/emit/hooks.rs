@@ -31,7 +31,12 @@ impl Writer<'_> {
         let Some(zeroing) = Zeroing::of(self.cx) else { return };
         let arguments = RegSet::of(&[RAX, RDI, RSI, RDX, RCX, R8, R9]) | RegSet::run(XMM0, XMM7);
         let file = super::register_file(self.cx, self.func);
-        for reg in zeroing.registers(self.func, exit, file.allocatable - file.callee_saved, arguments).iter() {
+        let mut volatile = file.allocatable - file.callee_saved;
+        // It is never allocated, but inline assembly and callees may use it.
+        if volatile.contains(K1) {
+            volatile.insert(K0);
+        }
+        for reg in zeroing.registers(self.func, exit, volatile, arguments).iter() {
             self.clear(reg);
         }
         if !zeroing.only_general && !zeroing.only_arguments {

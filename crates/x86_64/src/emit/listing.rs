@@ -8,7 +8,8 @@ use crate::machine::{self, Code, SIZES};
 
 /// What Intel's syntax reads as something other than a symbol, beside sizes and the usual registers.
 const KEYWORDS: &str = "and eq ge gt le lt mod ne not or shl shr xor offset ptr flat short near far length lengthof size \
-                        sizeof type fword mmword float double long rip eip riz eiz cs ds es fs gs ss ip flags";
+                        sizeof type fword mmword float double long rip eip riz eiz cs ds es fs gs ss ip flags \
+                        eflags rflags ssp mxcsr fpsr fpcr dirflag axl bxl cxl dxl";
 
 /// Whether Intel's syntax reads the name at the start of `text` as a symbol.
 fn is_plain_symbol(text: &str) -> bool {
