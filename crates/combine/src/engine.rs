@@ -63,7 +63,7 @@ impl Rewriter<'_> {
         }
     }
 
-    /// Whether a rule that waits for legalization starts at `inst`, or one of its inputs is computed anew.
+    /// Whether a rule that waits for legalization starts at `inst`, or legalization has changed what is around it.
     #[inline]
     fn may_combine_now(&self, inst: Inst, combined: usize, indexes: bool) -> bool {
         let func = &*self.func;
@@ -71,7 +71,7 @@ impl Rewriter<'_> {
         match func.opcode(inst) {
             G_AND | G_LSHR | G_ASHR | G_SEXT_INREG => true,
             G_LOAD | G_SEXTLOAD | G_ZEXTLOAD | G_STORE if indexes => true,
-            _ => func.uses(inst).any(|reg| func.def(reg).is_some_and(is_new)),
+            _ => func.is_dead(inst) || func.uses(inst).any(|reg| func.def(reg).is_some_and(is_new)),
         }
     }
 
