@@ -263,6 +263,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
     let input = files::read(&arguments.input)?;
     let (mut compiler, kind) = (arguments.compiler(), arguments.output_kind());
+    super::huge_pages::prepare(&compiler, input.len());
     let result = if is_mir { compiler.compile_mir(&input, kind) } else { compiler.compile_ir(&input, kind) };
     for (_, pass, mir) in &compiler.report.dumps {
         messages::print(format_args!("# After {}\n{mir}", pass.name()));

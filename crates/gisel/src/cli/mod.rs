@@ -9,6 +9,7 @@ mod debug_flags;
 mod explain;
 mod files;
 mod flags;
+mod huge_pages;
 mod llc;
 mod messages;
 mod patterns;
