@@ -83,7 +83,7 @@ fn dominators_of_random_graphs() {
     let mut random = Random::new("dominators");
     for count in (5..60).cycle().take(300) {
         // Short edges make a deep tree.
-        let mut near = |block: u32| (block + random.below(7) as u32).saturating_sub(2).clamp(1, count - 1);
+        let mut near = |block: u32| (block + random.below(7)).saturating_sub(2).clamp(1, count - 1);
         let successors: Vec<[u32; 2]> = (0..count).map(|block| [near(block), near(block)]).collect();
         check_dominators(&successors.iter().map(|pair| &pair[..]).collect::<Vec<_>>());
     }
