@@ -6,6 +6,7 @@
 use gisel_mir::op::*;
 use gisel_mir::{Flags, Type};
 
+use super::mask;
 use crate::{Op, Val, Values};
 
 pub(super) fn rewrite<'a>(op: &Op<'a>) -> Option<Val<'a>> {
@@ -18,6 +19,7 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Option<Val<'a>> {
         return Some(converted);
     }
     let is_step = from.max(to) == 2 * from.min(to);
+    let fits_signed_half = op.flags.contains(Flags::NSW) || op.flags.contains(Flags::NUW) && !is_step;
     let shifts = cx.handles(G_ASHR, cx.vector_part(ty)?);
     let widens_natively = cx.vector_types(Type::int(from * 2)).any(|step| cx.handles(G_SEXT, step));
     Some(match op.opcode {
@@ -26,6 +28,7 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Option<Val<'a>> {
         G_SEXT if is_step => interleave(src, src.sign()),
         G_ZEXT if is_step => interleave(src, src.like(0)),
         G_SEXT | G_ZEXT => src.resize(op.opcode, to / 2).resize(op.opcode, to),
+        G_TRUNC if matches!(from, 16 | 32) && to <= from / 2 && fits_signed_half => mask::narrow(src).low(to),
         G_TRUNC if is_step => {
             let halves = src.bitcast(ty.with_lanes(ty.lanes() * 2));
             halves.shuffle(halves, &(0..ty.lanes() as i32).map(|lane| lane * 2).collect::<Vec<_>>())

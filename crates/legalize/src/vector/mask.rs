@@ -102,7 +102,8 @@ fn native_mask(bits: Val, ty: Type) -> Option<Val> {
     cx.with_builder(|b| lowering.mask_from_bits(b, ty, bits.reg)).map(|mask| cx.val(mask))
 }
 
-fn narrow(mask: Val) -> Val {
+/// Halves lanes whose values fit in the half as signed numbers, as those of a mask do.
+pub(super) fn narrow(mask: Val) -> Val {
     let cx = mask.cx;
     let packed = cx.vector_part(mask.ty()).and_then(|_| {
         let pack =

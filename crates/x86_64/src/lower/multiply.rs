@@ -2,7 +2,7 @@
 //! 32-bit lanes into 64 bits each.
 
 use gisel_legalize::Custom;
-use gisel_mir::{Function, Inst, Opcode, Reg};
+use gisel_mir::{Function, Inst, Opcode, Reg, operands};
 
 use super::vector::{Vectors, picks};
 use crate::feature;
@@ -36,11 +36,9 @@ fn halves_of_products(v: &mut Vectors, multiply: Opcode, lhs: Reg, rhs: Reg, hal
         Some(_) => factor,
         None => v.with_imm(PSHUFD, factor, picks([1, 1, 3, 3])),
     });
-    let [even, odd] = [(lhs, rhs), (odd_lhs, odd_rhs)].map(|(lhs, rhs)| {
-        let products = v.binary(multiply, lhs, rhs);
-        v.with_imm(PSHUFD, products, picks([half, half + 2, 2, 3]))
-    });
-    v.binary(PUNPCKLDQ, even, odd)
+    let (even, odd) = (v.binary(multiply, lhs, rhs), v.binary(multiply, odd_lhs, odd_rhs));
+    let halves = v.op(SHUFPS, operands![even, odd, picks([half, half + 2, half, half + 2])]);
+    v.with_imm(PSHUFD, halves, picks([0, 2, 1, 3]))
 }
 
 fn bytes(v: &mut Vectors, lhs: Reg, rhs: Reg) -> Reg {
