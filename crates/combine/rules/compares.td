@@ -42,15 +42,15 @@ def icmp_of_constant_add : Rule<(G_ICMP $p, (one_use (G_ADD $x, const:$a)), cons
 
 // ctpop(x) < 2 -> x & (x - 1) == 0
 class FewBits<Predicate p, int count, Predicate test>
-    : Rule<(G_ICMP p, (one_use (G_CTPOP $x)), count), (G_ICMP test, (G_AND $x, (G_ADD $x, -1)), 0),
-           (when (ugt (width $x), 2))>;
+    : Rule<(G_ICMP p, (one_use (G_CTPOP:$ones $x)), count), (G_ICMP test, (G_AND $x, (G_ADD $x, -1)), 0),
+           (when (eq (width $ones), (width $x)), (ugt (width $x), 2))>;
 def at_most_one_bit : FewBits<ult, 2, eq>;
 def several_bits : FewBits<ugt, 1, ne>;
 
 // ctpop(x) == 1 -> x ^ (x - 1) > x - 1
 class OneBit<Predicate p, Predicate test>
-    : Rule<(G_ICMP p, (one_use (G_CTPOP $x)), 1), (G_ICMP test, (G_XOR $x, (G_ADD $x, -1)), (G_ADD $x, -1)),
-           (when (not (legal G_CTPOP, $x)))>;
+    : Rule<(G_ICMP p, (one_use (G_CTPOP:$ones $x)), 1), (G_ICMP test, (G_XOR $x, (G_ADD $x, -1)), (G_ADD $x, -1)),
+           (when (eq (width $ones), (width $x)), (not (legal G_CTPOP, $x)))>;
 def one_bit : OneBit<eq, ugt>;
 def not_one_bit : OneBit<ne, ule>;
 
