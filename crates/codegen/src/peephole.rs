@@ -43,6 +43,10 @@ pub trait Peepholes {
 
     /// If the instruction sets the flags from a truth value, the condition that then holds if that is true.
     fn restored_condition(func: &Function, inst: Inst) -> Option<i64>;
+
+    /// The target's own improvements around an instruction that is neither an extension nor a needless test.
+    #[inline]
+    fn improve(_func: &mut Function, _inst: Inst) {}
 }
 
 pub fn run<P: Peepholes>(func: &mut Function) {
@@ -60,6 +64,8 @@ pub fn run<P: Peepholes>(func: &mut Function) {
                     func.erase(def);
                 }
             }
+        } else {
+            P::improve(func, inst);
         }
     }
 }

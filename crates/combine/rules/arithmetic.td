@@ -52,9 +52,17 @@ def mul_power_of_two : Rule<(G_MUL $x, const:$c), (G_SHL (keep nuw), (keep nsw, 
 def mul_negative_power_of_two : Rule<(G_MUL $x, const:$c), (G_NEG (G_SHL $x, (log2 $c))),
                                      (when (is_power_of_two (neg $c)))>;
 
+// x * 24 -> (x * 3) << 3: the product is one addition, and an address takes the shift.
+def scales_index : Macro<(args), (and (not optimizing), feeds_address)>;
+foreach odd = [3, 5, 9] in
+  foreach shift = 1...3 in
+    def index_times_ # !shl(odd, shift) : Rule<(G_MUL i64:$x, !shl(odd, shift)), (G_SHL (G_MUL $x, odd), shift),
+                                               (when (scales_index))>;
+
 // (x << a) * b -> x * (b << a), and (x * b) << a
 def mul_of_shl : Rule<(G_MUL (one_use (G_SHL $x, const:$a)), const:$b), (G_MUL $x, (shl $b, $a))>;
-def shl_of_mul : Rule<(G_SHL (one_use (G_MUL $x, const:$b)), const:$a), (G_MUL $x, (shl $b, $a))>;
+def shl_of_mul : Rule<(G_SHL (one_use (G_MUL $x, const:$b)), const:$a), (G_MUL $x, (shl $b, $a)),
+                      (when (not (and (ule $a, 3), (or (eq $b, 3), (eq $b, 5), (eq $b, 9)), (scales_index))))>;
 
 // The high half of x * 2^k is the top k bits of x.
 def umulh_power_of_two : Rule<(G_UMULH $x, const:$c), (G_LSHR $x, (sub (width $x), (log2 $c))),

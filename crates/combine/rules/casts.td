@@ -65,3 +65,17 @@ foreach op = [G_LSHR, G_ASHR] in
   def trunc_of_wide_ # op.Stem : Rule<
     (G_TRUNC (one_use (op $x, const:$n))), (G_TRUNC (G_LSHR (G_TRUNC i64, $x), (unsigned $n))),
     (when (ult $n, 64), (ule (add $n, (width $root)), 64))>;
+
+// Vectors are computed in the narrowest lanes that hold what is kept, where that spares extending a factor or a term.
+def trunc_of_shifted_sum : Rule<
+  (G_TRUNC (one_use (G_LSHR (one_use (G_ADD:$sum $x, $y)), const:$n))),
+  (G_TRUNC (G_LSHR (G_TRUNC i16, $sum), (unsigned $n))),
+  (when is_vector, (ult $n, 16), (ule (add $n, (width $root)), 16))>;
+foreach extend = [G_ZEXT, G_SEXT] in {
+  foreach op = [G_ADD, G_MUL] in
+    def trunc_of_ # op.Stem # _with_narrower_ # extend.Stem : Rule<
+      (G_TRUNC (one_use (op $x, (one_use (extend $y))))), (op (G_TRUNC $x), (extend $y)), (when is_vector)>;
+  def trunc_of_sum_with_product_of_ # extend.Stem : Rule<
+    (G_TRUNC (one_use (G_ADD $x, (one_use (G_MUL $y, (one_use (extend $z))))))),
+    (G_ADD (G_TRUNC $x), (G_MUL (G_TRUNC $y), (extend $z))), (when is_vector)>;
+}

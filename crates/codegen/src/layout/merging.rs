@@ -43,6 +43,12 @@ impl TailMerging {
         }
         let is_dead_end = |&block: &Block| func.last(block).is_some_and(|inst| func.opcode(inst) == G_UNREACHABLE);
         self.members.extend(flow.cfg.reverse_postorder().iter().copied().filter(is_dead_end));
+        changed |= self.merge(func, flow);
+        // Each tail call has an epilogue of its own.
+        if func.frame.has_calls {
+            let leaves = |&block: &Block| func.last(block).is_some_and(|inst| func.opcode(inst) == TAIL_CALL);
+            self.members.extend(flow.cfg.reverse_postorder().iter().copied().filter(leaves));
+        }
         changed | self.merge(func, flow)
     }
 
@@ -70,7 +76,8 @@ impl TailMerging {
     /// where it was seen before.
     fn enter(&mut self, func: &Function, block: Block, least: usize) -> Option<(Inst, Inst)> {
         let (mut node, mut best, mut flags_are_live) = (None, None, false);
-        let tail = func.insts_backward(block).skip(1).take(MOST_LENGTH).take_while(|&inst| is_shareable(func, inst));
+        let tail = func.insts_backward(block).skip_while(|&inst| matches!(func.opcode(inst), G_BR | G_UNREACHABLE));
+        let tail = tail.take(MOST_LENGTH).take_while(|&inst| is_shareable(func, inst));
         for (passed, inst) in tail.enumerate() {
             let known = *self.trie.entry((node, hash_of(func, inst))).or_insert(inst);
             if known != inst && !is_same(func, known, inst) {
@@ -79,7 +86,9 @@ impl TailMerging {
             node = Some(known);
             // The flags are never live from one block into the next.
             flags_are_live = func.is(inst, Props::READS_FLAGS) || flags_are_live && !func.is(inst, Props::WRITES_FLAGS);
-            if known != inst && !flags_are_live && (passed + 1 >= least || func.previous(inst).is_none()) {
+            let is_worth_a_jump =
+                passed + 1 >= least || func.previous(inst).is_none() || func.opcode(inst) == TAIL_CALL;
+            if known != inst && !flags_are_live && is_worth_a_jump {
                 best = Some((inst, known));
             }
         }
@@ -88,7 +97,10 @@ impl TailMerging {
 }
 
 fn is_shareable(func: &Function, inst: Inst) -> bool {
-    !matches!(func.opcode(inst), ARGUMENTS | LANDING_PAD | INLINE_ASM) && !func.is(inst, Props::TERMINATOR)
+    match func.opcode(inst) {
+        ARGUMENTS | LANDING_PAD | INLINE_ASM => false,
+        opcode => opcode == TAIL_CALL || !func.is(inst, Props::TERMINATOR),
+    }
 }
 
 /// The operands, less what no longer affects the code. [`site`] stands for that of a call.

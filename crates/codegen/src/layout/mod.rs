@@ -7,7 +7,7 @@ mod threading;
 
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
-use gisel_mir::{Align, Block, Function, Inst, Props};
+use gisel_mir::{Align, Block, Function, GUESSED_WEIGHT_TOTAL, Inst, Operand, Props};
 
 use crate::{Context, Target};
 
@@ -33,10 +33,33 @@ impl Placement {
             }
             let order = self.chains.order(func, &self.flow);
             func.set_block_order(order);
+            weigh_far_branches(func, &self.flow);
             if !cx.attributes.optimize_size && !cx.attributes.cold {
-                align_loops(func, &self.flow, loop_align);
+                if loop_align > Align::ONE {
+                    align_loops(func, &self.flow, loop_align);
+                }
                 if !func.frame.has_unique_calls {
                     duplication::duplicate_indirect_branches(func, &self.flow.cfg);
+                }
+            }
+        }
+    }
+}
+
+/// Where neither target of a branch follows it, tells [`fall_through`] which is the likelier.
+fn weigh_far_branches(func: &mut Function, flow: &ControlFlow) {
+    for &block in flow.cfg.reverse_postorder() {
+        let next = func.next_block(block);
+        if let &[first, second] = flow.cfg.successors(block)
+            && next != Some(first)
+            && next != Some(second)
+            && let Some(jump) = func.last(block).filter(|&inst| func.opcode(inst) == G_BR)
+            && let Some((branch, index)) = branch_before(func, jump)
+        {
+            for (inst, index) in [(branch, index), (jump, 0)] {
+                if let Operand::Block(to, weight) = &mut func.operands_mut(inst)[index] {
+                    let share = flow.frequencies.probabilities(&flow.cfg, block)[usize::from(*to == second)];
+                    *weight = (share * GUESSED_WEIGHT_TOTAL as f32) as u32;
                 }
             }
         }
@@ -60,30 +83,33 @@ fn align_loops(func: &mut Function, flow: &ControlFlow, align: Align) {
     }
 }
 
-/// Turns a conditional branch around where that spares the jump after it.
+/// Turns a conditional branch around where that spares the jump after it, always or more often than not.
 pub fn fall_through(func: &mut Function, target: &dyn Target) {
-    let mut block = func.entry();
-    while let Some(next) = func.next_block(block) {
-        if let Some((branch, index, jump)) = two_way_branch(func, block)
-            && func.operand(branch, index).as_block() == Some(next)
+    let mut cursor = Some(func.entry());
+    while let Some(block) = cursor {
+        cursor = func.next_block(block);
+        if let Some(jump) = func.last(block).filter(|&inst| func.opcode(inst) == G_BR)
+            && let otherwise @ Operand::Block(other, other_weight) = func.operand(jump, 0)
+            && cursor != Some(other)
+            && let Some((branch, index)) = branch_before(func, jump)
+            && let Operand::Block(taken, weight) = func.operand(branch, index)
+            && (cursor == Some(taken) || other_weight > weight)
             && target.invert_branch(func, branch)
         {
-            let otherwise = func.operand(jump, 0);
             func.operands_mut(jump)[0] = std::mem::replace(&mut func.operands_mut(branch)[index], otherwise);
         }
-        block = next;
     }
 }
 
-/// The last conditional branch of a block, the index of its target, and the jump after it.
-fn two_way_branch(func: &Function, block: Block) -> Option<(Inst, usize, Inst)> {
-    let jump = func.last(block).filter(|&inst| func.opcode(inst) == G_BR)?;
+/// The conditional branch before a jump, and the index of its target.
+#[inline]
+fn branch_before(func: &Function, jump: Inst) -> Option<(Inst, usize)> {
     let branch =
-        func.previous(jump).filter(|&inst| func.is(inst, Props::TERMINATOR) && func.opcode(inst).is_target())?;
-    Some((branch, func.operands(branch).iter().position(|operand| operand.as_block().is_some())?, jump))
+        func.previous(jump).filter(|&inst| func.opcode(inst).is_target() && func.is(inst, Props::TERMINATOR))?;
+    Some((branch, func.operands(branch).iter().position(|operand| operand.as_block().is_some())?))
 }
 
 /// The jump that ends a block, if it is the block's only terminator.
-fn only_jump(func: &Function, block: Block) -> Option<Inst> {
+pub(crate) fn only_jump(func: &Function, block: Block) -> Option<Inst> {
     func.first_terminator(block).filter(|&inst| func.opcode(inst) == G_BR)
 }

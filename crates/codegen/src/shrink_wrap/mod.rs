@@ -22,9 +22,11 @@
 mod region;
 
 use gisel_mir::analysis::{Cfg, ControlFlow};
-use gisel_mir::{FrameState, Function, RegSet};
+use gisel_mir::op::*;
+use gisel_mir::{FrameState, Function, Position, RegSet};
 use gisel_regalloc::{FramePlanner, Frameless};
 
+use crate::layout::only_jump;
 use crate::{Context, Target};
 use region::{Region, is_promising};
 
@@ -72,6 +74,9 @@ impl ShrinkWrap {
         }
         cfg.compute(func);
         if !region.find(func, cfg, volatile) {
+            if region.is_everything(cfg) {
+                return_at_once(func, cfg);
+            }
             return;
         }
         region.separate(func, cfg);
@@ -82,6 +87,22 @@ impl ShrinkWrap {
         let misplaced = first.filter(|&block| func.info(block).frame == FrameState::Present);
         if let Some(above) = misplaced.and_then(|block| func.previous_block(block)) {
             func.move_block_after(region.borders()[0], above);
+        }
+    }
+}
+
+/// Replaces each jump to a bare return by that return, in a function without a frame.
+fn return_at_once(func: &mut Function, cfg: &Cfg) {
+    for &exit in cfg.reverse_postorder() {
+        let is_idle = |inst| func.opcode(inst) == COPY && func.reg(inst, 0) == func.reg(inst, 1);
+        let first = func.insts(exit).find(|&inst| !is_idle(inst));
+        let Some(ret) = first.filter(|&inst| func.opcode(inst) == RETURN) else { continue };
+        for &from in cfg.predecessors(exit) {
+            if let Some(jump) = only_jump(func, from).filter(|_| func.next_block(from) != Some(exit)) {
+                func.erase(jump);
+                let copy = func.duplicate(ret, Position::End(from));
+                func.debug.note_stand_in(copy, ret);
+            }
         }
     }
 }

@@ -88,6 +88,11 @@ impl Region {
         false
     }
 
+    /// Whether [`Self::find`] met no block that needs a frame.
+    pub fn is_everything(&self, cfg: &Cfg) -> bool {
+        self.blocks.len() == cfg.reverse_postorder().len()
+    }
+
     #[inline]
     fn is(&self, block: Block, state: State) -> bool {
         self.states[block.index()] == state

@@ -263,3 +263,136 @@ define i1 @is_power_of_two(i32 %x) {
   %is_one = icmp eq i32 %bits, 1
   ret i1 %is_one
 }
+
+; has: mulq
+; lacks: imulq
+define i64 @both_halves_of_one_product(i64 %x, i64 %y) {
+  %a = zext i64 %x to i128
+  %b = zext i64 %y to i128
+  %product = mul i128 %a, %b
+  %shifted = lshr i128 %product, 64
+  %folded = xor i128 %shifted, %product
+  %result = trunc i128 %folded to i64
+  ret i64 %result
+}
+
+; has: seto
+; lacks: movabs
+define i1 @is_least_integer(i64 %x) {
+  %test = icmp eq i64 %x, -9223372036854775808
+  ret i1 %test
+}
+
+; has: cmpq $-5
+; lacks: movabs
+define i1 @is_near_greatest_integer(i64 %x) {
+  %test = icmp sgt i64 %x, 9223372036854775802
+  ret i1 %test
+}
+
+; has: xorl
+; lacks: $0
+define i64 @zero_is_made_above_the_test(i64 %x, i64 %y, i64 %z) {
+  %test = icmp ult i64 %x, %y
+  %result = select i1 %test, i64 %z, i64 0
+  ret i64 %result
+}
+
+; has: ,8)
+; lacks: shl
+define i64 @entry_of_three_words(ptr %table, i64 %index, ptr %out) {
+  %entry = getelementptr [24 x i8], ptr %table, i64 %index
+  store ptr %entry, ptr %out
+  %value = load i64, ptr %entry
+  ret i64 %value
+}
+
+; has: pmullw
+; lacks: pmuludq
+; lacks: pand
+define <16 x i8> @blend_in_words(<16 x i8> %x, <16 x i8> %y) {
+  %wide_x = zext <16 x i8> %x to <16 x i32>
+  %wide_y = zext <16 x i8> %y to <16 x i32>
+  %first = mul <16 x i32> %wide_x, splat (i32 77)
+  %second = mul <16 x i32> %wide_y, splat (i32 179)
+  %sum = add <16 x i32> %first, %second
+  %high = lshr <16 x i32> %sum, splat (i32 8)
+  %result = trunc <16 x i32> %high to <16 x i8>
+  ret <16 x i8> %result
+}
+
+; lacks: psrlq
+; lacks: paddq
+define <2 x i64> @factor_without_lower_half(<2 x i64> %x) {
+  %product = mul <2 x i64> %x, splat (i64 30064771072)
+  ret <2 x i64> %product
+}
+
+; lacks: jmp .L
+define i32 @cases_return_at_once(i32 %x, i32 %y) {
+  switch i32 %x, label %exit [ i32 0, label %a
+                               i32 1, label %b
+                               i32 2, label %c
+                               i32 3, label %d ]
+a:
+  br label %exit
+b:
+  br label %exit
+c:
+  br label %exit
+d:
+  br label %exit
+exit:
+  %result = phi i32 [ 9, %0 ], [ 4, %a ], [ 17, %b ], [ 2, %c ], [ 88, %d ]
+  ret i32 %result
+}
+
+; has: cmpq 8(%rdi),
+define i1 @load_sinks_past_two_branches(ptr %p, i64 %x, i64 %y, i64 %z) {
+  %field = getelementptr i8, ptr %p, i64 8
+  %late = load i64, ptr %field
+  %first = icmp eq i64 %x, 1
+  br i1 %first, label %second, label %no
+second:
+  %more = icmp eq i64 %y, 2
+  br i1 %more, label %third, label %no
+third:
+  %last = icmp eq i64 %z, %late
+  ret i1 %last
+no:
+  ret i1 false
+}
+
+; lacks: cmpq 8(%rdi),
+define i1 @load_stays_above_a_store_on_the_way(ptr %p, i64 %x, i64 %y, i64 %z, ptr %q) {
+  %field = getelementptr i8, ptr %p, i64 8
+  %late = load i64, ptr %field
+  %first = icmp eq i64 %x, 1
+  br i1 %first, label %second, label %no
+second:
+  store i64 0, ptr %q
+  %more = icmp eq i64 %y, 2
+  br i1 %more, label %third, label %no
+third:
+  %last = icmp eq i64 %z, %late
+  ret i1 %last
+no:
+  ret i1 false
+}
+
+; lacks: lea
+; lacks: cmp
+define void @loop_tests_the_stepped_counter(ptr %start, i32 %count) {
+  br label %loop
+loop:
+  %p = phi ptr [ %start, %0 ], [ %next, %loop ]
+  %left = phi i32 [ %count, %0 ], [ %fewer, %loop ]
+  %next = getelementptr i8, ptr %p, i64 16
+  %fewer = add i32 %left, -1
+  %tag = getelementptr i8, ptr %p, i64 8
+  store i8 0, ptr %tag
+  %done = icmp eq i32 %left, 1
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}

@@ -3,6 +3,7 @@
 mod conditions;
 mod guesses;
 mod joins;
+mod phis;
 mod returns;
 mod sink;
 mod steps;
@@ -24,6 +25,7 @@ pub struct Shaper {
     flow: ControlFlow,
     blocks: Vec<Block>,
     joins: joins::Joins,
+    sinking: sink::Sinking,
     strides: strides::StrengthReduction,
 }
 
@@ -43,16 +45,22 @@ impl Shaper {
         if func.next_block(func.entry()).is_none() {
             return;
         }
-        self.blocks.extend(func.blocks());
-        self.blocks.iter().for_each(|&block| self.joins.share_constants(func, block));
+        self.blocks.extend(func.blocks().filter(|&block| func.phis(block).next().is_some()));
+        for &block in &self.blocks {
+            phis::pass_tested_values(func, block);
+            self.joins.share_constants(func, block);
+        }
         self.flow.compute(func);
         self.flow.cfg.remove_unreachable(func);
         if separate_adjacent_loops(func, &self.flow) {
             self.flow.compute(func);
         }
         func.track_users();
+        self.blocks.retain(|&block| func.phis(block).nth(1).is_some());
+        self.blocks.sort_unstable_by_key(|&block| self.flow.cfg.rank(block));
+        self.blocks.iter().for_each(|&block| phis::step_after_joining(func, block));
         self.strides.run(func, &self.flow, target);
-        sink::run(func, &self.flow);
+        self.sinking.run(func, &self.flow);
         steps::delay(func);
     }
 }

@@ -1,6 +1,6 @@
 //! Moves a computation down to the block that needs it: it then runs less often, or can be folded into its user.
 
-use gisel_mir::analysis::ControlFlow;
+use gisel_mir::analysis::{ControlFlow, refill};
 use gisel_mir::op::*;
 use gisel_mir::{Block, Function, Inst, Props};
 
@@ -10,27 +10,56 @@ const MOST_USERS: u32 = 8;
 const FARTHEST_USERS: usize = 64;
 /// How much rarer the destination must be, for a move that keeps more registers live.
 const RARER: f32 = 0.9;
+/// A load passes at most this many branches.
+const FARTHEST_LOAD: usize = 8;
 
-pub fn run(func: &mut Function, flow: &ControlFlow) {
-    for &block in flow.cfg.reverse_postorder() {
-        if flow.cfg.successors(block).is_empty() {
-            continue;
-        }
-        let mut memory_changes_later = false;
-        let mut cursor = func.last(block);
-        while let Some(inst) = cursor {
-            cursor = func.previous(inst);
-            if func.has_effect(inst) {
-                memory_changes_later |= !matches!(func.opcode(inst), G_BR | G_BRCOND | G_SWITCH);
-            } else if func.def_count(inst) == 1
-                && func.is(inst, Props::GENERIC)
-                && let Some(to) = destination(func, flow, inst)
-                && (!func.is(inst, Props::LOADS) || !memory_changes_later && flow.cfg.predecessors(to) == [block])
-            {
-                func.move_to(inst, func.start_of(to));
+#[derive(Default)]
+pub struct Sinking {
+    /// By block, once a load has asked: whether it may change memory.
+    changes_memory: Vec<Option<bool>>,
+}
+
+impl Sinking {
+    pub fn run(&mut self, func: &mut Function, flow: &ControlFlow) {
+        refill(&mut self.changes_memory, func.block_count(), None);
+        for &block in flow.cfg.reverse_postorder() {
+            if flow.cfg.successors(block).is_empty() {
+                continue;
+            }
+            let mut memory_changes_later = false;
+            let mut cursor = func.last(block);
+            while let Some(inst) = cursor {
+                cursor = func.previous(inst);
+                if func.has_effect(inst) {
+                    memory_changes_later |= !is_branch(func, inst);
+                } else if func.def_count(inst) == 1
+                    && func.is(inst, Props::GENERIC)
+                    && !(memory_changes_later && func.is(inst, Props::LOADS))
+                    && let Some(to) = destination(func, flow, inst)
+                    && (!func.is(inst, Props::LOADS) || self.keeps_memory(func, flow, block, to))
+                {
+                    func.move_to(inst, func.start_of(to));
+                }
             }
         }
     }
+
+    /// Whether only one path leads from `from` to `to`, and the blocks between them leave memory as it is.
+    fn keeps_memory(&mut self, func: &Function, flow: &ControlFlow, from: Block, mut to: Block) -> bool {
+        for _ in 0..FARTHEST_LOAD {
+            let &[above] = flow.cfg.predecessors(to) else { return false };
+            let changes_memory = || func.insts(above).any(|inst| func.has_effect(inst) && !is_branch(func, inst));
+            if above == from || *self.changes_memory[above.index()].get_or_insert_with(changes_memory) {
+                return above == from;
+            }
+            to = above;
+        }
+        false
+    }
+}
+
+fn is_branch(func: &Function, inst: Inst) -> bool {
+    matches!(func.opcode(inst), G_BR | G_BRCOND | G_SWITCH)
 }
 
 fn destination(func: &Function, flow: &ControlFlow, inst: Inst) -> Option<Block> {

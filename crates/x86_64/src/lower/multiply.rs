@@ -61,16 +61,27 @@ pub fn quadwords(v: &mut Vectors, inst: Inst) -> Custom {
         return Custom::Legal;
     }
     let [low_lhs, low_rhs] = [lhs, rhs].map(|factor| lower_halves(v, factor));
+    if v.b.func.bits_of(rhs).is_some_and(|bits| bits as u32 == 0) {
+        return Custom::Value(cross_product(v, rhs, low_lhs));
+    }
     let mut product = v.binary(PMULUDQ, low_lhs, low_rhs);
     for (factor, other) in [(lhs, low_rhs), (rhs, low_lhs)] {
         if !fits_lower_halves(v.b.func, factor) {
-            let upper = v.with_imm(PSRLQi, factor, 32);
-            let cross = v.binary(PMULUDQ, upper, other);
-            let cross = v.with_imm(PSLLQi, cross, 32);
+            let cross = cross_product(v, factor, other);
             product = v.binary(PADDQ, product, cross);
         }
     }
     Custom::Value(product)
+}
+
+/// What the upper halves of `factor` and the lower ones of `other` add to a product.
+fn cross_product(v: &mut Vectors, factor: Reg, other: Reg) -> Reg {
+    let upper = match v.b.func.bits_of(factor) {
+        Some(bits) => v.splat(64, (bits >> 32) as i64),
+        None => v.with_imm(PSRLQi, factor, 32),
+    };
+    let product = v.binary(PMULUDQ, other, upper);
+    v.with_imm(PSLLQi, product, 32)
 }
 
 /// A value with the same lower halves, which is all that `pmuludq` reads. It leaves out what only clears the rest.

@@ -1,7 +1,7 @@
 //! Shuffles within 128 bits. A mask names bytes here, whatever the lanes are, and is tried against what each
 //! instruction can do, the cheapest first. In a wider register every 128 bits get the same shuffle.
 
-use gisel_mir::{Reg, Type, operands};
+use gisel_mir::{Function, Reg, Type, operands};
 
 use super::vector::{Vectors, picks};
 use crate::feature;
@@ -138,6 +138,7 @@ impl Sources {
             .into_iter()
             .find(|&(width, odd)| self.is(|index| (index / width * 2 + odd) * width + index % width))?;
         let mut narrowed = |src| match (width, odd) {
+            (_, 0) if fits_lower_halves(v.b.func, src, width) => src,
             (1, 0) => v.and_splat(src, 16, 0xFF),
             (1, _) => v.with_imm(PSRLWi, src, 8),
             _ => {
@@ -208,6 +209,17 @@ impl Sources {
         let both = v.op(SHUFPS, operands![self.first, self.second, immediate(&gathered)]);
         Some(v.with_imm(PSHUFD, both, immediate(&places)))
     }
+}
+
+/// Whether a shift has left each lane so small that packing it into `width` bytes does not saturate.
+fn fits_lower_halves(func: &Function, value: Reg, width: u8) -> bool {
+    let value = func.def_with(value, G_BITCAST).map_or(value, |cast| func.reg(cast, 1));
+    func.def(value).is_some_and(|def| match (func.opcode(def), width) {
+        (PSRLWi | VPSRLWiY, 1) => func.imm(def, 2) >= 8,
+        (PSRLDi | VPSRLDiY, 2) => func.imm(def, 2) > 16,
+        (PSRADi | VPSRADiY, 2) => func.imm(def, 2) >= 16,
+        _ => false,
+    })
 }
 
 /// Gives each wanted lane one of the two places of its half (0 or 1). The results are the lane in each of the four

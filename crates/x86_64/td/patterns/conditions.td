@@ -51,6 +51,14 @@ def : TestsZero<(i64 (and i64:$x, ImmWhere<i64, "is_power_of_two(imm) && imm >> 
                 (BUILDS (BT64i $x, (i64 (bit_number $k))))>;
 foreach t = Sized in def : TestsZero<(t (and t:$x, t:$y)), "CC_NE", (BUILDS (G_TEST $x, $y))>;
 
+// No instruction holds a number near either end of the range, but subtracting its distance from there overflows.
+def near_end : ImmWhere<i64, "between(imm ^ (1 << 63), -128, 127)">;
+def : Define<"is_end(k)", "between(k ^ (1 << 63), -1, 0)">;
+def past_end : Computed<"is_end(imm) ? (imm < 0 ? 1 : -1) : (imm < 0 ? imm : imm + 1) ^ (1 << 63)">;
+let Where = "is_end(k) ? p <= ICMP_NE : p == (k < 0 ? ICMP_SLT : ICMP_SGT)" in
+  def : Case<when, (i1 (icmp i64:$x, near_end:$k, cond:$p)), ["p == ICMP_NE ? CC_NO : CC_O"],
+             (BUILDS (CMP64ri $x, (i64 (past_end $k))))>;
+
 foreach t = Sized in {
   def : Case<when, (i1 (icmp (t constant:$k), t:$x, cond:$p)), ["of_integers(icmp_swapped(p))"],
              (BUILDS (G_COMPARE $x, $k))>;
