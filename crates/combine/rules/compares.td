@@ -40,6 +40,11 @@ foreach op = [G_SUB, G_XOR] in
 def icmp_of_constant_add : Rule<(G_ICMP $p, (one_use (G_ADD $x, const:$a)), const:$b), (G_ICMP $p, $x, (sub $b, $a)),
                                 (when (is_equality $p))>;
 
+// x & (1 << n) == 0 -> (x >> n) & 1 == 0, which needs no constant in a register.
+def test_of_shifted_one : Rule<(G_ICMP $p, (one_use (G_AND $x, (one_use (G_SHL 1, $n)))), 0),
+                               (G_ICMP $p, (G_AND (G_LSHR $x, $n), 1), 0),
+                               (when (is_equality $p), (not optimizing), (not is_vector), (ule (width $x), 64))>;
+
 // ctpop(x) < 2 -> x & (x - 1) == 0
 class FewBits<Predicate p, int count, Predicate test>
     : Rule<(G_ICMP p, (one_use (G_CTPOP:$ones $x)), count), (G_ICMP test, (G_AND $x, (G_ADD $x, -1)), 0),

@@ -38,6 +38,7 @@ pub(crate) use rewriter::Cx;
 use rewriter::Rewriter;
 pub use target::{Custom, Lowering};
 pub(crate) use value::Val;
+pub use vector::shuffle::in_pairs;
 use verdict::Verdict;
 
 /// Everything that legalizing one function depends on.

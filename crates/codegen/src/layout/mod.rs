@@ -39,7 +39,7 @@ impl Placement {
                     align_loops(func, &self.flow, loop_align);
                 }
                 if !func.frame.has_unique_calls {
-                    duplication::duplicate_indirect_branches(func, &self.flow.cfg);
+                    duplication::duplicate_indirect_branches(func, &self.flow);
                 }
             }
         }

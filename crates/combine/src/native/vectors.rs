@@ -178,8 +178,11 @@ pub fn build_of_extracts(cx: &mut Rewriter, build: Inst) -> Option<Rewrite> {
     Some(rewrite)
 }
 
+/// Parts that fill a register stay where they are, or all their lanes would be live at once.
 pub fn concat_of_builds(cx: &mut Rewriter, concat: Inst) -> Option<Rewrite> {
-    if !cx.func.uses(concat).all(|part| cx.is_disposable_build(part)) {
+    if cx.func.ty(cx.func.reg(concat, 1)).bits() >= 128
+        || !cx.func.uses(concat).all(|part| cx.is_disposable_build(part))
+    {
         return None;
     }
     cx.rebuild_from_scalars(concat)

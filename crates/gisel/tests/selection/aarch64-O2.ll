@@ -124,3 +124,31 @@ define <2 x i64> @widening_products(<2 x i32> %a, <2 x i32> %b, <2 x i64> %c) {
   %unsigned = mul <2 x i64> %low, %high
   ret <2 x i64> %unsigned
 }
+
+; has: uzp1
+; lacks: xtn
+define <16 x i8> @long_truncation_packs_pairs(<16 x i32> %x) {
+  %narrow = trunc <16 x i32> %x to <16 x i8>
+  ret <16 x i8> %narrow
+}
+
+; has: uxtl2
+; lacks:  ext
+define <16 x i32> @long_extension_shares_its_first_step(<16 x i8> %x) {
+  %wide = zext <16 x i8> %x to <16 x i32>
+  ret <16 x i32> %wide
+}
+
+; has: lsr
+; lacks: tst
+define void @branch_on_a_chosen_bit(i64 %set, i64 %place, ptr %p) {
+  %bit = shl i64 1, %place
+  %masked = and i64 %set, %bit
+  %is_clear = icmp eq i64 %masked, 0
+  br i1 %is_clear, label %store, label %exit
+store:
+  store i8 0, ptr %p
+  br label %exit
+exit:
+  ret void
+}

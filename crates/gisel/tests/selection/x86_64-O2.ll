@@ -396,3 +396,70 @@ loop:
 exit:
   ret void
 }
+
+; lacks: sd 1024(
+define void @unrolled_trip_reads_what_it_stored(ptr %rows, double %x, i64 %count) {
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %0 ], [ %next, %loop ]
+  %first = getelementptr [128 x double], ptr %rows, i64 %i
+  %above = load double, ptr %first
+  %sum = fadd double %above, %x
+  %second = getelementptr i8, ptr %first, i64 1024
+  store double %sum, ptr %second
+  %odd = add i64 %i, 1
+  %again = getelementptr [128 x double], ptr %rows, i64 %odd
+  %stored = load double, ptr %again
+  %total = fadd double %stored, %x
+  %third = getelementptr i8, ptr %again, i64 1024
+  store double %total, ptr %third
+  %next = add i64 %i, 2
+  %done = icmp eq i64 %next, %count
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}
+
+; has: shufps
+; lacks: andnps
+define <4 x float> @one_lane_from_another_vector(<4 x float> %x, <4 x float> %y) {
+  %result = shufflevector <4 x float> %x, <4 x float> %y, <4 x i32> <i32 3, i32 1, i32 5, i32 0>
+  ret <4 x float> %result
+}
+
+; Each handler has its own copy of the dispatch, though all go there through one block.
+; lacks: jmp .L
+define void @handlers_dispatch_for_themselves(ptr %code, ptr %state) {
+  br label %dispatch
+dispatch:
+  %at = phi ptr [ %code, %0 ], [ %next, %done ]
+  %target = load ptr, ptr %at
+  indirectbr ptr %target, [label %h0, label %h1, label %h2, label %h3, label %h4, label %h5, label %h6, label %h7]
+h0:
+  store volatile i32 0, ptr %state
+  br label %done
+h1:
+  store volatile i32 1, ptr %state
+  br label %done
+h2:
+  store volatile i32 2, ptr %state
+  br label %done
+h3:
+  store volatile i32 3, ptr %state
+  br label %done
+h4:
+  store volatile i32 4, ptr %state
+  br label %done
+h5:
+  store volatile i32 5, ptr %state
+  br label %done
+h6:
+  store volatile i32 6, ptr %state
+  br label %done
+h7:
+  store volatile i32 7, ptr %state
+  br label %done
+done:
+  %next = getelementptr i8, ptr %at, i64 8
+  br label %dispatch
+}

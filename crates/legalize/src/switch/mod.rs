@@ -42,10 +42,13 @@ impl SwitchLowering {
             match func.opcode(last) {
                 G_SWITCH => self.switches.push(last),
                 G_BRINDIRECT => self.indirect.push(last),
-                G_BR => decided.extend(
-                    func.two_way_branch(func.block_of(last))
-                        .filter(|&(branch, _)| func.bits_of(func.reg(branch, 0)).is_some()),
-                ),
+                G_BR => {
+                    let is_decided =
+                        |&branch: &Inst| func.opcode(branch) == G_BRCOND && func.bits_of(func.reg(branch, 0)).is_some();
+                    if let Some(branch) = func.previous(last).filter(is_decided) {
+                        decided.push((branch, last));
+                    }
+                }
                 _ => {}
             }
         }

@@ -15,10 +15,10 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Option<Val<'a>> {
     if op.values().count() != 1 || op.types.len() != 1 {
         return None;
     }
-    if let Some(converted) = in_chunks(op) {
+    let is_step = from.max(to) == 2 * from.min(to);
+    if let Some(converted) = (is_step || !shares_steps(op)).then(|| in_chunks(op)).flatten() {
         return Some(converted);
     }
-    let is_step = from.max(to) == 2 * from.min(to);
     let fits_signed_half = op.flags.contains(Flags::NSW) || op.flags.contains(Flags::NUW) && !is_step;
     let shifts = cx.handles(G_ASHR, cx.vector_part(ty)?);
     let widens_natively = cx.vector_types(Type::int(from * 2)).any(|step| cx.handles(G_SEXT, step));
@@ -46,6 +46,17 @@ pub(super) fn rewrite<'a>(op: &Op<'a>) -> Option<Val<'a>> {
         }
         _ => return None,
     })
+}
+
+/// Whether the target resizes integers a step at a time anyway, and there are several registers to share the narrow steps.
+fn shares_steps(op: &Op) -> bool {
+    let [words, bytes] = [Type::I16, Type::I8].map(|lane| lane.with_lanes(8));
+    let (wide, is_native) = match op.opcode {
+        G_TRUNC => (op.arg(0).ty(), op.cx.handles_pair(G_TRUNC, bytes, words)),
+        G_ZEXT | G_SEXT => (op.ty(), op.cx.handles_pair(op.opcode, words, bytes)),
+        _ => return false,
+    };
+    is_native && wide.bits() > 128
 }
 
 /// Converts as many lanes at a time as a register holds of the wider kind.

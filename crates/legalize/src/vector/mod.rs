@@ -5,7 +5,7 @@ mod formulas;
 mod lanes;
 pub(super) mod mask;
 pub(super) mod reduce;
-mod shuffle;
+pub(super) mod shuffle;
 
 use gisel_mir::op::*;
 use gisel_mir::{Props, Type};

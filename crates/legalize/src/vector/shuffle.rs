@@ -152,8 +152,11 @@ fn without_instruction<'a>(sources: [Val<'a>; 2], mask: &[i32]) -> Val<'a> {
     let in_view =
         |view: Type, mask: &[i32]| sources[0].bitcast(view).shuffle(sources[1].bitcast(view), mask).bitcast(ty);
     let (half, pairs) = (ty.lanes() / 2, Type::int(ty.lane_bits() * 2).with_lanes(ty.lanes() / 2));
-    if let Some(wider) = in_pairs(mask).filter(|_| half > 1 && cx.handles(G_SHUFFLE_VECTOR, pairs)) {
-        return in_view(pairs, &wider);
+    if half > 1
+        && cx.handles(G_SHUFFLE_VECTOR, pairs)
+        && let Some(wider) = in_pairs(&mask.iter().map(|&lane| usize::try_from(lane).ok()).collect::<Vec<_>>())
+    {
+        return in_view(pairs, &wider.iter().map(|lane| lane.map_or(-1, |lane| lane as i32)).collect::<Mask>());
     }
     if ty.is_float() && cx.handles(G_SHUFFLE_VECTOR, ty.as_int()) {
         return in_view(ty.as_int(), mask);
@@ -174,12 +177,11 @@ fn without_instruction<'a>(sources: [Val<'a>; 2], mask: &[i32]) -> Val<'a> {
 }
 
 /// The same shuffle on lanes twice as wide, if neighbours stay together.
-fn in_pairs(mask: &[i32]) -> Option<Mask> {
-    let pair = |pair: &[i32]| match *pair {
-        [..0, ..0] => Some(-1),
-        [low, high] if low >= 0 && low % 2 == 0 && (high < 0 || high == low + 1) => Some(low / 2),
-        [..0, high] if high % 2 == 1 => Some(high / 2),
-        _ => None,
+pub fn in_pairs(lanes: &[Option<usize>]) -> Option<Vec<Option<usize>>> {
+    let joined = |pair: &[Option<usize>]| {
+        let wide = pair[0].or(pair[1]).map(|lane| lane / 2);
+        let fits = |side: usize| pair[side].is_none_or(|lane| Some(lane) == wide.map(|wide| 2 * wide + side));
+        (fits(0) && fits(1)).then_some(wide)
     };
-    mask.chunks(2).map(pair).collect()
+    lanes.chunks_exact(2).map(joined).collect()
 }

@@ -1,6 +1,7 @@
 //! LLVM's optimiser leaves code in a form that suits analysis. These steps give it the form that suits a processor.
 
 mod conditions;
+mod contents;
 mod guesses;
 mod joins;
 mod phis;
@@ -58,7 +59,15 @@ impl Shaper {
         func.track_users();
         self.blocks.retain(|&block| func.phis(block).nth(1).is_some());
         self.blocks.sort_unstable_by_key(|&block| self.flow.cfg.rank(block));
-        self.blocks.iter().for_each(|&block| phis::step_after_joining(func, block));
+        for &block in &self.blocks {
+            // The new sum may be the last step that a loop's header was waiting for.
+            if phis::step_after_joining(func, block)
+                && let &[header] = self.flow.cfg.successors(block)
+                && let &[_, _] = self.flow.cfg.predecessors(header)
+            {
+                phis::step_after_joining(func, header);
+            }
+        }
         self.strides.run(func, &self.flow, target);
         self.sinking.run(func, &self.flow);
         steps::delay(func);

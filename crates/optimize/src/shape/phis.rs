@@ -41,12 +41,12 @@ fn equality(func: &Function, block: Block) -> Option<(Reg, Reg, Block)> {
     (taken != otherwise && is_at_hand && func.bits_of(constant).is_some()).then_some((value, constant, to))
 }
 
-/// `phi(a + k, b + k)` beside `phi(a, b)` becomes a sum.
-pub fn step_after_joining(func: &mut Function, block: Block) {
+/// `phi(a + k, b + k)` beside `phi(a, b)` becomes a sum. Gives whether one did.
+pub fn step_after_joining(func: &mut Function, block: Block) -> bool {
     if func.phis(block).nth(MOST_PHIS).is_some() {
-        return;
+        return false;
     }
-    let mut cursor = func.first(block);
+    let (mut cursor, mut changed) = (func.first(block), false);
     while let Some(phi) = cursor.filter(|&inst| func.opcode(inst) == G_PHI) {
         cursor = func.next(phi);
         let Some(first) = func.uses(phi).next().and_then(|value| lone_step(func, value)) else { continue };
@@ -66,7 +66,9 @@ pub fn step_after_joining(func: &mut Function, block: Block) {
         func.replace_uses(result, sum);
         func.erase(phi);
         steps.into_iter().for_each(|step| func.erase(step));
+        changed = true;
     }
+    changed
 }
 
 /// The addition of a constant that gives `value`, if nothing else needs it.

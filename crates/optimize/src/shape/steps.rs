@@ -20,13 +20,11 @@ pub fn delay(func: &mut Function) {
         }
         let [new, old] = func.regs(step);
         let Some(phi) = func.def_with(old, G_PHI).filter(|_| !func.has_one_use(old)) else { continue };
-        if func.users(new).take(DISTANCE).any(|(user, _)| func.opcode(user) == G_PHI) {
-            if let Some(after) = last_use_of_old_value(func, step).and_then(|last| func.next(last)) {
-                func.move_to(step, Position::Before(after));
-            }
-            if func.uses(phi).take(DISTANCE).any(|input| input == new) {
-                test_new_value(func, step);
-            }
+        if let Some(after) = last_use_of_old_value(func, step).and_then(|last| func.next(last)) {
+            func.move_to(step, Position::Before(after));
+        }
+        if func.uses(phi).take(DISTANCE).any(|input| input == new) {
+            test_new_value(func, step);
         }
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! An address in an inner loop is often invariant parts plus a multiple of a counter plus a constant. The invariant
 //! parts are added up before the loop. If the target's addressing modes cannot add the rest, the loop gets a pointer
-//! that advances by the stride, which all accesses that differ only in the constant share.
+//! that advances by the stride, which all accesses that differ only in the constant share. A load of what an unrolled
+//! trip has just stored or loaded is dropped.
 
 use gisel_mir::analysis::{ControlFlow, Loop};
 use gisel_mir::op::*;
@@ -11,6 +12,7 @@ use gisel_mir::{Block, Builder, Flags, Function, Inst, Reg, Type, operands};
 use smallvec::SmallVec;
 
 use super::AddressingModes;
+use super::contents::Contents;
 
 /// Each new base or pointer takes a register for the whole loop.
 const MOST_NEW_VALUES: usize = 6;
@@ -46,7 +48,9 @@ struct InnerLoop<'a> {
 
 #[derive(Default)]
 pub struct StrengthReduction {
-    accesses: Vec<Inst>,
+    /// Each with whether the one before it is the last that can have changed memory.
+    accesses: Vec<(Inst, bool)>,
+    contents: Contents<Stream>,
     /// What has been built for each stream: its base if it is indexed, or else its pointer.
     built: Vec<(Stream, bool, Reg)>,
 }
@@ -60,8 +64,15 @@ impl StrengthReduction {
             }
             self.built.clear();
             for index in 0..self.accesses.len() {
-                let access = self.accesses[index];
-                if let Some(address) = self.reduced_address(func, &inner, target, access) {
+                let (access, continues) = self.accesses[index];
+                let place = inner.place(func, func.reg(access, 1));
+                if !continues {
+                    self.contents.forget();
+                }
+                if let Some(value) = self.contents.pass(func, access, place.as_ref()) {
+                    func.replace_uses(func.reg(access, 0), value);
+                    func.erase(access);
+                } else if let Some(address) = place.and_then(|place| self.reduce(func, &inner, target, access, place)) {
                     func.set_reg(access, 1, address);
                 }
             }
@@ -73,33 +84,34 @@ impl StrengthReduction {
         let InnerLoop { flow, id, .. } = *inner;
         let least = flow.frequencies.of(flow.loops.header(id)) * LEAST_SHARE;
         self.accesses.clear();
+        let (mut previous, mut continues) = (inner.before, false);
         for &block in flow.loops.blocks(id).iter().filter(|&&block| flow.frequencies.of(block) >= least) {
+            continues &= flow.cfg.predecessors(block) == [std::mem::replace(&mut previous, block)];
             for inst in func.insts(block) {
                 match func.opcode(inst) {
-                    G_LOAD | G_SEXTLOAD | G_ZEXTLOAD | G_STORE => self.accesses.push(inst),
+                    G_LOAD | G_SEXTLOAD | G_ZEXTLOAD | G_STORE => {
+                        self.accesses.push((inst, std::mem::replace(&mut continues, true)));
+                    }
                     G_CALL | G_INVOKE => return false,
-                    _ => {}
+                    G_BR | G_BRCOND => {}
+                    _ => continues &= !func.has_effect(inst),
                 }
             }
         }
         true
     }
 
-    fn reduced_address(
+    /// Gives a cheaper address for the access.
+    fn reduce(
         &mut self,
         func: &mut Function,
         inner: &InnerLoop,
         target: &dyn AddressingModes,
         inst: Inst,
+        (stream, offset): (Stream, i64),
     ) -> Option<Reg> {
         let (address, access) = (func.reg(inst, 1), func.mem(inst)?);
-        let (mut stream, mut offset) = (Stream::default(), 0);
-        if !inner.decompose(func, address, 1, 0, &mut stream, &mut offset) {
-            return None;
-        }
         let (counter, base) = (stream.counter?, stream.base.filter(|&base| func.ty(base) == Type::PTR)?);
-        i32::try_from(offset).ok()?;
-        sort(&mut stream.terms);
 
         let shift =
             (stream.factor.is_none() && (stream.scale as u64).is_power_of_two()).then(|| stream.scale.trailing_zeros());
@@ -152,6 +164,16 @@ impl<'a> InnerLoop<'a> {
         let next = func.def_with(from(self.latch)?, G_ADD).filter(|&add| func.reg(add, 1) == value)?;
         let is_in_header = func.block_of(phi) == self.flow.loops.header(self.id);
         is_in_header.then_some(Counter { value, start: from(self.before)?, step: func.signed_of(func.reg(next, 2))? })
+    }
+
+    /// The stream that an address follows, and its distance from that.
+    fn place(&self, func: &Function, address: Reg) -> Option<(Stream, i64)> {
+        let (mut stream, mut offset) = (Stream::default(), 0);
+        if !self.decompose(func, address, 1, 0, &mut stream, &mut offset) || i32::try_from(offset).is_err() {
+            return None;
+        }
+        sort(&mut stream.terms);
+        Some((stream, offset))
     }
 
     /// Adds `reg * scale` to the stream and offset. All arithmetic wraps at 64 bits, as addresses do.

@@ -5,6 +5,7 @@ use gisel_mir::{Bank, Opcode, PhysReg, Slot};
 use super::Writer;
 use crate::convention::FAR_VECTORS;
 use crate::feature;
+use crate::lower::for_mask_width;
 use crate::machine::{Code, Memory};
 use crate::op::*;
 use crate::tables::vex_form;
@@ -17,11 +18,6 @@ impl Writer<'_> {
     /// Without AVX512VL, no instruction on 128 or 256 bits can name a far register.
     fn is_only_zmm(&self, reg: PhysReg) -> bool {
         FAR_VECTORS.contains(reg) && self.func.features & feature::AVX512VL == 0
-    }
-
-    /// Only instructions on bytes and words have more than 16 lanes.
-    fn for_masks(&self, short: Opcode, long: Opcode) -> Opcode {
-        if self.func.features & feature::AVX512BW != 0 { long } else { short }
     }
 
     fn put_on_itself(&mut self, opcode: Opcode, reg: PhysReg, immediate: i64) {
@@ -57,7 +53,7 @@ impl Writer<'_> {
             (Bank::General, Bank::General) => (pick(MOV32rr, MOV64rr), from, to),
             (Bank::General, Bank::Float) => (pick(MOVD_OUT, MOVQ_OUT), from, to),
             (Bank::Float, Bank::General) => (pick(MOVD, MOVQ_IN), to, from),
-            (Bank::Mask, _) | (_, Bank::Mask) => (self.for_masks(KMOVW, KMOVQ), to, from),
+            (Bank::Mask, _) | (_, Bank::Mask) => (for_mask_width(self.func, [KMOVW, KMOVQ]), to, from),
             _ if bytes > 32 || self.is_only_zmm(to) || self.is_only_zmm(from) => (VMOVAPSZ, to, from),
             _ => (if bytes > 16 { VMOVAPSY } else { MOVAPS }, to, from),
         };
@@ -71,7 +67,7 @@ impl Writer<'_> {
             (Bank::General, 2) => [MOVZX32_16m, MOV16mr],
             (Bank::General, ..=4) => [MOV32rm, MOV32mr],
             (Bank::General, _) => [MOV64rm, MOV64mr],
-            (Bank::Mask, _) => [self.for_masks(KMOVWm, KMOVQm), self.for_masks(KMOVW_STORE, KMOVQ_STORE)],
+            (Bank::Mask, _) => for_mask_width(self.func, [[KMOVWm, KMOVW_STORE], [KMOVQm, KMOVQ_STORE]]),
             (Bank::Float, ..=4) => [MOVSS_LOAD, MOVSS_STORE],
             (Bank::Float, ..=8) => [MOVSD_LOAD, MOVSD_STORE],
             (Bank::Float, ..=16) if self.is_only_zmm(reg) => [VBROADCASTF32X4Z, VEXTRACTF32X4_STOREZ],

@@ -22,7 +22,7 @@ use gisel_mir::op::*;
 use gisel_mir::{Builder, Function, Inst, MemAccess, Opcode, Reg, Type, Unsupported};
 
 use avx512::masks;
-pub use avx512::masks::{bits_in, in_register, is_blend, mask_moves};
+pub use avx512::masks::{bits_in, for_mask_width, in_register, is_blend, mask_moves};
 use vector::Vectors;
 
 impl Lowering for crate::X86_64 {

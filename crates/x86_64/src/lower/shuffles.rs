@@ -187,10 +187,9 @@ impl Sources {
         }
         let part = |base: u8| mask.map(|byte| byte.checked_sub(base).filter(|&byte| byte < 16));
         let in_place = mask.all(|index, byte| byte % 16 == index);
-        if let Some(lanes) = mask.lanes(4).filter(|_| !in_place && !second_is_zero)
-            && let Some(result) = self.gather_doublewords(v, &lanes)
-        {
-            return result;
+        let is_blend = in_place && v.has(feature::SSE41);
+        if let Some(lanes) = mask.lanes(4).filter(|_| !is_blend && !second_is_zero) {
+            return self.gather_doublewords(v, &lanes).unwrap_or_else(|| self.three_and_one(v, &lanes));
         }
         if !in_place && v.has(feature::SSSE3) && mask.lanes(4).is_none() {
             let low = select_bytes(v, first, part(0));
@@ -208,6 +207,18 @@ impl Sources {
         let (gathered, places) = gather(lanes.iter().map(|&lane| lane.map(|lane| (lane / 4, lane))))?;
         let both = v.op(SHUFPS, operands![self.first, self.second, immediate(&gathered)]);
         Some(v.with_imm(PSHUFD, both, immediate(&places)))
+    }
+
+    /// The one lane from the other source first joins the lane that will share its half.
+    fn three_and_one(self, v: &mut Vectors, lanes: &[Option<u8>]) -> Reg {
+        let is_from_second = lanes.iter().flatten().filter(|&&lane| lane >= 4).count() == 1;
+        let (most, other) = if is_from_second { (self.first, self.second) } else { (self.second, self.first) };
+        let place = lanes.iter().position(|lane| lane.is_some_and(|lane| (lane >= 4) == is_from_second)).unwrap_or(0);
+        let pair = v.op(SHUFPS, operands![other, most, immediate(&[lanes[place], None, lanes[place ^ 1], None])]);
+        let mut picked: Lanes = lanes.into();
+        (picked[place], picked[place ^ 1]) = (Some(0), Some(2));
+        let [low, high] = if place < 2 { [pair, most] } else { [most, pair] };
+        v.op(SHUFPS, operands![low, high, immediate(&picked)])
     }
 }
 

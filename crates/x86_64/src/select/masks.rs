@@ -12,6 +12,7 @@ use gisel_mir::{Builder, Constraint, Function, Inst, Opcode, Operand, Props, Reg
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::lower::{for_mask_width, mask_moves};
 use crate::machine::{Condition, Control};
 use crate::op::*;
 use crate::tables::{Encoding, evex_form_with, masked_form};
@@ -63,7 +64,7 @@ fn on_masks(func: &Function, opcode: Opcode) -> Option<Opcode> {
         NOT32r | NOT64r => [KNOTW, KNOTQ],
         _ => return None,
     };
-    Some(forms[usize::from(func.features & feature::AVX512BW != 0)])
+    Some(for_mask_width(func, forms))
 }
 
 /// How many integers have to be moved in to have `bits` as a mask. Logic that nothing else needs is done on masks
@@ -126,7 +127,7 @@ impl Masks<'_> {
                 let integers: SmallVec<[Reg; 2]> = func.uses(def).collect();
                 (logic, integers.into_iter().map(|it| self.mask_of(it, user, depth - 1).into()).collect())
             }
-            _ => (crate::lower::mask_moves(func)[0], [bits.into()].into_iter().collect()),
+            _ => (mask_moves(func)[0], [bits.into()].into_iter().collect()),
         };
         let mask = Builder::before(self.func, user).value(opcode, Type::MASK, &inputs);
         self.known.insert(bits, mask);

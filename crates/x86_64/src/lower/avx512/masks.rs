@@ -54,9 +54,14 @@ pub fn are_taken_by(func: &Function, ty: Type) -> bool {
     has_size && has_lanes && ty.is_vector()
 }
 
-/// The moves into a mask register and out of one. Only instructions on bytes and words have more than 16 lanes.
+/// Picks the form for masks of 16 bits or of 64. Only instructions on bytes and words have more than 16 lanes.
+pub fn for_mask_width<T>(func: &Function, [short, long]: [T; 2]) -> T {
+    if func.features & feature::AVX512BW != 0 { long } else { short }
+}
+
+/// The moves into a mask register and out of one.
 pub fn mask_moves(func: &Function) -> [Opcode; 2] {
-    if func.features & feature::AVX512BW != 0 { [KMOVQ_IN, KMOVQ_OUT] } else { [KMOVW_IN, KMOVW_OUT] }
+    for_mask_width(func, [[KMOVW_IN, KMOVW_OUT], [KMOVQ_IN, KMOVQ_OUT]])
 }
 
 /// `mask` is an integer or a vector of `i1`.

@@ -1,5 +1,6 @@
 //! Shuffles across the whole register. One instruction can do any of them, unless the lanes are narrower than the processor's.
 
+use gisel_legalize::in_pairs;
 use gisel_mir::{Builder, Reg, Type, operands};
 
 use crate::feature;
@@ -59,16 +60,6 @@ fn window(b: &mut Builder, [first, second]: [Reg; 2], lanes: &[Option<usize>]) -
     })
 }
 
-/// The same shuffle on lanes twice as wide, if neighbours stay together.
-fn in_pairs(lanes: &[Option<usize>]) -> Option<Lanes> {
-    let joined = |pair: &[Option<usize>]| {
-        let wide = pair[0].or(pair[1]).map(|lane| lane / 2);
-        let fits = |side: usize| pair[side].is_none_or(|lane| Some(lane) == wide.map(|wide| 2 * wide + side));
-        (fits(0) && fits(1)).then_some(wide)
-    };
-    lanes.chunks(2).map(joined).collect()
-}
-
 /// Each half of the result is two quarters of one source.
 fn whole_quarters(b: &mut Builder, sources: [Reg; 2], lanes: &[Option<usize>]) -> Option<Reg> {
     let quarters = in_pairs(lanes).filter(|quarters| quarters.len() == 4)?;
@@ -81,19 +72,14 @@ fn whole_quarters(b: &mut Builder, sources: [Reg; 2], lanes: &[Option<usize>]) -
     Some(b.value(VSHUFI64X2Z, b.ty(low), operands![low, high, choice]))
 }
 
-fn constant(b: &mut Builder, bits: u32, lanes: impl ExactSizeIterator<Item = usize>) -> Reg {
-    let element = Type::int(bits / lanes.len() as u32);
-    let lanes: Vec<Reg> = lanes.map(|lane| b.int(element, lane as i64)).collect();
-    b.build_vector(&lanes)
-}
-
 fn reads(lanes: &[Option<usize>], side: usize) -> bool {
     lanes.iter().flatten().any(|lane| lane / lanes.len() == side)
 }
 
 fn permute(b: &mut Builder, [first, second]: [Reg; 2], lanes: &[Option<usize>]) -> Reg {
-    let indices = constant(b, b.ty(first).bits(), lanes.iter().map(|lane| lane.unwrap_or(0)));
-    let mut v = Vectors::new(b, b.ty(indices));
+    let bits = b.ty(first).bits() / lanes.len() as u32;
+    let mut v = Vectors::new(b, Type::int(bits).with_lanes(lanes.len() as u32));
+    let indices = v.constant(bits, |at| lanes[at].unwrap_or(0) as i64);
     if reads(lanes, 0) && reads(lanes, 1) {
         let opcode = v.by_lane([VPERMT2BZ128, VPERMT2WZ128, VPERMT2DZ128, VPERMT2QZ128]);
         return v.op(opcode, operands![first, indices, second]);
@@ -108,7 +94,7 @@ fn within_quarters(b: &mut Builder, sources: [Reg; 2], bytes: &[Option<usize>]) 
     let ty = b.ty(sources[0]);
     let from = |b: &mut Builder, side: usize| {
         let index = |byte: &Option<usize>| byte.filter(|byte| byte / 64 == side).map_or(ZERO, |byte| byte % 16);
-        let indices = constant(b, 512, bytes.iter().map(index));
+        let indices = Vectors::new(b, ty).constant(8, |at| index(&bytes[at]) as i64);
         b.value(VPSHUFBZ, ty, operands![sources[side], indices])
     };
     let first = from(b, usize::from(!reads(bytes, 0)));
