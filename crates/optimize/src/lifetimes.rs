@@ -100,17 +100,9 @@ impl SlotSharing {
         }
     }
 
-    /// For each slot, others that may be alive with it. Of two that conflict, at least one names the other.
+    /// For each slot, others that may be alive with it. Of two that conflict, the one that starts later names the other.
     fn find_conflicts(&mut self, func: &Function, group: usize) -> [Set; GROUP] {
         let mut conflicts = [0; GROUP];
-        let mut last = 0;
-        for &block in self.cfg.reverse_postorder().iter().filter(|&&block| self.cfg.predecessors(block).len() > 1) {
-            let live = self.blocks[block.index()].live;
-            if live & !last != 0 {
-                members(live).for_each(|member| conflicts[member] |= live);
-                last = live;
-            }
-        }
         for marker in &func.lifetimes {
             let set = self.set_of(marker, group);
             let live = &mut self.blocks[marker.block.index()].live;
