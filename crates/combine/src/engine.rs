@@ -3,7 +3,7 @@
 //! Optimised input gives rules little to do, so most instructions are looked at once.
 
 use gisel_mir::op::*;
-use gisel_mir::{Inst, Props, Type};
+use gisel_mir::{Inst, Opcode, Props, Reg};
 
 use crate::rewriter::Rewriter;
 use crate::{builtin, native};
@@ -13,6 +13,7 @@ const REWRITES_PER_INSTRUCTION: usize = 16;
 const REWRITES_PER_FUNCTION: usize = 1024;
 /// A folded branch removes blocks, which may decide more branches.
 const MOST_SWEEPS: usize = 4;
+const INDEXABLE: [Opcode; 4] = [G_LOAD, G_SEXTLOAD, G_ZEXTLOAD, G_STORE];
 
 impl Rewriter<'_> {
     /// The first `combined` instructions have been through a run before legalization.
@@ -46,32 +47,41 @@ impl Rewriter<'_> {
 
     fn sweep(&mut self, combined: usize) {
         self.forget_visits();
-        let indexes = self.legality.is_legal(G_INDEXED_LOAD, Type::I64, Type::I64);
+        if combined > 0 {
+            self.pass_over_unchanged(combined);
+        }
         let mut block = self.func.blocks().next();
         while let Some(current) = block {
             let mut cursor = self.func.first(current);
             // An erased instruction still knows the one that followed it.
             while let Some(inst) = cursor {
-                if inst.index() < combined && !self.may_combine_now(inst, combined, indexes) {
-                    self.state.worklist.reach(inst);
-                } else {
-                    self.combine_from(inst);
-                }
+                self.combine_from(inst);
                 cursor = self.func.next(inst);
             }
             block = self.func.next_block(current);
         }
     }
 
-    /// Whether a rule that waits for legalization starts at `inst`, or legalization has changed what is around it.
-    #[inline]
-    fn may_combine_now(&self, inst: Inst, combined: usize, indexes: bool) -> bool {
-        let func = &*self.func;
-        let is_new = |def: Inst| def.index() >= combined && func.is(def, Props::GENERIC);
-        match func.opcode(inst) {
-            G_AND | G_LSHR | G_ASHR | G_SEXT_INREG => true,
-            G_LOAD | G_SEXTLOAD | G_ZEXTLOAD | G_STORE if indexes => true,
-            _ => func.is_dead(inst) || func.uses(inst).any(|reg| func.def(reg).is_some_and(is_new)),
+    /// Counts the first `combined` instructions as visited, but for those where a rule that waits for legalization
+    /// starts, and those whose inputs or users legalization has changed.
+    fn pass_over_unchanged(&mut self, combined: usize) {
+        let (func, worklist) = (&*self.func, &mut self.state.worklist);
+        let mut is_late = [false; Opcode::GENERIC_COUNT];
+        let accesses = if self.makes_indexed_accesses { &INDEXABLE[..] } else { &[] };
+        builtin::RULES.late_roots.iter().chain(accesses).for_each(|root| is_late[root.index()] = true);
+        worklist.pass_over(combined, |inst| is_late.get(func.opcode(inst).index()) != Some(&true));
+        for inst in (combined..func.inst_count()).map(Inst::new) {
+            if !func.is_erased(inst) & func.is(inst, Props::GENERIC) {
+                for result in func.defs(inst).filter(|reg| !reg.is_physical()) {
+                    func.users(result).for_each(|(user, _)| worklist.await_sweep(user));
+                }
+            }
+        }
+        for reg in (Reg::FIRST_VIRTUAL..func.reg_count() as u32).map(Reg) {
+            let def = std::hint::select_unpredictable(func.use_count(reg) == 0, func.def(reg), None);
+            if let Some(def) = def.filter(|&def| func.is_dead(def)) {
+                worklist.await_sweep(def);
+            }
         }
     }
 

@@ -28,7 +28,12 @@ use rewriter::{Rewriter, State};
 pub use target::*;
 pub use trace::{Event, Firing, Miss};
 
-#[allow(clippy::complexity, clippy::wildcard_imports, reason = "generated from parts that do not know their place")]
+#[allow(
+    unused_mut,
+    clippy::complexity,
+    clippy::wildcard_imports,
+    reason = "generated from parts that do not know their place"
+)]
 mod builtin {
     use crate::matcher::*;
     include!(concat!(env!("OUT_DIR"), "/rules.rs"));

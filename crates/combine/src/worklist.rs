@@ -22,6 +22,20 @@ impl Worklist {
         self.stack.clear();
     }
 
+    /// Counts as seen those of the first `count` instructions that are `settled`.
+    #[inline]
+    pub fn pass_over(&mut self, count: usize, settled: impl Fn(Inst) -> bool) {
+        for (index, status) in self.status[..count].iter_mut().enumerate() {
+            *status = if settled(Inst::new(index)) { Status::Seen } else { Status::Unseen };
+        }
+    }
+
+    /// Undoes that for one.
+    #[inline]
+    pub fn await_sweep(&mut self, inst: Inst) {
+        self.status[inst.index()] = Status::Unseen;
+    }
+
     /// Tells whether the sweep is the first to get here.
     #[inline]
     pub fn reach(&mut self, inst: Inst) -> bool {

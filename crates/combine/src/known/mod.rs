@@ -23,24 +23,30 @@ const MOST_OPERANDS: usize = 16;
 struct Entry<T> {
     fact: T,
     epoch: u64,
+    reg: u32,
     /// How deep the walk that found it was allowed to go.
     depth: u8,
 }
 
+/// Questions are about neighbours, so a few entries do, and those stay in the processor's cache.
 #[derive(Default)]
 struct Cache<T>(Vec<Entry<T>>);
 
 impl<T: Copy + Default> Cache<T> {
+    const SIZE: usize = 128;
+
     #[inline]
     fn get(&self, reg: Reg, epoch: u64, depth: u8) -> Option<T> {
-        self.0.get(reg.index()).filter(|entry| entry.epoch == epoch && entry.depth >= depth).map(|entry| entry.fact)
+        let entry = self.0.get(reg.index() % Self::SIZE)?;
+        ((entry.reg == reg.0) & (entry.epoch == epoch) & (entry.depth >= depth)).then_some(entry.fact)
     }
 
-    fn set(&mut self, func: &Function, reg: Reg, entry: Entry<T>) {
-        if self.0.len() <= reg.index() {
-            self.0.resize(func.reg_count(), Entry::default());
+    #[inline]
+    fn set(&mut self, reg: Reg, epoch: u64, depth: u8, fact: T) {
+        if self.0.is_empty() {
+            self.0.resize(Self::SIZE, Entry::default());
         }
-        self.0[reg.index()] = entry;
+        self.0[reg.index() % Self::SIZE] = Entry { fact, epoch, reg: reg.0, depth };
     }
 }
 
@@ -101,12 +107,21 @@ impl Known {
                 _ => KnownBits::unknown(width),
             };
         };
-        if let Some((zeros, ones)) = self.bits.get(reg, self.epoch, depth) {
-            return KnownBits { zeros, ones, width };
+        // Most questions end here.
+        if matches!(func.opcode(inst), G_LOAD | G_CALL | G_ARGUMENTS | G_PTR_ADD | G_PTRTOINT) {
+            return KnownBits::unknown(width);
         }
+        match self.bits.get(reg, self.epoch, depth) {
+            Some((zeros, ones)) => KnownBits { zeros, ones, width },
+            None => self.find_bits(func, inst, width, depth),
+        }
+    }
+
+    #[inline(never)]
+    fn find_bits(&mut self, func: &Function, inst: Inst, width: u32, depth: u8) -> KnownBits {
         let known =
             self.transfer(func, inst, width, depth_below(func, inst, depth)).unwrap_or(KnownBits::unknown(width));
-        self.bits.set(func, reg, Entry { fact: (known.zeros, known.ones), epoch: self.epoch, depth });
+        self.bits.set(func.reg(inst, 0), self.epoch, depth, (known.zeros, known.ones));
         known
     }
 

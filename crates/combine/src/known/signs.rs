@@ -3,7 +3,7 @@
 use gisel_mir::op::*;
 use gisel_mir::{Function, Inst, Operand, Reg};
 
-use super::{DEPTH, Entry, Known, alternatives, depth_below, loaded_bits, producer};
+use super::{DEPTH, Known, alternatives, depth_below, loaded_bits, producer};
 
 impl Known {
     /// From 1 to the width.
@@ -21,7 +21,7 @@ impl Known {
         let width = func.ty(reg).lane_bits();
         let counted = self.count_signs(func, inst, width, depth_below(func, inst, depth)).unwrap_or(1);
         let count = counted.clamp(1, width).max(self.bits_within(func, reg, depth).sign_bits());
-        self.signs.set(func, reg, Entry { fact: count, epoch: self.epoch, depth });
+        self.signs.set(reg, self.epoch, depth, count);
         count
     }
 

@@ -117,7 +117,7 @@ impl<'a, 'f> Attempt<'a, 'f> {
             let operand = match source {
                 Source::Immediate => Bound::Immediate(self.cx.immediate(inst, position)),
                 Source::IntPredicate | Source::FloatPredicate => Bound::Predicate(self.cx.predicate(inst, is_swapped)),
-                _ => Bound::Reg(self.cx.reg(inst, position)),
+                _ => Bound::Reg(self.cx.func.reg(inst, position)),
             };
             let earlier = *self.values[value].get_or_insert(operand);
             self.require(earlier == operand, Failure::Different(value))?;

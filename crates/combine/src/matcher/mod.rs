@@ -34,6 +34,13 @@ pub struct CompiledRules {
     pub rules: &'static [RuleInfo<'static>],
     /// Tells whether a rule fired.
     pub combine: fn(&mut Rewriter, Inst) -> bool,
+    /// The roots of the rules that have their first chance after legalization.
+    pub late_roots: &'static [Opcode],
+}
+
+#[inline(always)]
+pub fn reg(operands: &[Operand], index: usize) -> Option<Reg> {
+    operands.get(index)?.as_reg()
 }
 
 /// A compiled rule, and which of its commutative operands to exchange.
@@ -68,6 +75,11 @@ pub fn proof_covers(roles: &[Role], types: &[Type]) -> bool {
 }
 
 impl Rewriter<'_> {
+    #[inline]
+    pub fn stage(&self) -> crate::Stage {
+        self.stage
+    }
+
     pub fn shape(&self, inst: Inst, index: usize) -> Opcode {
         let reg = match self.func.operand(inst, index) {
             Operand::Reg(reg, _) => reg,
@@ -101,10 +113,15 @@ impl Rewriter<'_> {
         false
     }
 
-    /// The operand at `index`, which is a register. Hundreds of rules call this, so it is kept out of line.
+    /// Hundreds of rules call this, so it is kept out of line.
     #[inline(never)]
-    pub fn reg(&self, inst: Inst, index: usize) -> Reg {
-        self.func.reg(inst, index)
+    pub fn operands(&self, inst: Inst) -> &[Operand] {
+        self.func.operands(inst)
+    }
+
+    #[inline]
+    pub fn repeats_last_input(&self, inst: Inst) -> bool {
+        matches!(self.func.operands(inst), [.., lhs, rhs] if lhs.as_reg() == rhs.as_reg())
     }
 
     #[inline(never)]

@@ -60,7 +60,17 @@ impl Num {
         sign_extend(self.bits, self.width)
     }
 
+    #[inline(always)]
     pub fn binary(self, op: BinaryOp, other: Num) -> Num {
+        match op {
+            BinaryOp::And => Num { bits: self.bits & other.bits, ..self },
+            BinaryOp::Or => Num { bits: self.bits | other.bits, ..self },
+            BinaryOp::Xor => Num { bits: self.bits ^ other.bits, ..self },
+            _ => self.compute(op, other),
+        }
+    }
+
+    fn compute(self, op: BinaryOp, other: Num) -> Num {
         let (lhs, rhs) = (self.bits, other.bits);
         let amount = rhs.min(128) as u32;
         let bits = match op {
@@ -69,9 +79,9 @@ impl Num {
             BinaryOp::Mul => lhs.wrapping_mul(rhs),
             BinaryOp::UDiv => lhs.checked_div(rhs).unwrap_or(u128::MAX),
             BinaryOp::URem => lhs.checked_rem(rhs).unwrap_or(lhs),
-            BinaryOp::And => return Num { bits: lhs & rhs, ..self },
-            BinaryOp::Or => return Num { bits: lhs | rhs, ..self },
-            BinaryOp::Xor => return Num { bits: lhs ^ rhs, ..self },
+            BinaryOp::And => lhs & rhs,
+            BinaryOp::Or => lhs | rhs,
+            BinaryOp::Xor => lhs ^ rhs,
             BinaryOp::Shl => lhs.unbounded_shl(amount),
             BinaryOp::LShr => lhs.unbounded_shr(amount),
             BinaryOp::AShr => self.as_signed().unbounded_shr(amount) as u128,
@@ -153,12 +163,19 @@ impl Comparison {
     }
 
     /// Numbers are integers, so no float predicate holds of them.
+    #[inline(always)]
     pub fn holds(self, lhs: Num, rhs: Num) -> bool {
+        match self {
+            Comparison::Int(IntPredicate::Eq) => lhs.bits == rhs.bits,
+            Comparison::Int(IntPredicate::Ne) => lhs.bits != rhs.bits,
+            _ => self.orders(lhs, rhs),
+        }
+    }
+
+    fn orders(self, lhs: Num, rhs: Num) -> bool {
         let Comparison::Int(predicate) = self else { return false };
         let order = if predicate.is_signed() { lhs.as_signed().cmp(&rhs.as_signed()) } else { lhs.bits.cmp(&rhs.bits) };
         match predicate.unsigned() {
-            IntPredicate::Eq => lhs.bits == rhs.bits,
-            IntPredicate::Ne => lhs.bits != rhs.bits,
             IntPredicate::Ugt => order.is_gt(),
             IntPredicate::Uge => order.is_ge(),
             IntPredicate::Ult => order.is_lt(),

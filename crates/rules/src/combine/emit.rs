@@ -2,8 +2,9 @@
 //!
 //! The code calls `gisel_combine::matcher`, as the interpreter of rules that are loaded at run time does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::stages::Stage;
 use super::{
     Branch, CandidateSet, Condition, FlagGrant, Hint, Number, Predicate, Rule, Shape, Signature, Sort, Source, Term,
     TypeCheck, input_position, match_tree, orders, signature,
@@ -15,14 +16,20 @@ pub fn emit(rules: &[Rule]) -> String {
     for Rule { name, group, file, line, .. } in rules {
         out += &format!("    RuleInfo {{ name: {name:?}, group: {group:?}, file: {file:?}, line: {line} }},\n");
     }
-    out += "];\n\npub static RULES: CompiledRules = CompiledRules { rules: &INFO, combine };\n\n";
+    out +=
+        "];\n\npub static RULES: CompiledRules = CompiledRules { rules: &INFO, combine, late_roots: LATE_ROOTS };\n\n";
+    let waiting =
+        rules.iter().filter(|rule| !Stage::BeforeLegalization.admits(rule) && Stage::AfterLegalization.admits(rule));
+    let roots: BTreeSet<&str> = waiting.map(|rule| rule.pattern[0].opcode.as_str()).collect();
+    let roots = list(roots, ", ", |opcode| format!("op::{opcode}"));
+    out += &format!("static LATE_ROOTS: &[Opcode] = &[{roots}];\n\n");
     out += "fn combine(cx: &mut Rewriter, root: Inst) -> bool {\n    match cx.func.opcode(root) {\n";
     let mut branches = String::new();
     for (opcode, all) in match_tree(rules) {
         let names: Vec<String> = (0..all.len()).map(|index| format!("{}_{index}", opcode.to_lowercase())).collect();
         let calls: Vec<String> = names.iter().map(|name| format!("{name}(cx, root)")).collect();
         out += &format!("        op::{opcode} => {},\n", calls.join(" || "));
-        branches.extend(names.iter().zip(&all).map(|(name, all)| branch(name, signature(opcode), all)));
+        branches.extend(names.iter().zip(&all).map(|(name, all)| branch(rules, name, signature(opcode), all)));
     }
     out += "        _ => false,\n    }\n}\n";
     out += &branches;
@@ -30,12 +37,22 @@ pub fn emit(rules: &[Rule]) -> String {
     out
 }
 
-fn branch(name: &str, signature: Signature, branch: &Branch) -> String {
+fn branch(rules: &[Rule], name: &str, signature: Signature, branch: &Branch) -> String {
     let candidates: Vec<String> =
         branch.candidates.iter().map(|it| format!("(rule_{}, {})", it.rule, it.swaps)).collect();
     let mut out = format!("\nfn {name}(cx: &mut Rewriter, root: Inst) -> bool {{\n");
     out += &format!("    static CANDIDATES: [Candidate; {}] = [{}];\n", candidates.len(), candidates.join(", "));
-    let mut live = format!("{:#x}", CandidateSet::MAX >> (64 - candidates.len()));
+    let set_of = |is_member: &dyn Fn(&Rule) -> bool| -> CandidateSet {
+        branch
+            .candidates
+            .iter()
+            .enumerate()
+            .map(|(bit, it)| CandidateSet::from(is_member(&rules[it.rule])) << bit)
+            .sum()
+    };
+    let admitted = list(Stage::ALL, ", ", |stage| format!("{:#x}", set_of(&|rule| stage.admits(rule))));
+    out += &format!("    let mut live = [{admitted}][cx.stage() as usize];\n");
+    let stop = "    if live == 0 { return false; }\n";
     for switch in &branch.switches {
         let mut arms: BTreeMap<CandidateSet, Vec<String>> = BTreeMap::new();
         for (shape, &set) in &switch.cases {
@@ -46,15 +63,18 @@ fn branch(name: &str, signature: Signature, branch: &Branch) -> String {
             });
         }
         let index = signature.results.len() + switch.input;
-        out += &format!("    let live_{index} = match cx.shape(root, {index}) {{\n");
+        out += &format!("{stop}    live &= match cx.shape(root, {index}) {{\n");
         out.extend(arms.iter().map(|(set, shapes)| format!("        {} => {set:#x},\n", shapes.join(" | "))));
         out += &format!("        _ => {:#x},\n    }};\n", switch.otherwise);
-        live += &format!(" & live_{index}");
     }
-    out + &format!("    cx.try_candidates(root, &CANDIDATES, {live})\n}}\n")
+    let repeating = set_of(&|rule| matches!(rule.pattern[0].inputs[..], [.., lhs, rhs] if lhs == rhs));
+    if repeating != 0 {
+        out += &format!("    live &= if cx.repeats_last_input(root) {{ !0 }} else {{ !{repeating:#x} }};\n");
+    }
+    out + "    cx.try_candidates(root, &CANDIDATES, live)\n}\n"
 }
 
-/// In the code, `v3` is value 3, `t1` type 1 and `i2` instruction 2 of the pattern.
+/// In the code, `v3` is value 3, `t1` type 1 and `i2` instruction 2 of the pattern, with the operands `o2`.
 struct Emitter<'a> {
     rule: &'a Rule,
     body: String,
@@ -92,6 +112,7 @@ impl Emitter<'_> {
                     inst.results[index], inst.opcode
                 ));
             }
+            self.line(format!("let o{id} = cx.operands(i{id});"));
             let swaps = id < 32 && orders.iter().any(|swaps| swaps >> id & 1 != 0);
             let is_swapped = if swaps { format!("swaps & {} != 0", 1u32 << id) } else { "false".to_owned() };
             let is_found = inst.results.iter().any(|&result| bound[result]);
@@ -106,7 +127,7 @@ impl Emitter<'_> {
                 let operand = match source {
                     Source::Immediate => format!("cx.immediate(i{id}, {position})"),
                     Source::IntPredicate | Source::FloatPredicate => format!("cx.predicate(i{id}, {is_swapped})"),
-                    _ => format!("cx.reg(i{id}, {position})"),
+                    _ => format!("reg(o{id}, {position})?"),
                 };
                 if std::mem::replace(&mut bound[value], true) {
                     self.require(format!("v{value} == {operand}"));

@@ -12,6 +12,7 @@ mod expr;
 mod load;
 mod rule;
 mod signature;
+mod stages;
 mod tree;
 
 #[cfg(feature = "read")]
