@@ -2,7 +2,7 @@
 
 use gisel_mir::analysis::refill;
 use gisel_mir::op::*;
-use gisel_mir::{Function, Inst, Operand, Slot, Type};
+use gisel_mir::{Anchor, Function, Inst, Operand, Reg, Slot, SlotData, Type};
 
 use crate::edit::{all_insts, is_plain, slot_address};
 
@@ -83,6 +83,23 @@ impl Accesses {
         all_insts(func).for_each(|inst| self.add(func, inst));
     }
 
+    /// Whether a search would find nothing to do, as in most optimised code. It looks only at uses of addresses.
+    pub fn all_escape(&mut self, func: &mut Function) -> bool {
+        func.track_users();
+        self.shapes.clear();
+        let is_open = |slot: &SlotData| slot.is_local() && slot.size != 0;
+        self.shapes.extend(func.slots.iter().map(|slot| if is_open(slot) { Shape::Unused } else { Shape::Escaped }));
+        for reg in (0..func.reg_count()).map(Reg::new) {
+            if let Some((Anchor::Slot(slot), _)) = func.address_of(reg)
+                && self.shapes[slot.index()] != Shape::Escaped
+                && func.users(reg).any(|(user, index)| Access::of(func, user, index).is_none())
+            {
+                self.shapes[slot.index()] = Shape::Escaped;
+            }
+        }
+        self.shapes.iter().all(|&shape| shape == Shape::Escaped)
+    }
+
     /// Slots that are newer than the search are left out.
     #[inline(always)]
     pub fn add(&mut self, func: &Function, inst: Inst) {
@@ -92,7 +109,7 @@ impl Accesses {
                 Operand::Address { anchor, .. } => Some(anchor),
                 _ => None,
             };
-            if let Some(gisel_mir::Anchor::Slot(slot)) = anchor
+            if let Some(Anchor::Slot(slot)) = anchor
                 && self.shapes.get(slot.index()).is_some_and(|&shape| shape != Shape::Escaped)
             {
                 self.note(slot, Access::of(func, inst, index));

@@ -35,7 +35,7 @@ impl Locals {
         self.builder.forget_flow();
         self.described.find(func);
         for _ in 0..MOST_ROUNDS {
-            if func.slots.iter().all(|slot| slot.size == 0) {
+            if func.slots.iter().all(|slot| slot.size == 0) || self.accesses.all_escape(func) {
                 break;
             }
             self.accesses.find(func);
