@@ -1,4 +1,4 @@
-//! Moves selected code that is still in SSA form: out of loops, and onto the edges that need it.
+//! Moves selected code that is still in SSA form: out of loops, and constants to where they can be shared.
 
 mod constants;
 mod hoist;
@@ -15,6 +15,7 @@ pub struct CodeMotion {
 }
 
 impl CodeMotion {
+    /// It changes no edge.
     pub fn run(&mut self, func: &mut Function, flow: &ControlFlow, file: &RegisterFile) {
         // The addresses of outgoing arguments are constants only while the stack pointer stays.
         if func.frame.has_dynamic_stack {
@@ -22,7 +23,6 @@ impl CodeMotion {
         }
         self.hoisting.run(func, flow, file.far);
         self.sharing.run(func, flow);
-        constants::sink_onto_edges(func, flow);
     }
 }
 

@@ -34,7 +34,7 @@ use gisel_mir::{Function, Legality, Module, Symbol, Unsupported, op, unsupported
 use gisel_optimize::{Locals, Shaper, SlotSharing};
 use gisel_reader::{Body, BodyReader, Input};
 use gisel_regalloc::pinning::Pinning;
-use gisel_regalloc::{FastAllocator, OptimizingAllocator};
+use gisel_regalloc::{FastAllocator, OptimizingAllocator, RegisterFile};
 
 use crate::{Error, ErrorKind, Warning};
 pub use counts::PatternCounts;
@@ -69,7 +69,7 @@ pub struct Worker {
     slot_sharing: SlotSharing,
     combiner: Combiner,
     shaper: Shaper,
-    /// Shared by two neighbouring passes.
+    /// Shared by the passes from `split-returns` to `regalloc`.
     flow: ControlFlow,
     motion: CodeMotion,
     shrink_wrap: ShrinkWrap,
@@ -234,15 +234,15 @@ impl Worker {
             w.analyse_flow();
             w.shrink_wrap.split_returns(&mut w.func, &mut w.flow);
         })?;
+        let file = target.register_file(cx, &self.func);
         self.pass(job, Pass::HoistCode, |w| {
             if !job.plan.runs(Pass::SplitReturns) {
                 w.analyse_flow();
             }
-            let file = target.register_file(cx, &w.func);
             w.motion.run(&mut w.func, &w.flow, &file);
         })?;
         self.pass(job, Pass::FoldLoads, |w| target.fold_loads(&mut w.func))?;
-        self.try_pass(job, Pass::Allocate, |w| w.allocate(job, cx))?;
+        self.try_pass(job, Pass::Allocate, |w| w.allocate(job, cx, &file))?;
         self.pass(job, Pass::OrderBlocks, |w| w.placement.run(&mut w.func, cx, target.loop_align()))?;
         self.pass(job, Pass::ShrinkWrap, |w| w.shrink_wrap.place_prologue(&mut w.func, cx, target))?;
         self.pass(job, Pass::TurnBranches, |w| layout::fall_through(&mut w.func, target))?;
@@ -252,7 +252,7 @@ impl Worker {
     }
 
     fn analyse_flow(&mut self) {
-        self.flow.compute(&self.func);
+        self.flow.compute_without_dominators(&self.func);
         self.flow.cfg.remove_unreachable(&mut self.func);
     }
 
@@ -281,24 +281,22 @@ impl Worker {
         }
     }
 
-    fn allocate(&mut self, job: &Job, cx: Context) -> Result<(), Failure> {
-        let file = job.target.register_file(cx, &self.func);
+    fn allocate(&mut self, job: &Job, cx: Context, file: &RegisterFile) -> Result<(), Failure> {
         #[cfg(feature = "verify")]
         self.remember_selection(job);
-        // Hoisting changes edges only by adding blocks.
-        if job.plan.runs(Pass::HoistCode) && self.flow.cfg.block_count() == self.func.block_count() {
-            self.allocator.take_flow(&mut self.flow);
+        if cx.options.optimize && !job.plan.runs(Pass::HoistCode) {
+            self.analyse_flow();
         }
         match cx.options.optimize {
-            true => self.allocator.run(&mut self.func, &file, job.target, &mut self.shrink_wrap)?,
-            false => self.fast_allocator.run(&mut self.func, &file)?,
+            true => self.allocator.run(&mut self.func, &mut self.flow, file, job.target, &mut self.shrink_wrap)?,
+            false => self.fast_allocator.run(&mut self.func, file)?,
         }
         #[cfg(feature = "verify")]
-        self.check_allocation(job, cx, &file)?;
+        self.check_allocation(job, cx, file)?;
         if !cx.options.optimize {
-            self.pinning.pin_slots(&mut self.func, &file);
+            self.pinning.pin_slots(&mut self.func, file);
         } else if self.func.debug.is_followed {
-            self.variables.follow(&mut self.func, &job.module.debug.metadata, &self.allocator, &file);
+            self.variables.follow(&mut self.func, &job.module.debug.metadata, &self.allocator, file);
         }
         Ok(())
     }

@@ -23,81 +23,67 @@ struct Node {
     successors: Span,
     predecessors: Span,
     rank: u32,
-    /// The last block that was seen to lead here.
+    /// One more than the number of the last edge that was seen to lead here.
+    last_edge: u32,
+    /// One more than the rank of its last predecessor.
     last_source: u32,
 }
 
 #[derive(Default)]
 pub struct Cfg {
     nodes: Vec<Node>,
-    successors: Vec<Block>,
+    edges: Edges,
     predecessors: Vec<Block>,
     order: Vec<Block>,
-    stack: Vec<(Block, u32)>,
+    /// Blocks, with the edges that the search has yet to follow.
+    stack: Vec<(Block, Span)>,
+}
+
+/// By edge.
+#[derive(Default)]
+struct Edges {
+    targets: Vec<Block>,
+    /// The sum of the weights that the terminators give it.
+    weights: Vec<f32>,
+}
+
+impl Edges {
+    /// Lists those out of `block`.
+    #[inline(always)]
+    fn add_all(&mut self, func: &Function, nodes: &mut [Node], block: Block) -> Span {
+        let start = self.targets.len() as u32;
+        let mut cursor = func.first_terminator(block);
+        while let Some(terminator) = cursor {
+            for operand in func.operands(terminator) {
+                let Operand::Block(target, weight) = *operand else { continue };
+                let node = &mut nodes[target.index()];
+                if node.last_edge > start {
+                    self.weights[node.last_edge as usize - 1] += weight as f32;
+                } else {
+                    self.targets.push(target);
+                    self.weights.push(weight as f32);
+                    (node.predecessors.end, node.last_edge) = (node.predecessors.end + 1, self.targets.len() as u32);
+                }
+            }
+            cursor = func.next(terminator);
+        }
+        let node = &mut nodes[block.index()];
+        (node.rank, node.successors) = (0, Span { start, end: self.targets.len() as u32 });
+        node.successors
+    }
 }
 
 impl Cfg {
     pub fn compute(&mut self, func: &Function) {
         let (successors, predecessors) = Default::default();
-        refill(
-            &mut self.nodes,
-            func.block_count(),
-            Node { successors, predecessors, rank: UNREACHED, last_source: UNREACHED },
-        );
-        self.successors.clear();
-        self.order.clear();
-
-        // Later successors are entered first, so that the first one comes first in reverse postorder.
-        self.enter(func, func.entry());
-        while let Some((block, cursor)) = self.stack.last_mut() {
-            if *cursor == self.nodes[block.index()].successors.start {
-                self.order.push(*block);
-                self.stack.pop();
-                continue;
-            }
-            *cursor -= 1;
-            let successor = self.successors[*cursor as usize];
-            if self.nodes[successor.index()].rank == UNREACHED {
-                self.enter(func, successor);
-            }
-        }
-        self.order.reverse();
-
-        let mut start = 0;
-        for (rank, block) in self.order.iter().enumerate() {
-            self.nodes[block.index()].rank = rank as u32;
-            let span = &mut self.nodes[block.index()].predecessors;
-            start += std::mem::replace(span, Span { start, end: start }).end;
-        }
-        refill(&mut self.predecessors, start as usize, Block(0));
-        for &block in &self.order {
-            for successor in &self.successors[self.nodes[block.index()].successors.range()] {
-                let span = &mut self.nodes[successor.index()].predecessors;
-                self.predecessors[span.end as usize] = block;
-                span.end += 1;
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn enter(&mut self, func: &Function, block: Block) {
-        self.nodes[block.index()].rank = 0;
-        let start = self.successors.len() as u32;
-        let mut cursor = func.first_terminator(block);
-        while let Some(terminator) = cursor {
-            for operand in func.operands(terminator) {
-                if let Operand::Block(successor, _) = *operand
-                    && std::mem::replace(&mut self.nodes[successor.index()].last_source, block.0) != block.0
-                {
-                    self.successors.push(successor);
-                    self.nodes[successor.index()].predecessors.end += 1;
-                }
-            }
-            cursor = func.next(terminator);
-        }
-        let end = self.successors.len() as u32;
-        self.nodes[block.index()].successors = Span { start, end };
-        self.stack.push((block, end));
+        let unreached = Node { successors, predecessors, rank: UNREACHED, last_edge: 0, last_source: 0 };
+        refill(&mut self.nodes, func.block_count(), unreached);
+        self.stack.resize(self.stack.len().max(func.block_count()), (Block(0), successors));
+        self.order.resize(func.block_count(), Block(0));
+        let unused = search(func, &mut self.nodes, &mut self.edges, &mut self.stack, &mut self.order);
+        self.order.drain(..unused);
+        self.predecessors.resize(self.edges.targets.len(), Block(0));
+        list_predecessors(&self.order, &self.edges.targets, &mut self.nodes, &mut self.predecessors);
     }
 
     /// The function's block count when this was computed.
@@ -109,7 +95,7 @@ impl Cfg {
     /// Distinct, in the order of the terminators' operands.
     #[inline]
     pub fn successors(&self, block: Block) -> &[Block] {
-        &self.successors[self.edge_range(block)]
+        &self.edges.targets[self.edge_range(block)]
     }
 
     /// Distinct and reachable, in reverse postorder.
@@ -124,9 +110,15 @@ impl Cfg {
         self.nodes[block.index()].successors.range()
     }
 
+    /// For each of [`Self::successors`], the sum of the weights that the terminators give it.
+    #[inline]
+    pub fn weights(&self, block: Block) -> &[f32] {
+        &self.edges.weights[self.edge_range(block)]
+    }
+
     #[inline]
     pub fn edge_count(&self) -> usize {
-        self.successors.len()
+        self.edges.targets.len()
     }
 
     #[inline]
@@ -148,11 +140,15 @@ impl Cfg {
     /// Whether an edge leads back to `block`, be the cycle a natural loop or not.
     #[inline]
     pub fn heads_cycle(&self, block: Block) -> bool {
-        self.predecessors(block).last().is_some_and(|&last| self.rank(last) >= self.rank(block))
+        let node = &self.nodes[block.index()];
+        node.last_source > node.rank
     }
 
     /// Removes the blocks that the entry does not reach. This analysis stays valid.
     pub fn remove_unreachable(&self, func: &mut Function) {
+        if self.order.len() == func.block_count() {
+            return;
+        }
         let dead: Vec<Block> = func.blocks().filter(|&block| !self.is_reachable(block)).collect();
         let mut joined: Vec<Block> = dead.iter().flat_map(|&block| func.edges(block)).map(|(to, _)| to).collect();
         joined.sort_unstable();
@@ -161,5 +157,68 @@ impl Cfg {
             func.retain_predecessors(block, |from| self.is_reachable(from));
         }
         dead.into_iter().for_each(|block| func.remove_block(block));
+    }
+}
+
+/// Fills `order` from its end, and gives how many places are left.
+#[inline(never)]
+fn search(
+    func: &Function,
+    nodes: &mut [Node],
+    edges: &mut Edges,
+    stack: &mut [(Block, Span)],
+    order: &mut [Block],
+) -> usize {
+    edges.targets.clear();
+    edges.weights.clear();
+    let (mut depth, mut unused, mut block) = (0, order.len(), func.entry());
+    'enter: loop {
+        let mut pending = edges.add_all(func, nodes, block);
+        loop {
+            // Later successors are entered first, so that the first one comes first in reverse postorder.
+            while pending.start < pending.end {
+                pending.end -= 1;
+                let successor = edges.targets[pending.end as usize];
+                if nodes[successor.index()].rank == UNREACHED {
+                    stack[depth] = (block, pending);
+                    (depth, block) = (depth + 1, successor);
+                    continue 'enter;
+                }
+            }
+            unused -= 1;
+            order[unused] = block;
+            if depth == 0 {
+                return unused;
+            }
+            depth -= 1;
+            (block, pending) = stack[depth];
+        }
+    }
+}
+
+/// The nodes come with the number of their predecessors as the end of their span.
+#[inline(never)]
+fn list_predecessors(order: &[Block], targets: &[Block], nodes: &mut [Node], predecessors: &mut [Block]) {
+    let mut start = 0;
+    for (block, rank) in order.iter().zip(0..) {
+        let node = &mut nodes[block.index()];
+        node.rank = rank;
+        start += std::mem::replace(&mut node.predecessors, Span { start, end: start }).end;
+    }
+    for (&block, rank) in order.iter().zip(1..) {
+        let successors = &targets[nodes[block.index()].successors.range()];
+        let mut add = |successor: Block, is_new: bool| {
+            let node = &mut nodes[successor.index()];
+            node.predecessors.end += u32::from(is_new);
+            predecessors[node.predecessors.end as usize - 1] = block;
+            node.last_source = rank;
+        };
+        // One successor and two take the same path, since no processor can guess which it is.
+        let (Some(&first), Some(&last)) = (successors.first(), successors.last()) else { continue };
+        add(first, true);
+        add(last, first != last);
+        if successors.len() > 2 {
+            successors[1..successors.len() - 1].iter().for_each(|&successor| add(successor, true));
+        }
     }
 }

@@ -22,7 +22,6 @@ pub struct Frequencies {
     /// By edge number.
     probabilities: Vec<f32>,
     cold: Vec<bool>,
-    weights: Vec<f32>,
     /// By loop.
     trips: Vec<f32>,
     exits: Vec<(Block, f32)>,
@@ -31,48 +30,53 @@ pub struct Frequencies {
 
 impl Frequencies {
     pub fn compute(&mut self, func: &Function, cfg: &Cfg, loops: &Loops) {
-        self.find_cold(func, cfg);
+        refill(&mut self.cold, cfg.block_count(), false);
         refill(&mut self.probabilities, cfg.edge_count(), 1.0);
-        refill(&mut self.weights, cfg.block_count(), 0.0);
-        for &block in cfg.reverse_postorder().iter().filter(|&&block| cfg.successors(block).len() > 1) {
-            self.weigh_edges(func, cfg, loops, block);
+        let any_cold_call = func.calls.iter().any(|call| call.cold);
+        let is_cold_call = |inst| func.is(inst, Props::CALL) && func.call_data(inst).is_some_and(|call| call.cold);
+        let mut heads_cold_cycle = false;
+        for &block in cfg.reverse_postorder().iter().rev() {
+            let is_doomed = match *cfg.successors(block) {
+                [] => func.last(block).is_some_and(|inst| func.opcode(inst) == G_UNREACHABLE),
+                [only] => self.cold[only.index()],
+                [first, second] => {
+                    self.weigh_edges(cfg, loops, block, &[first, second]);
+                    self.cold[first.index()] & self.cold[second.index()]
+                }
+                ref successors => {
+                    self.weigh_edges(cfg, loops, block, successors);
+                    successors.iter().all(|successor| self.cold[successor.index()])
+                }
+            };
+            let is_cold = is_doomed | func.info(block).is_landing_pad;
+            let is_cold = is_cold || any_cold_call && func.insts(block).any(is_cold_call);
+            self.cold[block.index()] = is_cold;
+            heads_cold_cycle |= is_cold & cfg.heads_cycle(block);
+        }
+        // The edges back to such a block were weighed before it was known to be cold.
+        if heads_cold_cycle {
+            for &block in cfg.reverse_postorder().iter().filter(|&&block| cfg.successors(block).len() > 1) {
+                self.weigh_edges(cfg, loops, block, cfg.successors(block));
+            }
         }
         self.propagate(cfg, loops);
     }
 
-    fn find_cold(&mut self, func: &Function, cfg: &Cfg) {
-        refill(&mut self.cold, cfg.block_count(), false);
-        let any_cold_call = func.calls.iter().any(|call| call.cold);
-        for &block in cfg.reverse_postorder().iter().rev() {
-            let successors = cfg.successors(block);
-            let is_cold_call = |inst| func.is(inst, Props::CALL) && func.call_data(inst).is_some_and(|call| call.cold);
-            self.cold[block.index()] = func.info(block).is_landing_pad
-                || func.last(block).is_some_and(|inst| func.opcode(inst) == G_UNREACHABLE)
-                || !successors.is_empty() && successors.iter().all(|successor| self.cold[successor.index()])
-                || any_cold_call && func.insts(block).any(is_cold_call);
-        }
-    }
-
-    fn weigh_edges(&mut self, func: &Function, cfg: &Cfg, loops: &Loops, block: Block) {
-        let mut given = false;
-        func.edges(block).for_each(|(to, weight)| {
-            self.weights[to.index()] += weight as f32;
-            given |= weight != 0;
-        });
-        let probabilities = &mut self.probabilities[cfg.edge_range(block)];
-        let successors = cfg.successors(block);
-        let leaves = |to: Block| loops.innermost(block).is_some_and(|id| !loops.contains(id, to));
-        let total: f32 = successors.iter().map(|to| self.weights[to.index()]).sum();
+    /// Inlined, so that the usual two successors take no loop.
+    #[inline(always)]
+    fn weigh_edges(&mut self, cfg: &Cfg, loops: &Loops, block: Block, successors: &[Block]) {
+        let weights = &cfg.weights(block)[..successors.len()];
+        let probabilities = &mut self.probabilities[cfg.edge_range(block)][..successors.len()];
+        let innermost = loops.innermost(block);
+        let total: f32 = weights.iter().sum();
         // Small weights are the compiler's own guesses, which loops and cold code override.
         let is_guess = total <= crate::GUESSED_WEIGHT_TOTAL as f32;
-        for (probability, &to) in probabilities.iter_mut().zip(successors) {
-            let weight = std::mem::take(&mut self.weights[to.index()]);
-            *probability = if given { weight.max(total * 1e-6) } else { 1.0 };
-            if is_guess && self.cold[to.index()] {
-                *probability *= COLD_WEIGHT;
-            } else if is_guess && leaves(to) {
-                *probability *= EXIT_WEIGHT;
-            }
+        let least = [1.0, total * 1e-6][usize::from(total > 0.0)];
+        for ((probability, &weight), &to) in probabilities.iter_mut().zip(weights).zip(successors) {
+            let (is_cold, leaves) = (self.cold[to.index()], innermost.is_some_and(|id| !loops.contains(id, to)));
+            let shares = [[1.0, EXIT_WEIGHT], [COLD_WEIGHT; 2]];
+            let share = shares[usize::from(is_guess & is_cold)][usize::from(is_guess & leaves)];
+            *probability = share * if weight > least { weight } else { least };
         }
         let total: f32 = probabilities.iter().sum();
         probabilities.iter_mut().for_each(|probability| *probability /= total);
@@ -111,6 +115,7 @@ impl Frequencies {
     }
 
     /// Sends one unit of mass through a loop or the whole function, treating inner loops as single blocks.
+    #[inline(always)]
     fn sweep(&mut self, cfg: &Cfg, loops: &Loops, region: Option<super::Loop>) {
         let blocks = region.map_or(loops.order(), |id| loops.blocks(id));
         let first = blocks[0];
@@ -118,25 +123,32 @@ impl Frequencies {
         let mut index = 0;
         while let Some(&block) = blocks.get(index) {
             let mass = self.blocks[block.index()];
-            let inner = loops.headed_by(block).filter(|&id| Some(id) != region);
-            let edges = inner.map_or(cfg.edge_range(block), |id| self.exit_spans[id.index()].clone());
-            for (nth, edge) in edges.enumerate() {
-                let (to, share) = if inner.is_some() {
-                    self.exits[edge]
-                } else {
-                    (cfg.successors(block)[nth], self.probabilities[edge])
-                };
+            let mut send = |exits: &mut Vec<(Block, f32)>, to: Block, share: f32| {
                 if region.is_some_and(|id| !loops.contains(id, to)) {
-                    self.exits.push((to, mass * share));
-                } else if to != first {
+                    exits.push((to, mass * share));
+                } else {
+                    // What comes back to the first block is never read.
                     self.blocks[to.index()] += mass * share;
                 }
+            };
+            // A block of an inner loop can only be its header, since the rest is stepped over.
+            match loops.innermost(block).filter(|&id| Some(id) != region) {
+                Some(inner) => {
+                    for edge in self.exit_spans[inner.index()].clone() {
+                        let (to, share) = self.exits[edge];
+                        send(&mut self.exits, to, share);
+                    }
+                    index += loops.blocks(inner).len();
+                }
+                None => {
+                    for (&to, &share) in cfg.successors(block).iter().zip(&self.probabilities[cfg.edge_range(block)]) {
+                        send(&mut self.exits, to, share);
+                    }
+                    index += 1;
+                }
             }
-            index += inner.map_or(1, |id| loops.blocks(id).len());
         }
-        if region.is_some() {
-            self.blocks[first.index()] = 0.0;
-        }
+        self.blocks[first.index()] = if region.is_some() { 0.0 } else { 1.0 };
     }
 
     /// The entry's is 1.

@@ -32,19 +32,31 @@ pub struct Loops {
 
 impl Loops {
     pub fn compute(&mut self, cfg: &Cfg, dominators: &Dominators) {
+        self.find(cfg, |header, from| dominators.dominates(header, from));
+    }
+
+    /// Needs no dominators, but fails if a cycle has several entries.
+    pub fn compute_if_reducible(&mut self, cfg: &Cfg) -> bool {
+        self.find(cfg, |header, from| cfg.rank(from) >= cfg.rank(header))
+    }
+
+    /// Tells whether each block that passed for a latch was one.
+    fn find(&mut self, cfg: &Cfg, is_latch: impl Fn(Block, Block) -> bool) -> bool {
         self.loops.clear();
         refill(&mut self.innermost, cfg.block_count(), None);
-        for &header in cfg.reverse_postorder().iter().rev() {
-            self.stack.extend(cfg.predecessors(header).iter().filter(|&&from| dominators.dominates(header, from)));
-            if !self.stack.is_empty() {
-                self.collect(cfg, header);
+        for &header in cfg.reverse_postorder().iter().rev().filter(|&&block| cfg.heads_cycle(block)) {
+            self.stack.extend(cfg.predecessors(header).iter().filter(|&&from| is_latch(header, from)));
+            if !self.stack.is_empty() && !self.collect(cfg, header) {
+                self.stack.clear();
+                return false;
             }
         }
         self.arrange(cfg);
+        true
     }
 
-    /// Walks back from the latches on the stack, stepping over inner loops.
-    fn collect(&mut self, cfg: &Cfg, header: Block) {
+    /// Walks back from the latches on the stack, stepping over inner loops. Tells whether all ways met the header.
+    fn collect(&mut self, cfg: &Cfg, header: Block) -> bool {
         let id = Loop::new(self.loops.len());
         self.loops.push(LoopData { header, parent: None, outer: id, depth: 1, start: 0, len: 1 });
         self.innermost[header.index()] = Some(id);
@@ -56,14 +68,16 @@ impl Loops {
                     (data.parent, data.outer) = (Some(id), id);
                     (data.header, data.len)
                 }
+                None if cfg.rank(block) < cfg.rank(header) => return false,
                 None => {
                     self.innermost[block.index()] = Some(id);
                     (block, 1)
                 }
             };
             self.loops[id.index()].len += len;
-            self.stack.extend(cfg.predecessors(entered_at));
+            cfg.predecessors(entered_at).iter().for_each(|&from| self.stack.push(from));
         }
+        true
     }
 
     fn outermost(&mut self, mut id: Loop) -> Loop {
@@ -78,6 +92,9 @@ impl Loops {
     fn arrange(&mut self, cfg: &Cfg) {
         let order = cfg.reverse_postorder();
         refill(&mut self.blocks, order.len(), order[0]);
+        if self.loops.is_empty() {
+            return self.blocks.copy_from_slice(order);
+        }
         refill(&mut self.position, cfg.block_count(), u32::MAX);
         refill(&mut self.cursors, self.loops.len() + 1, 0);
         let cursor_of = |id: Option<Loop>| id.map_or(0, |id| id.index() + 1);

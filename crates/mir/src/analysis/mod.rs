@@ -29,6 +29,17 @@ impl ControlFlow {
         self.frequencies.compute(func, &self.cfg, &self.loops);
     }
 
+    /// Leaves the dominators empty, unless the loops cannot be found without them.
+    pub fn compute_without_dominators(&mut self, func: &Function) {
+        self.cfg.compute(func);
+        self.dominators.clear();
+        if !self.loops.compute_if_reducible(&self.cfg) {
+            self.dominators.compute(&self.cfg);
+            self.loops.compute(&self.cfg, &self.dominators);
+        }
+        self.frequencies.compute(func, &self.cfg, &self.loops);
+    }
+
     /// The one block outside a loop that leads into it, if code can be added at its end.
     pub fn preheader(&self, func: &Function, id: Loop) -> Option<Block> {
         let predecessors = self.cfg.predecessors(self.loops.header(id));

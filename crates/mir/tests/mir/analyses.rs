@@ -50,9 +50,21 @@ fn loops_nest() {
     assert!(flow.loops.contains(outer, Block(3)) && !flow.loops.contains(inner, Block(4)));
 }
 
+fn check_loops_without_dominators(func: &Function, expected: &ControlFlow) {
+    let mut flow = ControlFlow::default();
+    flow.compute_without_dominators(func);
+    assert_eq!(flow.loops.order(), expected.loops.order());
+    for &block in flow.loops.order() {
+        assert_eq!(flow.loops.innermost(block), expected.loops.innermost(block));
+        assert_eq!(flow.frequencies.of(block), expected.frequencies.of(block));
+    }
+}
+
 /// A block dominates what cannot be reached without it.
 fn check_dominators(successors: &[&[u32]]) {
-    let flow = analysed(&graph(successors));
+    let func = graph(successors);
+    let flow = analysed(&func);
+    check_loops_without_dominators(&func, &flow);
     for &above in flow.cfg.reverse_postorder() {
         let (mut reached, mut waiting) = (vec![false; successors.len()], vec![0]);
         while let Some(block) = waiting.pop() {

@@ -6,15 +6,18 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::hint::select_unpredictable;
 
-use gisel_mir::analysis::refill;
+use gisel_mir::analysis::{Cfg, refill};
 use gisel_mir::{Function, PhysReg, RegSet, Unsupported};
 use smallvec::SmallVec;
 
-use super::occupancy::{Occupancy, Timeline};
+use super::occupancy::{Occupancy, chunks_of};
+use super::order::Order;
 use super::program::{Point, Program, STEP, Span, Use};
 use super::ranges::{Range, Ranges, Stage};
 use super::regions::Regions;
+use super::timeline::Timeline;
 use crate::{InstructionForms, RegisterFile, out_of_registers};
 
 /// An evictor is this much heavier than its victims, which keeps chains of evictions short.
@@ -30,7 +33,10 @@ const LONGEST_HOPELESS_GAP: Point = 64 * STEP;
 
 #[derive(Default)]
 pub(super) struct Queues {
-    order: Vec<(u8, Reverse<u32>, u32)>,
+    order: Vec<u32>,
+    /// What the order is made of: the ranges that span blocks, and the others with a fixed use and without.
+    global: Order,
+    local: [Vec<u32>; 2],
     /// Evicted ranges and the products of splits.
     pub next: Vec<u32>,
     /// Ranges that wait to be split, the costliest first.
@@ -44,6 +50,7 @@ pub(super) struct Queues {
 
 pub(super) struct Assigner<'a> {
     pub func: &'a mut Function,
+    pub cfg: &'a Cfg,
     pub file: &'a RegisterFile,
     pub forms: &'a dyn InstructionForms,
     pub program: &'a mut Program,
@@ -59,8 +66,11 @@ impl Assigner<'_> {
         self.sort_whole_webs();
         let hopeless = self.set_aside_hopeless();
         for index in 0..self.queues.order.len() {
-            self.queues.next.push(self.queues.order[index].2);
-            self.drain()?;
+            let id = self.queues.order[index];
+            if !self.try_free(id) {
+                self.evict_or_postpone(id)?;
+                self.drain()?;
+            }
         }
         for id in hopeless {
             self.spill(&{ self.ranges.list[id as usize] }, LONGEST_HOPELESS_GAP);
@@ -82,19 +92,18 @@ impl Assigner<'_> {
         queues.waiting.clear();
         queues.folds.clear();
         refill(&mut queues.last_regs, self.program.values.len(), None);
-        let is_local = |range: &Range| {
+        queues.global.clear();
+        for (range, id) in self.ranges.list.iter().zip(0..).filter(|(range, _)| !range.is_replaced) {
             let first = self.ranges.segments[range.segments.start as usize];
-            range.segments.len() == 1 && first.end < self.program.block_at(first.start).points.end
-        };
-        let numbered = || self.ranges.list.iter().zip(0..).filter(|(range, _)| !range.is_replaced);
-        let global = numbered().filter(|(range, _)| !is_local(range));
-        queues.order.extend(global.map(|(range, id)| (u8::from(!range.has_fixed_use), Reverse(range.length), id)));
-        queues.order.sort_unstable();
-        // Local ranges pack best in the order in which they start.
-        for has_fixed_use in [true, false] {
-            let local = numbered().filter(|(range, _)| range.has_fixed_use == has_fixed_use && is_local(range));
-            queues.order.extend(local.map(|(_, id)| (2, Reverse(0), id)));
+            if (range.segments.len() == 1) & (first.end < self.program.block_at(first.start).points.end) {
+                queues.local[usize::from(!range.has_fixed_use)].push(id);
+            } else {
+                queues.global.add(!(u32::from(range.has_fixed_use) << 31 | range.length), id);
+            }
         }
+        queues.order.extend(queues.global.sorted().map(|(_, id)| id));
+        // Local ranges pack best in the order in which they start.
+        queues.local.iter_mut().for_each(|local| queues.order.append(local));
     }
 
     /// Takes the lightest ranges out of the order while too many overlap. Each costs time by its length.
@@ -102,30 +111,37 @@ impl Assigner<'_> {
         let (list, order) = (&self.ranges.list, &mut self.queues.order);
         let length = |id: u32| u64::from(list[id as usize].length);
         let allowed = MOST_PRESSURE * u64::from(STEP) * self.program.steps.len() as u64;
-        let mut total: u64 = order.iter().map(|entry| length(entry.2)).sum();
+        let mut total: u64 = order.iter().map(|&id| length(id)).sum();
         if total <= allowed {
             return Vec::new();
         }
-        let mut hopeless: Vec<u32> = order.iter().map(|entry| entry.2).collect();
+        let mut hopeless = order.clone();
         hopeless.retain(|&id| matches!(list[id as usize].stage, Stage::Region(_)));
         hopeless.sort_unstable_by_key(|&id| (list[id as usize].weight.to_bits(), id));
         hopeless.retain(|&id| (total > allowed).then(|| total -= length(id)).is_some());
         hopeless.sort_unstable();
-        order.retain(|entry| hopeless.binary_search(&entry.2).is_err());
+        order.retain(|id| hopeless.binary_search(id).is_err());
         hopeless
     }
 
     fn drain(&mut self) -> Result<(), Unsupported> {
         while let Some(id) = self.queues.next.pop() {
-            if self.try_free(id) || self.try_evicting(id) {
-                continue;
+            if !self.try_free(id) {
+                self.evict_or_postpone(id)?;
             }
-            let range = &self.ranges.list[id as usize];
-            if range.stage == Stage::Operand {
-                return Err(out_of_registers(self.func, self.ranges.use_at(self.program, range.uses.start).inst));
-            }
-            self.postpone(id);
         }
+        Ok(())
+    }
+
+    fn evict_or_postpone(&mut self, id: u32) -> Result<(), Unsupported> {
+        if self.try_evicting(id) {
+            return Ok(());
+        }
+        let range = &self.ranges.list[id as usize];
+        if range.stage == Stage::Operand {
+            return Err(out_of_registers(self.func, self.ranges.use_at(self.program, range.uses.start).inst));
+        }
+        self.postpone(id);
         Ok(())
     }
 
@@ -193,6 +209,14 @@ impl Assigner<'_> {
         if !regs.has_several() {
             return regs.first();
         }
+        let wished = if range.has_wishes { self.most_wished(range, regs) } else { None };
+        wished.or_else(|| self.queues.last_regs[range.web as usize].filter(|&reg| regs.contains(reg))).or_else(|| {
+            self.func.isa.classes[range.class.index()].order.iter().copied().find(|&reg| regs.contains(reg))
+        })
+    }
+
+    #[inline]
+    fn most_wished(&self, range: &Range, regs: RegSet) -> Option<PhysReg> {
         let mut votes: SmallVec<[(PhysReg, f32); 8]> = SmallVec::new();
         for used in self.ranges.uses_in(self.program, range.uses) {
             let Some((reg, share)) = self.wish_of(used).filter(|wish| regs.contains(wish.0)) else { continue };
@@ -201,13 +225,7 @@ impl Assigner<'_> {
                 None => votes.push((reg, used.frequency * share)),
             }
         }
-        let winner = votes.iter().reduce(|best, vote| if vote.1 > best.1 { vote } else { best });
-        winner
-            .map(|vote| vote.0)
-            .or(self.queues.last_regs[range.web as usize].filter(|&reg| regs.contains(reg)))
-            .or_else(|| {
-                self.func.isa.classes[range.class.index()].order.iter().copied().find(|&reg| regs.contains(reg))
-            })
+        votes.iter().reduce(|best, vote| if vote.1 > best.1 { vote } else { best }).map(|vote| vote.0)
     }
 
     /// The register that would save a copy at this use, and how sure that is.
@@ -228,8 +246,11 @@ impl Assigner<'_> {
         }
         let Some(reg) = self.cheapest_to_clear(&range) else { return false };
         for &segment in self.ranges.segments_of(&range) {
-            let claims = self.occupancy.claims_in(segment).filter(|claim| claim.reg == reg);
-            self.queues.victims.extend(claims.map(|claim| claim.range));
+            for chunk in chunks_of(segment) {
+                let claims =
+                    self.occupancy.claims_in(chunk).filter(|claim| (claim.reg == reg) & claim.overlaps(segment));
+                self.queues.victims.extend(claims.map(|claim| claim.range));
+            }
         }
         while let Some(victim) = self.queues.victims.pop() {
             if self.ranges.list[victim as usize].reg == Some(reg) {
@@ -245,29 +266,31 @@ impl Assigner<'_> {
     /// The register whose heaviest holder is lightest, if that is lighter than `range`.
     fn cheapest_to_clear(&self, range: &Range) -> Option<PhysReg> {
         let mut candidates = self.free_for(&self.occupancy.fixed, range) & self.paid_for;
-        let mut heaviest = [0f32; RegSet::CAPACITY];
-        let limit = range.weight / EVICTION_MARGIN;
-        for claim in self.ranges.segments_of(range).iter().flat_map(|&segment| self.occupancy.claims_in(segment)) {
-            if candidates.is_empty() {
-                return None;
-            }
-            let holder = &self.ranges.list[claim.range as usize];
-            if candidates.contains(claim.reg) {
-                let weight = &mut heaviest[claim.reg.index()];
-                *weight = weight.max(holder.weight);
-                if holder.weight >= limit {
-                    candidates.remove(claim.reg);
+        // The bits of weights sort as they do.
+        let mut heaviest = [0; RegSet::CAPACITY];
+        let limit = (range.weight / EVICTION_MARGIN).to_bits();
+        for &segment in self.ranges.segments_of(range) {
+            for chunk in chunks_of(segment) {
+                if candidates.is_empty() {
+                    return None;
+                }
+                for claim in self.occupancy.claims_in(chunk) {
+                    let (weight, most) = (claim.weight.to_bits(), &mut heaviest[claim.reg.index()]);
+                    let weight = select_unpredictable(claim.overlaps(segment), weight, 0);
+                    *most = weight.max(*most);
+                    let barred = select_unpredictable(weight >= limit, claim.reg, PhysReg::FLAGS);
+                    candidates.remove(barred);
                 }
             }
         }
-        candidates.iter().min_by_key(|reg| heaviest[reg.index()].to_bits())
+        candidates.iter().min_by_key(|reg| heaviest[reg.index()])
     }
 
     #[inline]
     pub fn assign(&mut self, id: u32, reg: PhysReg) {
         self.set_register(id, Some(reg));
         let range = &self.ranges.list[id as usize];
-        self.ranges.segments_of(range).iter().for_each(|&segment| self.occupancy.claim(id, reg, segment));
+        self.ranges.segments_of(range).iter().for_each(|&segment| self.occupancy.claim(id, range.weight, reg, segment));
         self.queues.last_regs[range.web as usize] = Some(reg);
         self.paid_for.insert(reg);
     }

@@ -65,7 +65,7 @@ impl OptimizingAllocator {
             let (data, web) = (&program.values[value as usize], self.ranges.webs[value as usize]);
             let block = program.block_at(data.local.start).block;
             // The move for a phi with one input may come after the start of its block.
-            if let [_] = self.flow.cfg.predecessors(block) {
+            if self.liveness.predecessor_count(program.step(data.local.start).rank) == 1 {
                 births.values[result.index()] =
                     func.uses(phi).next().map_or(NONE, |input| births.values[input.index()]);
             } else if data.is_read {

@@ -3,10 +3,11 @@
 //! The values of a web are never live at once, so they can share a register or a slot with no move between them.
 
 use gisel_mir::Function;
-use gisel_mir::analysis::Cfg;
+use gisel_mir::analysis::ControlFlow;
 
 use super::collect::new_use;
-use super::program::{NONE, Program, Span, Tie, Use, UseKind, Value};
+use super::order::Order;
+use super::program::{NONE, PhiInput, Program, Span, Tie, Use, UseKind, Value};
 use crate::InstructionForms;
 use crate::moves::Place;
 
@@ -17,11 +18,8 @@ const LIKELY_ENOUGH: f32 = 0.1;
 /// The inputs of a phi with more than this are joined before all others, whatever their frequency.
 const WIDE_PHI: usize = 1024;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Affinity {
-    Phi(u32),
-    Tie(u32),
-}
+/// An affinity is the index of a phi's input, or that of a tie with this added.
+const FIRST_TIE: u32 = 1 << 31;
 
 #[derive(Default)]
 pub(super) struct Coalescer {
@@ -30,20 +28,30 @@ pub(super) struct Coalescer {
     list_count: usize,
     spare_lists: Vec<u32>,
     moving: Vec<Span>,
-    affinities: Vec<(std::cmp::Reverse<u32>, Affinity)>,
+    affinities: Order,
 }
 
 impl Coalescer {
-    pub fn run(&mut self, func: &mut Function, cfg: &Cfg, forms: &dyn InstructionForms, program: &mut Program) {
+    pub fn run(
+        &mut self,
+        func: &mut Function,
+        flow: &ControlFlow,
+        forms: &dyn InstructionForms,
+        program: &mut Program,
+    ) {
         self.list_count = 0;
         self.spare_lists.clear();
-        self.affinities.clear();
+        let mut affinities = std::mem::take(&mut self.affinities);
+        affinities.clear();
         // The bits of positive floats sort as they do.
-        let key = |frequency: f32| std::cmp::Reverse(frequency.to_bits());
+        let key = |frequency: f32| !frequency.to_bits();
         for index in 0..program.ties.len() {
             let tie = program.ties[index];
             if tie.is_loose {
-                self.affinities.push((key(program.uses[tie.result as usize].frequency), Affinity::Tie(index as u32)));
+                let frequency = program.uses[tie.result as usize].frequency;
+                // Without phis, the order of the code is as good as any.
+                affinities
+                    .add(if program.phi_inputs.is_empty() { 0 } else { key(frequency) }, FIRST_TIE + index as u32);
             } else {
                 self.join_or_separate(program, tie);
             }
@@ -51,19 +59,16 @@ impl Coalescer {
         for (index, input) in program.phi_inputs.iter().enumerate() {
             let Use { frequency, point, .. } = program.uses[input.source as usize];
             // In the order of the code, each new segment of a web goes at the end of its list.
-            let is_wide = cfg.predecessors(program.blocks[input.to as usize].block).len() > WIDE_PHI;
-            let key = if is_wide { std::cmp::Reverse(u32::MAX - point) } else { key(frequency * PHI_BONUS) };
-            self.affinities.push((key, Affinity::Phi(index as u32)));
+            let is_wide = flow.cfg.predecessors(program.blocks[input.to as usize].block).len() > WIDE_PHI;
+            affinities.add(if is_wide { point } else { key(frequency * PHI_BONUS) }, index as u32);
         }
-        if !program.phi_inputs.is_empty() {
-            self.affinities.sort_unstable();
-        }
-        for index in 0..self.affinities.len() {
-            match self.affinities[index].1 {
-                Affinity::Phi(input) => self.join_phi(cfg, program, input as usize),
-                Affinity::Tie(tie) => self.join_loose_tie(func, forms, program, tie),
+        for (_, affinity) in affinities.sorted() {
+            match affinity.checked_sub(FIRST_TIE) {
+                Some(tie) => self.join_loose_tie(func, forms, program, tie),
+                None => self.join_phi(flow, program, affinity as usize),
             }
         }
+        self.affinities = affinities;
     }
 
     /// Where the web is live.
@@ -83,12 +88,11 @@ impl Coalescer {
         }
     }
 
-    fn join_phi(&mut self, cfg: &Cfg, program: &mut Program, index: usize) {
+    fn join_phi(&mut self, flow: &ControlFlow, program: &mut Program, index: usize) {
         let input = program.phi_inputs[index];
         let source = program.uses[input.source as usize];
-        let from = program.blocks[input.from as usize];
         let is_better_on_edge = matches!(program.values[source.value as usize].source, Some(Place::Remat(_)))
-            && (cfg.successors(from.block).len() == 1 || source.frequency < from.frequency * LIKELY_ENOUGH);
+            && !is_worth_making_early(flow, program, &input);
         let is_unused = !program.values[input.result as usize].is_read;
         if is_unused || !is_better_on_edge && self.join(program, source.value, input.result) {
             program.uses[input.source as usize].kind = UseKind::Void;
@@ -143,7 +147,7 @@ impl Coalescer {
         if size(large) < size(small) {
             (large, small) = (small, large);
         }
-        let (kept, gone) = (program.values[large as usize], program.values[small as usize]);
+        let (kept, gone) = (&program.values[large as usize], &program.values[small as usize]);
         if kept.stays_alone
             || gone.stays_alone
             || kept.shape.class != gone.shape.class
@@ -159,16 +163,14 @@ impl Coalescer {
         moving.drain(..).for_each(|segment| insert(&mut self.lists[merged as usize], segment));
         self.moving = moving;
 
-        program.values[small as usize] = Value { parent: large, next: kept.next, source: None, ..gone };
-        program.values[large as usize] = Value {
-            next: gone.next,
-            source: None,
-            has_phi: kept.has_phi || gone.has_phi,
-            web_bytes: kept.web_bytes.max(gone.web_bytes),
-            hint: kept.hint.or(gone.hint),
-            merged,
-            ..kept
-        };
+        let (ring, Value { next, has_phi, web_bytes, hint, .. }) = (kept.next, *gone);
+        let gone = &mut program.values[small as usize];
+        (gone.parent, gone.next, gone.source) = (large, ring, None);
+        let kept = &mut program.values[large as usize];
+        (kept.next, kept.source, kept.merged) = (next, None, merged);
+        kept.has_phi |= has_phi;
+        kept.web_bytes = kept.web_bytes.max(web_bytes);
+        kept.hint = kept.hint.or(hint);
         true
     }
 
@@ -183,6 +185,14 @@ impl Coalescer {
         list.extend_from_slice(segments);
         index
     }
+}
+
+/// Whether a constant for a phi is best made ahead of a branch, which spares its edge a block.
+fn is_worth_making_early(flow: &ControlFlow, program: &Program, input: &PhiInput) -> bool {
+    let [from, to] = [input.from, input.to].map(|rank| &program.blocks[rank as usize]);
+    let is_in_loop = flow.loops.innermost(from.block).is_some();
+    let taken = || if is_in_loop { flow.frequencies.of_edge(&flow.cfg, from.block, to.block) } else { to.frequency };
+    flow.cfg.successors(from.block).len() == 2 && taken() >= from.frequency * LIKELY_ENOUGH
 }
 
 fn overlap(mut large: &[Span], small: &[Span]) -> bool {

@@ -13,8 +13,8 @@ use gisel_mir::{
 use super::program::{
     BlockData, GAP, NONE, PhiInput, Point, Program, READ, STEP, Span, Step, Tie, Use, UseKind, Value, WRITE,
 };
+use crate::InstructionForms;
 use crate::moves::{Place, Shape};
-use crate::{InstructionForms, assign_operand};
 
 #[derive(Default)]
 pub(super) struct Collector {
@@ -24,15 +24,20 @@ pub(super) struct Collector {
     pub phis: Vec<Inst>,
     /// Copies from one class to another, or of reserved registers, with the bytes that they move.
     pub copies: Vec<(Inst, u8)>,
+    /// The other copies.
+    aliases: Vec<Inst>,
+    written: RegSet,
 }
 
 /// The instruction being collected.
 struct Site<'a> {
-    func: &'a mut Function,
+    func: &'a Function,
     program: &'a mut Program,
     inst: Inst,
     gap: Point,
-    block: BlockData,
+    /// Of its block.
+    start: Point,
+    frequency: f32,
 }
 
 impl Collector {
@@ -48,6 +53,8 @@ impl Collector {
             program.ranks[block.index()] = rank as u32;
             self.collect_block(func, forms, program, block, flow.frequencies.of(block))?;
         }
+        self.aliases.iter().for_each(|&copy| func.erase(copy));
+        func.frame.written |= self.written;
         let calls_before = program.call_frequencies.len() as u32 - 1;
         program.steps.push(Step { inst: Inst(NONE), rank: NONE, calls_before, tie: NONE, is_folded: false });
         (0..self.phis.len()).try_for_each(|index| self.collect_phi(func, program, self.phis[index]))
@@ -58,6 +65,8 @@ impl Collector {
         self.reservations.clear();
         self.phis.clear();
         self.copies.clear();
+        self.aliases.clear();
+        self.written = RegSet::EMPTY;
         refill(&mut program.ranks, func.block_count(), NONE);
         refill(&mut program.call_frequencies, 1, 0.0);
         program.blocks.clear();
@@ -72,7 +81,7 @@ impl Collector {
 
     fn collect_block(
         &mut self,
-        func: &mut Function,
+        func: &Function,
         forms: &dyn InstructionForms,
         program: &mut Program,
         block: Block,
@@ -80,14 +89,13 @@ impl Collector {
     ) -> Result<(), Unsupported> {
         let (rank, start) = (program.blocks.len() as u32, program.steps.len() as Point * STEP);
         let mut cursor = func.first(block);
-        let block = BlockData { block, points: Span::new(start, start), frequency, is_frameless: false };
-        let mut site = Site { func, program, inst: Inst(NONE), gap: start, block };
+        let mut site = Site { func, program, inst: Inst(NONE), gap: start, start, frequency };
         let mut in_terminators = false;
         while let Some(inst) = cursor {
             (cursor, site.inst) = (site.func.next(inst), inst);
             let opcode = site.func.opcode(inst);
             if opcode == G_PHI {
-                let value = self.new_value(&mut site, inst, 0, start);
+                let value = self.new_value(&mut site, func.reg(inst, 0), start);
                 site.program.values[value as usize].has_phi = true;
                 self.phis.push(inst);
                 continue;
@@ -111,66 +119,61 @@ impl Collector {
             return Err(unsupported!("a block with no terminator"));
         }
         let points = Span::new(start, site.gap + STEP);
-        program.blocks.push(BlockData { points, ..block });
+        program.blocks.push(BlockData { block, points, frequency, is_frameless: false });
         Ok(())
     }
 
-    fn absorb_copy(&mut self, func: &mut Function, inst: Inst) -> bool {
+    fn absorb_copy(&mut self, func: &Function, inst: Inst) -> bool {
         let [to, from] = func.regs(inst);
         let is_alias = !to.is_physical() && !from.is_physical() && func.class(to) == func.class(from);
         if is_alias {
             self.values[to.index()] = self.values[from.index()];
-            func.erase(inst);
+            self.aliases.push(inst);
         } else {
             self.copies.push((inst, crate::moves::copied_bytes(func, inst)));
         }
         is_alias
     }
 
-    #[inline]
-    fn new_value(&mut self, site: &mut Site, inst: Inst, index: usize, point: Point) -> u32 {
-        let reg = site.func.reg(inst, index);
+    #[inline(always)]
+    fn new_value(&mut self, site: &mut Site, reg: Reg, point: Point) -> u32 {
         let value = push_value(site.program, Shape::of(site.func, reg), point);
         site.program.values[value as usize].stays_alone = site.func.frame.calls_returns_twice;
         self.values[reg.index()] = value;
         value
     }
 
-    /// The value that an input names. A reserved register is one that is always to be had.
-    #[inline]
+    /// The value that an input names.
+    #[inline(always)]
     fn value_of(&self, isa: &Isa, program: &mut Program, reg: Reg) -> Result<u32, Unsupported> {
-        match (self.values[reg.index()], reg.physical()) {
-            (NONE, None) => Err(unsupported!("a use of %{} that no definition dominates", reg.0)),
-            (NONE, Some(reserved)) => {
-                let value = push_value(program, Shape { class: isa.class_with(reserved), bytes: 8 }, 0);
-                let data = &mut program.values[value as usize];
-                (data.source, data.stays_alone) = (Some(Place::Reg(reserved)), true);
-                Ok(value)
-            }
-            (value, _) => Ok(value),
+        match self.values[reg.index()] {
+            NONE => reserved_value(isa, program, reg),
+            value => Ok(value),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn collect_inst(&mut self, site: &mut Site, forms: &dyn InstructionForms) -> Result<(), Unsupported> {
-        let (inst, gap) = (site.inst, site.gap);
-        let (def_count, first_use) = (site.func.def_count(inst), site.program.uses.len());
-        let mut is_plain = def_count == 1;
-        for index in def_count..site.func.operands(inst).len() {
-            match site.func.operand(inst, index) {
+        let (func, inst, gap) = (site.func, site.inst, site.gap);
+        let (results, inputs) = func.operands(inst).split_at(func.def_count(inst));
+        let (first_use, mut is_plain) = (site.program.uses.len(), results.len() == 1);
+        for (index, operand) in (results.len()..).zip(inputs) {
+            match *operand {
                 Operand::Reg(reg, Constraint::Fixed(fixed)) => {
-                    let value = self.value_of(site.func.isa, site.program, reg)?;
+                    let value = self.value_of(func.isa, site.program, reg)?;
                     site.add_fixed_use(UseKind::MoveFrom, value, index, gap, fixed);
+                    mark_live(site.program, value, gap, site.start);
                     self.reservations.push((gap + READ, RegSet::single(fixed)));
                     is_plain = false;
                 }
                 Operand::Reg(reg, _) if !reg.is_physical() => {
-                    let value = self.value_of(site.func.isa, site.program, reg)?;
+                    let value = self.value_of(func.isa, site.program, reg)?;
                     site.add_use(UseKind::Read, value, index, gap + READ);
+                    mark_live(site.program, value, gap + READ, site.start);
                 }
                 Operand::Clobbers(regs) => {
                     // Inline assembly may overwrite its clobbers at any time.
-                    let first = if site.func.opcode(inst) == INLINE_ASM { READ } else { WRITE };
+                    let first = if func.opcode(inst) == INLINE_ASM { READ } else { WRITE };
                     self.reserve_for_result(site, first, regs.get());
                     is_plain = false;
                 }
@@ -178,21 +181,18 @@ impl Collector {
             }
         }
         let inputs = Span::since(first_use, &site.program.uses);
-        for index in 0..def_count {
+        for index in 0..results.len() {
             self.collect_result(site, forms, index, inputs, is_plain)?;
-        }
-        for index in inputs.range() {
-            mark_live(site.program, index, site.block.points.start);
         }
         Ok(())
     }
 
     fn reserve_for_result(&mut self, site: &mut Site, first: Point, regs: RegSet) {
         self.reservations.extend((first..STEP).map(|point| (site.gap + point, regs)));
-        site.func.frame.written |= regs;
+        self.written |= regs;
     }
 
-    #[inline]
+    #[inline(always)]
     fn collect_result(
         &mut self,
         site: &mut Site,
@@ -214,13 +214,13 @@ impl Collector {
             };
             self.reserve_for_result(site, first, RegSet::single(fixed));
             if !reg.is_physical() {
-                let value = self.new_value(site, inst, index, gap + STEP);
+                let value = self.new_value(site, reg, gap + STEP);
                 site.program.values[value as usize].definition = site.program.uses.len() as u32;
                 site.add_fixed_use(UseKind::MoveTo, value, index, gap + STEP, fixed);
             }
         } else if !reg.is_physical() {
             let point = gap + if constraint == Constraint::Early { READ } else { WRITE };
-            let value = self.new_value(site, inst, index, point);
+            let value = self.new_value(site, reg, point);
             let result = site.add_use(UseKind::Write, value, index, point);
             let data = &mut site.program.values[value as usize];
             (data.definition, data.local.end) = (result, gap + STEP);
@@ -287,7 +287,7 @@ impl Collector {
             let frequency = block.frequency.min(program.blocks[to as usize].frequency);
             let source = program.uses.len();
             program.uses.push(new_use(UseKind::MoveFrom, value, phi, 0, block.points.end - 1, frequency));
-            mark_live(program, source, block.points.start);
+            mark_live(program, value, block.points.end - 1, block.points.start);
             program.phi_inputs.push(PhiInput { from, to, source: source as u32, target: NONE, result });
         }
         Ok(())
@@ -295,17 +295,17 @@ impl Collector {
 }
 
 impl Site<'_> {
-    #[inline]
+    #[inline(always)]
     fn add_use(&mut self, kind: UseKind, value: u32, operand: usize, point: Point) -> u32 {
-        self.program.uses.push(new_use(kind, value, self.inst, operand, point, self.block.frequency));
+        self.program.uses.push(new_use(kind, value, self.inst, operand, point, self.frequency));
         self.program.uses.len() as u32 - 1
     }
 
+    #[inline(always)]
     fn add_fixed_use(&mut self, kind: UseKind, value: u32, operand: usize, point: Point, fixed: PhysReg) {
         let index = self.add_use(kind, value, operand, point);
         self.program.uses[index as usize].fixed = Some(fixed);
         self.program.values[value as usize].hint.get_or_insert(fixed);
-        assign_operand(self.func, self.inst, operand, fixed);
     }
 }
 
@@ -326,7 +326,19 @@ pub(super) fn keep_near(func: &Function, forms: &dyn InstructionForms, program: 
     }
 }
 
-#[inline]
+/// A reserved register is a value that is always to be had.
+#[cold]
+fn reserved_value(isa: &Isa, program: &mut Program, reg: Reg) -> Result<u32, Unsupported> {
+    let Some(reserved) = reg.physical() else {
+        return Err(unsupported!("a use of %{} that no definition dominates", reg.0));
+    };
+    let value = push_value(program, Shape { class: isa.class_with(reserved), bytes: 8 }, 0);
+    let data = &mut program.values[value as usize];
+    (data.source, data.stays_alone) = (Some(Place::Reg(reserved)), true);
+    Ok(value)
+}
+
+#[inline(always)]
 fn push_value(program: &mut Program, shape: Shape, point: Point) -> u32 {
     let value = program.values.len() as u32;
     let widest = &mut program.widest[shape.class.index()];
@@ -350,10 +362,9 @@ fn push_value(program: &mut Program, shape: Shape, point: Point) -> u32 {
     value
 }
 
-/// Notes that the value of a use, in the block that begins at `block_start`, has to live until there.
-#[inline]
-fn mark_live(program: &mut Program, index: usize, block_start: Point) {
-    let Use { value, point, .. } = program.uses[index];
+/// Notes that a value has to live until `point`, in the block that begins at `block_start`.
+#[inline(always)]
+fn mark_live(program: &mut Program, value: u32, point: Point, block_start: Point) {
     let value = &mut program.values[value as usize];
     value.is_read = true;
     if value.local.start >= block_start {

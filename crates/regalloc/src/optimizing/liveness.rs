@@ -6,22 +6,36 @@
 //! Many values that are each live in many blocks would take quadratic time, so the walks have a budget. A value that
 //! exceeds it counts as live from its definition to the last place where it could be, which costs only registers.
 
-use gisel_mir::analysis::{ControlFlow, refill};
+use gisel_mir::analysis::{ControlFlow, Loop, refill};
 
+use super::order::Order;
 use super::program::{NONE, Point, Program, Span, Value, push_segment};
 
 /// The edges that all walks together may follow for each block, and that any walk may follow for each use.
 const EDGES_PER_BLOCK: usize = 128;
 const EDGES_PER_USE: usize = 32;
 
+/// What a walk needs of a block, in one place.
+#[derive(Clone, Copy)]
+struct Node {
+    points: Span,
+    /// In [`Liveness::predecessors`].
+    predecessors: Span,
+    innermost: Option<Loop>,
+    /// The last value found live at its start and at its end.
+    live_in: u32,
+    live_out: u32,
+}
+
 #[derive(Default)]
 pub(super) struct Liveness {
-    /// By rank, the last value found live at the block's start and at its end.
-    live_in: Vec<u32>,
-    live_out: Vec<u32>,
-    /// Points that the value is live at, from the start of their block.
-    stack: Vec<Point>,
-    found: Vec<Span>,
+    /// By rank.
+    nodes: Vec<Node>,
+    predecessors: Vec<u32>,
+    /// The ranks of blocks, each with a point until which the value is live from its start.
+    stack: Vec<(u32, Point)>,
+    /// The starts and the ends of segments.
+    found: Order,
     edges_left: usize,
     /// By rank, the end of the cycles that the block is in, or that overlap those. Empty until the budget runs out.
     cycle_ends: Vec<Point>,
@@ -29,8 +43,14 @@ pub(super) struct Liveness {
 
 impl Liveness {
     pub fn run(&mut self, flow: &ControlFlow, program: &mut Program) {
-        refill(&mut self.live_in, program.blocks.len(), NONE);
-        refill(&mut self.live_out, program.blocks.len(), NONE);
+        self.nodes.clear();
+        self.predecessors.clear();
+        self.nodes.extend(program.blocks.iter().map(|data| {
+            let first = self.predecessors.len();
+            self.predecessors.extend(flow.cfg.predecessors(data.block).iter().map(|from| program.ranks[from.index()]));
+            let (predecessors, innermost) = (Span::since(first, &self.predecessors), flow.loops.innermost(data.block));
+            Node { points: data.points, predecessors, innermost, live_in: NONE, live_out: NONE }
+        }));
         program.segments.clear();
         self.cycle_ends.clear();
         self.edges_left = EDGES_PER_BLOCK * program.blocks.len();
@@ -40,71 +60,86 @@ impl Liveness {
             program.segments.push(local);
             if far_uses != NONE {
                 self.explore(flow, program, value as u32);
-                self.found.sort_unstable_by_key(|segment| segment.start);
-                self.found.drain(..).for_each(|segment| push_segment(&mut program.segments, first, segment));
+                for (start, end) in self.found.sorted() {
+                    push_segment(&mut program.segments, first, Span::new(start, end));
+                }
             }
             program.values[value].segments = Span::since(first, &program.segments);
         }
     }
 
+    pub fn predecessor_count(&self, rank: u32) -> u32 {
+        self.nodes[rank as usize].predecessors.len()
+    }
+
     fn explore(&mut self, flow: &ControlFlow, program: &Program, value: u32) {
         let Value { local, mut far_uses, .. } = program.values[value as usize];
         while let Some(&(point, next)) = program.far_uses.get(far_uses as usize) {
-            self.stack.push(point);
+            self.stack.push((program.step(point).rank, point + 1));
             far_uses = next;
         }
         self.edges_left += EDGES_PER_USE * self.stack.len();
-        let (loops, home) = (&flow.loops, program.block_at(local.start));
+        self.found.clear();
+        let (loops, home) = (&flow.loops, program.step(local.start).rank);
+        let (home_block, home_loop) = (program.blocks[home as usize].block, self.nodes[home as usize].innermost);
         // The last whole loop. Looking no further in it spares a walk through a deep nest for each use.
         let mut covered = 0..0;
-        while let Some(point) = self.stack.pop() {
-            if covered.contains(&point) {
+        // The walk mostly goes up block by block, so one segment grows for a while.
+        let mut growing = local;
+        let (nodes, sources, mut stack) =
+            (&mut self.nodes[..], &self.predecessors[..], std::mem::take(&mut self.stack));
+        let mut next = stack.pop();
+        while let Some((mut rank, mut end)) = next.take().or_else(|| stack.pop()) {
+            if covered.contains(&rank) {
                 continue;
             }
-            let mut rank = program.step(point).rank as usize;
-            let block = program.blocks[rank].block;
-            if block == home.block {
-                self.found.push(Span::new(local.start, point + 1));
+            let innermost = nodes[rank as usize].innermost;
+            if innermost != home_loop {
+                let around = std::iter::successors(innermost, |&id| loops.parent(id));
+                if let Some(id) = around.take_while(|&id| !loops.contains(id, home_block)).last() {
+                    rank = program.ranks[loops.header(id).index()];
+                    covered = rank..rank + loops.blocks(id).len() as u32;
+                    end = nodes[covered.end as usize - 1].points.end;
+                }
+            }
+            let node = &mut nodes[rank as usize];
+            let (start, predecessors) = (if rank == home { local.start } else { node.points.start }, node.predecessors);
+            if (start <= growing.end) & (growing.start <= end) {
+                growing = Span::new(start.min(growing.start), end.max(growing.end));
+            } else {
+                self.found.add(growing.start, growing.end);
+                growing = Span::new(start, end);
+            }
+            if (std::mem::replace(&mut node.live_in, value) == value) | (rank == home) {
                 continue;
             }
-            let around = std::iter::successors(loops.innermost(block), |&id| loops.parent(id));
-            let whole_loop = around.take_while(|&id| !loops.contains(id, home.block)).last();
-            let mut end = point + 1;
-            if let Some(id) = whole_loop {
-                rank = program.ranks[loops.header(id).index()] as usize;
-                end = program.blocks[rank + loops.blocks(id).len() - 1].points.end;
-                covered = program.blocks[rank].points.start..end;
-            }
-            let is_new = std::mem::replace(&mut self.live_in[rank], value) != value;
-            if is_new || whole_loop.is_none() {
-                self.found.push(Span::new(program.blocks[rank].points.start, end));
-            }
-            if !is_new {
-                continue;
-            }
-            let predecessors = flow.cfg.predecessors(program.blocks[rank].block);
-            let Some(edges_left) = self.edges_left.checked_sub(predecessors.len()) else {
-                return self.estimate(flow, program, local.start);
+            let Some(edges_left) = self.edges_left.checked_sub(predecessors.len() as usize) else {
+                self.stack = stack;
+                return self.estimate(flow, program, local.start, growing.end);
             };
             self.edges_left = edges_left;
-            for &predecessor in predecessors {
-                let rank = program.ranks[predecessor.index()] as usize;
-                if std::mem::replace(&mut self.live_out[rank], value) != value {
-                    self.stack.push(program.blocks[rank].points.end - 1);
+            for &from in &sources[predecessors.range()] {
+                let node = &mut nodes[from as usize];
+                if std::mem::replace(&mut node.live_out, value) != value
+                    && let Some(earlier) = next.replace((from, node.points.end))
+                {
+                    stack.push(earlier);
                 }
             }
         }
+        self.stack = stack;
+        self.found.add(growing.start, growing.end);
     }
 
     /// Ends a walk with one segment. Only a cycle can lead from a later block to what it has yet to visit.
     #[cold]
-    fn estimate(&mut self, flow: &ControlFlow, program: &Program, start: Point) {
+    fn estimate(&mut self, flow: &ControlFlow, program: &Program, start: Point, end: Point) {
         if self.cycle_ends.is_empty() {
             self.find_cycle_ends(flow, program);
         }
-        let found = self.found.drain(..).map(|segment| segment.end - 1);
-        let last = found.chain(self.stack.drain(..)).fold(start, Point::max);
-        self.found.push(Span::new(start, self.cycle_ends[program.step(last).rank as usize].max(last + 1)));
+        let end = self.found.sorted().chain(self.stack.drain(..)).map(|(_, end)| end).fold(end, Point::max);
+        self.found.clear();
+        self.found.add(start, self.cycle_ends[program.step(end - 1).rank as usize].max(end));
     }
 
     fn find_cycle_ends(&mut self, flow: &ControlFlow, program: &Program) {

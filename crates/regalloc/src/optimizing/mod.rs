@@ -35,16 +35,18 @@ mod frameless;
 mod liveness;
 mod local;
 mod occupancy;
+mod order;
 mod program;
 mod ranges;
 mod regions;
 mod rewrite;
 mod slots;
+mod timeline;
 mod transfers;
 
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
-use gisel_mir::{Constraint, Function, Inst, Operand, Unsupported};
+use gisel_mir::{Constraint, Function, Inst, Operand, RegSet, Unsupported};
 use smallvec::SmallVec;
 
 use super::{FormChange, InstructionForms, RegisterFile, moves};
@@ -55,7 +57,6 @@ pub use frameless::{FramePlanner, Frameless};
 /// Allocates for the speed of the code.
 #[derive(Default)]
 pub struct OptimizingAllocator {
-    flow: ControlFlow,
     program: program::Program,
     collector: collect::Collector,
     frameless: frameless::FramelessSplitter,
@@ -66,49 +67,42 @@ pub struct OptimizingAllocator {
     queues: assign::Queues,
     regions: regions::Regions,
     rewriter: rewrite::Rewriter,
-    /// Whether `flow` is that of the next function already.
-    has_flow: bool,
     /// The instructions that stand in for the results of invokes.
     receivers: Vec<Inst>,
 }
 
 impl OptimizingAllocator {
-    /// Takes an analysis that is up to date for the next run, and leaves a stale one in its place.
-    pub fn take_flow(&mut self, flow: &mut ControlFlow) {
-        std::mem::swap(&mut self.flow, flow);
-        self.has_flow = true;
-    }
-
+    /// `flow` has to be up to date, and is stale afterward. It needs no dominators.
     pub fn run(
         &mut self,
         func: &mut Function,
+        flow: &mut ControlFlow,
         file: &RegisterFile,
         forms: &dyn InstructionForms,
         planner: &mut dyn FramePlanner,
     ) -> Result<(), Unsupported> {
-        self.prepare(func);
-        let frameless = planner.plan(func, &self.flow.cfg);
-        let (flow, program) = (&self.flow, &mut self.program);
+        func.forget_users();
+        self.prepare(func, flow);
+        let (flow, program) = (&*flow, &mut self.program);
+        let frameless = planner.plan(func, &flow.cfg);
         self.collector.run(func, flow, forms, program)?;
         if !file.far.is_empty() {
             collect::keep_near(func, forms, program);
         }
         self.liveness.run(flow, program);
-        self.coalescer.run(func, &flow.cfg, forms, program);
+        self.coalescer.run(func, flow, forms, program);
         self.ranges.build(program, &self.coalescer);
         if let Some(frameless) = frameless {
             self.frameless.split(frameless, program, &mut self.ranges);
         }
-        self.occupancy.reset(
-            program.steps.len() * program::STEP as usize,
-            file.allocatable,
-            &self.collector.reservations,
-        );
-        self.regions.start_function(&flow.cfg, program);
+        let classes = func.isa.classes.iter().zip(program.widest).filter(|&(_, bytes)| bytes > 0);
+        let wanted = classes.fold(RegSet::EMPTY, |regs, (class, _)| regs | class.members);
+        self.occupancy.reset(program.steps.len() * program::STEP as usize, wanted, &self.collector.reservations);
+        self.regions.start_function();
 
         let paid_for = file.allocatable - (file.callee_saved - func.frame.written);
         let (ranges, occupancy, queues) = (&mut self.ranges, &mut self.occupancy, &mut self.queues);
-        let mut assigner = Assigner { func, file, forms, program, ranges, occupancy, queues, paid_for };
+        let mut assigner = Assigner { func, cfg: &flow.cfg, file, forms, program, ranges, occupancy, queues, paid_for };
         assigner.run(&mut self.regions)?;
 
         self.collector.phis.iter().for_each(|&phi| assigner.func.erase(phi));
@@ -123,22 +117,17 @@ impl OptimizingAllocator {
         &self.rewriter.changes
     }
 
-    /// Analyses the control flow, once no block is unreachable and no terminator has a result.
-    fn prepare(&mut self, func: &mut Function) {
-        if !std::mem::take(&mut self.has_flow) {
-            self.flow.compute(func);
-        }
-        if self.flow.cfg.reverse_postorder().len() < func.blocks().count() {
-            self.flow.cfg.remove_unreachable(func);
-        }
+    /// Sees to it that no block is unreachable and no terminator has a result.
+    fn prepare(&mut self, func: &mut Function, flow: &mut ControlFlow) {
+        flow.cfg.remove_unreachable(func);
         self.receivers.clear();
         let block_count = func.block_count();
-        for &block in self.flow.cfg.reverse_postorder() {
+        for &block in flow.cfg.reverse_postorder() {
             let Some(invoke) = func.last(block).and_then(|jump| func.previous(jump)) else { continue };
             let Some(mut next) = super::return_block(func, invoke).filter(|_| func.def_count(invoke) > 0) else {
                 continue;
             };
-            if self.flow.cfg.predecessors(next).len() > 1 || func.phis(next).next().is_some() {
+            if flow.cfg.predecessors(next).len() > 1 || func.phis(next).next().is_some() {
                 next = func.split_edge(block, next);
             }
             // Nothing can go after a terminator, so the results arrive in the next block as arguments do.
@@ -151,7 +140,7 @@ impl OptimizingAllocator {
             }
         }
         if func.block_count() > block_count {
-            self.flow.compute(func);
+            flow.compute_without_dominators(func);
         }
     }
 }

@@ -1,9 +1,12 @@
 //! Live ranges: the parts of a web that get one register each. What no range with a register covers is in memory.
 
+use std::hint::select_unpredictable;
+
 use gisel_mir::analysis::refill;
 use gisel_mir::{PhysReg, RegClass};
 
 use super::coalesce::Coalescer;
+use super::order::Order;
 use super::program::{NONE, Point, Program, STEP, Span, Use, UseKind};
 
 /// Added to every length, so that the weights of short ranges follow their uses and not chance distances.
@@ -41,6 +44,8 @@ pub(super) struct Range {
     /// How many more times it may evict others.
     pub evictions_left: u8,
     pub has_fixed_use: bool,
+    /// A use would need no copy if it had a certain register.
+    pub has_wishes: bool,
     pub stays_near: bool,
     pub is_wide: bool,
     /// Others took its place before assignment began.
@@ -57,6 +62,7 @@ pub(super) struct Ranges {
     /// By value, its web, and for a web the end of its uses so far.
     pub webs: Vec<u32>,
     cursors: Vec<u32>,
+    order: Order,
     /// The ranges before this are whole webs.
     pub whole_count: usize,
 }
@@ -64,12 +70,9 @@ pub(super) struct Ranges {
 /// What the use costs if its value is in memory.
 #[inline]
 pub(super) fn memory_cost(used: &Use, is_remat: bool) -> f32 {
-    match (used.kind, is_remat) {
-        (UseKind::Read, true) => used.frequency * REMAT_COST,
-        (_, true) => 0.0,
-        (UseKind::Read | UseKind::Write, false) => used.frequency,
-        (_, false) => used.frequency * MOVE_COST,
-    }
+    // By kind: a read, a write, a move from it, a move to it, and none.
+    const SHARES: [[f32; 5]; 2] = [[1.0, 1.0, MOVE_COST, MOVE_COST, MOVE_COST], [REMAT_COST, 0.0, 0.0, 0.0, 0.0]];
+    used.frequency * SHARES[usize::from(is_remat)][used.kind as usize]
 }
 
 impl Ranges {
@@ -93,11 +96,17 @@ impl Ranges {
                 None => !indices.is_empty() || root.merged != NONE,
             };
             if is_needed {
-                if !indices.is_sorted_by_key(|&index| program.uses[index as usize].point) {
-                    indices.sort_unstable_by_key(|&index| (program.uses[index as usize].point, index));
+                let point_of = |index: u32| program.uses[index as usize].point;
+                if !indices.is_sorted_by_key(|&index| point_of(index)) {
+                    self.order.clear();
+                    indices.iter().for_each(|&index| self.order.add(point_of(index), index));
+                    indices.iter_mut().zip(self.order.sorted()).for_each(|(place, (_, index))| *place = index);
                 }
                 let first = self.segments.len();
-                self.segments.extend_from_slice(coalescer.segments(program, web as u32));
+                match coalescer.segments(program, web as u32) {
+                    &[only] => self.segments.push(only),
+                    segments => self.segments.extend_from_slice(segments),
+                }
                 self.add(program, web as u32, Span::since(first, &self.segments), uses, Stage::Region(0));
             }
         }
@@ -106,33 +115,37 @@ impl Ranges {
 
     fn sort_uses(&mut self, program: &mut Program) {
         refill(&mut self.cursors, program.values.len(), 0);
+        let (cursors, webs, values) = (&mut self.cursors[..], &self.webs[..], &program.values[..]);
         for used in &mut program.uses {
-            if used.kind == UseKind::MoveTo && !program.values[used.value as usize].is_read {
-                used.kind = UseKind::Void;
-            }
-            self.cursors[self.webs[used.value as usize] as usize] += u32::from(used.kind != UseKind::Void);
+            let is_idle = (used.kind == UseKind::MoveTo) & !values[used.value as usize].is_read;
+            used.kind = select_unpredictable(is_idle, UseKind::Void, used.kind);
+            cursors[webs[used.value as usize] as usize] += u32::from(used.kind != UseKind::Void);
         }
         let mut total = 0;
-        for cursor in &mut self.cursors {
+        for cursor in cursors.iter_mut() {
             total += std::mem::replace(cursor, total);
         }
-        refill(&mut self.uses, total as usize, 0);
-        for (index, used) in program.uses.iter().enumerate().filter(|(_, used)| used.kind != UseKind::Void) {
-            let cursor = &mut self.cursors[self.webs[used.value as usize] as usize];
-            self.uses[*cursor as usize] = index as u32;
-            *cursor += 1;
+        // Void uses go to one place past the others.
+        refill(&mut self.uses, total as usize + 1, 0);
+        let sorted = &mut self.uses[..];
+        for (used, index) in program.uses.iter().zip(0..) {
+            let (cursor, counts) = (&mut cursors[webs[used.value as usize] as usize], used.kind != UseKind::Void);
+            sorted[select_unpredictable(counts, *cursor, total) as usize] = index;
+            *cursor += u32::from(counts);
         }
+        self.uses.pop();
     }
 
     #[inline]
     pub fn add(&mut self, program: &Program, web: u32, segments: Span, uses: Span, stage: Stage) -> u32 {
         let root = &program.values[web as usize];
         let length: u32 = self.segments[segments.range()].iter().map(|segment| segment.len()).sum();
-        let (mut cost, mut has_fixed_use, mut stays_near) = (0.0, false, false);
+        let (mut cost, mut has_fixed_use, mut has_partner, mut stays_near) = (0.0, false, false, false);
         for &index in &self.uses[uses.range()] {
             let used = &program.uses[index as usize];
             cost += memory_cost(used, root.source.is_some());
             has_fixed_use |= used.fixed.is_some();
+            has_partner |= used.partner != NONE;
             stays_near |= used.stays_near;
         }
         // An operand that is both read and written may push aside one that is only read.
@@ -149,6 +162,7 @@ impl Ranges {
             stage,
             evictions_left: 2,
             has_fixed_use,
+            has_wishes: has_fixed_use | has_partner,
             stays_near,
             is_replaced: false,
             is_wide: root.web_bytes > 8,

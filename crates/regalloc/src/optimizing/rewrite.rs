@@ -1,13 +1,15 @@
 //! Writes the allocation into the function: registers, moves, the forms of instructions, and what is left of phis.
 
 use std::collections::BTreeMap;
+use std::hint::select_unpredictable;
 
 use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
-use gisel_mir::{Block, Inst, Position, Props, Reg, RegSet};
+use gisel_mir::{Block, Inst, PhysReg, Position, Props, Reg, RegSet};
 
 use super::assign::Assigner;
 use super::coalesce::Coalescer;
+use super::order::Order;
 use super::program::{NONE, Point, Span, Use, UseKind};
 use super::slots::Slots;
 use super::transfers::{Transfers, home};
@@ -29,6 +31,9 @@ pub(super) struct Rewriter {
     edge_moves: Vec<EdgeMove>,
     /// The new blocks on the edges out of one block, by the edge's target.
     detours: BTreeMap<Block, Block>,
+    order: Order,
+    /// The uses that take more than a register in their operand.
+    other_uses: Vec<u32>,
     parallel: ParallelMove,
     unused_constants: Vec<Inst>,
     pub changes: Vec<(Inst, FormChange)>,
@@ -58,7 +63,7 @@ impl Assigner<'_> {
             && program.calls_in(span).is_empty()
             && self.occupancy.taken.free(regs, span) == regs;
         if is_intact {
-            self.occupancy.claim(NONE, reg, span);
+            self.occupancy.taken.take(reg, span);
         }
         is_intact
     }
@@ -77,16 +82,17 @@ impl Rewriter {
         self.set_operands(assigner);
         self.find_edge_moves(assigner);
         let program = &*assigner.program;
-        self.transfers.find(program, assigner.ranges, &flow.dominators, &mut self.moves);
-        let moves = self.moves.iter().map(|entry| entry.1).chain(self.edge_moves.iter().map(|entry| entry.1));
-        let folded = assigner.queues.folds.iter().map(|fold| &program.uses[fold.0 as usize]);
-        let folded = folded.map(|used| home(program, assigner.ranges.webs[used.value as usize]));
-        self.slots.share_out(
-            assigner.func,
-            program,
-            coalescer,
-            moves.flat_map(|step| [step.to, step.from]).chain(folded),
-        );
+        self.transfers.find(program, assigner.ranges, &flow.cfg, &mut self.moves);
+        self.slots.clear();
+        for step in self.moves.iter().map(|entry| &entry.1).chain(self.edge_moves.iter().map(|entry| &entry.1)) {
+            self.slots.want(program, coalescer, step.to);
+            self.slots.want(program, coalescer, step.from);
+        }
+        for &(index, _) in &assigner.queues.folds {
+            let web = assigner.ranges.webs[program.uses[index as usize].value as usize];
+            self.slots.want(program, coalescer, home(program, web));
+        }
+        self.slots.share_out(assigner.func, program, coalescer);
 
         self.parallel.start_function(assigner.file.allocatable, program.widest);
         self.emit_moves(assigner);
@@ -98,8 +104,22 @@ impl Rewriter {
 
     fn set_operands(&mut self, assigner: &mut Assigner) {
         let mut written = RegSet::EMPTY;
-        for index in 0..assigner.program.uses.len() {
-            let used = &{ assigner.program.uses[index] };
+        let (func, uses) = (&mut *assigner.func, &assigner.program.uses);
+        self.other_uses.clear();
+        self.other_uses.resize(uses.len(), 0);
+        let mut count = 0;
+        for (used, index) in uses.iter().zip(0..) {
+            let is_plain = used.needs_register() & used.reg.is_some();
+            if let Some(reg) = select_unpredictable(is_plain, used.reg, used.fixed) {
+                assign_operand(func, used.inst, used.operand as usize, reg);
+                written.insert(select_unpredictable(is_plain, reg, PhysReg::FLAGS));
+            }
+            let is_in_place = (used.fixed.is_some() & (used.fixed == used.reg)) | (used.kind == UseKind::Void);
+            self.other_uses[count] = index;
+            count += usize::from(!is_plain & !is_in_place);
+        }
+        for &index in &self.other_uses[..count] {
+            let used = &{ assigner.program.uses[index as usize] };
             if used.kind == UseKind::MoveFrom && used.fixed != used.reg && assigner.keep_where_it_arrived(used) {
                 continue;
             }
@@ -109,10 +129,6 @@ impl Rewriter {
                 }
             };
             match (used.kind, used.reg, used.fixed) {
-                (UseKind::Read | UseKind::Write, Some(reg), _) => {
-                    written.insert(reg);
-                    assign_operand(assigner.func, used.inst, used.operand as usize, reg);
-                }
                 (UseKind::Write, None, _) if assigner.program.values[used.value as usize].source.is_some() => {
                     self.unused_constants.push(used.inst);
                 }
@@ -145,7 +161,7 @@ impl Rewriter {
     }
 
     fn emit_moves(&mut self, assigner: &mut Assigner) {
-        self.moves.sort_by_key(|entry| entry.0);
+        self.order.sort(&mut self.moves, |entry| entry.0);
         for group in self.moves.chunk_by(|left, right| left.0 == right.0) {
             let at = group[0].0;
             group.iter().for_each(|entry| self.parallel.add(Self::resolve(&self.slots, entry.1)));
@@ -191,7 +207,8 @@ impl Rewriter {
     fn emit_edge_moves(&mut self, assigner: &mut Assigner, flow: &ControlFlow) {
         self.edge_moves.iter_mut().for_each(|entry| entry.1 = Self::resolve(&self.slots, entry.1));
         self.edge_moves.retain(|entry| entry.1.to != entry.1.from);
-        self.edge_moves.sort_by_key(|entry| entry.0);
+        // They come in the order of their targets.
+        self.order.sort(&mut self.edge_moves, |entry| entry.0.0);
         for leaving in self.edge_moves.chunk_by(|left, right| left.0.0 == right.0.0) {
             let mut may_hoist = true;
             for edge in leaving.chunk_by(|left, right| left.0 == right.0) {

@@ -3,7 +3,7 @@
 //! A value never changes, so once it is in its slot it stays there. It is stored either where it leaves a register
 //! for the first time on each path, or once after its definition, whichever runs less.
 
-use gisel_mir::analysis::{Dominators, refill};
+use gisel_mir::analysis::{Cfg, Dominators, refill};
 use gisel_mir::{Block, PhysReg, Slot};
 
 use super::program::{GAP, Point, Program, STEP, Span, Value, WRITE, gap_of};
@@ -11,7 +11,7 @@ use super::ranges::Ranges;
 use crate::moves::{Move, Place};
 
 /// A segment of a web that has a register.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 struct Piece {
     web: u32,
     points: Span,
@@ -30,8 +30,8 @@ struct Access {
 pub(super) struct Transfers {
     pieces: Vec<Piece>,
     accesses: Vec<Access>,
-    /// By block, its place in the dominator tree's preorder.
-    preorder: Vec<u32>,
+    /// Empty until the function needs them.
+    dominators: Dominators,
 }
 
 /// Where the web is when it has no register. Until slots are shared out, each web has the slot of its own number.
@@ -41,24 +41,15 @@ pub(super) fn home(program: &Program, web: u32) -> Place {
 }
 
 impl Transfers {
-    pub fn find(
-        &mut self,
-        program: &Program,
-        ranges: &Ranges,
-        dominators: &Dominators,
-        moves: &mut Vec<(Point, Move)>,
-    ) {
+    pub fn find(&mut self, program: &Program, ranges: &Ranges, cfg: &Cfg, moves: &mut Vec<(Point, Move)>) {
         let mut pieces = std::mem::take(&mut self.pieces);
         pieces.clear();
         for range in &ranges.list[ranges.whole_count..] {
             let Some(reg) = range.reg else { continue };
             pieces.extend(ranges.segments_of(range).iter().map(|&points| Piece { web: range.web, points, reg }));
         }
-        if !pieces.is_empty() {
-            pieces.sort_unstable();
-            refill(&mut self.preorder, program.ranks.len(), 0);
-            (0..).zip(dominators.preorder()).for_each(|(place, block)| self.preorder[block.index()] = place);
-        }
+        pieces.sort_unstable_by_key(|piece| u64::from(piece.web) << 32 | u64::from(piece.points.start));
+        self.dominators.clear();
         for pieces in pieces.chunk_by(|left, right| left.web == right.web) {
             let web = pieces[0].web;
             for value in program.web_values(web) {
@@ -67,7 +58,7 @@ impl Transfers {
                     self.follow(program, pieces, value, segment, moves);
                 }
                 if value.source.is_none() {
-                    self.place_stores(program, dominators, pieces, value, moves);
+                    self.place_stores(program, cfg, pieces, value, moves);
                 }
             }
         }
@@ -111,7 +102,7 @@ impl Transfers {
     fn place_stores(
         &mut self,
         program: &Program,
-        dominators: &Dominators,
+        cfg: &Cfg,
         pieces: &[Piece],
         value: &Value,
         moves: &mut Vec<(Point, Move)>,
@@ -120,7 +111,14 @@ impl Transfers {
         let holder = pieces.get(pieces.partition_point(|piece| piece.points.end <= defined));
         let Some(holder) = holder.filter(|piece| piece.points.start <= defined) else { return };
         let block_of = |access: &Access| program.block_at(access.at);
-        self.accesses.sort_unstable_by_key(|access| (self.preorder[block_of(access).block.index()], access.at));
+        let dominators = &mut self.dominators;
+        if self.accesses.len() > 1 {
+            if dominators.preorder().is_empty() {
+                dominators.compute(cfg);
+            }
+            let position = |access: &Access| dominators.position(block_of(access).block);
+            self.accesses.sort_unstable_by_key(|access| u64::from(position(access)) << 32 | u64::from(access.at));
+        }
         let mut above: Option<Block> = None;
         self.accesses.retain(|access| {
             let block = block_of(access).block;

@@ -4,9 +4,10 @@ mod faults;
 mod generate;
 mod machine;
 
+use gisel_mir::analysis::ControlFlow;
 use gisel_mir::op::*;
 use gisel_mir::verify::{Stage, verify};
-use gisel_mir::{Function, Inst, Operand, Position, Reg, RegSet, Type, operands, unsupported};
+use gisel_mir::{Function, Inst, Operand, Position, Reg, RegSet, Type, Unsupported, operands, unsupported};
 use gisel_regalloc::{Checker, FastAllocator, FormChange, InstructionForms, OptimizingAllocator, RegisterFile};
 
 use machine::Machine;
@@ -36,6 +37,12 @@ fn for_each_allocation(mut allocate: impl FnMut(&mut Function, &RegisterFile) ->
     }
 }
 
+fn optimize(allocator: &mut OptimizingAllocator, func: &mut Function, file: &RegisterFile) -> Result<(), Unsupported> {
+    let mut flow = ControlFlow::default();
+    flow.compute_without_dominators(func);
+    allocator.run(func, &mut flow, file, &Machine, &mut Machine)
+}
+
 #[test]
 fn fast_allocations_are_right() {
     let mut allocator = FastAllocator::default();
@@ -50,7 +57,7 @@ fn optimizing_allocations_are_right() {
     let mut allocator = OptimizingAllocator::default();
     let (mut folded, mut untied, mut commuted, mut spilled) = (false, false, false, false);
     for_each_allocation(|func, file| {
-        allocator.run(func, file, &Machine, &mut Machine).expect("enough registers");
+        optimize(&mut allocator, func, file).expect("enough registers");
         spilled |= func.blocks().flat_map(|block| func.insts(block)).any(|inst| func.opcode(inst) == SPILL);
         for (_, change) in allocator.changes() {
             *match change {
@@ -71,7 +78,7 @@ fn only_instructions_that_reach_far_registers_get_them() {
         RegSet::run(machine::GENERAL[4], machine::GENERAL[39]) | RegSet::run(machine::FLOAT[3], machine::FLOAT[31]);
     for_each_allocation(|func, file| {
         let file = RegisterFile { far: far & file.allocatable, ..*file };
-        allocator.run(func, &file, &Machine, &mut Machine).expect("enough registers");
+        optimize(&mut allocator, func, &file).expect("enough registers");
         let insts = func.blocks().flat_map(|block| func.insts(block));
         for inst in insts.filter(|&inst| !Machine.reaches_far(func, inst)) {
             let named: RegSet = func.defs(inst).chain(func.uses(inst)).filter_map(Reg::physical).collect();
@@ -99,7 +106,7 @@ fn every_register_of_every_class_is_used_before_anything_spills() {
     checker.snapshot(&func);
     let (mut fast, mut optimized) = (func.clone(), func.clone());
     FastAllocator::default().run(&mut fast, &file).unwrap();
-    OptimizingAllocator::default().run(&mut optimized, &file, &Machine, &mut Machine).unwrap();
+    optimize(&mut OptimizingAllocator::default(), &mut optimized, &file).unwrap();
     for allocated in [fast, optimized] {
         assert_eq!(checker.check(&allocated, &file, &[]), Ok(()));
         assert_eq!((allocated.frame.written.len(), allocated.slots.len()), (77, 0));
@@ -122,5 +129,5 @@ fn an_instruction_with_too_many_inputs_is_refused() {
     let file = machine::register_file(6);
     let refusal = Err(unsupported!("WORK with too few registers left to allocate"));
     assert_eq!(FastAllocator::default().run(&mut func.clone(), &file), refusal);
-    assert_eq!(OptimizingAllocator::default().run(&mut func, &file, &Machine, &mut Machine), refusal);
+    assert_eq!(optimize(&mut OptimizingAllocator::default(), &mut func, &file), refusal);
 }

@@ -19,13 +19,21 @@ struct Node {
     size: u32,
 }
 
+#[derive(Clone, Copy)]
+struct Subtree {
+    size: u32,
+    depth: u32,
+    /// The place in preorder for the next child.
+    next_child: u32,
+}
+
 #[derive(Default)]
 pub struct Dominators {
     nodes: Vec<Node>,
     preorder: Vec<Block>,
     /// By rank in reverse postorder.
     parents: Vec<u32>,
-    next_child: Vec<u32>,
+    subtrees: Vec<Subtree>,
     back_edges: Vec<(Block, Block)>,
 }
 
@@ -45,52 +53,63 @@ impl Dominators {
         self.build_tree(cfg);
     }
 
+    /// Forgets all blocks.
+    pub fn clear(&mut self) {
+        self.nodes.clear();
+        self.preorder.clear();
+    }
+
     fn build_tree(&mut self, cfg: &Cfg) {
         let order = cfg.reverse_postorder();
         refill(&mut self.nodes, cfg.block_count(), Node { parent: None, depth: 0, enter: UNKNOWN, size: 1 });
-        for (block, &parent) in order.iter().zip(&self.parents).skip(1).rev() {
-            self.nodes[order[parent as usize].index()].size += self.nodes[block.index()].size;
+        refill(&mut self.subtrees, order.len(), Subtree { size: 1, depth: 0, next_child: 1 });
+        self.preorder.resize(order.len(), order[0]);
+        let (parents, subtrees) = (&self.parents[..order.len()], &mut self.subtrees[..order.len()]);
+        let (nodes, preorder) = (&mut self.nodes[..], &mut self.preorder[..]);
+        for rank in (1..order.len()).rev() {
+            subtrees[parents[rank] as usize].size += subtrees[rank].size;
         }
-        refill(&mut self.preorder, order.len(), order[0]);
-        refill(&mut self.next_child, order.len(), 1);
-        self.nodes[order[0].index()].enter = 0;
-        for (rank, &block) in order.iter().enumerate().skip(1) {
-            let parent_rank = self.parents[rank] as usize;
-            let (parent, enter) = (order[parent_rank], self.next_child[parent_rank]);
-            let depth = self.nodes[parent.index()].depth + 1;
-            let node = &mut self.nodes[block.index()];
-            *node = Node { parent: Some(parent), depth, enter, size: node.size };
-            self.next_child[parent_rank] += node.size;
-            self.next_child[rank] = enter + 1;
-            self.preorder[enter as usize] = block;
+        (nodes[order[0].index()], preorder[0]) =
+            (Node { parent: None, depth: 0, enter: 0, size: subtrees[0].size }, order[0]);
+        for rank in 1..order.len() {
+            let (parent, size) = (parents[rank] as usize, subtrees[rank].size);
+            let (enter, depth) = (subtrees[parent].next_child, subtrees[parent].depth + 1);
+            subtrees[parent].next_child += size;
+            subtrees[rank] = Subtree { size, depth, next_child: enter + 1 };
+            nodes[order[rank].index()] = Node { parent: Some(order[parent]), depth, enter, size };
+            preorder[enter as usize] = order[rank];
         }
     }
 
     /// Makes each block's parent the common ancestor of its earlier predecessors. Tells whether it finished in time.
     fn sweep(&mut self, cfg: &Cfg) -> bool {
-        let mut steps = 0;
-        for (rank, &block) in cfg.reverse_postorder().iter().enumerate().skip(1) {
-            let mut common = UNKNOWN;
-            // From the deepest predecessor up, a long chain of them is walked once.
-            for &predecessor in cfg.predecessors(block).iter().rev() {
-                let mut other = cfg.rank(predecessor);
-                if self.parents[other as usize] == UNKNOWN {
-                    self.back_edges.push((predecessor, block));
-                    continue;
-                }
-                if common == UNKNOWN {
-                    common = other;
-                }
-                while common != other {
-                    let deeper = if common > other { &mut common } else { &mut other };
-                    *deeper = self.parents[*deeper as usize];
-                    steps += 1;
-                }
-                if steps > STEPS_PER_EDGE * cfg.edge_count() {
-                    return false;
+        let (parents, mut steps) = (&mut self.parents[..], 0);
+        for (&block, rank) in cfg.reverse_postorder().iter().zip(0..).skip(1) {
+            // The first is the earliest, so it does not close a cycle.
+            let [first, others @ ..] = cfg.predecessors(block) else { continue };
+            let mut common = cfg.rank(*first);
+            if !others.is_empty() {
+                common = UNKNOWN;
+                // From the deepest predecessor up, a long chain of them is walked once.
+                for &predecessor in cfg.predecessors(block).iter().rev() {
+                    let mut other = cfg.rank(predecessor);
+                    if other >= rank {
+                        self.back_edges.push((predecessor, block));
+                        continue;
+                    }
+                    if common == UNKNOWN {
+                        common = other;
+                    }
+                    while common != other {
+                        (common, other) = (common.min(other), parents[common.max(other) as usize]);
+                        steps += 1;
+                    }
+                    if steps > STEPS_PER_EDGE * cfg.edge_count() {
+                        return false;
+                    }
                 }
             }
-            self.parents[rank] = common;
+            parents[rank as usize] = common;
         }
         true
     }

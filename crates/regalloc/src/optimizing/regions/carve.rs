@@ -9,7 +9,7 @@ use crate::optimizing::assign::Assigner;
 use crate::optimizing::program::{GAP, NONE, Point, READ, STEP, Span, Use, gap_of, push_segment};
 use crate::optimizing::ranges::{Range, Stage};
 use gisel_mir::RegSet;
-use gisel_mir::sort::sort_by_key;
+use gisel_mir::analysis::refill;
 
 /// The first place for a move after a use.
 #[inline]
@@ -25,8 +25,10 @@ pub(super) fn boundary_before(used: &Use) -> Point {
 
 #[derive(Clone, Copy)]
 struct Fragment {
-    /// A node that it touches, and later the connected part that it is in. With no node it is a part of its own.
-    part: u32,
+    /// A node that it touches. With none it is a part of its own.
+    node: u32,
+    /// The next fragment of its part.
+    next: u32,
     points: Span,
     uses: Span,
     is_inside: bool,
@@ -36,6 +38,8 @@ struct Fragment {
 pub(super) struct Carver {
     fragments: Vec<Fragment>,
     parts: DisjointSets,
+    /// By the node that stands for a part, its first fragment and whether any has a use.
+    heads: Vec<(u32, bool)>,
 }
 
 impl Carver {
@@ -58,12 +62,12 @@ impl Carver {
             let is_whole = enters
                 && leaves
                 && if in_block.is_used { reach.allows(in_block.points) } else { in_block.leading.allows(goal) };
-            let head_end = match (is_whole, enters) {
-                (true, _) => end,
-                (_, true) => reach.inward_from_entry(),
-                _ => start,
-            };
-            let tail_start = if leaves && !is_whole { reach.inward_from_exit(head_end) } else { end };
+            if is_whole || !enters && !leaves {
+                self.add([in_block.entry, in_block.exit], in_block.points, in_block.uses, is_whole);
+                continue;
+            }
+            let head_end = if enters { reach.inward_from_entry() } else { start };
+            let tail_start = if leaves { reach.inward_from_exit(head_end) } else { end };
             let mut rest = in_block.uses;
             for (from, to, is_inside) in
                 [(start, head_end, true), (head_end, tail_start, false), (tail_start, end, true)]
@@ -71,46 +75,51 @@ impl Carver {
                 if from < to {
                     let entry = if from == start { in_block.entry } else { NONE };
                     let exit = if to == end { in_block.exit } else { NONE };
-                    if entry != NONE && exit != NONE {
-                        self.parts.join(entry, exit);
-                    }
                     let uses = assigner.ranges.take_before(assigner.program, &mut rest, to);
-                    self.fragments.push(Fragment {
-                        part: entry.min(exit),
-                        points: Span::new(from, to),
-                        uses,
-                        is_inside,
-                    });
+                    self.add([entry, exit], Span::new(from, to), uses, is_inside);
                 }
             }
         }
-        for fragment in self.fragments.iter_mut().filter(|fragment| fragment.part != NONE) {
-            fragment.part = self.parts.find(fragment.part);
+        let parts = self.parts.flatten();
+        refill(&mut self.heads, region.len(), (NONE, false));
+        for (index, fragment) in self.fragments.iter_mut().enumerate().rev() {
+            if let Some(&part) = parts.get(fragment.node as usize) {
+                let head = &mut self.heads[part as usize];
+                (fragment.next, *head) = (head.0, (index as u32, head.1 | !fragment.uses.is_empty()));
+            }
         }
-        sort_by_key(&mut self.fragments, |fragment| fragment.part);
-        for part in self.fragments.chunk_by(|left, right| left.part == right.part && left.part != NONE) {
-            add_part(assigner, range, part, goal, generation);
+        let connected = self.heads.iter().filter(|head| head.1).map(|head| &self.fragments[head.0 as usize]);
+        let lone = self.fragments.iter().filter(|fragment| fragment.node == NONE && !fragment.uses.is_empty());
+        for first in connected.chain(lone) {
+            add_part(assigner, range, first, &self.fragments, goal, generation);
         }
+    }
+
+    #[inline]
+    fn add(&mut self, [entry, exit]: [u32; 2], points: Span, uses: Span, is_inside: bool) {
+        if entry != NONE && exit != NONE {
+            self.parts.join(entry, exit);
+        }
+        self.fragments.push(Fragment { node: entry.min(exit), next: NONE, points, uses, is_inside });
     }
 }
 
-fn add_part(assigner: &mut Assigner, range: &Range, part: &[Fragment], goal: Goal, generation: u8) {
-    if part.iter().all(|fragment| fragment.uses.is_empty()) {
-        return;
-    }
+fn add_part(assigner: &mut Assigner, range: &Range, first: &Fragment, all: &[Fragment], goal: Goal, generation: u8) {
     let ranges = &mut *assigner.ranges;
     let (first_segment, first_use) = (ranges.segments.len(), ranges.uses.len());
-    for fragment in part {
+    for fragment in std::iter::successors(Some(first), |fragment| all.get(fragment.next as usize)) {
         push_segment(&mut ranges.segments, first_segment, fragment.points);
-        ranges.uses.extend_from_within(fragment.uses.range());
+        if !fragment.uses.is_empty() {
+            ranges.uses.extend_from_within(fragment.uses.range());
+        }
     }
     let (segments, uses) = (Span::since(first_segment, &ranges.segments), Span::since(first_use, &ranges.uses));
     // What was left outside has had its chance at a core.
-    let stage = Stage::Region(if part[0].is_inside { generation } else { generation.max(2) });
+    let stage = Stage::Region(if first.is_inside { generation } else { generation.max(2) });
     let id = ranges.add(assigner.program, range.web, segments, uses, stage);
     match goal {
-        Goal::Register(reg) if part[0].is_inside => assigner.assign(id, reg),
-        _ if part[0].is_inside => assigner.queues.next.push(id),
+        Goal::Register(reg) if first.is_inside => assigner.assign(id, reg),
+        _ if first.is_inside => assigner.queues.next.push(id),
         _ => assigner.postpone(id),
     }
 }

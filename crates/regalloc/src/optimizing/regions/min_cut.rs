@@ -33,16 +33,17 @@ pub(super) struct MinCut {
 }
 
 impl MinCut {
-    pub fn reset(&mut self, nodes: usize) {
-        refill(&mut self.biases, nodes, 0.0);
-        refill(&mut self.first_arcs, nodes, NONE);
+    /// Takes the cost of having each node in a register. A negative cost is a gain.
+    pub fn reset(&mut self, biases: impl Iterator<Item = f32>) {
+        self.biases.clear();
+        self.biases.extend(biases);
+        refill(&mut self.first_arcs, self.biases.len(), NONE);
         self.arcs.clear();
         self.links.clear();
     }
 
-    /// Adds to the cost of having `node` in a register. A negative cost is a gain.
     #[inline]
-    pub fn charge(&mut self, node: u32, cost: f32) {
+    fn charge(&mut self, node: u32, cost: f32) {
         self.biases[node as usize] += cost;
     }
 
@@ -51,15 +52,15 @@ impl MinCut {
         self.biases[node as usize] == f32::INFINITY
     }
 
-    /// It costs `reload` if only `to` is in a register, and `store` if only `from` is. Infinite charges come first.
+    /// It costs `reload` if only `to` is in a register, and `store` if only `from` is.
     #[inline]
     pub fn link(&mut self, from: u32, to: u32, reload: f32, store: f32) {
-        // A node that cannot have a register leaves the graph, which is most of them.
+        // A node that cannot have a register leaves the graph.
         if self.is_barred(from) {
             self.charge(to, reload);
         } else if self.is_barred(to) {
             self.charge(from, store);
-        } else if from != to {
+        } else if reload + store > 0.0 {
             for (from, to, capacity) in [(from, to, reload), (to, from, store)] {
                 let next = std::mem::replace(&mut self.first_arcs[from as usize], self.arcs.len() as u32);
                 self.arcs.push(Arc { to, next, capacity });

@@ -6,17 +6,19 @@
 
 mod bundles;
 mod carve;
+mod elimination;
 mod min_cut;
 
-use gisel_mir::analysis::{Cfg, refill};
-use gisel_mir::{PhysReg, RegSet};
+use gisel_mir::PhysReg;
+use gisel_mir::analysis::refill;
 
 use super::assign::Assigner;
-use super::program::{BlockData, NONE, Program, Span};
+use super::program::{NONE, Span};
 use super::ranges::{REMAT_COST, Range, memory_cost};
-use bundles::Bundles;
+use super::timeline::{Group, Plane};
+use bundles::{BlockEnds, Bundles};
 use carve::Carver;
-use min_cut::MinCut;
+use elimination::{Costs, GOALS, Graph};
 
 /// How many of the most promising registers get a cut computed.
 const CANDIDATES: usize = 3;
@@ -33,6 +35,11 @@ const CALLEE_SAVE_COST: f32 = 0.5;
 const BLOCKS_PER_USE: u32 = 12;
 const LEAST_BUSY_COST: f32 = 8.0;
 const BUSY_SHARE: f32 = 0.25;
+/// What each node of a region costs, for each run of its block. It only makes the smaller of equal regions win.
+const NODE_COST: f32 = 2e-5;
+
+/// The graph's goals are the candidates, and then from here the core, without and with avoiding calls.
+const FIRST_CORE: usize = CANDIDATES;
 
 /// What a region is made for.
 #[derive(Clone, Copy, PartialEq)]
@@ -61,7 +68,8 @@ struct BlockSegment {
 
 #[derive(Clone, Copy, Default)]
 struct Part {
-    free: RegSet,
+    /// Of the range's group.
+    free: u32,
     has_call: bool,
 }
 
@@ -69,9 +77,68 @@ impl Part {
     #[inline]
     fn allows(self, goal: Goal) -> bool {
         match goal {
-            Goal::Register(reg) => self.free.contains(reg),
+            Goal::Register(reg) => self.free & Group::bit(reg) != 0,
             Goal::Core { avoids_calls } => !(avoids_calls && self.has_call),
         }
+    }
+}
+
+/// [`Part::allows`] for all goals at once.
+struct Demands {
+    /// By goal, the register that has to be free, and ones if there must be no call.
+    regs: [u32; GOALS],
+    no_call: [u32; GOALS],
+}
+
+impl Demands {
+    fn new(candidates: [Option<PhysReg>; CANDIDATES]) -> Demands {
+        Demands {
+            regs: std::array::from_fn(|goal| candidates.get(goal).copied().flatten().map_or(0, Group::bit)),
+            no_call: std::array::from_fn(|goal| if goal == FIRST_CORE + 1 { u32::MAX } else { 0 }),
+        }
+    }
+
+    /// `allowed` for the goals that `part` allows, and `barred` for the others.
+    #[inline(always)]
+    fn cost(&self, part: Part, allowed: f32, barred: f32) -> Costs {
+        let mut costs = Costs::default();
+        for (goal, cost) in costs.0.iter_mut().enumerate() {
+            let unmet = self.regs[goal] & !part.free | self.no_call[goal] & u32::from(part.has_call);
+            let mask = u32::from(unmet == 0).wrapping_neg();
+            *cost = f32::from_bits(allowed.to_bits() & mask | barred.to_bits() & !mask);
+        }
+        costs
+    }
+}
+
+/// The registers that a range may have. Of a class that is in several groups, a region can have those of the first.
+struct Room<'a> {
+    taken: &'a Plane,
+    usable: u32,
+    /// Those that keep all of the value through a call.
+    usable_across_calls: u32,
+}
+
+impl Room<'_> {
+    #[inline]
+    fn part(&self, span: Span, has_call: bool) -> Part {
+        Part { free: self.taken.free(self.usable_if(has_call), span), has_call }
+    }
+
+    #[inline]
+    fn usable_if(&self, has_call: bool) -> u32 {
+        if has_call { self.usable_across_calls } else { self.usable }
+    }
+
+    #[inline]
+    fn at_entry(&self, block: &BlockEnds) -> Part {
+        Part { free: self.usable & !self.taken.at(block.points.start), has_call: false }
+    }
+
+    #[inline]
+    fn at_exit(&self, block: &BlockEnds) -> Part {
+        let taken = self.taken.at(block.points.end - 2) | self.taken.at(block.points.end - 1);
+        Part { free: self.usable_if(block.ends_with_call) & !taken, has_call: block.ends_with_call }
     }
 }
 
@@ -96,24 +163,35 @@ pub(super) struct Regions {
     /// What a reload and a store cost the current range.
     reload: f32,
     store: f32,
-    cut: MinCut,
-    /// By node, the best region so far.
+    group: Group,
+    crosses_calls: bool,
+    graph: Graph,
+    /// By node, the best region so far, and one that may take its place.
     region: Vec<bool>,
+    core: Vec<bool>,
     carver: Carver,
 }
 
 impl Regions {
-    pub fn start_function(&mut self, cfg: &Cfg, program: &Program) {
-        let count = self.bundles.compute(cfg, program);
+    /// Most functions split nothing, so the tables wait for the first split.
+    pub fn start_function(&mut self) {
+        self.bundles.blocks.clear();
+    }
+
+    fn make_tables(&mut self, assigner: &Assigner) {
+        let count = self.bundles.compute(assigner.cfg, assigner.program);
         refill(&mut self.node_numbers, count, NONE);
         self.nodes.clear();
-        self.hottest = program.blocks.iter().map(|block| block.frequency).fold(0.0, f32::max);
+        self.hottest = self.bundles.blocks.iter().map(|block| block.frequency).fold(0.0, f32::max);
     }
 
     /// Replaces `range` by smaller ones, unless it is best in memory between all its blocks.
     pub fn split(&mut self, assigner: &mut Assigner, range: &Range, generation: u8) -> bool {
         if generation >= GENERATIONS || range.uses.is_empty() {
             return false;
+        }
+        if self.bundles.blocks.is_empty() {
+            self.make_tables(assigner);
         }
         if self.is_too_sparse(assigner, range) {
             return false;
@@ -122,25 +200,25 @@ impl Regions {
         if self.nodes.is_empty() {
             return false;
         }
+        let candidates = self.candidates(assigner, range);
+        self.build_graph(&Demands::new(candidates));
         let mut best = (0.0, None);
-        for reg in self.candidates(assigner, range).into_iter().flatten() {
+        for (index, reg) in candidates.into_iter().flatten().enumerate() {
             let saving = if assigner.paid_for.contains(reg) { 0.0 } else { CALLEE_SAVE_COST };
-            let gain = self.solve(Goal::Register(reg)) - saving;
-            if gain > best.0 {
-                best = (gain, Some(Goal::Register(reg)));
-                self.keep_region();
+            if let Some(gain) = self.graph.gain_above(index, best.0 + saving) {
+                best = (gain - saving, Some(Goal::Register(reg)));
+                self.graph.region(index, &mut self.region);
             }
         }
-        let crosses_calls =
-            self.block_segments.iter().any(|segment| segment.leading.has_call || segment.trailing.has_call);
         for avoids_calls in [false, true].into_iter().skip(generation.into()) {
-            let goal = Goal::Core { avoids_calls };
-            if (crosses_calls || !avoids_calls)
-                && self.solve(goal) > best.0 * CORE_MARGIN
-                && self.is_smaller(goal, range)
-            {
-                best.1 = Some(goal);
-                self.keep_region();
+            let index = FIRST_CORE + usize::from(avoids_calls);
+            if avoids_calls && !self.crosses_calls || self.graph.gain_above(index, best.0 * CORE_MARGIN).is_none() {
+                continue;
+            }
+            self.graph.region(index, &mut self.core);
+            if avoids_calls || self.is_core_smaller(range) {
+                best.1 = Some(Goal::Core { avoids_calls });
+                std::mem::swap(&mut self.region, &mut self.core);
                 break;
             }
         }
@@ -163,15 +241,27 @@ impl Regions {
         self.nodes.drain(..).for_each(|node| self.node_numbers[node.bundle as usize] = NONE);
         self.block_segments.clear();
         self.weigh_stores(assigner, range);
-        let (mut rest, usable) = (range.uses, assigner.usable_by(range));
+        self.crosses_calls = false;
+        let usable = assigner.usable_by(range);
+        self.group = usable.first().map(Group::of).unwrap_or_default();
+        let across_calls = if range.is_wide { usable - assigner.file.half_preserved } else { usable };
+        let room = Room {
+            taken: assigner.occupancy.taken.plane(self.group),
+            usable: self.group.word(usable),
+            usable_across_calls: self.group.word(across_calls),
+        };
+        let point_of_first = |uses: Span| if uses.is_empty() { NONE } else { ranges.use_at(program, uses.start).point };
+        let (mut rest, mut next_use) = (range.uses, point_of_first(range.uses));
         for segment in ranges.segments_of(range) {
-            for rank in program.step(segment.start).rank..=program.step(segment.end - 1).rank {
-                let block = program.blocks[rank as usize].points;
-                let points = Span::new(segment.start.max(block.start), segment.end.min(block.end));
-                let uses = ranges.take_before(program, &mut rest, points.end);
-                match uses.is_empty() && points == block {
-                    true => self.add_passage(assigner, range, usable, rank, uses),
-                    false => self.add_segment(assigner, range, rank, points, uses),
+            for rank in program.step(segment.start).rank..program.step(segment.end - 1).rank + 1 {
+                let block = self.bundles.blocks[rank as usize];
+                let points = Span::new(segment.start.max(block.points.start), segment.end.min(block.points.end));
+                if (next_use >= points.end) & (points == block.points) {
+                    self.add_passage(&room, &block, Span::new(rest.start, rest.start));
+                } else {
+                    let uses = ranges.take_before(program, &mut rest, points.end);
+                    next_use = point_of_first(rest);
+                    self.add_segment(assigner, range, &room, &block, points, uses);
                 }
             }
         }
@@ -191,21 +281,12 @@ impl Regions {
 
     /// A block that the range only passes through, as most are.
     #[inline]
-    fn add_passage(&mut self, assigner: &Assigner, range: &Range, usable: RegSet, rank: u32, uses: Span) {
-        let (program, taken) = (&*assigner.program, &assigner.occupancy.taken);
-        let BlockData { points, frequency, .. } = program.blocks[rank as usize];
-        let whole = Part {
-            free: assigner.free_in(taken, range, usable, points),
-            has_call: !program.calls_in(points).is_empty(),
-        };
-        let last = Span::new(points.end - 2, points.end);
-        let at_exit = match whole.has_call && !program.calls_in(last).is_empty() {
-            true => Part { free: assigner.free_in(taken, range, usable, last), has_call: true },
-            false => Part { free: usable - taken.at(last.start) - taken.at(last.start + 1), has_call: false },
-        };
-        let (entering, leaving) = (self.bundles.entering(rank), self.bundles.leaving(rank));
-        let entry = self.touch(entering, Part { free: usable - taken.at(points.start), has_call: false }, 0.0);
-        let exit = self.touch(leaving, at_exit, 0.0);
+    fn add_passage(&mut self, room: &Room, block: &BlockEnds, uses: Span) {
+        let BlockEnds { points, frequency, has_call, .. } = *block;
+        let whole = room.part(points, has_call);
+        let entry = self.touch(block.entering, frequency, room.at_entry(block), 0.0);
+        let exit = self.touch(block.leaving, frequency, room.at_exit(block), 0.0);
+        self.crosses_calls |= has_call;
         self.block_segments.push(BlockSegment {
             points,
             uses,
@@ -220,26 +301,28 @@ impl Regions {
     }
 
     #[inline]
-    fn add_segment(&mut self, assigner: &Assigner, range: &Range, rank: u32, points: Span, uses: Span) {
-        let (program, ranges) = (&*assigner.program, &*assigner.ranges);
-        let BlockData { points: block, frequency, .. } = program.blocks[rank as usize];
+    fn add_segment(
+        &mut self,
+        assigner: &Assigner,
+        range: &Range,
+        room: &Room,
+        block: &BlockEnds,
+        points: Span,
+        uses: Span,
+    ) {
+        let (program, ranges, frequency) = (&*assigner.program, &*assigner.ranges, block.frequency);
         let is_remat = program.values[range.web as usize].source.is_some();
-        let part = |span: Span| Part {
-            free: assigner.free_in(&assigner.occupancy.taken, range, assigner.usable_by(range), span),
-            has_call: !program.calls_in(span).is_empty(),
-        };
+        let part = |span: Span| room.part(span, !program.calls_in(span).is_empty());
         let gain = |uses: Span| ranges.uses_in(program, uses).map(|used| memory_cost(used, is_remat)).sum::<f32>();
         let mut at_exit = uses;
-        let at_entry = ranges.take_before(program, &mut at_exit, block.start + 1);
-        let inside = ranges.take_before(program, &mut at_exit, block.end - 1);
+        let at_entry = ranges.take_before(program, &mut at_exit, block.points.start + 1);
+        let inside = ranges.take_before(program, &mut at_exit, block.points.end - 1);
         let (mut entry, mut exit) = (NONE, NONE);
-        if points.start == block.start {
-            let bundle = self.bundles.entering(rank);
-            entry = self.touch(bundle, part(Span::new(block.start, block.start + 1)), gain(at_entry));
+        if points.start == block.points.start {
+            entry = self.touch(block.entering, frequency, room.at_entry(block), gain(at_entry));
         }
-        if points.end == block.end {
-            let bundle = self.bundles.leaving(rank);
-            exit = self.touch(bundle, part(Span::new(block.end - 2, block.end)), gain(at_exit));
+        if points.end == block.points.end {
+            exit = self.touch(block.leaving, frequency, room.at_exit(block), gain(at_exit));
         }
         let (mut leading, mut trailing, mut first_gain) = (Part::default(), Part::default(), 0.0);
         if inside.is_empty() {
@@ -256,6 +339,7 @@ impl Regions {
             }
         }
         let is_used = !inside.is_empty();
+        self.crosses_calls |= leading.has_call | trailing.has_call;
         self.block_segments.push(BlockSegment {
             points,
             uses,
@@ -270,83 +354,82 @@ impl Regions {
     }
 
     #[inline]
-    fn touch(&mut self, bundle: u32, end: Part, gain: f32) -> u32 {
+    fn touch(&mut self, bundle: u32, frequency: f32, end: Part, gain: f32) -> u32 {
         let number = &mut self.node_numbers[bundle as usize];
         if *number == NONE {
             *number = self.nodes.len() as u32;
-            self.nodes.push(Node { bundle, free: end, gain: 0.0 });
+            self.nodes.push(Node { bundle, free: end, gain: -NODE_COST * frequency });
         }
         let node = &mut self.nodes[*number as usize];
-        node.free = Part { free: node.free.free & end.free, has_call: node.free.has_call || end.has_call };
+        node.free = Part { free: node.free.free & end.free, has_call: node.free.has_call | end.has_call };
         node.gain += gain;
         *number
     }
 
     /// The registers that are least in the way, above all next to uses. Those that score the same count as one.
     fn candidates(&self, assigner: &Assigner, range: &Range) -> [Option<PhysReg>; CANDIDATES] {
-        let mut scores = [0f32; RegSet::CAPACITY];
-        let mut useful = RegSet::EMPTY;
-        let mut credit = |regs: RegSet, amount: f32| regs.iter().for_each(|reg| scores[reg.index()] += amount);
-        for segment in self.block_segments.iter().filter(|segment| segment.is_used) {
-            credit(segment.leading.free, segment.frequency);
-            credit(segment.trailing.free, segment.frequency * 0.5);
-            useful |= segment.leading.free | segment.trailing.free;
+        let mut scores = [0f32; u32::BITS as usize];
+        let mut useful = 0;
+        let mut credit = |regs: u32, amount: f32| {
+            for (index, score) in scores.iter_mut().enumerate() {
+                *score += f32::from_bits(amount.to_bits() & u32::from(regs & 1 << index != 0).wrapping_neg());
+            }
+        };
+        for segment in &self.block_segments {
+            if segment.is_used {
+                credit(segment.leading.free, segment.frequency);
+                credit(segment.trailing.free, segment.frequency * 0.5);
+                useful |= segment.leading.free | segment.trailing.free;
+            } else if segment.leading.free != 0 {
+                credit(segment.leading.free, segment.frequency * 0.1);
+            }
         }
-        self.nodes.iter().filter(|node| node.gain > 0.0).for_each(|node| useful |= node.free.free);
-        for segment in self.block_segments.iter().filter(|segment| !segment.is_used) {
-            credit(segment.leading.free & useful, segment.frequency * 0.1);
-        }
+        self.nodes.iter().for_each(|node| useful |= if node.gain > 0.0 { node.free.free } else { 0 });
+        let paid_for = self.group.word(assigner.paid_for);
+        // Scores are not negative, so their sign bit is spare.
+        let keys: [u32; u32::BITS as usize] =
+            std::array::from_fn(|index| scores[index].to_bits() | (paid_for >> index) << 31);
         std::array::from_fn(|_| {
-            let key = |reg: PhysReg| (assigner.paid_for.contains(reg), scores[reg.index()].to_bits());
-            let top = useful.iter().map(key).max()?;
-            let equals = useful.iter().filter(|&reg| key(reg) == top).collect::<RegSet>();
-            useful = useful - equals;
-            assigner.favourite(range, equals)
+            let (mut top, mut equals, mut rest) = (0, 0, useful);
+            while rest != 0 {
+                let (key, bit) = (keys[rest.trailing_zeros() as usize], rest & rest.wrapping_neg());
+                equals = if key > top { 0 } else { equals } | if key >= top { bit } else { 0 };
+                (top, rest) = (top.max(key), rest ^ bit);
+            }
+            useful &= !equals;
+            assigner.favourite(range, self.group.set(equals))
         })
     }
 
-    /// Leaves the best region for `goal` in the cut, and gives its gain.
-    fn solve(&mut self, goal: Goal) -> f32 {
-        let cut = &mut self.cut;
-        cut.reset(self.nodes.len());
-        for (number, node) in (0..).zip(&self.nodes) {
-            cut.charge(number, if node.free.allows(goal) { -node.gain } else { f32::INFINITY });
-        }
+    fn build_graph(&mut self, demands: &Demands) {
+        let graph = &mut self.graph;
+        graph.reset(self.nodes.iter().map(|node| demands.cost(node.free, -node.gain, f32::INFINITY)));
         for segment in &self.block_segments {
-            let &BlockSegment { entry, exit, frequency, .. } = segment;
+            let &BlockSegment { entry, exit, frequency, leading, trailing, .. } = segment;
             let (reload, store) = (self.reload * frequency, self.store * frequency);
             if segment.is_used {
                 if entry != NONE {
-                    cut.charge(entry, if segment.leading.allows(goal) { -segment.first_gain } else { store });
+                    graph.charge(entry, demands.cost(leading, -segment.first_gain, store));
                 }
                 if exit != NONE {
-                    cut.charge(exit, if segment.trailing.allows(goal) { -store } else { reload });
+                    graph.charge(exit, demands.cost(trailing, -store, reload));
                 }
             } else if entry != NONE && exit != NONE {
-                if !segment.leading.allows(goal) {
-                    cut.charge(entry, store);
-                    cut.charge(exit, reload);
-                    continue;
-                }
-                cut.link(entry, exit, reload, store);
-                if segment.leading.free.is_empty() && matches!(goal, Goal::Core { .. }) {
-                    cut.charge(exit, CROWDING_COST * frequency * segment.points.len() as f32);
-                }
+                // Where no register is free, only a core is allowed.
+                let crowding = CROWDING_COST * frequency * (segment.points.len() * u32::from(leading.free == 0)) as f32;
+                graph.charge(entry, demands.cost(leading, 0.0, store));
+                graph.charge(exit, demands.cost(leading, crowding, reload));
+                graph.link([entry, exit], [demands.cost(leading, store, 0.0), demands.cost(leading, reload, 0.0)]);
             }
         }
-        cut.solve()
+        graph.reduce();
     }
 
-    fn keep_region(&mut self) {
-        self.region.clear();
-        self.region.extend((0..self.nodes.len() as u32).map(|node| self.cut.is_in_register(node)));
-    }
-
-    /// Whether the core in the cut stands a better chance than the whole range did.
-    fn is_smaller(&self, goal: Goal, range: &Range) -> bool {
-        let is_inside = |node: u32| node == NONE || self.cut.is_in_register(node);
-        let kept = self.block_segments.iter().filter(|segment| is_inside(segment.entry) && is_inside(segment.exit));
-        let length: u32 = kept.map(|segment| segment.points.len()).sum();
-        goal == Goal::Core { avoids_calls: true } || length < range.length - range.length / 4
+    /// Whether the core stands a better chance than the whole range did.
+    fn is_core_smaller(&self, range: &Range) -> bool {
+        let is_inside = |node: u32| self.core.get(node as usize).copied().unwrap_or(true);
+        let kept = |segment: &BlockSegment| u32::from(is_inside(segment.entry) & is_inside(segment.exit));
+        let length: u32 = self.block_segments.iter().map(|segment| segment.points.len() * kept(segment)).sum();
+        length < range.length - range.length / 4
     }
 }
