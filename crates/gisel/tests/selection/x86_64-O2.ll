@@ -463,3 +463,20 @@ done:
   %next = getelementptr i8, ptr %at, i64 8
   br label %dispatch
 }
+
+; has: addq $2
+; lacks: addl
+define void @twin_counters_become_one(ptr %table, i32 %count) {
+  br label %loop
+loop:
+  %trips = phi i32 [ 0, %0 ], [ %more, %loop ]
+  %i = phi i64 [ 0, %0 ], [ %next, %loop ]
+  %more = add i32 %trips, 2
+  %entry = getelementptr i32, ptr %table, i64 %i
+  store i64 0, ptr %entry
+  %next = add nuw i64 %i, 2
+  %done = icmp eq i32 %more, %count
+  br i1 %done, label %exit, label %loop
+exit:
+  ret void
+}

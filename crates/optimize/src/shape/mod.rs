@@ -2,6 +2,7 @@
 
 mod conditions;
 mod contents;
+mod counters;
 mod guesses;
 mod joins;
 mod phis;
@@ -68,6 +69,7 @@ impl Shaper {
                 phis::step_after_joining(func, header);
             }
         }
+        self.flow.loops.all().for_each(|id| counters::merge(func, self.flow.loops.header(id)));
         self.strides.run(func, &self.flow, target);
         self.sinking.run(func, &self.flow);
         steps::delay(func);
