@@ -26,10 +26,10 @@ impl Placement {
     pub fn run(&mut self, func: &mut Function, cx: Context, loop_align: Align) {
         if func.next_block(func.entry()).is_some() {
             self.threading.run(func);
-            self.flow.compute(func);
+            self.flow.compute_without_dominators(func);
             if !func.frame.has_unique_calls && self.merging.run(func, &self.flow) {
                 self.threading.run(func);
-                self.flow.compute(func);
+                self.flow.compute_without_dominators(func);
             }
             let order = self.chains.order(func, &self.flow);
             func.set_block_order(order);

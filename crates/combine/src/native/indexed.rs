@@ -1,7 +1,7 @@
 //! Loads and stores that also advance their base register. The access stays where it is, and the sum moves to it.
 
 use gisel_mir::op::*;
-use gisel_mir::{Inst, Opcode, Type, operands};
+use gisel_mir::{Inst, Opcode, operands};
 
 use super::safety::{Change, Location};
 use crate::queries::LONGEST_WALK;
@@ -10,7 +10,7 @@ use crate::rewriter::{Rewrite, Rewriter};
 /// The indexed form of `access`, if the target has it.
 #[inline]
 fn indexed_opcode(cx: &Rewriter, access: Inst) -> Option<Opcode> {
-    if cx.is_before_legalization() {
+    if !cx.makes_indexed_accesses {
         return None;
     }
     let opcode = match cx.func.opcode(access) {
@@ -19,9 +19,6 @@ fn indexed_opcode(cx: &Rewriter, access: Inst) -> Option<Opcode> {
         G_ZEXTLOAD => G_INDEXED_ZEXTLOAD,
         _ => G_INDEXED_STORE,
     };
-    if !cx.legality.is_legal(G_INDEXED_LOAD, Type::I64, Type::I64) {
-        return None;
-    }
     let (value, memory) = cx.func.legality_types(access);
     cx.legality.is_legal(opcode, value, memory).then_some(opcode)
 }
