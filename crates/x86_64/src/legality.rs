@@ -146,15 +146,15 @@ fn integer_vectors(table: &mut Legality, types: &[SimpleType], has: impl Fn(Feat
         .legal(&[G_MUL, G_SMULH, G_UMULH, G_SMIN, G_SMAX], words)
         .legal(&[G_UMIN, G_UMAX], bytes)
         .custom(&[G_ICMP, G_SHL, G_LSHR, G_ASHR], types)
-        .custom(&[G_SMULH, G_UMULH], doubles)
+        .custom(&[G_MUL, G_SMULH, G_UMULH], doubles)
         .custom(&[G_MUL], &[types[0], types[3]]);
     if has(feature::SSSE3) {
         table.legal(&[G_ABS], &types[..3]);
     }
     if has(feature::SSE41) {
-        table.legal(&[G_MUL], doubles).legal(MIN_MAX, &types[..3]);
+        table.legal(MIN_MAX, &types[..3]);
     } else {
-        table.custom(&[G_MUL], doubles);
+        table.custom(&[G_SMIN, G_SMAX], doubles);
     }
 }
 

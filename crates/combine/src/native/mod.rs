@@ -99,6 +99,7 @@ native_rules! {
     shuffles::shuffle_of_concats: G_SHUFFLE_VECTOR;
     shuffles::shuffle_to_build: G_SHUFFLE_VECTOR;
     shuffles::shuffle_one_source: G_SHUFFLE_VECTOR;
+    shuffles::extend_alternate_lanes (lowers): G_ZEXT G_SEXT;
 }
 
 /// Bit `n` of an opcode's entry stands for `RULES[n]`.

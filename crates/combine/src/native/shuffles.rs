@@ -117,3 +117,30 @@ pub fn shuffle_one_source(cx: &mut Rewriter, shuffle: Inst) -> Option<Rewrite> {
     cx.replace(shuffle, &[value]);
     Some(rewrite)
 }
+
+/// Extending the even or the odd lanes of a vector to twice their width moves none of them to another place.
+pub fn extend_alternate_lanes(cx: &mut Rewriter, extension: Inst) -> Option<Rewrite> {
+    let [wide, narrow] = cx.func.regs(extension);
+    let shuffle = cx.func.def_with(narrow, G_SHUFFLE_VECTOR).filter(|_| cx.is_before_legalization())?;
+    let (source, ty, bits) = (cx.func.reg(shuffle, 1), cx.func.ty(wide), cx.func.ty(narrow).lane_bits());
+    let mask = cx.func.shuffle_mask(shuffle);
+    let start = *mask.first().filter(|&&first| matches!(first, 0 | 1))?;
+    let alternates = mask.iter().zip((start..).step_by(2)).all(|(&lane, wanted)| lane == wanted);
+    if !alternates
+        || !matches!(bits, 8 | 16 | 32)
+        || ty.lane_bits() != 2 * bits
+        || cx.func.ty(source).bits() != ty.bits()
+    {
+        return None;
+    }
+    let is_signed = cx.func.opcode(extension) == G_SEXT;
+    let rewrite = cx.commit(extension)?;
+    let mut builder = cx.builder();
+    // The lanes that are dropped may be poison.
+    let frozen = builder.unary(G_FREEZE, source);
+    let pairs = builder.cast(G_BITCAST, ty, frozen);
+    let raised = if start == 0 { builder.binary_imm(G_SHL, pairs, bits.into()) } else { pairs };
+    let value = builder.binary_imm(if is_signed { G_ASHR } else { G_LSHR }, raised, bits.into());
+    cx.replace(extension, &[value]);
+    Some(rewrite)
+}

@@ -480,3 +480,39 @@ loop:
 exit:
   ret void
 }
+
+; has: pmaddwd
+; lacks: psrad
+; lacks: pack
+define <4 x i32> @dot_product_of_words(<8 x i16> %x, <8 x i16> %y) {
+  %x0 = shufflevector <8 x i16> %x, <8 x i16> poison, <4 x i32> <i32 0, i32 2, i32 4, i32 6>
+  %x1 = shufflevector <8 x i16> %x, <8 x i16> poison, <4 x i32> <i32 1, i32 3, i32 5, i32 7>
+  %y0 = shufflevector <8 x i16> %y, <8 x i16> poison, <4 x i32> <i32 0, i32 2, i32 4, i32 6>
+  %y1 = shufflevector <8 x i16> %y, <8 x i16> poison, <4 x i32> <i32 1, i32 3, i32 5, i32 7>
+  %even_x = sext <4 x i16> %x0 to <4 x i32>
+  %odd_x = sext <4 x i16> %x1 to <4 x i32>
+  %even_y = sext <4 x i16> %y0 to <4 x i32>
+  %odd_y = sext <4 x i16> %y1 to <4 x i32>
+  %even = mul <4 x i32> %even_x, %even_y
+  %odd = mul <4 x i32> %odd_x, %odd_y
+  %sum = add <4 x i32> %even, %odd
+  ret <4 x i32> %sum
+}
+
+; has: packssdw
+; lacks: pcmpgtd
+define <8 x i16> @packing_clamps_to_words(<8 x i32> %x) {
+  %raised = call <8 x i32> @llvm.smax.v8i32(<8 x i32> %x, <8 x i32> splat (i32 -32768))
+  %clamped = call <8 x i32> @llvm.smin.v8i32(<8 x i32> %raised, <8 x i32> splat (i32 32767))
+  %words = trunc nsw <8 x i32> %clamped to <8 x i16>
+  ret <8 x i16> %words
+}
+
+; has: packuswb
+; lacks: pminsw
+define <16 x i8> @packing_clamps_to_bytes(<16 x i16> %x) {
+  %raised = call <16 x i16> @llvm.smax.v16i16(<16 x i16> %x, <16 x i16> zeroinitializer)
+  %clamped = call <16 x i16> @llvm.smin.v16i16(<16 x i16> %raised, <16 x i16> splat (i16 255))
+  %bytes = trunc nuw <16 x i16> %clamped to <16 x i8>
+  ret <16 x i8> %bytes
+}

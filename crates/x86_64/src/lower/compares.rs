@@ -2,6 +2,7 @@
 
 use gisel_mir::{Builder, Flags, FloatPredicate, Inst, IntPredicate, Opcode, Operand, Reg, Type, low_mask, operands};
 
+use super::saturation::unclamped;
 use super::vector::{Vectors, picks, retype};
 use crate::feature;
 use crate::flags::FlagTest;
@@ -132,7 +133,11 @@ pub fn pack_masks(v: &mut Vectors, low: Reg, high: Reg) -> Option<Reg> {
     if !v.has_integers() {
         return None;
     }
-    let packed = match v.ty.lane_bits() {
+    let bits = v.ty.lane_bits();
+    let range = (-1 << (bits - 1), (1 << (bits - 1)) - 1);
+    let [low, high] =
+        [low, high].map(|part| unclamped(v.b.func, part, 2 * bits, range).filter(|_| bits <= 16).unwrap_or(part));
+    let packed = match bits {
         8 => v.binary(PACKSSWB, low, high),
         16 => v.binary(PACKSSDW, low, high),
         _ => v.op(SHUFPS, operands![low, high, picks([0, 2, 0, 2])]),

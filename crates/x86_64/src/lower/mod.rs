@@ -9,6 +9,7 @@ mod mmx;
 mod multiply;
 mod rounding;
 mod runtime;
+mod saturation;
 mod scratch;
 mod shifts;
 mod shuffles;
@@ -70,6 +71,8 @@ impl Lowering for crate::X86_64 {
             G_FMINNUM | G_FMAXNUM => Some(compares::min_max(&mut v, inst)),
             G_SHL | G_LSHR | G_ASHR => shifts::lower(&mut v, inst),
             G_MUL if first.lane_bits() == 64 => return Ok(multiply::quadwords(&mut v, inst)),
+            G_MUL if first.lane_bits() == 32 => return Ok(multiply::doublewords(&mut v, inst)),
+            G_SMIN | G_SMAX => Some(saturation::min_max(&mut v, inst)),
             G_MUL | G_UMULH | G_SMULH => Some(multiply::lower(&mut v, inst)),
             G_SHUFFLE_VECTOR => Some(wide_shuffles::lower(&mut v, inst)),
             G_EXTRACT_VECTOR_ELT => lanes::extract(&mut v, inst),

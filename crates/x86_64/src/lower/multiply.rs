@@ -15,7 +15,6 @@ pub fn lower(v: &mut Vectors, inst: Inst) -> Reg {
     let (opcode, [_, lhs, rhs]) = (v.b.func.opcode(inst), v.b.func.regs(inst));
     match (opcode, v.ty.lane_bits()) {
         (G_MUL, 8) => bytes(v, lhs, rhs),
-        (G_MUL, _) => halves_of_products(v, PMULUDQ, lhs, rhs, 0),
         (G_UMULH, _) => halves_of_products(v, PMULUDQ, lhs, rhs, 1),
         _ if v.has(feature::SSE41) => halves_of_products(v, PMULDQ, lhs, rhs, 1),
         _ => {
@@ -39,6 +38,37 @@ fn halves_of_products(v: &mut Vectors, multiply: Opcode, lhs: Reg, rhs: Reg, hal
     let (even, odd) = (v.binary(multiply, lhs, rhs), v.binary(multiply, odd_lhs, odd_rhs));
     let halves = v.op(SHUFPS, operands![even, odd, picks([half, half + 2, half, half + 2])]);
     v.with_imm(PSHUFD, halves, picks([0, 2, 1, 3]))
+}
+
+/// A product of 32-bit lanes.
+pub fn doublewords(v: &mut Vectors, inst: Inst) -> Custom {
+    let (func, [_, lhs, rhs]) = (&*v.b.func, v.b.func.regs(inst));
+    let (Some(first), Some(second)) = (signed_words(func, lhs), signed_words(func, rhs)) else {
+        return match v.has(feature::SSE41) {
+            true => Custom::Legal,
+            false => Custom::Value(halves_of_products(v, PMULUDQ, lhs, rhs, 0)),
+        };
+    };
+    // `pmaddwd` adds the products of both words, so one of them is made zero.
+    let [(lhs, is_upper), (rhs, _)] = if first.1 == second.1 { [first, second] } else { [(lhs, false), (rhs, false)] };
+    let alone = v.and_splat(rhs, 32, if is_upper { 0xFFFF_0000 } else { 0xFFFF });
+    Custom::Value(v.binary(PMADDWD, alone, lhs))
+}
+
+/// A vector of whose words the 32-bit lanes of `value` are plainly the sign extensions, and whether of the upper ones.
+fn signed_words(func: &Function, value: Reg) -> Option<(Reg, bool)> {
+    let Some(def) = func.def(value) else {
+        return func.bits_of(value).filter(|&bits| i16::try_from(bits as i32).is_ok()).map(|_| (value, false));
+    };
+    match func.opcode(def) {
+        PSRADi | VPSRADiY if func.imm(def, 2) == 16 => {
+            let is_raise = |&up: &Inst| matches!(func.opcode(up), PSLLDi | VPSLLDiY) && func.imm(up, 2) == 16;
+            let raise = func.def(func.reg(def, 1)).filter(is_raise);
+            Some((func.reg(raise.unwrap_or(def), 1), raise.is_none()))
+        }
+        PSRADi | VPSRADiY if func.imm(def, 2) > 16 => Some((value, false)),
+        _ => None,
+    }
 }
 
 fn bytes(v: &mut Vectors, lhs: Reg, rhs: Reg) -> Reg {

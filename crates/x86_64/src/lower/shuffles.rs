@@ -3,6 +3,7 @@
 
 use gisel_mir::{Function, Reg, Type, operands};
 
+use super::saturation::unclamped;
 use super::vector::{Vectors, picks};
 use crate::feature;
 use crate::op::*;
@@ -139,7 +140,7 @@ impl Sources {
             .find(|&(width, odd)| self.is(|index| (index / width * 2 + odd) * width + index % width))?;
         let mut narrowed = |src| match (width, odd) {
             (_, 0) if fits_lower_halves(v.b.func, src, width) => src,
-            (1, 0) => v.and_splat(src, 16, 0xFF),
+            (1, 0) => unclamped(v.b.func, src, 16, (0, 0xFF)).unwrap_or_else(|| v.and_splat(src, 16, 0xFF)),
             (1, _) => v.with_imm(PSRLWi, src, 8),
             _ => {
                 let upper = if odd == 0 { v.with_imm(PSLLDi, src, 16) } else { src };
