@@ -92,7 +92,7 @@ impl Chains {
                 let region = around.take(MOST_LEVELS).find(|&id| loops.contains(id, to));
                 let is_back_edge = region.is_some_and(|id| loops.header(id) == to);
                 let bonus = match successors.len() {
-                    1 if is_back_edge => 1.0,
+                    1 if is_back_edge && !follows_exit_test(flow, from) => 1.0,
                     1 => JUMP_BONUS,
                     _ if is_back_edge => BACK_EDGE_DISCOUNT,
                     _ => 1.0,
@@ -161,6 +161,12 @@ impl Chains {
         }
         self.tops.push(top);
     }
+}
+
+/// Whether only a test that may leave the loop leads to `latch`. Above the header, the latch then needs no jump.
+fn follows_exit_test(flow: &ControlFlow, latch: Block) -> bool {
+    let (&[test], Some(id)) = (flow.cfg.predecessors(latch), flow.loops.innermost(latch)) else { return false };
+    matches!(flow.cfg.successors(test), &[first, second] if flow.loops.contains(id, first) != flow.loops.contains(id, second))
 }
 
 /// Whether falling from `from` into `to` would send a later way there, which is not rare, far off. Outside loops,

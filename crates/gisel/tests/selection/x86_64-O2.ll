@@ -516,3 +516,34 @@ define <16 x i8> @packing_clamps_to_bytes(<16 x i16> %x) {
   %bytes = trunc nuw <16 x i16> %clamped to <16 x i8>
   ret <16 x i8> %bytes
 }
+
+; has: cvttpd2dq
+; lacks: %eax
+define double @whole_part_stays_in_a_vector_register(double %x) {
+  %whole = fptosi double %x to i32
+  %result = sitofp i32 %whole to double
+  ret double %result
+}
+
+; lacks: cvttpd2dq
+define double @strict_whole_part_converts_one_lane(double %x) strictfp {
+  %whole = call i32 @llvm.experimental.constrained.fptosi.i32.f64(double %x, metadata !"fpexcept.strict") strictfp
+  %result = call double @llvm.experimental.constrained.sitofp.f64.i32(i32 %whole, metadata !"round.dynamic", metadata !"fpexcept.strict") strictfp
+  ret double %result
+}
+
+; The move for the next trip stands above the loop, so that the test at its end is the only branch.
+; has: jne
+; lacks: je
+define i64 @old_counter_outlives_the_loop(ptr %text) {
+  br label %loop
+loop:
+  %at = phi i64 [ 0, %0 ], [ %next, %loop ]
+  %next = add i64 %at, 1
+  %place = getelementptr i8, ptr %text, i64 %next
+  %letter = load i8, ptr %place
+  %done = icmp eq i8 %letter, 0
+  br i1 %done, label %exit, label %loop
+exit:
+  ret i64 %at
+}

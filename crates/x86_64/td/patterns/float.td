@@ -57,6 +57,10 @@ foreach t = [f32, f64] in {
   def : Pat<(t (any_load addr:$p)), (!cast<Instruction>("MOV" # letter # "_LOAD") addr:$p)>;
   def : Pat<(any_store t:$x, addr:$p), (!cast<Instruction>("MOV" # letter # "_STORE") addr:$p, $x)>;
 }
+// Cutting off the fraction need not leave the vector registers.
+def : Pat<(f32 (sint_to_fp (i32 (fp_to_sint f32:$a)))), (CVTDQ2PS (v4i32 (CVTTPS2DQ $a)))>;
+def : Pat<(f64 (sint_to_fp (i32 (fp_to_sint f64:$a)))), (CVTDQ2PD (v4i32 (CVTTPD2DQ $a)))>;
+
 def : Pat<(f64 (fpextend f32:$a)), (CVTSS2SD $a, $a)>;
 def : Pat<(f32 (fpround f64:$a)), (CVTSD2SS $a, $a)>;
 
