@@ -36,7 +36,8 @@ pub struct FrameLayout {
     /// What the bottom of the frame must be aligned to.
     pub align: Align,
     places: Vec<SlotPlace>,
-    order: Vec<(u8, Slot)>,
+    /// By rank.
+    ranked: [Vec<Slot>; 8],
 }
 
 /// Whether the stack pointer must be aligned beyond what the caller guarantees. It is settled before allocation:
@@ -82,7 +83,7 @@ fn align_of(slot: &SlotData) -> Align {
 
 /// Slots are placed from the lowest rank up. Under a stack protector, an array that overflows meets only other
 /// arrays before it meets the guard.
-fn rank(slot: &SlotData, near: NearEnd, is_guarded: bool) -> u8 {
+fn rank(slot: &SlotData, near: NearEnd, is_guarded: bool) -> usize {
     let size_class = match slot.size {
         ..=4 => 0,
         5..=8 => 1,
@@ -105,7 +106,7 @@ impl FrameLayout {
         let outgoing = self.align.max(STACK_ALIGN).round_up(func.frame.outgoing_size.into());
         let is_guarded = func.slots.iter().any(|slot| slot.kind == SlotKind::Guard);
         self.places.clear();
-        self.order.clear();
+        self.ranked.iter_mut().for_each(Vec::clear);
         for (index, slot) in func.slots.iter().enumerate() {
             self.places.push(match slot.kind {
                 SlotKind::Incoming(offset) => SlotPlace::Incoming(offset),
@@ -113,13 +114,12 @@ impl FrameLayout {
                 _ => SlotPlace::Outgoing(0),
             });
             if is_placed(slot) {
-                self.order.push((rank(slot, near, is_guarded), Slot::new(index)));
+                self.ranked[rank(slot, near, is_guarded)].push(Slot::new(index));
             }
         }
-        self.order.sort_unstable();
 
         let mut end = outgoing;
-        for &(_, slot) in &self.order {
+        for &slot in self.ranked.iter().flatten() {
             let data = &func.slots[slot.index()];
             let start = align_of(data).round_up(end);
             end = start.saturating_add(data.size);

@@ -7,10 +7,10 @@ use gisel_mir::op::*;
 use crate::rewriter::Rewriter;
 
 impl Rewriter<'_> {
-    /// Instructions are taken by number, which is faster than following the blocks.
     pub(crate) fn run_quickly(&mut self) {
-        let mut has_started = false;
-        for inst in (0..self.func.inst_count()).map(Inst::new) {
+        let (mut has_started, mut next, end) = (false, 0, self.func.inst_count());
+        while let Some(inst) = self.next_candidate(next).filter(|inst| inst.index() < end) {
+            next = inst.index() + 1;
             match self.func.opcode(inst) {
                 // Selection patterns look for an immediate on the right.
                 G_ADD | G_MUL | G_AND | G_OR | G_XOR
@@ -32,6 +32,20 @@ impl Rewriter<'_> {
         }
         self.func.forget_users();
         self.end();
+    }
+
+    /// The first instruction from `first` on that has a constant where one may matter.
+    fn next_candidate(&self, first: usize) -> Option<Inst> {
+        let func = &*self.func;
+        let is_candidate = |&(inst, opcode): &(Inst, _)| {
+            let index = match opcode {
+                G_SDIV | G_UDIV | G_SREM | G_UREM | G_ICMP => 2,
+                G_ADD | G_MUL | G_AND | G_OR | G_XOR | G_ZEXT | G_SEXT | G_TRUNC => 1,
+                _ => return false,
+            };
+            func.is_constant(func.reg(inst, index))
+        };
+        func.opcodes_from(first).find(is_candidate).map(|(inst, _)| inst)
     }
 
     fn starts_with_constant(&self, inst: Inst) -> bool {

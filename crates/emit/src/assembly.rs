@@ -197,7 +197,7 @@ impl<'a> Printer<'a> {
         }
         writeln!(self.out, "{name}:")?;
         match &piece.content {
-            Content::Code(code, places) => self.code(code, places)?,
+            Content::Code(code, places) => self.code(code, places.as_deref().unwrap_or(CodePlaces::NONE))?,
             Content::Data { bytes, references } => self.data(piece, bytes, references)?,
         }
         if piece.symbol.is_some() {

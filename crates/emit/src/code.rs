@@ -50,32 +50,55 @@ pub struct Code {
     pub(crate) relocations: Vec<CodeRelocation>,
     /// The offset of each label. It is left empty if only the start is referred to.
     pub(crate) labels: Vec<u32>,
-    pub(crate) externals: Vec<Box<str>>,
-    /// The `blockaddress` constants that the code uses.
-    pub(crate) block_labels: Vec<BlockLabel>,
-    /// Those that it defines, sorted by their position in the input function.
-    pub(crate) labelled_blocks: Vec<(u32, CodeLabel)>,
-    pub(crate) pool: Vec<PoolData>,
-    pub(crate) jump_tables: Vec<Vec<CodeLabel>>,
+    pub(crate) rare: Option<Box<RareParts>>,
     /// Call frame instructions, if the function gets an unwind table.
     pub(crate) unwind: Option<Vec<u8>>,
     pub(crate) personality: Option<Symbol>,
     pub(crate) has_key_b: bool,
-    pub(crate) type_hash: Option<u64>,
     /// Where the `nop`s of a patchable entry start.
     pub(crate) patch_site: u8,
     pub(crate) makes_trampolines: bool,
     pub(crate) exceptions: Option<Box<ExceptionTable>>,
     pub(crate) debug: Option<Box<CodeDebug>>,
-    /// The instructions as assembly text, if that was asked for.
-    pub(crate) listing: String,
     /// What its inline assembly adds to the module.
     pub assembled: Option<Box<Assembled>>,
     /// For what assembly text has put in a named section, that section's type and flags.
     pub(crate) section_class: Option<(SectionType, SectionFlags)>,
 }
 
+/// What most functions lack. A module may have a million of them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct RareParts {
+    pub externals: Vec<Box<str>>,
+    /// The `blockaddress` constants that the code uses.
+    pub block_labels: Vec<BlockLabel>,
+    /// Those that it defines, sorted by their position in the input function.
+    pub labelled_blocks: Vec<(u32, CodeLabel)>,
+    pub pool: Vec<PoolData>,
+    pub jump_tables: Vec<Vec<CodeLabel>>,
+    pub type_hash: Option<u64>,
+    /// The instructions as assembly text, if that was asked for.
+    pub listing: String,
+}
+
+impl RareParts {
+    pub const NONE: &RareParts = &RareParts {
+        externals: Vec::new(),
+        block_labels: Vec::new(),
+        labelled_blocks: Vec::new(),
+        pool: Vec::new(),
+        jump_tables: Vec::new(),
+        type_hash: None,
+        listing: String::new(),
+    };
+}
+
 impl Code {
+    #[inline]
+    pub(crate) fn rare(&self) -> &RareParts {
+        self.rare.as_deref().unwrap_or(RareParts::NONE)
+    }
+
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
     }
@@ -85,7 +108,7 @@ impl Code {
     }
 
     pub fn listing(&self) -> &str {
-        &self.listing
+        &self.rare().listing
     }
 
     pub fn set_locations(&mut self, locations: Locations) {

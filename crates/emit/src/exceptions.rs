@@ -37,7 +37,12 @@ pub struct ExceptionTable {
 impl ExceptionTable {
     pub fn new(func: &Function, invokes: &[Invoke]) -> ExceptionTable {
         let mut actions = Actions::default();
-        let mut sites = ExceptionTable::default();
+        let site_count = 2 * invokes.len() + 1;
+        let with_room = |more| ExceptionTable {
+            bytes: Vec::with_capacity(13 * site_count + more),
+            fields: Vec::with_capacity(5 * invokes.len() + 1),
+        };
+        let mut sites = with_room(0);
         // An exception from a call that the table leaves out ends the program, so the gaps get entries too.
         let mut covered = CodeLabel::START;
         for invoke in invokes {
@@ -50,7 +55,8 @@ impl ExceptionTable {
 
         let mut site_header = vec![FOUR_BYTES];
         push_unsigned(&mut site_header, sites.bytes.len() as u64);
-        let mut table = ExceptionTable { bytes: vec![OMITTED], fields: Vec::new() };
+        let mut table = with_room(8 + actions.records.len());
+        table.bytes.push(OMITTED);
         if actions.records.is_empty() {
             table.bytes.push(OMITTED);
         } else {

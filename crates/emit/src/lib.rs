@@ -26,7 +26,7 @@ mod object;
 mod unwind;
 
 pub use ::object::elf as elf_constants;
-pub use assembler::{Assembler, Branches};
+pub use assembler::{Assembler, Branches, Room};
 #[cfg(feature = "files")]
 pub use assembly::write_assembly;
 pub use code::{Code, CodeLabel};
@@ -35,7 +35,7 @@ pub use debug_options::{Compression, DebugOptions};
 #[cfg(feature = "files")]
 pub use dwarf::write_split_file;
 #[cfg(feature = "files")]
-pub use elf::write_elf;
+pub use elf::{write_elf, write_elf_to};
 pub use format::Format;
 pub use image::{Image, LinkError, Relocator, fill};
 pub use imports::Imports;

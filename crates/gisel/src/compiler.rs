@@ -1,5 +1,6 @@
 //! Compiles the functions of a module, in parallel.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gisel_emit::Code;
@@ -15,6 +16,9 @@ use crate::{Error, ErrorKind, Options, Warning, threads};
 
 /// Another thread pays for itself only with this many IR instructions to compile.
 const INSTRUCTIONS_PER_THREAD: usize = 2000;
+
+/// With fewer IR instructions, it does not matter when a function is started.
+const LARGE_FUNCTION: usize = 512;
 
 /// After a larger module the workers' memory is freed: writing the object can use it, and growing it again costs little.
 const MOST_INSTRUCTIONS_FOR_REUSE: usize = 20_000;
@@ -165,7 +169,8 @@ impl Compiler {
             self.report.warnings.extend(judge.warnings.into_iter().map(|warning| (None, warning)));
         }
         let sizes = source.sizes();
-        let threads = self.thread_count(sizes.iter().sum::<usize>() / INSTRUCTIONS_PER_THREAD).min(sizes.len()).max(1);
+        let total: usize = sizes.iter().sum();
+        let threads = self.thread_count(total / INSTRUCTIONS_PER_THREAD).min(sizes.len()).max(1);
         self.workers.resize_with(self.workers.len().max(threads), Worker::default);
         let workers = &mut self.workers[..threads];
         let outcome = match source {
@@ -176,7 +181,7 @@ impl Compiler {
             _ => compile_apart(workers, &job, source, &sizes).map(|products| (products, None)),
         };
         self.workers.iter_mut().for_each(|worker| self.report.absorb(&mut worker.report));
-        if sizes.iter().sum::<usize>() > MOST_INSTRUCTIONS_FOR_REUSE {
+        if total > MOST_INSTRUCTIONS_FOR_REUSE {
             self.workers.clear();
         }
         outcome
@@ -194,16 +199,23 @@ impl Compiler {
 fn compile_apart(workers: &mut [Worker], job: &Job, source: &Source, sizes: &[usize]) -> Result<Vec<Product>, Error> {
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     if workers.len() > 1 {
-        sort_by_key(&mut order, |&index| std::cmp::Reverse(sizes[index].checked_ilog2()));
+        // The small ones keep their order, in which their bitcode and symbols lie together.
+        let mut large: Vec<_> = order.extract_if(.., |index| sizes[*index] >= LARGE_FUNCTION).collect();
+        sort_by_key(&mut large, |&index| std::cmp::Reverse(sizes[index].ilog2()));
+        order.splice(..0, large);
     }
     // The error reported is that of the first function to fail, whichever thread gets there first.
     let first_failure = AtomicUsize::new(usize::MAX);
-    let mut done = threads::share(workers, &order, |worker, index| {
-        let product = (index < first_failure.load(Ordering::Relaxed)).then(|| source.compile(index, job, worker))?;
-        Some(product.inspect_err(|_| _ = first_failure.fetch_min(index, Ordering::Relaxed)))
+    // Products are large, so each goes straight to its place.
+    let places: Vec<_> = sizes.iter().map(|_| Mutex::new(None)).collect();
+    threads::share(workers, &order, |worker, index| {
+        if index < first_failure.load(Ordering::Relaxed) {
+            let product = source.compile(index, job, worker);
+            let product = product.inspect_err(|_| _ = first_failure.fetch_min(index, Ordering::Relaxed));
+            *places[index].lock().expect("only one thread takes it") = Some(product);
+        }
     });
-    sort_by_key(&mut done, |entry| entry.0);
-    done.into_iter().filter_map(|entry| entry.1).collect()
+    places.into_iter().filter_map(|place| place.into_inner().expect("only one thread takes it")).collect()
 }
 
 pub(crate) fn code_of(products: Vec<Product>) -> Vec<Code> {

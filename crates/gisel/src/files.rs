@@ -1,9 +1,9 @@
 //! Compiles a module to a file: an object, assembly text or MIR text.
 
 use gisel_codegen::{Relocation, inline_asm};
-use gisel_emit::{Object, SectionOptions};
+use gisel_emit::{Code, Object, SectionOptions};
 use gisel_mir::text::{MirFile, MirFunction};
-use gisel_mir::{Function, Module};
+use gisel_mir::{Function, Module, Unsupported};
 
 use crate::compiler::{Output, Product, code_of};
 use crate::pipeline::{Pass, relocation};
@@ -32,6 +32,26 @@ impl Compiler {
         // Only the IR can say what the variables hold.
         let embedded_ir = str::from_utf8(ir).ok().map(|text| text.lines().map(|line| format!("  {line}\n")).collect());
         Ok(MirFile { embedded_ir, module: input.module, functions }.print(types).into_bytes())
+    }
+
+    /// Compiles to an object in an empty file, as the last work of a process: what it would take long to free stays.
+    /// The inner result is the file's.
+    #[cfg(feature = "cli")]
+    pub(crate) fn write_last_object(
+        &mut self,
+        ir: Vec<u8>,
+        file: &std::fs::File,
+    ) -> Result<std::io::Result<()>, Error> {
+        let mut input = self.read(&ir)?;
+        let triple @ Triple { target, .. } = self.triple_for(&input.module)?;
+        self.prepare(&mut input.module, target, Output::Object);
+        let products = self.compile_bodies(&mut input, triple, Output::Object)?;
+        let module = Box::leak(Box::new(input.into_module()));
+        drop(ir);
+        let functions = Box::leak(Box::new(code_of(products)));
+        self.place(module, target, functions, Output::Object, |object| {
+            gisel_emit::write_elf_to(&std::mem::ManuallyDrop::new(object), file)
+        })
     }
 
     #[cfg(feature = "cli")]
@@ -78,7 +98,22 @@ impl Compiler {
         products: Vec<Product>,
         output: Output,
     ) -> Result<Vec<u8>, Error> {
-        let mut functions = code_of(products);
+        self.place(module, target, &mut code_of(products), output, |object| match output {
+            Output::Object => gisel_emit::write_elf(&object),
+            Output::Assembly => gisel_emit::write_assembly(&object).map(String::into_bytes),
+            Output::Mir(_) | Output::Memory | Output::Nothing => Ok(Vec::new()),
+        })
+    }
+
+    /// Places the code and data in an object, and gives that to `write`.
+    fn place<T>(
+        &mut self,
+        module: &mut Module,
+        target: &dyn Backend,
+        functions: &mut Vec<Code>,
+        output: Output,
+        write: impl FnOnce(Object) -> Result<T, Unsupported>,
+    ) -> Result<T, Error> {
         let sections = SectionOptions {
             function_sections: self.options.function_sections,
             data_sections: self.options.data_sections,
@@ -91,20 +126,16 @@ impl Compiler {
             let declared_types = inline_asm::link(
                 target,
                 module,
-                &mut functions,
+                functions,
                 &self.options.assembly.include_folders,
                 output == Output::Assembly,
             )?;
-            let mut object = Object::new(module, &functions, target.format(), sections)?;
+            let mut object = Object::new(module, functions, target.format(), sections)?;
             object.declared_types = declared_types;
             object.add_debug_info(&self.options.debug, output == Output::Assembly);
             let is_split = self.options.debug.keeps_split_apart && output == Output::Object;
             self.split_file = is_split.then(|| gisel_emit::write_split_file(&object)).transpose()?;
-            match output {
-                Output::Object => gisel_emit::write_elf(&object),
-                Output::Assembly => gisel_emit::write_assembly(&object).map(String::into_bytes),
-                Output::Mir(_) | Output::Memory | Output::Nothing => Ok(Vec::new()),
-            }
+            write(object)
         };
         self.report.time(Pass::WriteObject, write).map_err(Error::unsupported)
     }

@@ -29,9 +29,9 @@ mod verdict;
 
 use gisel_mir::analysis::Cfg;
 use gisel_mir::module::FunctionAttributes;
-use gisel_mir::{Function, Inst, Legality, Module, Reg, Unsupported};
+use gisel_mir::{Block, Function, Inst, Legality, Module, Reg, Unsupported};
 
-use crate::calls::{CallingConvention, duplicate_returns};
+use crate::calls::{CallingConvention, duplicate_returns, lower_in_place};
 pub use minimal::minimal_legality;
 pub(crate) use operation::{Op, Values};
 pub(crate) use rewriter::Cx;
@@ -69,24 +69,17 @@ pub struct Legalizer {
 impl Legalizer {
     /// Switches must have been lowered. Instructions whose results are unused may be left behind.
     pub fn run(&mut self, func: &mut Function, environment: Environment) -> Result<(), Unsupported> {
-        func.forget_users();
         if environment.sibling_calls && environment.optimize {
             duplicate_returns(func, &mut self.cfg);
         }
         self.parts.clear();
-        let mut block = func.entry();
-        let mut cursor = func.first(block);
+        let mut place = (func.entry(), func.first(func.entry()));
         let rewriter = Rewriter::new(func, &mut self.parts, environment);
         loop {
-            let found = first_illegal(&rewriter.func(), environment.legality, cursor);
-            if let Some((inst, verdict)) = found {
-                block = rewriter.replace(inst, verdict);
-                cursor = rewriter.func().next(inst);
-                continue;
-            }
-            let func = rewriter.func();
-            let Some(next) = func.next_block(block) else { break };
-            (block, cursor) = (next, func.first(next));
+            let Some((inst, verdict)) = next_illegal(&rewriter.func(), environment.legality, place) else { break };
+            let is_done = verdict == Verdict::Illegal && lower_in_place(&rewriter, inst);
+            let block = if is_done { rewriter.func().block_of(inst) } else { rewriter.replace(inst, verdict) };
+            place = (block, rewriter.func().next(inst));
         }
         rewriter.finish()?;
         rewriter.split_terms();
@@ -101,14 +94,21 @@ impl Legalizer {
     }
 }
 
-/// Searches the rest of a block.
-#[inline]
-fn first_illegal(func: &Function, legality: &Legality, mut cursor: Option<Inst>) -> Option<(Inst, Verdict)> {
-    while let Some(inst) = cursor {
-        match Verdict::of_inst(func, legality, inst) {
-            Verdict::Legal => cursor = func.next(inst),
-            verdict => return Some((inst, verdict)),
+/// Searches the rest of a block, and then the blocks after it.
+#[inline(never)]
+fn next_illegal(
+    func: &Function,
+    legality: &Legality,
+    (mut block, mut cursor): (Block, Option<Inst>),
+) -> Option<(Inst, Verdict)> {
+    loop {
+        while let Some(inst) = cursor {
+            match Verdict::of_inst(func, legality, inst) {
+                Verdict::Legal => cursor = func.next(inst),
+                verdict => return Some((inst, verdict)),
+            }
         }
+        block = func.next_block(block)?;
+        cursor = func.first(block);
     }
-    None
 }

@@ -18,16 +18,21 @@ impl Verdict {
             return Verdict::Legal;
         }
         let operands = func.operands(inst);
-        // Nearly half of all instructions are these.
-        if let (G_LOAD | G_STORE, &[Operand::Reg(value, _), _, Operand::Mem(access)]) = (opcode, operands)
-            && let ty = func.ty(value)
-            && access.bits == ty.bits()
-            && !access.is_atomic()
-            && legality.is_legal(opcode, ty, ty)
-        {
-            return Verdict::Legal;
-        }
-        Verdict::of_other(func, legality, opcode, operands)
+        let is_legal = |first, second| legality.is_legal(opcode, func.ty(first), func.ty(second));
+        // Nine in ten instructions have one of these forms.
+        let is_plainly_legal = match (opcode, operands) {
+            (G_LOAD | G_STORE, &[Operand::Reg(value, _), _, Operand::Mem(access)]) => {
+                access.bits == func.ty(value).bits() && !access.is_atomic() && is_legal(value, value)
+            }
+            (G_CALL | G_INVOKE | G_ARGUMENTS | G_RETURN, _) => return Verdict::Illegal,
+            (G_PTR_ADD | G_ADD | G_SUB | G_AND | G_ICMP | G_ZEXT | G_SEXT | G_BRCOND, _) => {
+                let (first, second) = opcode.type_operands();
+                let reg = |index: usize| operands.get(index).and_then(Operand::as_reg);
+                reg(first).zip(reg(second)).is_some_and(|(first, second)| is_legal(first, second))
+            }
+            _ => false,
+        };
+        if is_plainly_legal { Verdict::Legal } else { Verdict::of_other(func, legality, opcode, operands) }
     }
 
     fn of_other(func: &Function, legality: &Legality, opcode: Opcode, operands: &[Operand]) -> Verdict {

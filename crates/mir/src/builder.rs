@@ -2,8 +2,8 @@
 
 use crate::op::*;
 use crate::{
-    Block, CallData, Constant, FloatPredicate, Function, Inst, IntPredicate, MemAccess, Opcode, Operand, Position, Reg,
-    Type, operands, sign_extend,
+    Block, CallData, Constant, Flags, FloatPredicate, Function, Inst, IntPredicate, MemAccess, Opcode, Operand,
+    Position, Reg, Type, operands, sign_extend,
 };
 
 pub struct Builder<'a> {
@@ -136,8 +136,15 @@ impl<'a> Builder<'a> {
         {
             return self.func.intern(self.ty(base), Constant::Address(anchor, total));
         }
-        let offset = self.int(self.ty(base).as_int(), offset);
-        self.ptr_add(base, offset)
+        let ty = self.ty(base);
+        let offset = if ty.is_vector() || !ty.is_pointer() {
+            self.int(ty.as_int(), offset)
+        } else {
+            self.func.const_int(Type::I64, offset)
+        };
+        let sum = self.func.new_reg(ty);
+        self.func.insert_inline(self.at, G_PTR_ADD, &[sum], operands![base, offset], Flags::empty());
+        sum
     }
 
     pub fn load(&mut self, ty: Type, address: Reg, access: MemAccess) -> Reg {

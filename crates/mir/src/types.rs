@@ -184,8 +184,9 @@ impl Type {
 
     #[inline]
     pub const fn simple(self) -> SimpleType {
-        // Matching on the byte itself compiles to next to nothing, where a table would cost a load.
-        SimpleType::from_number(self.0 as u8)
+        // SAFETY: only `pack` and `NONE` make a type, and both put a `SimpleType` in its low byte. A checked
+        // conversion took four instructions in every look-up of a table.
+        unsafe { std::mem::transmute::<u8, SimpleType>(self.0 as u8) }
     }
 
     #[inline]
@@ -233,14 +234,6 @@ macro_rules! simple_types {
             pub const LIMIT: usize = u64::BITS as usize;
             pub const COUNT: usize = [Self::Other, $(Self::$name,)*].len();
             pub const ALL: [SimpleType; Self::COUNT] = [Self::Other, $(Self::$name,)*];
-
-            #[inline]
-            const fn from_number(number: u8) -> SimpleType {
-                match number {
-                    $(_ if number == Self::$name as u8 => Self::$name,)*
-                    _ => Self::Other,
-                }
-            }
 
             const fn classify(kind: u8, lanes: u32, bits: u32) -> SimpleType {
                 match (kind, lanes, bits) {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use gisel_mir::module::BlockLabel;
-use gisel_mir::{FloatPredicate, InlineAsmData, IntPredicate, Opcode, Symbol, low_mask, sign_extend};
+use gisel_mir::{FloatPredicate, InlineAsmData, IntPredicate, Opcode, Symbol, low_mask};
 use smallvec::SmallVec;
 
 use crate::error::Result;
@@ -125,7 +125,10 @@ impl<'a> Pool<'a> {
         match constant.kind {
             _ if !ty.is_int() => None,
             ConstKind::Zero => Some(0),
-            ConstKind::Bits([low, _]) => Some(sign_extend(low.into(), ty.lane_bits().min(64)) as i64),
+            ConstKind::Bits([low, _]) => {
+                let unused = 64u32.saturating_sub(ty.lane_bits());
+                Some((low as i64) << unused >> unused)
+            }
             _ => None,
         }
     }

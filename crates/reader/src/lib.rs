@@ -62,6 +62,11 @@ impl<'a> Input<'a> {
         Input::read_with(bytes, Header { is_open: true, ..Header::default() })
     }
 
+    /// Frees all that only reading the bodies needs.
+    pub fn into_module(self) -> Module {
+        self.module
+    }
+
     fn read_with(bytes: &'a [u8], mut header: Header) -> Result<Input<'a>, Error> {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
         ensure!(bytes.len() < 1 << 31, "unsupported: an input of 2 GiB or more");

@@ -63,6 +63,8 @@ pub struct TypeData {
     pub kind: TypeKind,
     /// `Type::NONE` unless it is a scalar or vector.
     pub mir: Type,
+    /// Those of `mir`.
+    pub bits: u32,
     /// The distance between two in an array.
     pub size: u64,
     pub align: Align,
@@ -145,6 +147,7 @@ impl Types {
         let mut data = TypeData {
             kind: kind.clone(),
             mir: Type::NONE,
+            bits: 0,
             size: 0,
             align: Align::ONE,
             is_sized: false,
@@ -154,6 +157,7 @@ impl Types {
             first_member: self.members.len() as u32,
         };
         describe(self, &mut data);
+        data.bits = data.mir.bits();
         let id = TypeId::new(self.data.len());
         self.data.push(data);
         self.interned.insert(kind, id);
@@ -285,16 +289,25 @@ impl Types {
     /// A member of an array or structure.
     #[inline]
     pub fn member(&self, ty: TypeId, index: u64) -> Result<Member> {
+        self.find_member(ty, index).ok_or_else(|| error!("{} has no member {index}", self.show(ty)))
+    }
+
+    #[inline]
+    pub fn find_member(&self, ty: TypeId, index: u64) -> Option<Member> {
         let data = &self[ty];
         match data.kind {
             TypeKind::Struct { ref fields, .. } if index < fields.len() as u64 => {
-                Ok(self.members[data.first_member as usize + index as usize])
+                Some(self.members[data.first_member as usize + index as usize])
             }
             TypeKind::Array { element, len } if index < len => {
                 let TypeData { size, leaves, .. } = self[element];
-                Ok(Member { ty: element, offset: size * index, first_leaf: leaves.wrapping_mul(index as u32) })
+                Some(Member {
+                    ty: element,
+                    offset: size.wrapping_mul(index),
+                    first_leaf: leaves.wrapping_mul(index as u32),
+                })
             }
-            _ => bail!("{} has no member {index}", self.show(ty)),
+            _ => None,
         }
     }
 

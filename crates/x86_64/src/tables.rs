@@ -100,6 +100,8 @@ pub struct Encoding {
     pub digit: u8,
     pub immediate_bytes: u8,
     pub prefixes: Prefixes,
+    /// It has no escape, and of the prefixes at most REX, as most instructions.
+    pub is_plain: bool,
     pub byte_immediate_opcode: u8,
     pub by_one_opcode: u8,
     pub accumulator_opcode: u8,
@@ -127,6 +129,7 @@ const fn encoding(
         digit,
         immediate_bytes,
         prefixes: Prefixes::from_bits_retain(prefixes),
+        is_plain: prefixes & !Prefixes::W.bits() == 0 && mandatory_prefix == 0 && map == 0,
         byte_immediate_opcode,
         by_one_opcode,
         accumulator_opcode,

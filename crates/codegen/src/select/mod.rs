@@ -83,20 +83,30 @@ impl<'a> Selector<'a> {
     }
 
     fn select_block<P: Patterns>(&mut self, block: Block) -> Result<(), Unsupported> {
-        let mut finished = None;
-        while let Some(inst) = finished.map_or_else(|| self.func.last(block), |next| self.func.previous(next)) {
+        let (mut finished, mut cursor) = (None, self.func.last(block));
+        while let Some(inst) = cursor {
             if self.func.is(inst, Props::GENERIC) {
                 self.select_generic::<P>(inst)?;
             } else if !self.func.opcode(inst).is_target() && self.func.is_dead(inst) {
                 self.func.erase(inst);
             } else {
-                if self.func.opcode(inst) != G_PHI {
+                if self.func.opcode(inst) != G_PHI
+                    && self.func.inputs(inst).iter().any(|input| self.may_be_unsettled(input))
+                {
                     self.settle_operands::<P>(inst)?;
                 }
                 finished = Some(inst);
             }
+            cursor = finished.map_or_else(|| self.func.last(block), |next| self.func.previous(next));
         }
         Ok(())
+    }
+
+    /// Whether it may be a constant, or the result of a free cast.
+    #[inline(always)]
+    fn may_be_unsettled(&self, input: &Operand) -> bool {
+        let Operand::Reg(reg, _) = *input else { return false };
+        !reg.is_physical() && self.func.def(reg).is_none_or(|def| may_be_free(self.func.opcode(def)))
     }
 
     #[inline]
@@ -148,21 +158,17 @@ impl<'a> Selector<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn is_free_cast(&self, inst: Inst) -> bool {
-        let bank = |index| self.func.ty(self.func.reg(inst, index)).bank();
-        match self.func.opcode(inst) {
-            G_PTRTOINT
-            | G_INTTOPTR
-            | G_ADDRSPACE_CAST
-            | G_FREEZE
-            | G_CONSTANT_FOLD_BARRIER
-            | G_ASSERT_ZEXT
-            | G_ASSERT_SEXT
-            | G_ASSERT_ALIGN => true,
+        may_be_free(self.func.opcode(inst)) && self.stays_in_bank(inst)
+    }
+
+    fn stays_in_bank(&self, cast: Inst) -> bool {
+        let bank = |index| self.func.ty(self.func.reg(cast, index)).bank();
+        match self.func.opcode(cast) {
             G_TRUNC | G_ANYEXT => bank(0) == Bank::General,
             G_BITCAST => bank(0) == bank(1),
-            _ => false,
+            _ => true,
         }
     }
 
@@ -179,7 +185,7 @@ impl<'a> Selector<'a> {
         reg
     }
 
-    #[inline]
+    #[inline(never)]
     fn settle_operands<P: Patterns>(&mut self, inst: Inst) -> Result<(), Unsupported> {
         for index in self.func.def_count(inst)..self.func.operands(inst).len() {
             let Some(reg) = self.func.operand(inst, index).as_reg().filter(|reg| !reg.is_physical()) else { continue };
@@ -234,4 +240,23 @@ impl<'a> Selector<'a> {
         }
         Ok(destination)
     }
+}
+
+/// Whether it is a cast that needs no instruction, at least within a bank.
+#[inline(always)]
+fn may_be_free(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        G_PTRTOINT
+            | G_INTTOPTR
+            | G_ADDRSPACE_CAST
+            | G_FREEZE
+            | G_CONSTANT_FOLD_BARRIER
+            | G_ASSERT_ZEXT
+            | G_ASSERT_SEXT
+            | G_ASSERT_ALIGN
+            | G_TRUNC
+            | G_ANYEXT
+            | G_BITCAST
+    )
 }

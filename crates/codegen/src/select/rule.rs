@@ -24,14 +24,14 @@ impl Selector<'_> {
 
     /// Builds before the root.
     #[inline(never)]
-    pub fn insert(&mut self, entry: Entry, opcode: Opcode, defs: usize, operands: &[Operand]) {
+    pub fn insert<const N: usize>(&mut self, entry: Entry, opcode: Opcode, defs: usize, operands: &[Operand; N]) {
         let built = self.func.insert_operands(Position::Before(self.root), opcode, defs, operands);
         self.note_built(entry, built);
     }
 
     #[inline(never)]
-    pub fn replace_root(&mut self, entry: Entry, opcode: Opcode, defs: usize, operands: &[Operand]) {
-        self.func.rewrite(self.root, opcode, defs, operands);
+    pub fn replace_root<const N: usize>(&mut self, entry: Entry, opcode: Opcode, defs: usize, operands: &[Operand; N]) {
+        self.func.rewrite_inline(self.root, opcode, defs, operands);
         self.note_built(entry, self.root);
     }
 

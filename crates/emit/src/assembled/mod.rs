@@ -148,7 +148,7 @@ pub fn link(
         for Fixup { site, offset, kind, target, addend } in &unit.text.fixups {
             let target = match target {
                 Referred::Block(label) => {
-                    let labels = &mut functions[unit.code_at(*site)].block_labels;
+                    let labels = &mut functions[unit.code_at(*site)].rare.get_or_insert_default().block_labels;
                     labels.push(*label);
                     Referent::BlockLabel(labels.len() as u32 - 1)
                 }

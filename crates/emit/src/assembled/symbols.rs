@@ -1,32 +1,47 @@
 //! Merges what assembly text says about names into the module's symbols.
 
+use std::hash::BuildHasher;
+
 use gisel_mir::module::{Linkage, SymbolData, SymbolKind, Variable, Visibility};
 use gisel_mir::{Module, Symbol, Unsupported, unsupported};
+use hashbrown::HashTable;
 use object::elf::{SHF_TLS, STT_NOTYPE, STT_TLS};
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 use super::{Declaration, DeclaredTypes, Definition, Referred, Unit};
 use crate::Code;
 
 pub struct Names {
-    symbols: FxHashMap<Box<[u8]>, Symbol>,
+    symbols: HashTable<Symbol>,
     /// Undefined symbols that go by another name in the object.
     renamed: Vec<(Symbol, Box<str>)>,
     types: DeclaredTypes,
 }
 
+fn hash_in(module: &Module) -> impl Fn(&Symbol) -> u64 {
+    |&symbol| FxBuildHasher.hash_one(&*module[symbol].name)
+}
+
 impl Names {
     pub fn of(module: &Module) -> Names {
-        let symbols = module.symbols().map(|(symbol, data)| (data.name.clone(), symbol)).collect();
+        let (mut symbols, hash) = (HashTable::with_capacity(module.symbols.len()), hash_in(module));
+        module.symbols().for_each(|(symbol, _)| _ = symbols.insert_unique(hash(&symbol), symbol, &hash));
         Names { symbols, renamed: Vec::new(), types: DeclaredTypes::default() }
     }
 
     fn named(&mut self, module: &mut Module, name: &str) -> Symbol {
-        *self.symbols.entry(name.as_bytes().into()).or_insert_with_key(|name| {
-            let data = SymbolData { name: name.clone(), kind: SymbolKind::ExternalVariable, ..SymbolData::default() };
-            module.symbols.push(data);
-            Symbol::new(module.symbols.len() - 1)
-        })
+        let (name, new) = (name.as_bytes(), Symbol::new(module.symbols.len()));
+        let hash = FxBuildHasher.hash_one(name);
+        if let Some(&known) = self.symbols.find(hash, |&symbol| *module[symbol].name == *name) {
+            return known;
+        }
+        module.symbols.push(SymbolData {
+            name: name.into(),
+            kind: SymbolKind::ExternalVariable,
+            ..SymbolData::default()
+        });
+        self.symbols.insert_unique(hash, new, hash_in(module));
+        new
     }
 
     pub fn symbol_of(
@@ -169,7 +184,7 @@ impl Names {
     pub fn finish(self, module: &mut Module, codes: &mut [Code]) -> DeclaredTypes {
         for (symbol, name) in self.renamed {
             let old = std::mem::replace(&mut module.symbols[symbol.index()].name, name.as_bytes().into());
-            let calls = codes.iter_mut().flat_map(|code| &mut code.externals);
+            let calls = codes.iter_mut().flat_map(|code| &mut code.rare).flat_map(|rare| &mut rare.externals);
             calls.filter(|called| *called.as_bytes() == *old).for_each(|called| called.clone_from(&name));
         }
         self.types

@@ -15,7 +15,7 @@ use gisel_mir::{Align, Anchor, Block, Function, Inst, LandingPad, Name, Operand,
 use object::elf::RelocationType;
 
 use crate::Format;
-use crate::code::{Code, CodeLabel, CodeRelocation, Referent};
+use crate::code::{Code, CodeLabel, CodeRelocation, RareParts, Referent};
 use crate::code_debug::{CodeDebug, FramePlace};
 use crate::exceptions::{ExceptionTable, Invoke};
 use crate::locations::Milestone;
@@ -26,6 +26,9 @@ use relax::{Filling, Flexible, Mark};
 
 /// Marks a branch of inline assembly, which the listing has as text already.
 const UNLISTED: u32 = u32::MAX;
+
+/// Twice the longest instruction, so that whole words can be written at any position in one.
+pub type Room = [u8; 32];
 
 #[derive(Default)]
 pub struct Assembler {
@@ -147,12 +150,26 @@ impl Assembler {
         self.flexible.push(Flexible::new(self.bytes.len() as u32, listed_at, filling));
     }
 
+    /// Gives where the next instruction starts, and the bytes to write it in. The caller cuts off what it leaves.
+    #[inline(always)]
+    pub fn make_room(&mut self) -> (usize, &mut Room) {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(&Room::default());
+        (start, self.bytes.last_chunk_mut().expect("it was just added"))
+    }
+
     /// Relocates the field that the next bytes start.
+    #[inline]
+    pub fn relocate(&mut self, kind: RelocationType, anchor: Anchor, addend: i32) {
+        self.relocate_at(self.bytes.len(), kind, anchor, addend);
+    }
+
+    /// Relocates a field of the last instruction.
     ///
     /// # Panics
     /// If `anchor` is a slot, which the frame resolves and not the linker.
     #[inline]
-    pub fn relocate(&mut self, kind: RelocationType, anchor: Anchor, addend: i32) {
+    pub fn relocate_at(&mut self, offset: usize, kind: RelocationType, anchor: Anchor, addend: i32) {
         let target = match anchor {
             Anchor::Symbol(symbol) => Referent::Symbol(symbol),
             Anchor::External(name) => Referent::External(name.0),
@@ -161,7 +178,7 @@ impl Assembler {
             Anchor::JumpTable(table) => Referent::JumpTable(table.0),
             Anchor::Slot(_) => panic!("a slot has no relocation"),
         };
-        self.relocations.push(CodeRelocation { offset: self.bytes.len() as u32, kind, target, addend });
+        self.relocations.push(CodeRelocation { offset: offset as u32, kind, target, addend });
     }
 
     /// Says how the instruction just before has changed the frame.
@@ -285,39 +302,40 @@ impl Assembler {
         let mut labelled_blocks: Vec<_> =
             func.blocks().filter_map(|block| Some((func.info(block).label?, CodeLabel::of(block)))).collect();
         sort(&mut labelled_blocks);
-        let mut code = Code {
-            symbol: func.symbol,
-            align,
-            bytes: relax::join(&self.bytes, &self.flexible, &self.labels, &mut self.relocations, branches),
-            relocations: self.relocations.clone(),
-            labels: Vec::new(),
+        let mut rare = RareParts {
             externals: Vec::new(),
             block_labels: func.labels.clone(),
             labelled_blocks,
             pool: func.pool().to_vec(),
             jump_tables: jump_tables(func),
+            type_hash: func.type_hash,
+            listing: self.listing.take().map_or_else(String::new, |listing| self.list_branches(&listing, branches)),
+        };
+        for relocation in &mut self.relocations {
+            if let Referent::External(index) = &mut relocation.target {
+                *index = intern(&mut rare.externals, func.name(Name(*index)));
+            }
+        }
+        let mut needs_labels = !rare.labelled_blocks.is_empty() || !rare.jump_tables.is_empty();
+        needs_labels |= !self.invokes.is_empty() || func.debug.subprogram != NodeId::NULL;
+        let labels = if needs_labels { &self.labels[..] } else { &[] };
+        let mut code = Code {
+            symbol: func.symbol,
+            align,
+            bytes: relax::join(&self.bytes, &self.flexible, &self.labels, &mut self.relocations, branches),
+            relocations: self.relocations.clone(),
+            labels: labels.iter().map(|mark| mark.offset(&self.flexible)).collect(),
+            rare: (rare != *RareParts::NONE).then(|| Box::new(rare)),
             unwind: self.unwinds.then(|| unwind::encode(changes, format)),
             personality: func.personality,
-            type_hash: func.type_hash,
             has_key_b: self.has_key_b,
             patch_site: std::mem::take(&mut self.patch_site),
             makes_trampolines: func.frame.makes_trampolines,
             exceptions,
             debug: None,
-            listing: self.listing.take().map_or_else(String::new, |listing| self.list_branches(&listing, branches)),
             assembled: None,
             section_class: None,
         };
-        let mut needs_labels = !code.labelled_blocks.is_empty() || !code.jump_tables.is_empty();
-        needs_labels |= !self.invokes.is_empty() || func.debug.subprogram != NodeId::NULL;
-        for relocation in &mut code.relocations {
-            if let Referent::External(index) = &mut relocation.target {
-                *index = intern(&mut code.externals, func.name(Name(*index)));
-            }
-        }
-        if needs_labels {
-            code.labels = self.labels.iter().map(|mark| mark.offset(&self.flexible)).collect();
-        }
         if func.debug.subprogram != NodeId::NULL {
             code.debug = Some(Box::new(CodeDebug::new(func, &code, &self.rows, std::mem::take(&mut self.variables))));
         }

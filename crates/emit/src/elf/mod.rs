@@ -4,8 +4,11 @@
 //! symbols and names.
 
 mod compress;
+mod output;
 mod symbols;
 
+use std::fs::File;
+use std::io;
 use std::ops::Range;
 
 use gisel_mir::module::Comdat;
@@ -13,8 +16,10 @@ use gisel_mir::{Unsupported, unsupported};
 use object::LittleEndian;
 use object::elf::*;
 use object::write::elf::{Encoder, FileHeader, FileHeaderLayout, Rel, SectionHeader};
+use smallvec::SmallVec;
 
 use crate::object::{Object, Relocation, SectionId};
+use output::Output;
 use symbols::Symbols;
 
 /// A table of names, each ending in a zero.
@@ -34,13 +39,15 @@ struct Writer<'a> {
     /// By section, for an object that is loaded already.
     addresses: &'a [u64],
     encoder: Encoder<LittleEndian>,
-    out: Vec<u8>,
+    out: Output<'a>,
     /// Without the null header, so each section's number is one more than its index.
     headers: Vec<SectionHeader>,
     /// Holds the names of both sections and symbols.
     strings: Strings,
+    /// By section, where its name ends among the strings.
+    name_ends: Vec<u32>,
     /// Each comdat that has a section, with the numbers of its sections.
-    groups: Vec<(Comdat, Vec<u32>)>,
+    groups: Vec<(Comdat, SmallVec<[u32; 4]>)>,
     /// By comdat.
     group_indices: Vec<Option<usize>>,
 }
@@ -49,35 +56,47 @@ pub fn write_elf(object: &Object) -> Result<Vec<u8>, Unsupported> {
     write_elf_at(object, &[])
 }
 
-pub(crate) fn write_elf_at(object: &Object, addresses: &[u64]) -> Result<Vec<u8>, Unsupported> {
-    let encoder = Encoder::new(LittleEndian, true, object.format.machine);
-    let stored = object.sections.iter().filter(|section| section.kind != SHT_NOBITS);
-    let content_size = stored.fold(0u64, |total, section| total.saturating_add(section.size));
-    let mut out = Vec::new();
-    // Room that is never touched costs nothing, and saves moving the bytes as relocations and symbols are added.
-    let room = content_size.saturating_add(content_size.min(1 << 30) * 4) as usize;
-    out.try_reserve(room)
-        .map_err(|_| unsupported!("an object of {content_size} bytes, which does not fit in memory"))?;
-    out.resize(encoder.file_header_size() as usize, 0);
-    let group_indices = vec![None; object.module.comdats.len()];
-    let (headers, groups) = (Vec::new(), Vec::new());
-    Writer { object, addresses, encoder, out, headers, strings: Strings(vec![0]), groups, group_indices }.write()
+/// Writes into an empty file, and holds no more than one section in memory. The inner result is the file's.
+pub fn write_elf_to(object: &Object, file: &File) -> Result<io::Result<()>, Unsupported> {
+    let largest = stored_sizes(object).max().unwrap_or(0);
+    Ok(Writer::new(object, &[], Output::new(largest, Some(file))?).write()?.map(drop))
 }
 
-impl Writer<'_> {
-    fn write(mut self) -> Result<Vec<u8>, Unsupported> {
+pub(crate) fn write_elf_at(object: &Object, addresses: &[u64]) -> Result<Vec<u8>, Unsupported> {
+    let total = stored_sizes(object).fold(0, u64::saturating_add);
+    // Room that is never touched costs nothing, and saves moving the bytes as relocations and symbols are added.
+    let out = Output::new(total.saturating_add(total.min(1 << 30) * 4), None)?;
+    Ok(Writer::new(object, addresses, out).write()?.expect("only a file can fail"))
+}
+
+fn stored_sizes(object: &Object) -> impl Iterator<Item = u64> {
+    object.sections.iter().filter(|section| section.kind != SHT_NOBITS).map(|section| section.size)
+}
+
+impl<'a> Writer<'a> {
+    fn new(object: &'a Object, addresses: &'a [u64], mut out: Output<'a>) -> Self {
+        let encoder = Encoder::new(LittleEndian, true, object.format.machine);
+        out.bytes.resize(encoder.file_header_size() as usize, 0);
+        let (group_indices, strings) = (vec![None; object.module.comdats.len()], Strings(vec![0]));
+        let headers = Vec::with_capacity(object.module.comdats.len() + 2 * object.sections.len());
+        let (name_ends, groups) = Default::default();
+        Writer { object, addresses, encoder, out, headers, strings, name_ends, groups, group_indices }
+    }
+
+    fn write(mut self) -> Result<io::Result<Vec<u8>>, Unsupported> {
         for comdat in self.object.sections.iter().filter_map(|section| section.key.group) {
             self.group_indices[comdat.index()].get_or_insert_with(|| {
-                self.groups.push((comdat, Vec::new()));
+                self.groups.push((comdat, SmallVec::new()));
                 self.groups.len() - 1
             });
         }
         self.headers.resize(self.groups.len(), self.encoder.comdat_section_header());
 
-        let mut relocations = Vec::new();
+        let mut relocations = Vec::with_capacity(self.object.reference_count());
         let ranges = self.write_contents(&mut relocations)?;
         let comdats = self.groups.iter().map(|group| group.0);
-        let symbols = Symbols::new(self.object, comdats, &relocations, self.encoder, &mut self.strings);
+        let symbols =
+            Symbols::new(self.object, comdats, &relocations, self.encoder, &mut self.strings, &self.name_ends);
         let has_significance = self.object.options.address_significance;
         let symbol_table = (self.headers.len() + ranges.len() + usize::from(has_significance) + 1) as u32;
         for (section, range) in ranges {
@@ -89,12 +108,6 @@ impl Writer<'_> {
         self.write_groups(&symbols, symbol_table);
         self.write_tables(&symbols, symbol_table);
         self.finish(symbols.uses_gnu_extension)
-    }
-
-    fn align(&mut self, align: u64) -> u64 {
-        // An offset in the file need not be aligned as strictly as the address will be.
-        self.out.resize(self.out.len().next_multiple_of(align.clamp(1, 64) as usize), 0);
-        self.out.len() as u64
     }
 
     fn add_header(&mut self, mut header: SectionHeader, group: Option<Comdat>) {
@@ -115,9 +128,11 @@ impl Writer<'_> {
             let (id, first) = (SectionId::new(index), relocations.len());
             let is_debug = || section.key.name.starts_with(b".debug_") && !section.flags.contains(SHF_ALLOC);
             let compression = self.object.compression.filter(|_| section.kind != SHT_NOBITS && is_debug());
-            let sh_offset = self.align(section.align.bytes().max(compression.map_or(1, |_| compress::HEADER_ALIGN)));
+            let sh_offset =
+                self.out.align(section.align.bytes().max(compression.map_or(1, |_| compress::HEADER_ALIGN)));
+            let start = self.out.bytes.len();
             if section.kind != SHT_NOBITS {
-                self.object.write_section(id, &mut self.out, relocations)?;
+                self.object.write_section(id, &mut self.out.bytes, relocations)?;
             }
             // The name of the relocations ends in the section's.
             let prefix: &[u8] = if relocations.len() > first { RELOCATION_PREFIX } else { b"" };
@@ -135,12 +150,13 @@ impl Writer<'_> {
                 sh_link: associated.map_or(0, |(piece, _)| self.groups.len() as u32 + 1 + piece.section.0),
                 ..SectionHeader::default()
             };
-            let contents = &self.out[sh_offset as usize..];
+            self.name_ends.push(header.sh_name + section.key.name.len() as u32);
+            let contents = &self.out.bytes[start..];
             if let Some(packed) = compression.and_then(|kind| compress::compress(contents, header.sh_addralign, kind)) {
                 (header.sh_size, header.sh_addralign) = (packed.len() as u64, compress::HEADER_ALIGN);
                 header.sh_flags |= SHF_COMPRESSED;
-                self.out.truncate(sh_offset as usize);
-                self.out.extend(packed);
+                self.out.bytes.truncate(start);
+                self.out.bytes.extend(packed);
             }
             self.add_header(header, section.key.group);
         }
@@ -148,16 +164,16 @@ impl Writer<'_> {
     }
 
     fn write_relocations(&mut self, id: SectionId, relocations: &[Relocation], symbols: &Symbols, symbol_table: u32) {
-        let (sh_offset, index) = (self.align(8), self.groups.len() + id.index());
+        let (sh_offset, index) = (self.out.align(8), self.groups.len() + id.index());
         for relocation in relocations {
             let Relocation { offset: r_offset, kind: r_type, addend: r_addend, target } = *relocation;
             let entry = Rel { r_offset, r_sym: symbols.index_of(target), r_type, r_addend };
-            self.encoder.relocation(&mut self.out, true, &entry);
+            self.encoder.relocation(self.out.next(), true, &entry);
         }
         let header = SectionHeader {
             sh_name: self.headers[index].sh_name - RELOCATION_PREFIX.len() as u32,
             sh_offset,
-            sh_size: self.out.len() as u64 - sh_offset,
+            sh_size: self.out.position() - sh_offset,
             sh_link: symbol_table,
             sh_info: index as u32 + 1,
             ..self.encoder.relocation_section_header(true)
@@ -178,12 +194,12 @@ impl Writer<'_> {
 
     fn write_groups(&mut self, symbols: &Symbols, symbol_table: u32) {
         let sh_name = self.strings.add(&[b".group"]);
-        self.align(4);
+        self.out.align(4);
         for (header, (comdat, members)) in self.headers.iter_mut().zip(&self.groups) {
             let flags = if self.object.module.comdats[comdat.index()].deduplicate { GRP_COMDAT.0 } else { 0 };
             (header.sh_name, header.sh_link, header.sh_info) = (sh_name, symbol_table, symbols.signature(*comdat));
-            (header.sh_offset, header.sh_size) = (self.out.len() as u64, 4 + 4 * members.len() as u64);
-            self.out.extend([flags].iter().chain(members).flat_map(|word| word.to_le_bytes()));
+            (header.sh_offset, header.sh_size) = (self.out.position(), 4 + 4 * members.len() as u64);
+            [flags].iter().chain(members).for_each(|word| self.out.next().extend(word.to_le_bytes()));
         }
     }
 
@@ -204,22 +220,22 @@ impl Writer<'_> {
     }
 
     fn write_table(&mut self, header: SectionHeader, bytes: &[u8]) {
-        let sh_offset = self.align(header.sh_addralign);
-        self.out.extend_from_slice(bytes);
+        let sh_offset = self.out.align(header.sh_addralign);
+        self.out.append(bytes);
         self.headers.push(SectionHeader { sh_offset, sh_size: bytes.len() as u64, ..header });
     }
 
-    fn finish(mut self, uses_gnu_extension: bool) -> Result<Vec<u8>, Unsupported> {
+    fn finish(mut self, uses_gnu_extension: bool) -> Result<io::Result<Vec<u8>>, Unsupported> {
         let count = self.headers.len() as u32;
         let layout = FileHeaderLayout {
             e_phoff: 0,
             segment_num: 0,
-            e_shoff: self.align(8),
+            e_shoff: self.out.align(8),
             section_num: count + 1,
             shstrtab_index: count,
         };
-        self.encoder.null_section_header(&mut self.out, &layout);
-        self.headers.iter().for_each(|header| self.encoder.section_header(&mut self.out, header));
+        self.encoder.null_section_header(self.out.next(), &layout);
+        self.headers.iter().for_each(|header| self.encoder.section_header(self.out.next(), header));
         let is_gnu = uses_gnu_extension || self.object.sections.iter().any(|section| section.key.retained);
         let header = FileHeader {
             os_abi: if is_gnu { ELFOSABI_GNU } else { ELFOSABI_NONE },
@@ -229,8 +245,7 @@ impl Writer<'_> {
         };
         let mut start = Vec::new();
         self.encoder.file_header(&mut start, &header, &layout).map_err(|error| unsupported!("{error}"))?;
-        self.out[..start.len()].copy_from_slice(&start);
-        Ok(self.out)
+        Ok(self.out.finish(&start))
     }
 }
 

@@ -43,6 +43,7 @@ impl Symbols {
         relocations: &[Relocation],
         encoder: Encoder<LittleEndian>,
         strings: &mut Strings,
+        name_ends: &[u32],
     ) -> Symbols {
         let module = object.module;
         let table = Symbols {
@@ -50,9 +51,11 @@ impl Symbols {
             externals: vec![0; object.externals.len()],
             sections: vec![0; object.sections.len()],
             signatures: vec![0; module.comdats.len()],
+            entries: Vec::with_capacity(size_of::<Sym64<LittleEndian>>() * (module.symbols.len() + 64)),
             ..Symbols::default()
         };
-        let mut builder = Builder { object, encoder, strings, first_section: groups.len() as u32 + 1, table };
+        let mut builder =
+            Builder { object, encoder, strings, name_ends, first_section: groups.len() as u32 + 1, table };
         relocations.iter().for_each(|relocation| *builder.table.entry(relocation.target) = 1);
         if object.options.address_significance {
             significant_places(object)
@@ -117,6 +120,8 @@ struct Builder<'a> {
     object: &'a Object<'a>,
     encoder: Encoder<LittleEndian>,
     strings: &'a mut Strings,
+    /// By section, where its name ends among the strings.
+    name_ends: &'a [u32],
     /// The number of the object's first section.
     first_section: u32,
     table: Symbols,
@@ -124,7 +129,7 @@ struct Builder<'a> {
 
 impl Builder<'_> {
     fn add(&mut self, name: &[&[u8]], symbol: Sym) -> u32 {
-        let st_name = if name.is_empty() { 0 } else { self.strings.add(name) };
+        let st_name = if name.is_empty() { symbol.st_name } else { self.strings.add(name) };
         let wide_index = self.encoder.symbol(&mut self.table.entries, &Sym { st_name, ..symbol });
         self.table.wide_indices.extend(wide_index.unwrap_or(0).to_le_bytes());
         self.table.count += 1;
@@ -194,13 +199,23 @@ impl Builder<'_> {
             let is_declared = !data.is_defined() && self.object.declared_types.contains_key(&symbol);
             if is_listed || is_declared || self.table.symbols[symbol.index()] != 0 {
                 let entry = self.describe(symbol, data);
-                let index = self.add(&[private_prefix(data).as_bytes(), &data.name], entry);
+                let index = match self.name_in_section(&entry, data) {
+                    Some(st_name) => self.add(&[], Sym { st_name, ..entry }),
+                    None => self.add(&[private_prefix(data).as_bytes(), &data.name], entry),
+                };
                 self.table.symbols[symbol.index()] = index;
                 if let Some(comdat) = self.own_comdat(data) {
                     self.table.signatures[comdat.index()] = index;
                 }
             }
         }
+    }
+
+    /// A section of its own ends in the symbol's name, and can share the string.
+    fn name_in_section(&self, entry: &Sym, data: &SymbolData) -> Option<u32> {
+        let index = (entry.section? - self.first_section) as usize;
+        let is_shared = private_prefix(data).is_empty() && self.object.sections[index].key.name.ends_with(&data.name);
+        is_shared.then(|| self.name_ends[index] - data.name.len() as u32)
     }
 
     fn describe(&mut self, symbol: Symbol, data: &SymbolData) -> Sym {

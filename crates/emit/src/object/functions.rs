@@ -33,7 +33,12 @@ impl<'a> Object<'a> {
             let nops = attributes.map_or([0; 2], |attributes| attributes.patchable_nops());
             let nop_distance = self.add_prefix(code, section, align, nops[0]);
             let shape = (code.bytes.len() as u64, align);
-            self.add_piece(section, Some(code.symbol), shape, Content::Code(code, Box::new(places)));
+            self.add_piece(
+                section,
+                Some(code.symbol),
+                shape,
+                Content::Code(code, (places != *CodePlaces::NONE).then(|| Box::new(places))),
+            );
             if nops != [0; 2] {
                 self.list_patch_site(code.symbol, if nops[0] > 0 { -nop_distance } else { code.patch_site.into() });
             }
@@ -48,7 +53,7 @@ impl<'a> Object<'a> {
     /// Adds the data that ends where the function starts. It is padded in front, so the function stays aligned.
     /// Gives how far before the function its `nop`s start.
     fn add_prefix(&mut self, code: &Code, section: SectionId, align: Align, nop_count: u16) -> i64 {
-        let (prefix, hash) = (self.module[code.symbol].prefix.as_deref(), code.type_hash.map(u64::to_le_bytes));
+        let (prefix, hash) = (self.module[code.symbol].prefix.as_deref(), code.rare().type_hash.map(u64::to_le_bytes));
         let hash = hash.as_ref().map_or(&[][..], |hash| hash);
         let nops = self.format.nop.repeat(nop_count.into());
         let nop_distance = nops.len() + hash.len();
@@ -79,7 +84,7 @@ impl<'a> Object<'a> {
     fn find_externals(&mut self, functions: &'a [Code]) -> FxHashMap<&'a [u8], Place> {
         let mut places = FxHashMap::default();
         let mut longest = 0;
-        for name in functions.iter().flat_map(|code| &code.externals) {
+        for name in functions.iter().flat_map(|code| &code.rare().externals) {
             places.entry(name.as_bytes()).or_insert_with(|| {
                 longest = longest.max(name.len());
                 self.externals.push(name);
@@ -96,17 +101,17 @@ impl<'a> Object<'a> {
 
     fn add_belongings(&mut self, code: &'a Code, shared: &mut Shared<'a>) -> CodePlaces {
         let mut places = CodePlaces {
-            externals: code.externals.iter().map(|name| shared.externals[name.as_bytes()]).collect(),
-            block_labels: code.block_labels.iter().map(|&label| self.block_place(label)).collect(),
+            externals: code.rare().externals.iter().map(|name| shared.externals[name.as_bytes()]).collect(),
+            block_labels: code.rare().block_labels.iter().map(|&label| self.block_place(label)).collect(),
             ..CodePlaces::default()
         };
-        for entry in &code.pool {
+        for entry in &code.rare().pool {
             places.pool.push(*shared.pool.entry(&entry.bytes).or_insert_with(|| {
                 let section = self.shared_section(READ_ONLY);
                 self.add_data(section, entry.align, entry.bytes[..].into(), Vec::new())
             }));
         }
-        for table in &code.jump_tables {
+        for table in &code.rare().jump_tables {
             places.jump_tables.push(self.add_jump_table(code.symbol, table));
         }
         if let Some((personality, table)) = code.personality.zip(code.exceptions.as_deref()) {

@@ -13,8 +13,8 @@ use std::borrow::Cow;
 
 use gisel_mir::module::{BlockLabel, SymbolKind};
 use gisel_mir::{Align, Module, Symbol, Unsupported, unsupported};
+use hashbrown::HashTable;
 use object::elf::{STT_FUNC, STT_GNU_IFUNC, STT_NOTYPE, STT_OBJECT, STT_TLS, SymbolType};
-use rustc_hash::FxHashMap;
 
 use crate::assembled::DeclaredTypes;
 #[cfg(feature = "files")]
@@ -74,7 +74,7 @@ impl Reference {
 }
 
 pub(crate) enum Content<'a> {
-    Code(&'a Code, Box<CodePlaces>),
+    Code(&'a Code, Option<Box<CodePlaces>>),
     /// Bytes past the end of `bytes` are zero. The references are in order.
     Data {
         bytes: Cow<'a, [u8]>,
@@ -83,7 +83,7 @@ pub(crate) enum Content<'a> {
 }
 
 /// Where the entries of a function's tables have gone.
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct CodePlaces {
     pub externals: Vec<Place>,
     pub block_labels: Vec<Place>,
@@ -91,6 +91,17 @@ pub(crate) struct CodePlaces {
     pub jump_tables: Vec<Place>,
     /// A pointer to the personality routine, and the exception table.
     pub exceptions: Option<(Place, Place)>,
+}
+
+impl CodePlaces {
+    /// Those of most functions.
+    pub const NONE: &CodePlaces = &CodePlaces {
+        externals: Vec::new(),
+        block_labels: Vec::new(),
+        pool: Vec::new(),
+        jump_tables: Vec::new(),
+        exceptions: None,
+    };
 }
 
 pub(crate) struct Piece<'a> {
@@ -122,7 +133,7 @@ pub struct Object<'a> {
     /// By symbol.
     definitions: Vec<Option<PieceId>>,
     codes: Vec<Option<&'a Code>>,
-    section_ids: FxHashMap<SectionKey, SectionId>,
+    section_ids: HashTable<SectionId>,
 }
 
 impl<'a> Object<'a> {
@@ -133,10 +144,11 @@ impl<'a> Object<'a> {
         format: &'a Format,
         options: SectionOptions,
     ) -> Result<Self, Unsupported> {
+        let own_sections = module.comdats.len() + if options.function_sections { functions.len() } else { 0 };
         let mut object = Object {
             module,
             format,
-            sections: Vec::new(),
+            sections: Vec::with_capacity(own_sections),
             pieces: Vec::with_capacity(module.symbols.len()),
             externals: Vec::new(),
             unwind_section: None,
@@ -148,7 +160,7 @@ impl<'a> Object<'a> {
             options,
             definitions: vec![None; module.symbols.len()],
             codes: vec![None; module.symbols.len()],
-            section_ids: FxHashMap::default(),
+            section_ids: HashTable::with_capacity(own_sections),
         };
         for code in functions {
             object.codes[code.symbol.index()] = Some(code);
@@ -167,6 +179,16 @@ impl<'a> Object<'a> {
 
     pub(crate) fn codes(&self) -> impl Iterator<Item = &'a Code> {
         self.codes.iter().copied().flatten()
+    }
+
+    /// The most relocations that it can need.
+    #[cfg(feature = "files")]
+    pub(crate) fn reference_count(&self) -> usize {
+        let count = |piece: &Piece| match &piece.content {
+            Content::Code(code, _) => code.relocations.len(),
+            Content::Data { references, .. } => references.len(),
+        };
+        self.pieces.iter().map(count).sum()
     }
 
     pub(crate) fn add_piece(
@@ -202,7 +224,7 @@ impl<'a> Object<'a> {
 
     /// A block that is never jumped to may have been removed. Any address in its function then serves.
     fn block_place(&self, label: BlockLabel) -> Place {
-        let blocks = self.codes[label.function.index()].map_or(&[][..], |code| &code.labelled_blocks);
+        let blocks = self.codes[label.function.index()].map_or(&[][..], |code| &code.rare().labelled_blocks);
         match blocks.binary_search_by_key(&label.block, |entry| entry.0) {
             Ok(index) => Place::Code(label.function, blocks[index].1),
             Err(_) => Place::Symbol(label.function),

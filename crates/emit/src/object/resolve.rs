@@ -77,7 +77,7 @@ impl Object<'_> {
             match &piece.content {
                 Content::Code(code, places) => {
                     out.extend_from_slice(&code.bytes);
-                    self.relocate_code(piece, code, places, relocations);
+                    self.relocate_code(piece, code, places.as_deref().unwrap_or(CodePlaces::NONE), relocations);
                 }
                 Content::Data { bytes, references } => {
                     out.extend_from_slice(bytes);

@@ -1,10 +1,13 @@
 //! Which section each thing goes in.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
 
 use gisel_mir::module::{Comdat, SymbolData, Variable};
 use gisel_mir::{Align, Symbol};
 use object::elf::*;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
 
 use super::{Object, PieceId, SectionId};
 use crate::Code;
@@ -51,7 +54,7 @@ pub struct Section {
     pub entry_size: u8,
     pub align: Align,
     pub size: u64,
-    pub pieces: Vec<PieceId>,
+    pub pieces: SmallVec<[PieceId; 4]>,
 }
 
 /// The usual name, type and flags for one kind of content.
@@ -108,12 +111,15 @@ fn needs_own_section(data: &SymbolData) -> bool {
 impl Object<'_> {
     /// Finds or adds a section. Contents of different classes in one named section add up their flags.
     pub(crate) fn section(&mut self, key: SectionKey, SectionClass(_, kind, flags): SectionClass) -> SectionId {
-        let id = *self.section_ids.entry(key).or_insert_with_key(|key| {
+        let hash = FxBuildHasher.hash_one(&key);
+        let is_same = |id: &SectionId| self.sections[id.index()].key == key;
+        let id = self.section_ids.find(hash, is_same).copied().unwrap_or_else(|| {
             let flag_if = |is_set, flag| if is_set { flag } else { SectionFlags(0) };
             let flags = flag_if(key.retained, SHF_GNU_RETAIN) | flag_if(key.associated.is_some(), SHF_LINK_ORDER);
-            let (key, pieces) = (key.clone(), Vec::new());
+            let (id, pieces) = (SectionId::new(self.sections.len()), SmallVec::new());
             self.sections.push(Section { key, kind, flags, entry_size: 0, align: Align::ONE, size: 0, pieces });
-            SectionId::new(self.sections.len() - 1)
+            self.section_ids.insert_unique(hash, id, |id| FxBuildHasher.hash_one(&self.sections[id.index()].key));
+            id
         });
         let section = &mut self.sections[id.index()];
         section.flags |= flags;

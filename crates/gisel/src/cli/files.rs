@@ -1,7 +1,7 @@
 //! Reads inputs and writes outputs. The name `-` is a standard stream.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -48,8 +48,12 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<(), String> {
             result => result,
         },
     });
+    result.map_err(|error| cannot_write(path, error))
+}
+
+fn cannot_write(path: &Path, error: io::Error) -> String {
     let name = if is_stream(path) { Path::new("the output") } else { path };
-    result.map_err(|error| format!("cannot write {}: {error}", name.display()))
+    format!("cannot write {}: {error}", name.display())
 }
 
 /// The folder is read-only, or the file is a mount point.
@@ -100,24 +104,51 @@ fn folder_of(path: &Path) -> &Path {
 
 /// The new file has no name until it is whole, so not even a kill leaves a part of it behind.
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let folder = folder_of(path);
-    let names = tempfile::Builder::new();
-    let whole = match File::options().write(true).custom_flags(libc::O_TMPFILE).open(folder) {
-        Ok(mut file) if Path::new(OPEN_FILES).exists() => {
-            file.write_all(bytes)?;
-            names.make_in(folder, |name| give_name(&file, name))?.into_temp_path()
-        }
-        // Network file systems have no unnamed files.
-        _ => {
-            let mut file = names.make_in(folder, |name| File::options().write(true).create_new(true).open(name))?;
-            file.as_file_mut().write_all(bytes)?;
-            file.into_temp_path()
-        }
-    };
-    Ok(whole.persist(path)?)
+    if let Some(mut draft) = Draft::beside(path.to_owned()) {
+        draft.file.write_all(bytes)?;
+        return draft.put_in_place();
+    }
+    // Network file systems have no unnamed files.
+    let create = |name: &Path| File::options().write(true).create_new(true).open(name);
+    let mut file = tempfile::Builder::new().make_in(folder_of(path), create)?;
+    file.as_file_mut().write_all(bytes)?;
+    Ok(file.into_temp_path().persist(path)?)
 }
 
-fn give_name(file: &File, name: &Path) -> io::Result<()> {
-    let open = format!("{OPEN_FILES}/{}", file.as_raw_fd());
-    Ok(rustix::fs::linkat(CWD, open, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+/// An unnamed file that is to take the place of a regular one.
+pub struct Draft {
+    pub file: File,
+    path: PathBuf,
+}
+
+impl Draft {
+    /// If there is none, the output must go through [`write`].
+    pub fn for_output(path: &Path) -> Option<Draft> {
+        let Ok(Destination::Regular(real)) = destination(path) else { return None };
+        Draft::beside(real)
+    }
+
+    fn beside(path: PathBuf) -> Option<Draft> {
+        let file = File::options().read(true).write(true).custom_flags(libc::O_TMPFILE).open(folder_of(&path)).ok()?;
+        Path::new(OPEN_FILES).exists().then_some(Draft { file, path })
+    }
+
+    /// `written` is how filling it went, and `name` what the user calls it.
+    pub fn finish(mut self, written: io::Result<()>, name: &Path) -> Result<(), String> {
+        let result = written.and_then(|()| match self.put_in_place() {
+            Err(error) if is_fixed_in_place(&error) && self.path.exists() => {
+                self.file.rewind()?;
+                io::copy(&mut self.file, &mut File::create(&self.path)?).map(drop)
+            }
+            result => result,
+        });
+        result.map_err(|error| cannot_write(name, error))
+    }
+
+    fn put_in_place(&self) -> io::Result<()> {
+        let open = format!("{OPEN_FILES}/{}", self.file.as_raw_fd());
+        let give_name = |name: &Path| Ok(rustix::fs::linkat(CWD, &open, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+        let named = tempfile::Builder::new().make_in(folder_of(&self.path), give_name)?;
+        Ok(named.into_temp_path().persist(&self.path)?)
+    }
 }

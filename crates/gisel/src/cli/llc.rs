@@ -9,6 +9,7 @@ use gisel_combine::{LoadedRules, Rule, read_rules};
 use gisel_mir::text::Types;
 
 use super::debug_flags::DebugFlags;
+use super::files::Draft;
 use super::{Outcome, files, messages};
 use crate::compiler::Output;
 use crate::pipeline::{Pass, Passes};
@@ -250,6 +251,12 @@ impl Arguments {
     }
 }
 
+enum Made {
+    Bytes(Vec<u8>),
+    /// With how writing it went.
+    Draft(Draft, std::io::Result<()>),
+}
+
 pub fn run(arguments: Arguments) -> Outcome {
     let is_mir = arguments
         .language
@@ -261,18 +268,25 @@ pub fn run(arguments: Arguments) -> Outcome {
     if needs_mir && !is_mir {
         return Err("-start-after, and -run-pass of a pass after the legalizer, need MIR input".into());
     }
+    let (mut compiler, kind, path) = (arguments.compiler(), arguments.output_kind(), arguments.output_path());
+    super::huge_pages::prepare(&compiler, arguments.input.metadata().map_or(0, |input| input.len() as usize));
     let input = files::read(&arguments.input)?;
-    let (mut compiler, kind) = (arguments.compiler(), arguments.output_kind());
-    super::huge_pages::prepare(&compiler, input.len());
-    let result = if is_mir { compiler.compile_mir(&input, kind) } else { compiler.compile_ir(&input, kind) };
+    let result = match (kind == Output::Object && !is_mir).then(|| Draft::for_output(&path)).flatten() {
+        Some(draft) => compiler.write_last_object(input, &draft.file).map(|written| Made::Draft(draft, written)),
+        None if is_mir => compiler.compile_mir(&input, kind).map(Made::Bytes),
+        None => compiler.compile_ir(&input, kind).map(Made::Bytes),
+    };
     for (_, pass, mir) in &compiler.report.dumps {
         messages::print(format_args!("# After {}\n{mir}", pass.name()));
     }
     messages::warnings(&arguments.input, &compiler);
-    let bytes = result.map_err(|error| format!("{}: {error}", arguments.input.display()))?;
+    let made = result.map_err(|error| format!("{}: {error}", arguments.input.display()))?;
     if kind != Output::Nothing {
         arguments.debug.write_split_file(&compiler)?;
-        files::write(&arguments.output_path(), &bytes)?;
+        match made {
+            Made::Bytes(bytes) => files::write(&path, &bytes)?,
+            Made::Draft(draft, written) => draft.finish(written, &path)?,
+        }
     }
     if arguments.time_passes {
         messages::print(compiler.report.time_table());

@@ -24,6 +24,7 @@ pub struct Job<'a> {
     #[cfg(feature = "optimizer")]
     pub program: Program<'a>,
     pub in_memory: bool,
+    pub watches_passes: bool,
     pub combines: gisel_combine::Options,
     pub has_forbidden_callees: bool,
     pub describes_frames: bool,
@@ -149,6 +150,7 @@ impl<'a> Job<'a> {
             #[cfg(feature = "optimizer")]
             program: Program::without_bodies(module),
             in_memory,
+            watches_passes: plan.watches_passes(),
             combines,
             has_forbidden_callees,
             describes_frames,

@@ -212,8 +212,7 @@ impl Worker {
             diagnose::forbidden_calls(job.module, &self.func, &mut self.warnings).map_err(Failure::Requested)?;
         }
         self.pass(job, Pass::PromoteLocals, |w| {
-            let file = target.register_file(cx, &w.func);
-            w.pinning.promote_locals(&mut w.func, legality, &file);
+            w.pinning.promote_locals(&mut w.func, legality, |func| target.register_file(cx, func));
         })?;
         self.try_pass(job, Pass::Legalize, |w| {
             let environment = environment(job, cx, &w.func, legality);
@@ -322,7 +321,7 @@ impl Worker {
         Ok(code)
     }
 
-    #[inline]
+    #[inline(always)]
     fn pass(&mut self, job: &Job, pass: Pass, run: impl FnOnce(&mut Worker)) -> Result<(), Failure> {
         self.try_pass(job, pass, |worker| {
             run(worker);
@@ -330,7 +329,7 @@ impl Worker {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn try_pass(
         &mut self,
         job: &Job,
@@ -345,7 +344,13 @@ impl Worker {
         self.finish_pass(job, pass, start)
     }
 
+    #[inline(always)]
     fn finish_pass(&mut self, job: &Job, pass: Pass, start: Option<Instant>) -> Result<(), Failure> {
+        if job.watches_passes { self.look_at_pass(job, pass, start) } else { Ok(()) }
+    }
+
+    #[inline(never)]
+    fn look_at_pass(&mut self, job: &Job, pass: Pass, start: Option<Instant>) -> Result<(), Failure> {
         if let Some(start) = start {
             self.report.add_time(pass, start);
         }

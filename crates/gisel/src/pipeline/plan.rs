@@ -163,6 +163,12 @@ impl Plan {
         self.passes[pass as usize]
     }
 
+    /// Whether anything happens after each pass.
+    pub fn watches_passes(&self) -> bool {
+        let explains = !matches!(self.explained, Explained::None);
+        self.verify || self.print_after_all || self.time_passes || self.counts_patterns || explains
+    }
+
     /// Drops the passes that `keep` rejects.
     pub fn retain(&mut self, keep: impl Fn(Pass) -> bool) {
         Pass::ALL.iter().for_each(|&pass| self.passes[pass as usize] &= keep(pass));

@@ -86,9 +86,7 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
     if abi.is_positional || site.popped_bytes != 0 {
         outgoing(cx, arguments.stack_bytes().max(site.popped_bytes.into()), arguments.stack_align);
     }
-    // The unwinder restores no more than a C function preserves.
-    let unwound = cx.env.convention.abi(Convention::C).filter(|_| op.opcode == G_INVOKE).unwrap_or(abi);
-    operands.push(Operand::clobbers(abi.clobbers | unwound.clobbers));
+    operands.push(clobbers(cx, abi, op.opcode == G_INVOKE));
     // The landing pad and the call site.
     operands.extend_from_slice(&op.inputs[op.inputs.len() - if op.opcode == G_INVOKE { 2 } else { 1 }..]);
     cx.func_mut().frame.has_calls = true;
@@ -118,7 +116,15 @@ pub(super) fn call<'a>(op: &Op<'a>, abi: &Abi, site: CallData) -> Values<'a> {
     results.iter().map(join).collect()
 }
 
-fn callee(target: Val, register: Option<PhysReg>) -> Operand {
+/// The unwinder restores no more than a C function preserves.
+#[inline]
+pub(super) fn clobbers(cx: Cx, abi: &Abi, is_invoke: bool) -> Operand {
+    let unwound = if is_invoke { cx.env.convention.abi(Convention::C) } else { None };
+    Operand::clobbers(abi.clobbers | unwound.unwrap_or(abi).clobbers)
+}
+
+#[inline]
+pub(super) fn callee(target: Val, register: Option<PhysReg>) -> Operand {
     let address = target.cx.func().address_of(target.reg);
     match (address, register) {
         (Some((anchor @ (Anchor::Symbol(_) | Anchor::External(_)), 0)), _) => Operand::address(anchor, 0),

@@ -6,6 +6,7 @@
 mod abi;
 mod callee;
 mod caller;
+mod in_place;
 mod lists;
 mod pieces;
 mod place;
@@ -19,6 +20,7 @@ use gisel_mir::{Align, Convention, Operand, PhysReg, Reg, Slot};
 
 use crate::{Cx, Op, Values};
 pub use abi::*;
+pub(crate) use in_place::lower_in_place;
 pub use lists::{load_field, stack_argument, store_field};
 pub use pieces::Carrier;
 pub use place::{Arguments, Place, Places};

@@ -2,7 +2,7 @@
 //! types that C lacks.
 
 use gisel_mir::op::*;
-use gisel_mir::{Align, Param, ParamFlags, Type, operands};
+use gisel_mir::{Align, Bank, Param, ParamFlags, Type, operands};
 
 use super::Abi;
 use crate::{Cx, Op, Val, Values};
@@ -31,15 +31,23 @@ enum Form {
 }
 
 impl Carrier {
-    #[inline]
+    #[inline(always)]
     pub(super) fn of(cx: Cx, abi: &Abi, ty: Type, param: Param) -> Carrier {
-        let is_plain = param.flags.is_empty() && ty != Type::I1 && cx.is_register(ty);
+        if param.flags.is_empty() && ty != Type::I1 && cx.is_register(ty) {
+            return Carrier { ty, param, piece: ty, count: 1, form: Form::Unchanged };
+        }
         let (form, piece, count) = match ty.is_vector() {
-            _ if is_plain => (Form::Unchanged, ty, 1),
             true => vector_pieces(cx, abi, ty),
             false => scalar_pieces(cx, abi, ty, param.flags),
         };
         Carrier { ty, param, piece, count, form: if piece == ty { Form::Unchanged } else { form } }
+    }
+
+    /// Whether it is passed as it is, or as one wider integer.
+    #[inline]
+    pub(super) fn is_one_piece(&self) -> bool {
+        let is_extended = || self.form == Form::Bits && self.ty.is_int() && self.piece.bank() == Bank::General;
+        self.count == 1 && (self.form == Form::Unchanged || is_extended())
     }
 
     /// A bool is always extended, since a callee may read its whole byte.

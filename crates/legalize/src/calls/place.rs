@@ -123,7 +123,9 @@ impl Arguments {
     /// Puts the next pieces in the first of a bank's free registers.
     #[inline]
     pub fn take(&mut self, bank: Bank, registers: &[PhysReg]) {
-        self.places.extend(registers.iter().map(|&reg| Place::Register(reg)));
+        for &reg in registers {
+            self.places.push(Place::Register(reg));
+        }
         self.used[bank as usize] += registers.len();
     }
 

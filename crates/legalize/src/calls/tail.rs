@@ -28,7 +28,7 @@ fn returns_results(func: &Function, call: Inst, returned: impl Iterator<Item = R
 }
 
 /// The return after `call`, if nothing between them has an effect.
-fn following_return(func: &Function, call: Inst) -> Option<Inst> {
+pub(super) fn following_return(func: &Function, call: Inst) -> Option<Inst> {
     let effects = [Props::SIDE_EFFECTS, Props::STORES, Props::LOADS, Props::CALL, Props::TERMINATOR];
     let mut rest = std::iter::successors(func.next(call), |&inst| func.next(inst));
     let last = rest.find(|&inst| effects.iter().any(|&effect| func.is(inst, effect)))?;

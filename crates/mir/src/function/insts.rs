@@ -1,4 +1,4 @@
-//! Reading, adding, changing and removing instructions.
+//! How instructions are stored, and what can be asked of one.
 
 use std::ops::Range;
 
@@ -8,20 +8,21 @@ use crate::{Block, Flags, Function, Inst, InstrDesc, MemAccess, Opcode, Operand,
 
 #[derive(Clone, Copy)]
 pub(super) struct InstData {
-    opcode: Opcode,
-    props: Props,
-    flags: Flags,
-    def_count: u16,
+    pub(super) opcode: Opcode,
+    pub(super) props: Props,
+    pub(super) flags: Flags,
+    pub(super) def_count: u16,
+    /// Its `len` operands are in the arena before it is written, and the arena shrinks only when all instructions go.
     pub(super) start: u32,
-    len: u32,
-    previous: u32,
-    next: u32,
+    pub(super) len: u32,
+    pub(super) previous: u32,
+    pub(super) next: u32,
     pub(super) block: u32,
 }
 
 impl InstData {
     #[inline]
-    fn slots(&self) -> Range<usize> {
+    pub(super) fn slots(&self) -> Range<usize> {
         self.start as usize..self.start as usize + self.len as usize
     }
 
@@ -40,12 +41,6 @@ pub enum Position {
     End(Block),
 }
 
-#[cold]
-#[track_caller]
-fn wrong_operand(opcode: Opcode, index: usize, wanted: &str) -> ! {
-    panic!("operand {index} of {opcode:?} is not {wanted}")
-}
-
 impl Function {
     /// The most results that an instruction can have.
     pub const MAX_RESULTS: usize = u16::MAX as usize;
@@ -54,6 +49,12 @@ impl Function {
     #[inline]
     pub fn inst_count(&self) -> usize {
         self.insts.len()
+    }
+
+    /// The instructions from `first` on by number, which is faster than following the blocks. Erased ones come too.
+    #[inline]
+    pub fn opcodes_from(&self, first: usize) -> impl Iterator<Item = (Inst, Opcode)> + '_ {
+        self.insts[first..].iter().zip(first..).map(|(data, index)| (Inst::new(index), data.opcode))
     }
 
     #[inline]
@@ -145,14 +146,18 @@ impl Function {
     /// All operands, results first.
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Operand] {
-        &self.operands[self.insts[inst.index()].slots()]
+        let slots = self.insts[inst.index()].slots();
+        // SAFETY: see `InstData::start`. Every pass comes through here, and the check was 3% of their instructions.
+        unsafe { self.operands.get_unchecked(slots) }
     }
 
     /// Changing a register through this leaves definitions and use counts stale, which suits only code that has
     /// left SSA form.
     #[inline]
     pub fn operands_mut(&mut self, inst: Inst) -> &mut [Operand] {
-        &mut self.operands[self.insts[inst.index()].slots()]
+        let slots = self.insts[inst.index()].slots();
+        // SAFETY: as in `operands`.
+        unsafe { self.operands.get_unchecked_mut(slots) }
     }
 
     #[inline]
@@ -163,7 +168,7 @@ impl Function {
     /// The operands after the results.
     #[inline]
     pub fn inputs(&self, inst: Inst) -> &[Operand] {
-        &self.operands[self.insts[inst.index()].use_slots()]
+        &self.operands(inst)[self.def_count(inst)..]
     }
 
     #[inline]
@@ -180,15 +185,14 @@ impl Function {
     /// Indices count from the first result.
     #[inline]
     pub fn operand(&self, inst: Inst, index: usize) -> Operand {
-        let data = &self.insts[inst.index()];
-        debug_assert!(index < data.len as usize, "{:?} has no operand {index}", data.opcode);
-        self.operands[data.start as usize + index]
+        self.operands(inst)[index]
     }
 
     /// The operand at `index`, which must be a register.
     #[inline]
     pub fn reg(&self, inst: Inst, index: usize) -> Reg {
-        self.operand(inst, index).as_reg().unwrap_or_else(|| wrong_operand(self.opcode(inst), index, "a register"))
+        let Operand::Reg(reg, _) = self.operands(inst)[index] else { self.wrong_operand(inst, index, "a register") };
+        reg
     }
 
     /// The first `N` operands, which must be registers: `let [dst, lhs, rhs] = func.regs(inst)`.
@@ -199,7 +203,15 @@ impl Function {
 
     #[inline]
     pub fn imm(&self, inst: Inst, index: usize) -> i64 {
-        self.operand(inst, index).as_imm().unwrap_or_else(|| wrong_operand(self.opcode(inst), index, "an immediate"))
+        let Operand::Imm(value) = self.operands(inst)[index] else { self.wrong_operand(inst, index, "an immediate") };
+        value
+    }
+
+    #[cold]
+    #[inline(never)]
+    #[track_caller]
+    pub(super) fn wrong_operand(&self, inst: Inst, index: usize, wanted: &str) -> ! {
+        panic!("operand {index} of {:?} is not {wanted}", self.opcode(inst))
     }
 
     /// The memory access, if the last operand is one.
@@ -233,253 +245,15 @@ impl Function {
     }
 
     /// Whether removing `inst` changes nothing. Instructions that write the condition flags are not judged.
-    #[inline]
+    #[inline(always)]
     pub fn is_dead(&self, inst: Inst) -> bool {
-        self.def_count(inst) > 0
-            && self.defs(inst).all(|reg| self.use_count(reg) == 0 && !reg.is_physical())
+        let is_used = |operand: &Operand| operand.as_reg().is_some_and(|reg| self.use_count(reg) != 0);
+        self.def_count(inst) > 0 && !self.operands(inst).first().is_some_and(is_used) && self.gives_nothing(inst)
+    }
+
+    fn gives_nothing(&self, inst: Inst) -> bool {
+        self.defs(inst).all(|reg| self.use_count(reg) == 0 && !reg.is_physical())
             && !self.has_effect(inst)
             && !self.is(inst, Props::WRITES_FLAGS)
-    }
-
-    /// Adds an instruction. It becomes the definition of `defs`, even while an older one is still in place.
-    #[inline(always)]
-    pub fn insert(&mut self, at: Position, opcode: Opcode, defs: &[Reg], inputs: &[Operand]) -> Inst {
-        let start = self.operands.len();
-        self.operands.extend(defs.iter().map(|&reg| Operand::reg(reg)));
-        self.operands.extend_from_slice(inputs);
-        self.finish_insert(at, opcode, defs.len(), start)
-    }
-
-    /// Like [`Self::insert`], with the `def_count` results among the operands, so that they can have constraints.
-    #[inline]
-    pub fn insert_operands(&mut self, at: Position, opcode: Opcode, def_count: usize, operands: &[Operand]) -> Inst {
-        let start = self.operands.len();
-        self.operands.extend_from_slice(operands);
-        self.finish_insert(at, opcode, def_count, start)
-    }
-
-    /// Adds a copy of `inst` with the same operands.
-    pub fn duplicate(&mut self, inst: Inst, at: Position) -> Inst {
-        let (old, start) = (self.insts[inst.index()], self.operands.len());
-        self.operands.extend_from_within(old.slots());
-        let copy = self.finish_insert(at, old.opcode, old.def_count.into(), start);
-        self.set_flags(copy, old.flags);
-        self.set_loc(copy, self.loc(inst));
-        copy
-    }
-
-    fn finish_insert(&mut self, at: Position, opcode: Opcode, def_count: usize, start: usize) -> Inst {
-        let inst = Inst::new(self.insts.len());
-        let desc = self.desc(opcode);
-        let loc = match at {
-            Position::Before(next) => self.loc(next),
-            Position::End(_) => self.current_loc,
-        };
-        if loc != Loc::NONE {
-            self.add_loc(inst, loc);
-        }
-        let (block, previous, next) = self.splice(inst, at);
-        self.insts.push(InstData {
-            opcode,
-            props: desc.props,
-            flags: Flags::empty(),
-            def_count: def_count as u16,
-            start: start as u32,
-            len: (self.operands.len() - start) as u32,
-            previous,
-            next,
-            block,
-        });
-        self.attach_new_operands(inst, desc, def_count, start);
-        inst
-    }
-
-    /// Enters the operands from `start` to the end of the arena as those of `inst`.
-    #[inline(always)]
-    fn attach_new_operands(&mut self, inst: Inst, desc: &InstrDesc, def_count: usize, start: usize) {
-        if self.links.are_kept {
-            self.make_room_for_links();
-        }
-        apply_constraints(&mut self.operands[start..], desc);
-        for slot in start..self.operands.len() {
-            if let Operand::Reg(reg, _) = self.operands[slot] {
-                if slot - start < def_count {
-                    self.set_def(reg, inst);
-                } else {
-                    self.add_use(reg, inst, slot);
-                }
-            }
-        }
-    }
-
-    /// A physical register has no one definition, and its entry outlives the function.
-    #[inline(always)]
-    fn set_def(&mut self, reg: Reg, inst: Inst) {
-        if !reg.is_physical() {
-            self.values[reg.index()].def = inst.0;
-        }
-    }
-
-    #[inline]
-    fn detach_operands(&mut self, inst: Inst) {
-        let data = self.insts[inst.index()];
-        let first_use = data.use_slots().start;
-        for slot in data.slots() {
-            if let Operand::Reg(reg, _) = self.operands[slot] {
-                if slot >= first_use {
-                    self.remove_use(reg, slot);
-                } else if self.values[reg.index()].def == inst.0 {
-                    self.values[reg.index()].def = NIL;
-                }
-            }
-        }
-    }
-
-    /// Points the neighbours at `inst`, and gives its block and links.
-    #[inline(always)]
-    fn splice(&mut self, inst: Inst, at: Position) -> (u32, u32, u32) {
-        let (block, previous, next) = match at {
-            Position::Before(next) => {
-                let data = &mut self.insts[next.index()];
-                (data.block, std::mem::replace(&mut data.previous, inst.0), next.0)
-            }
-            Position::End(block) => (block.0, std::mem::replace(&mut self.blocks[block.index()].last, inst.0), NIL),
-        };
-        match self.insts.get_mut(previous as usize) {
-            Some(data) => data.next = inst.0,
-            None => self.blocks[block as usize].first = inst.0,
-        }
-        (block, previous, next)
-    }
-
-    #[inline]
-    fn unlink(&mut self, inst: Inst) {
-        let InstData { previous, next, block, .. } = self.insts[inst.index()];
-        match self.insts.get_mut(previous as usize) {
-            Some(data) => data.next = next,
-            None => self.blocks[block as usize].first = next,
-        }
-        match self.insts.get_mut(next as usize) {
-            Some(data) => data.previous = previous,
-            None => self.blocks[block as usize].last = previous,
-        }
-    }
-
-    /// Removes `inst`. Its operands, and the neighbours that it had, can still be read.
-    pub fn erase(&mut self, inst: Inst) {
-        if !self.debug.bindings.is_empty() {
-            return self.erase_among_bindings(inst);
-        }
-        self.take_out(inst);
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn erase_among_bindings(&mut self, inst: Inst) {
-        self.salvage(inst);
-        self.leave_bindings(inst);
-        self.take_out(inst);
-    }
-
-    #[inline(always)]
-    fn take_out(&mut self, inst: Inst) {
-        self.detach_operands(inst);
-        self.unlink(inst);
-        self.insts[inst.index()].block = NIL;
-    }
-
-    /// Moves one computation. Source variables still change where they did.
-    pub fn move_to(&mut self, inst: Inst, at: Position) {
-        if !self.debug.bindings.is_empty() && at != Position::Before(inst) {
-            self.leave_bindings(inst);
-        }
-        self.move_with_bindings(inst, at);
-    }
-
-    /// Moves an instruction as part of a run that keeps its order.
-    pub fn move_with_bindings(&mut self, inst: Inst, at: Position) {
-        if at != Position::Before(inst) {
-            self.unlink(inst);
-            let links = self.splice(inst, at);
-            let data = &mut self.insts[inst.index()];
-            (data.block, data.previous, data.next) = links;
-        }
-    }
-
-    /// Changes the opcode and keeps the operands and flags.
-    pub fn set_opcode(&mut self, inst: Inst, opcode: Opcode) {
-        let desc = self.desc(opcode);
-        let data = &mut self.insts[inst.index()];
-        (data.opcode, data.props) = (opcode, desc.props);
-        apply_constraints(self.operands_mut(inst), desc);
-    }
-
-    pub fn set_operand(&mut self, inst: Inst, index: usize, operand: Operand) {
-        let slot = self.insts[inst.index()].start as usize + index;
-        let old = std::mem::replace(&mut self.operands_mut(inst)[index], operand);
-        let is_def = index < self.def_count(inst);
-        match old.as_reg() {
-            Some(reg) if !is_def => self.remove_use(reg, slot),
-            Some(reg) if self.def(reg) == Some(inst) => self.values[reg.index()].def = NIL,
-            _ => {}
-        }
-        match operand.as_reg() {
-            Some(reg) if is_def => self.set_def(reg, inst),
-            Some(reg) => self.add_use(reg, inst, slot),
-            None => {}
-        }
-    }
-
-    /// Changes a register operand and keeps its constraint.
-    #[inline]
-    pub fn set_reg(&mut self, inst: Inst, index: usize, reg: Reg) {
-        match self.operand(inst, index) {
-            Operand::Reg(_, constraint) => self.set_operand(inst, index, Operand::Reg(reg, constraint)),
-            _ => wrong_operand(self.opcode(inst), index, "a register"),
-        }
-    }
-
-    /// Gives `inst` another opcode and operands, of which `def_count` are results. It keeps its place and flags.
-    pub fn rewrite(&mut self, inst: Inst, opcode: Opcode, def_count: usize, operands: &[Operand]) {
-        self.detach_operands(inst);
-        let start = self.operands.len();
-        self.operands.extend_from_slice(operands);
-        self.adopt_operands(inst, opcode, def_count, start);
-    }
-
-    /// Replaces the operands after the results.
-    pub fn set_inputs(&mut self, inst: Inst, inputs: &[Operand]) {
-        self.detach_operands(inst);
-        let (data, start) = (self.insts[inst.index()], self.operands.len());
-        self.operands.extend_from_within(data.slots().start..data.use_slots().start);
-        self.operands.extend_from_slice(inputs);
-        self.adopt_operands(inst, data.opcode, data.def_count.into(), start);
-    }
-
-    fn adopt_operands(&mut self, inst: Inst, opcode: Opcode, def_count: usize, start: usize) {
-        let desc = self.desc(opcode);
-        let len = (self.operands.len() - start) as u32;
-        let data = &mut self.insts[inst.index()];
-        *data = InstData { opcode, props: desc.props, def_count: def_count as u16, start: start as u32, len, ..*data };
-        self.attach_new_operands(inst, desc, def_count, start);
-    }
-
-    /// Drops the input at `index` and the one after it; the last two take their place.
-    pub(super) fn swap_remove_pair(&mut self, inst: Inst, index: usize) {
-        let last = self.operands(inst).len() - 2;
-        for offset in 0..2 {
-            self.set_operand(inst, index + offset, self.operand(inst, last + offset));
-            self.set_operand(inst, last + offset, Operand::Imm(0));
-        }
-        self.insts[inst.index()].len -= 2;
-    }
-}
-
-#[inline]
-fn apply_constraints(operands: &mut [Operand], desc: &InstrDesc) {
-    for (operand, &wanted) in operands.iter_mut().zip(desc.constraints) {
-        if let Operand::Reg(_, constraint) = operand {
-            *constraint = wanted;
-        }
     }
 }

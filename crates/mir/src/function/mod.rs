@@ -4,6 +4,7 @@
 //! Every block ends in explicit terminators; nothing falls through until code is emitted.
 
 mod blocks;
+mod edits;
 mod insts;
 mod tables;
 mod uses;
@@ -11,6 +12,7 @@ mod values;
 
 use std::borrow::Cow;
 
+use hashbrown::HashTable;
 use rustc_hash::FxHashMap;
 
 use crate::debug::{FunctionDebug, Loc, NodeId};
@@ -89,7 +91,10 @@ pub struct Function {
     last_block: u32,
     values: Vec<values::ValueData>,
     constants: Vec<Constant>,
-    interned: FxHashMap<(Type, Constant), Reg>,
+    /// The registers of all constants but `slot_addresses`.
+    interned: HashTable<Reg>,
+    /// By slot, its address or `Reg::NONE`. Half the constants of unoptimised code are these, and they need no hashing.
+    slot_addresses: Vec<Reg>,
     lane_lists: Vec<Box<[Reg]>>,
     interned_lanes: FxHashMap<Box<[Reg]>, LaneList>,
     links: uses::Links,
@@ -137,7 +142,8 @@ impl Default for Function {
             last_block: NIL,
             values: vec![values::ValueData::new(Type::NONE); Reg::FIRST_VIRTUAL as usize],
             constants: Vec::new(),
-            interned: FxHashMap::default(),
+            interned: HashTable::new(),
+            slot_addresses: Vec::new(),
             lane_lists: Vec::new(),
             interned_lanes: FxHashMap::default(),
             links: uses::Links::default(),
@@ -155,10 +161,19 @@ impl Function {
     pub fn tight_clone(&mut self) -> Function {
         let (interned, lanes) = (std::mem::take(&mut self.interned), std::mem::take(&mut self.interned_lanes));
         let mut copy = self.clone();
-        copy.interned.extend(&interned);
+        interned.iter().for_each(|&reg| copy.add_interned(reg));
         copy.interned_lanes.extend(lanes.iter().map(|(lanes, &list)| (lanes.clone(), list)));
         (self.interned, self.interned_lanes) = (interned, lanes);
         copy
+    }
+
+    /// Makes room for what about `count` instructions of IR become. Arenas that grow by steps leave holes in the heap.
+    pub fn reserve(&mut self, count: usize) {
+        const MOST: usize = 1 << 20;
+        let count = count.min(MOST);
+        self.insts.reserve(count + count / 2);
+        self.operands.reserve(6 * count);
+        self.values.reserve(count + count / 4);
     }
 
     /// Empties the function and keeps its memory and its `isa`.
@@ -189,7 +204,11 @@ impl Function {
         (self.first_block, self.last_block) = (NIL, NIL);
         self.values.truncate(Reg::FIRST_VIRTUAL as usize);
         self.constants.clear();
-        clear_map(&mut self.interned);
+        match kept_capacity(self.interned.len()) {
+            wanted if self.interned.capacity() > 2 * wanted => self.interned = HashTable::with_capacity(wanted),
+            _ => self.interned.clear(),
+        }
+        self.slot_addresses.clear();
         self.lane_lists.clear();
         clear_map(&mut self.interned_lanes);
         self.links.are_kept = false;
@@ -202,8 +221,15 @@ impl Function {
 }
 
 /// Empties a map for the next function. Clearing costs its capacity, so one that a large function grew is shrunk.
+#[inline]
 pub fn clear_map<K: Eq + std::hash::Hash, V>(map: &mut FxHashMap<K, V>) {
-    let wanted = (map.len() * 8).max(1024);
+    let wanted = kept_capacity(map.len());
     map.clear();
-    map.shrink_to(wanted);
+    if map.capacity() > 2 * wanted {
+        map.shrink_to(wanted);
+    }
+}
+
+fn kept_capacity(len: usize) -> usize {
+    (len * 8).max(1024)
 }

@@ -1,6 +1,7 @@
 //! Who uses a value. Counts are always kept. Lists of users cost more, so a pass that needs them turns them on.
 
 use super::NIL;
+use super::values::ValueData;
 use crate::{Function, Inst, Operand, Reg};
 
 #[derive(Clone, Copy)]
@@ -47,20 +48,41 @@ impl Function {
         self.make_room_for_links();
         self.values.iter_mut().for_each(|value| value.first_use = NIL);
         for inst in (0..self.insts.len()).map(Inst::new) {
-            if self.is_erased(inst) {
-                continue;
+            if !self.is_erased(inst) {
+                self.link_each_input(inst);
             }
-            for slot in self.insts[inst.index()].use_slots() {
-                if let Operand::Reg(reg, _) = self.operands[slot] {
-                    self.link(reg, inst, slot);
-                }
+        }
+    }
+
+    pub(super) fn link_inputs(&mut self, inst: Inst) {
+        self.make_room_for_links();
+        self.link_each_input(inst);
+    }
+
+    #[inline(always)]
+    fn link_each_input(&mut self, inst: Inst) {
+        let slots = self.insts[inst.index()].use_slots();
+        let (links, values) = (&mut self.links.list[..], &mut self.values[..]);
+        for (operand, slot) in self.operands[slots.clone()].iter().zip(slots) {
+            if let Operand::Reg(reg, _) = *operand {
+                link(links, &mut values[reg.index()], inst, slot);
+            }
+        }
+    }
+
+    pub(super) fn unlink_inputs(&mut self, inst: Inst) {
+        let slots = self.insts[inst.index()].use_slots();
+        let (links, values) = (&mut self.links.list[..], &mut self.values[..]);
+        for (operand, slot) in self.operands[slots.clone()].iter().zip(slots) {
+            if let Operand::Reg(reg, _) = *operand {
+                unlink(links, &mut values[reg.index()], slot);
             }
         }
     }
 
     /// A link is written before it is read, so those of earlier functions can stay.
     #[inline]
-    pub(super) fn make_room_for_links(&mut self) {
+    fn make_room_for_links(&mut self) {
         if self.links.list.len() < self.operands.len() {
             self.links.list.resize(self.operands.len(), Link::UNUSED);
         }
@@ -97,13 +119,12 @@ impl Function {
         }
     }
 
-    // Counts wrap, because `operands_mut` lets late passes leave them stale.
     #[inline]
     pub(super) fn add_use(&mut self, reg: Reg, inst: Inst, slot: usize) {
         let value = &mut self.values[reg.index()];
         value.use_count = value.use_count.wrapping_add(1);
         if self.links.are_kept {
-            self.link(reg, inst, slot);
+            link(&mut self.links.list, value, inst, slot);
         }
     }
 
@@ -112,23 +133,39 @@ impl Function {
         let value = &mut self.values[reg.index()];
         value.use_count = value.use_count.wrapping_sub(1);
         if self.links.are_kept {
-            let Link { previous, next, .. } = self.links.list[slot];
-            match self.links.list.get_mut(previous as usize) {
-                Some(link) => link.next = next,
-                None => value.first_use = next,
-            }
-            if let Some(link) = self.links.list.get_mut(next as usize) {
-                link.previous = previous;
-            }
+            unlink(&mut self.links.list, value, slot);
         }
     }
+}
 
-    #[inline]
-    fn link(&mut self, reg: Reg, inst: Inst, slot: usize) {
-        let next = std::mem::replace(&mut self.values[reg.index()].first_use, slot as u32);
-        self.links.list[slot] = Link { inst, previous: NIL, next };
-        if let Some(link) = self.links.list.get_mut(next as usize) {
-            link.previous = slot as u32;
+/// Counts wrap, because `operands_mut` lets late passes leave them stale.
+#[inline(always)]
+pub(super) fn count_uses(values: &mut [ValueData], inputs: &[Operand], change: i32) {
+    for input in inputs {
+        if let Operand::Reg(reg, _) = *input {
+            let count = &mut values[reg.index()].use_count;
+            *count = count.wrapping_add_signed(change);
         }
+    }
+}
+
+#[inline(always)]
+fn link(links: &mut [Link], value: &mut ValueData, inst: Inst, slot: usize) {
+    let next = std::mem::replace(&mut value.first_use, slot as u32);
+    links[slot] = Link { inst, previous: NIL, next };
+    if let Some(link) = links.get_mut(next as usize) {
+        link.previous = slot as u32;
+    }
+}
+
+#[inline(always)]
+fn unlink(links: &mut [Link], value: &mut ValueData, slot: usize) {
+    let Link { previous, next, .. } = links[slot];
+    match links.get_mut(previous as usize) {
+        Some(link) => link.next = next,
+        None => value.first_use = next,
+    }
+    if let Some(link) = links.get_mut(next as usize) {
+        link.previous = previous;
     }
 }

@@ -1,7 +1,11 @@
 //! Virtual registers and interned constants.
 
+use std::hash::{Hash, Hasher};
+
+use rustc_hash::FxHasher;
+
 use super::{NIL, linked};
-use crate::{Anchor, Constant, Function, Inst, LaneList, Opcode, Reg, RegClass, Type, low_mask, sign_extend};
+use crate::{Anchor, Constant, Function, Inst, LaneList, Opcode, Reg, RegClass, Slot, Type, low_mask, sign_extend};
 
 #[derive(Clone, Copy)]
 pub(super) struct ValueData {
@@ -17,6 +21,31 @@ impl ValueData {
     pub(super) fn new(ty: Type) -> ValueData {
         ValueData { ty, def: NIL, use_count: 0, first_use: NIL, constant: NIL }
     }
+}
+
+#[inline(always)]
+fn hash_of(ty: Type, constant: Constant) -> u64 {
+    let mut hasher = FxHasher::default();
+    ty.hash(&mut hasher);
+    match constant {
+        Constant::Bits(bits) => bits.hash(&mut hasher),
+        Constant::Undef => {}
+        Constant::Lanes(list) => list.hash(&mut hasher),
+        Constant::Address(anchor, offset) => (anchor, offset).hash(&mut hasher),
+    }
+    hasher.finish()
+}
+
+fn hash_of_reg(values: &[ValueData], constants: &[Constant], reg: Reg) -> u64 {
+    let value = &values[reg.index()];
+    hash_of(value.ty, constants[value.constant as usize])
+}
+
+#[inline(always)]
+fn push_constant(values: &mut Vec<ValueData>, constants: &mut Vec<Constant>, ty: Type, constant: Constant) -> Reg {
+    values.push(ValueData { constant: constants.len() as u32, ..ValueData::new(ty) });
+    constants.push(constant);
+    Reg::new(values.len() - 1)
 }
 
 impl Function {
@@ -81,7 +110,9 @@ impl Function {
     /// A scalar constant or splat, sign-extended, if it fits.
     #[inline]
     pub fn signed_of(&self, reg: Reg) -> Option<i64> {
-        let (bits, width) = (self.bits_of(reg)?, self.ty(reg).lane_bits());
+        let value = &self.values[reg.index()];
+        let &Constant::Bits(bits) = self.constants.get(value.constant as usize)? else { return None };
+        let width = value.ty.lane_bits();
         if width <= 64 {
             return Some(((bits as i64) << (64 - width)) >> (64 - width));
         }
@@ -90,7 +121,10 @@ impl Function {
 
     #[inline]
     pub fn address_of(&self, reg: Reg) -> Option<(Anchor, i32)> {
-        if let Constant::Address(anchor, offset) = self.constant(reg)? { Some((anchor, offset)) } else { None }
+        match *self.constants.get(self.values[reg.index()].constant as usize)? {
+            Constant::Address(anchor, offset) => Some((anchor, offset)),
+            _ => None,
+        }
     }
 
     #[inline]
@@ -99,18 +133,75 @@ impl Function {
     }
 
     /// The one register that stands for `constant` in `ty`.
+    #[inline]
     pub fn intern(&mut self, ty: Type, constant: Constant) -> Reg {
-        *self.interned.entry((ty, constant)).or_insert_with(|| {
-            self.values.push(ValueData { constant: self.constants.len() as u32, ..ValueData::new(ty) });
-            self.constants.push(constant);
-            Reg::new(self.values.len() - 1)
-        })
+        // Each kind has its own function, which then gets the key in registers.
+        match constant {
+            Constant::Bits(bits) => self.intern_bits(ty, bits),
+            Constant::Address(Anchor::Slot(slot), 0) if ty == Type::PTR => self.slot_address(slot),
+            Constant::Address(anchor, offset) => self.intern_address(ty, anchor, offset),
+            _ => self.intern_other(ty, constant),
+        }
     }
 
-    /// Every constant with its register, in no useful order.
+    fn intern_bits(&mut self, ty: Type, bits: u128) -> Reg {
+        self.intern_by_hash(ty, Constant::Bits(bits))
+    }
+
+    fn intern_address(&mut self, ty: Type, anchor: Anchor, offset: i32) -> Reg {
+        self.intern_by_hash(ty, Constant::Address(anchor, offset))
+    }
+
+    fn intern_other(&mut self, ty: Type, constant: Constant) -> Reg {
+        self.intern_by_hash(ty, constant)
+    }
+
+    #[inline(always)]
+    fn intern_by_hash(&mut self, ty: Type, constant: Constant) -> Reg {
+        let (values, constants, hash) = (&mut self.values, &mut self.constants, hash_of(ty, constant));
+        let is_same = |reg: &Reg| {
+            let value = &values[reg.index()];
+            value.ty == ty && constants[value.constant as usize] == constant
+        };
+        if let Some(&known) = self.interned.find(hash, is_same) {
+            return known;
+        }
+        let reg = push_constant(values, constants, ty, constant);
+        self.interned.insert_unique(hash, reg, |&reg| hash_of_reg(values, constants, reg));
+        reg
+    }
+
+    pub(super) fn add_interned(&mut self, reg: Reg) {
+        let hash = |&reg: &Reg| hash_of_reg(&self.values, &self.constants, reg);
+        self.interned.insert_unique(hash(&reg), reg, hash);
+    }
+
+    fn slot_address(&mut self, slot: Slot) -> Reg {
+        while self.slot_addresses.len() <= slot.index() {
+            self.slot_addresses.push(Reg::NONE);
+        }
+        let known = &mut self.slot_addresses[slot.index()];
+        if *known == Reg::NONE {
+            let address = Constant::Address(Anchor::Slot(slot), 0);
+            *known = push_constant(&mut self.values, &mut self.constants, Type::PTR, address);
+        }
+        *known
+    }
+
+    /// Each slot whose address has been asked for, with that constant.
     #[inline]
-    pub fn interned(&self) -> impl Iterator<Item = (Constant, Reg)> + '_ {
-        self.interned.iter().map(|(&(_, constant), &reg)| (constant, reg))
+    pub fn slot_addresses(&self) -> impl Iterator<Item = (Slot, Reg)> + '_ {
+        let all = self.slot_addresses.iter().enumerate();
+        all.filter(|&(_, &reg)| reg != Reg::NONE).map(|(index, &reg)| (Slot::new(index), reg))
+    }
+
+    /// The other constants that point into a slot, in no useful order.
+    #[inline]
+    pub fn addresses_within_slots(&self) -> impl Iterator<Item = (Slot, Reg)> + '_ {
+        self.interned.iter().filter_map(|&reg| match self.address_of(reg)? {
+            (Anchor::Slot(slot), _) => Some((slot, reg)),
+            _ => None,
+        })
     }
 
     /// The constant or splat with the low bits of `bits`. Lanes are at most 128 bits wide.

@@ -65,45 +65,73 @@ pub fn read_body<'a>(
     result.map_err(|error| bitcode.blame_producer(entries.locate(error)))
 }
 
+#[inline]
+fn is_instruction(code: u32) -> bool {
+    !matches!(code, BLOCK_COUNT | LOCATION | LOCATION_AGAIN | BUNDLE | BLOCK_ADDRESS_USERS..=LAST_DEBUG_RECORD)
+}
+
 impl<'a> BodyDecoder<'a> {
     fn read(&mut self, entries: &mut BlockReader, record: &mut Record, bits: usize) -> Result<()> {
         self.translator.arguments(|argument| self.lists.values.push(argument))?;
         let position_form =
             if self.translator.module.debug.units.is_empty() { None } else { entries.position_form(LOCATION) };
+        let (load_form, store_form) = self.bitcode.access_forms;
         loop {
-            let code = match entries.next(record)? {
-                Entry::Record(code) => code,
-                Entry::End => return Ok(()),
-                Entry::Block(nested) => {
-                    self.read_nested(nested, record)?;
-                    continue;
+            let id = entries.next_id();
+            let result = if id == load_form.id
+                && let Some(operands) = entries.next_access::<true>(load_form)
+            {
+                self.open_block()?;
+                self.instruction(LOAD, &operands)
+            } else if id == store_form.id
+                && let Some(operands) = entries.next_access::<false>(store_form)
+            {
+                self.open_block()?;
+                self.instruction(STORE, &operands)
+            } else {
+                match entries.next(record)? {
+                    Entry::Record(code) if is_instruction(code) => {
+                        self.open_block()?;
+                        self.instruction(code, record)
+                    }
+                    Entry::Record(code) => {
+                        self.read_other(code, record, bits)?;
+                        continue;
+                    }
+                    Entry::Block(nested) => {
+                        self.read_nested(nested, record)?;
+                        continue;
+                    }
+                    Entry::End => return Ok(()),
                 }
             };
-            const OTHERS: u128 = 1 << BLOCK_COUNT
-                | 1 << LOCATION
-                | 1 << LOCATION_AGAIN
-                | 1 << BUNDLE
-                | ((2 << LAST_DEBUG_RECORD) - (1 << BLOCK_ADDRESS_USERS));
-            if code <= LAST_DEBUG_RECORD && OTHERS >> code & 1 != 0 {
-                self.read_other(code, record, bits)?;
-                continue;
-            }
-            if !self.translator.is_open() {
-                self.block_position += 1;
-                self.translator.enter(self.translator.block_at(self.block_position)?)?;
-            }
-            let result = match self.instruction(code, record) {
+            let result = match result {
                 Ok(result) => result,
                 Err(error) => return Err(entries.locate(error).in_source(self.source_line(entries, record))),
             };
             self.translator.end_instruction();
-            if result.ty != TypeId::VOID {
+            if result.ty() != TypeId::VOID {
                 self.lists.values.push(result);
             }
             if let Some(form) = position_form {
-                self.read_position(entries, form)?;
+                match entries.next_id() {
+                    id if id == form.id => self.read_position(entries, form)?,
+                    _ if entries.skip_empty_record(LOCATION_AGAIN) => self.translator.locate(self.location)?,
+                    _ => {}
+                }
             }
         }
+    }
+
+    #[inline(always)]
+    fn open_block(&mut self) -> Result<()> {
+        if self.translator.is_open() { Ok(()) } else { self.enter_next_block() }
+    }
+
+    #[inline(never)]
+    fn enter_next_block(&mut self) -> Result<()> {
+        self.block_position += 1;
+        self.translator.enter(self.translator.block_at(self.block_position)?)
     }
 
     #[inline(never)]
@@ -137,7 +165,7 @@ impl<'a> BodyDecoder<'a> {
         match (code, operands) {
             (BLOCK_COUNT, &[count]) => {
                 // The shortest terminator takes two bits.
-                let is_first = self.translator.block_at(1).is_err();
+                let is_first = self.translator.block_count() == 1;
                 ensure!(is_first && count <= bits as u64 / 2, "a function's block count is damaged");
                 (1..count).for_each(|_| _ = self.translator.new_block());
             }

@@ -125,8 +125,8 @@ impl BodyDecoder<'_> {
             }
             BINARY => {
                 let lhs = self.value(operands)?;
-                let rhs = self.value_of(operands, lhs.ty)?;
-                let opcode = codes::binary_opcode(operands.next()?, self.translator.is_float(lhs.ty))?;
+                let rhs = self.value_of(operands, lhs.ty())?;
+                let opcode = codes::binary_opcode(operands.next()?, self.translator.is_float(lhs.ty()))?;
                 self.translator.binary(opcode, lhs, rhs, codes::flags(opcode, operands.optional()))
             }
             CAST => {
@@ -136,7 +136,7 @@ impl BodyDecoder<'_> {
             }
             COMPARE => {
                 let lhs = self.value(operands)?;
-                let (rhs, predicate) = (self.value_of(operands, lhs.ty)?, codes::predicate(operands.next()?)?);
+                let (rhs, predicate) = (self.value_of(operands, lhs.ty())?, codes::predicate(operands.next()?)?);
                 let opcode = if matches!(predicate, Predicate::Int(_)) { G_ICMP } else { G_FCMP };
                 self.translator.compare(predicate, lhs, rhs, codes::flags(opcode, operands.optional()))
             }
@@ -167,7 +167,7 @@ impl BodyDecoder<'_> {
             }
             SELECT => {
                 let if_true = self.value(operands)?;
-                let (if_false, condition) = (self.value_of(operands, if_true.ty)?, self.value(operands)?);
+                let (if_false, condition) = (self.value_of(operands, if_true.ty())?, self.value(operands)?);
                 self.translator.select(condition, if_true, if_false, fast_math_flags(operands.optional()))
             }
             RETURN if operands.is_empty() => self.translator.ret(Value::VOID),
@@ -203,12 +203,12 @@ impl BodyDecoder<'_> {
             EXTRACT_ELEMENT => self.translator.extract_element(self.value(operands)?, self.value(operands)?),
             INSERT_ELEMENT => {
                 let vector = self.value(operands)?;
-                let element = self.value_of(operands, self.translator.types().lane(vector.ty))?;
+                let element = self.value_of(operands, self.translator.types().lane(vector.ty()))?;
                 self.translator.insert_element(vector, element, self.value(operands)?)
             }
             SHUFFLE => {
                 let first = self.value(operands)?;
-                self.translator.shuffle(first, self.value_of(operands, first.ty)?, self.value(operands)?)
+                self.translator.shuffle(first, self.value_of(operands, first.ty())?, self.value(operands)?)
             }
             VA_ARG => {
                 let list = self.ty(operands).and_then(|ty| self.value_of(operands, ty))?;
@@ -239,7 +239,7 @@ impl BodyDecoder<'_> {
             }
             COMPARE_EXCHANGE => {
                 let (pointer, expected) = (self.value(operands)?, self.value(operands)?);
-                let (new, flags) = (self.value_of(operands, expected.ty)?, operands.volatility()?);
+                let (new, flags) = (self.value_of(operands, expected.ty())?, operands.volatility()?);
                 let mut access = operands.atomic(Access { flags, ..Access::default() })?;
                 access.failure_ordering = codes::ordering(operands.next()?)?;
                 // A strong exchange is a valid weak one.
@@ -282,7 +282,7 @@ impl BodyDecoder<'_> {
                 self.push_metadata(self.number(operands.next()?).into(), &mut metadata);
             } else {
                 let argument = self.value_of(operands, param)?;
-                self.translator.types().expect(argument.ty, param)?;
+                self.translator.types().expect(argument.ty(), param)?;
                 self.lists.operands.push(argument);
             }
         }

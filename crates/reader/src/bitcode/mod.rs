@@ -17,9 +17,9 @@ use crate::error::{Place, Result};
 use crate::header::Header;
 pub use body::{Buffers, read_body};
 pub use codes::flags;
-use codes::{block, identification};
+use codes::{block, function, identification};
 use metadata::Numbering;
-use stream::{Block, BlockInfo, BlockReader, Entry, Record};
+use stream::{AccessForm, Block, BlockInfo, BlockReader, Entry, Record};
 use types::TypeTable;
 
 const MAGIC: &[u8] = b"BC\xc0\xde";
@@ -43,6 +43,8 @@ pub struct Bitcode<'a> {
     values: Vec<crate::translate::Value>,
     /// Indexed by [`Body::index`].
     bodies: Vec<(Block, Numbering)>,
+    /// Those of loads and of stores in a body.
+    access_forms: (AccessForm, AccessForm),
 }
 
 impl<'a> Bitcode<'a> {
@@ -50,6 +52,11 @@ impl<'a> Bitcode<'a> {
         let mut bitcode = Bitcode { bytes: unwrap(bytes)?, ..Bitcode::default() };
         let bodies = bitcode.find_module().and_then(|(block, names)| bitcode.read_module(block, names, header, module));
         let bodies = bodies.map_err(|error| bitcode.blame_producer(error))?;
+        if let Some(&(body, _)) = bitcode.bodies.first() {
+            let reader = bitcode.open(body);
+            bitcode.access_forms =
+                (reader.access_form::<true>(function::LOAD), reader.access_form::<false>(function::STORE));
+        }
         Ok((bitcode, bodies))
     }
 

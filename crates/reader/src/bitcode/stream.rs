@@ -225,9 +225,14 @@ impl Record {
     fn room(&mut self, start: usize, count: usize) -> &mut [u64] {
         self.len = start + count;
         if self.buffer.len() < self.len {
-            self.buffer.resize(self.len, 0);
+            self.grow();
         }
-        &mut self.buffer[start..self.len]
+        &mut self.buffer[start..start + count]
+    }
+
+    #[cold]
+    fn grow(&mut self) {
+        self.buffer.resize(self.len, 0);
     }
 
     pub fn blob<'a>(&self, bytes: &'a [u8]) -> &'a [u8] {
@@ -267,9 +272,25 @@ pub fn packed_lengths(bytes: &[u8]) -> impl Iterator<Item = u64> {
 /// The abbreviation for source positions. Half of the records of a function with debug information have it.
 #[derive(Clone, Copy)]
 pub struct PositionForm<'a> {
-    id: u64,
+    pub id: u64,
     /// What follows the line, the column, the scope and the call.
     rest: &'a [Encoding],
+}
+
+/// The abbreviation for loads or for stores, which are half of all unoptimised instructions. It has a pointer, a type
+/// or a value, an alignment and a flag.
+#[derive(Clone, Copy)]
+pub struct AccessForm {
+    pub id: u64,
+    /// Of a load's type.
+    type_width: u32,
+}
+
+impl Default for AccessForm {
+    /// No record has it.
+    fn default() -> AccessForm {
+        AccessForm { id: u64::MAX, type_width: 0 }
+    }
 }
 
 pub struct BlockReader<'a> {
@@ -309,8 +330,8 @@ impl<'a> BlockReader<'a> {
             bits.position += self.id.width as usize;
             let code = match id {
                 UNABBREVIATED => {
-                    let code = bits.variable(6);
-                    let count = self.count(&mut bits, 6)?;
+                    let [code, count] = bits.wide_pair();
+                    let count = self.fitting(count, bits, 6)?;
                     bits.position = wide_operands(bits, record.room(0, count));
                     code
                 }
@@ -329,23 +350,72 @@ impl<'a> BlockReader<'a> {
         }
     }
 
-    /// The abbreviation that the block inherits for records with this code, if it starts as expected.
-    pub fn position_form(&self, code: u32) -> Option<PositionForm<'a>> {
+    /// The number and the fields of the first abbreviation without a list that the block inherits for this code.
+    fn plain_abbreviation(&self, code: u32) -> Option<(u64, &'a [Encoding])> {
         self.inherited.iter().zip(FIRST_ABBREVIATION as u64..).find_map(|(abbreviation, id)| {
-            let literal = Encoding { literal: code.into(), ..Encoding::fixed(0) };
-            let is_plain = abbreviation.code == literal && matches!(abbreviation.tail, Tail::None);
-            let rest = is_plain.then(|| abbreviation.fields.strip_prefix(&[6, 8, 6, 6].map(Encoding::variable)))??;
-            Some(PositionForm { id, rest })
+            let has_code = abbreviation.code.width == 0 && abbreviation.code.literal == u64::from(code);
+            (has_code && matches!(abbreviation.tail, Tail::None)).then_some((id, &*abbreviation.fields))
         })
     }
 
-    /// A faster [`Self::next`] for a record of that form. It leaves any other unread.
+    pub fn position_form(&self, code: u32) -> Option<PositionForm<'a>> {
+        let (id, fields) = self.plain_abbreviation(code)?;
+        Some(PositionForm { id, rest: fields.strip_prefix(&[6, 8, 6, 6].map(Encoding::variable))? })
+    }
+
+    pub fn access_form<const IS_LOAD: bool>(&self, code: u32) -> AccessForm {
+        let Some((id, &[pointer, second, align, flag])) = self.plain_abbreviation(code) else {
+            return AccessForm::default();
+        };
+        let usual = if IS_LOAD { Encoding::fixed(second.width.min(20)) } else { Encoding::variable(6) };
+        let is_usual =
+            [pointer, second, align, flag] == [Encoding::variable(6), usual, Encoding::variable(4), Encoding::fixed(1)];
+        if is_usual { AccessForm { id, type_width: second.width } } else { AccessForm::default() }
+    }
+
+    /// The number of the next entry's abbreviation.
+    #[inline(always)]
+    pub fn next_id(&self) -> u64 {
+        self.bits.peek() & u64::from(self.id.mask)
+    }
+
+    /// Reads the next record if it has this code, no abbreviation and no operands.
+    #[inline(always)]
+    pub fn skip_empty_record(&mut self, code: u32) -> bool {
+        debug_assert!((32..1 << 10).contains(&code), "it takes two chunks");
+        const WIDTH: u32 = 3 * 6;
+        let expected = UNABBREVIATED | u64::from(code & 31 | 32 | code >> 5 << 6) << self.id.width;
+        let end = self.bits.position + (self.id.width + WIDTH) as usize;
+        let is_next = self.bits.peek() & ((1 << (self.id.width + WIDTH)) - 1) == expected && end <= self.end;
+        if is_next {
+            self.bits.position = end;
+        }
+        is_next
+    }
+
+    /// A faster [`Self::next`] for a record that has this form. It leaves one with large numbers unread.
+    #[inline(always)]
+    pub fn next_access<const IS_LOAD: bool>(&mut self, form: AccessForm) -> Option<[u64; 4]> {
+        let start = self.bits.position + self.id.width as usize;
+        let word = Bits { position: start, ..self.bits }.peek();
+        let (pointer, first_width) = short_operand(word)?;
+        let word = word >> first_width;
+        let (second, second_width) = match IS_LOAD {
+            true => (word & ((1 << form.type_width) - 1), form.type_width as usize),
+            false => short_operand(word)?,
+        };
+        let (word, end) = (word >> second_width, start + first_width + second_width + 5);
+        if word & 8 != 0 || end > self.end {
+            return None;
+        }
+        self.bits.position = end;
+        Some([pointer, second, word & 7, word >> 4 & 1])
+    }
+
+    /// A faster [`Self::next`] for a record that has this form. It leaves a damaged one unread.
     #[inline(always)]
     pub fn next_position(&mut self, form: PositionForm) -> Option<[u64; 4]> {
         let mut bits = self.bits;
-        if bits.peek() & u64::from(self.id.mask) != form.id {
-            return None;
-        }
         bits.position += self.id.width as usize;
         let (line, column, [scope, call]) = (bits.wide_operand(), bits.variable(8), bits.wide_pair());
         for encoding in form.rest {
@@ -383,6 +453,11 @@ impl<'a> BlockReader<'a> {
     #[inline(always)]
     fn count(&self, bits: &mut Bits, width: u32) -> Result<usize> {
         let count = bits.variable(6);
+        self.fitting(count, *bits, width)
+    }
+
+    #[inline(always)]
+    fn fitting(&self, count: u64, bits: Bits, width: u32) -> Result<usize> {
         let fits = count >> 32 == 0 && bits.position as u64 + count * u64::from(width) <= self.end as u64;
         ensure!(fits, "a record runs past the end of its block");
         Ok(count as usize)
@@ -400,11 +475,15 @@ impl<'a> BlockReader<'a> {
             Tail::None => {}
             Tail::Array(element) => {
                 let count = self.count(bits, element.width)?;
-                record.room(fields.len(), count).fill_with(|| bits.read(&element));
+                for operand in record.room(fields.len(), count) {
+                    *operand = bits.read(&element);
+                }
             }
             Tail::Characters => {
                 let count = self.count(bits, 6)?;
-                record.room(fields.len(), count).fill_with(|| CHAR6[bits.fixed(6) as usize].into());
+                for operand in record.room(fields.len(), count) {
+                    *operand = CHAR6[bits.fixed(6) as usize].into();
+                }
             }
             Tail::Blob => {
                 let count = self.count(bits, 8)?;

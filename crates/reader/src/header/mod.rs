@@ -150,7 +150,7 @@ impl Header {
     }
 
     fn describe_symbols(&mut self, module: &mut Module) {
-        let mut attribute_sets = FxHashMap::default();
+        let (mut attribute_sets, mut set_of_list) = (FxHashMap::default(), vec![None; self.attribute_lists.len()]);
         for (index, symbol) in module.symbols.iter_mut().enumerate() {
             let global = &self.globals[index];
             symbol.kind = provisional_kind(global, symbol);
@@ -164,10 +164,12 @@ impl Header {
                 symbol.size = self.types.sized(global.value_type).ok().map(|data| data.size);
             }
             if self.reads_body_of(global) {
-                let attributes = symbol.attributes.clone().unwrap_or_default();
-                let set = *attribute_sets.entry(attributes).or_insert_with_key(|attributes| {
-                    module.attributes.push(FunctionAttributes::clone(attributes));
-                    AttributeSet::new(module.attributes.len() - 1)
+                let set = *set_of_list[global.attributes as usize].get_or_insert_with(|| {
+                    let attributes = symbol.attributes.clone().unwrap_or_default();
+                    *attribute_sets.entry(attributes).or_insert_with_key(|attributes| {
+                        module.attributes.push(FunctionAttributes::clone(attributes));
+                        AttributeSet::new(module.attributes.len() - 1)
+                    })
                 });
                 self.globals[index].attribute_set = set;
                 if let SymbolKind::Function(own) = &mut symbol.kind {

@@ -168,8 +168,8 @@ impl<'a> BodyParser<'a> {
         let result = self.instruction()?;
         self.scope.translator.end_instruction();
         match name {
-            Some(name) if result.ty == TypeId::VOID => bail!("%{name} names an instruction that has no result"),
-            None if result.ty == TypeId::VOID => {}
+            Some(name) if result.ty() == TypeId::VOID => bail!("%{name} names an instruction that has no result"),
+            None if result.ty() == TypeId::VOID => {}
             name => self.define(name, result)?,
         }
         while self.lexer.eat(b',') {
@@ -212,7 +212,7 @@ impl<'a> BodyParser<'a> {
             return Ok(());
         };
         let Some(offset) = local.awaited_at else { bail!("%{name} is defined twice") };
-        let checked = scope.translator.types().expect(value.ty, local.value.ty);
+        let checked = scope.translator.types().expect(value.ty(), local.value.ty());
         *local = defined;
         checked.map_err(|error| self.lexer.locate_at(error, offset))
     }
@@ -225,7 +225,7 @@ impl<'a> BodyParser<'a> {
     pub(super) fn value(&mut self, ty: TypeId) -> Result<Value> {
         let start = self.lexer.token.start;
         let value = self.unchecked_value(ty)?;
-        let checked = self.scope.types().expect(value.ty, ty);
+        let checked = self.scope.types().expect(value.ty(), ty);
         checked.map(|()| value).map_err(|error| self.lexer.locate_at(error, start))
     }
 

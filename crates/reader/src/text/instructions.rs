@@ -98,7 +98,7 @@ impl BodyParser<'_> {
     fn pair(&mut self) -> Result<[Value; 2]> {
         let lhs = self.typed_value()?;
         self.lexer.expect(b',')?;
-        Ok([lhs, self.value(lhs.ty)?])
+        Ok([lhs, self.value(lhs.ty())?])
     }
 
     fn indices(&mut self) -> Result<SmallVec<[u64; 4]>> {

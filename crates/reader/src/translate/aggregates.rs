@@ -68,14 +68,14 @@ impl Translator<'_> {
 
     /// Where the leaves of any value are in the list of parts.
     pub(super) fn parts(&mut self, value: Value) -> Result<Range<usize>> {
-        let count = self.leaf_count(value.ty)?;
+        let count = self.leaf_count(value.ty())?;
         let defined = self.placeholder(value)?;
         let start = match self.settled(defined)?.form() {
             Form::Parts(start) => {
                 (start..start + count).for_each(|part| self.note_use(self.scratch.parts[part]));
                 start
             }
-            Form::Constant(id) if !self.types()[value.ty].is_leaf() => {
+            Form::Constant(id) if !self.types()[value.ty()].is_leaf() => {
                 let mut regs = Vec::new();
                 self.push_constant_members(&self.pool().get(id)?.clone(), 0, &mut regs)?;
                 ensure!(regs.len() == count, "an aggregate constant has the wrong number of members");
@@ -95,7 +95,7 @@ impl Translator<'_> {
     #[inline]
     pub(super) fn settled(&mut self, value: Value) -> Result<Value> {
         let Form::Inserted(index) = value.form() else { return Ok(value) };
-        self.list_insertion(value.ty, index).map(|start| Value::parts(value.ty, start))
+        self.list_insertion(value.ty(), index).map(|start| Value::parts(value.ty(), start))
     }
 
     fn list_insertion(&mut self, ty: TypeId, last: usize) -> Result<usize> {
@@ -129,10 +129,10 @@ impl Translator<'_> {
     /// Appends the leaves of a value to the scratch operands.
     #[inline]
     pub(super) fn push_operands(&mut self, value: Value) -> Result<()> {
-        if self.types()[value.ty].is_leaf() {
+        if self.types()[value.ty()].is_leaf() {
             let reg = self.reg(value)?;
             self.scratch.operands.push(reg.into());
-        } else if value.ty != TypeId::VOID {
+        } else if value.ty() != TypeId::VOID {
             let parts = self.parts(value)?;
             self.scratch.operands.extend(self.scratch.parts[parts].iter().map(|&reg| Operand::reg(reg)));
         }
@@ -149,7 +149,7 @@ impl Translator<'_> {
     }
 
     pub fn extract_value(&mut self, aggregate: Value, indices: &[u64]) -> Result<Value> {
-        let (ty, first_leaf) = self.locate_member(aggregate.ty, indices)?;
+        let (ty, first_leaf) = self.locate_member(aggregate.ty(), indices)?;
         let start = match self.settled(aggregate)?.form() {
             Form::Parts(start) => start,
             _ => self.parts(aggregate)?.start,
@@ -158,22 +158,22 @@ impl Translator<'_> {
     }
 
     pub fn insert_value(&mut self, aggregate: Value, member: Value, indices: &[u64]) -> Result<Value> {
-        let (ty, first_leaf) = self.locate_member(aggregate.ty, indices)?;
-        self.types().expect(member.ty, ty)?;
-        if u64::from(self.types()[aggregate.ty].leaves) > MOST_COPIED {
+        let (ty, first_leaf) = self.locate_member(aggregate.ty(), indices)?;
+        self.types().expect(member.ty(), ty)?;
+        if u64::from(self.types()[aggregate.ty()].leaves) > MOST_COPIED {
             let base = match aggregate.form() {
                 Form::Inserted(_) => aggregate,
-                _ => Value::parts(aggregate.ty, self.parts(aggregate)?.start),
+                _ => Value::parts(aggregate.ty(), self.parts(aggregate)?.start),
             };
             let member = self.parts(member)?;
             self.scratch.insertions.push(Insertion::Pending { base, member, first_leaf });
-            return Ok(Value::inserted(aggregate.ty, self.scratch.insertions.len() - 1));
+            return Ok(Value::inserted(aggregate.ty(), self.scratch.insertions.len() - 1));
         }
         let (old, member) = (self.parts(aggregate)?, self.parts(member)?);
         let parts = &mut self.scratch.parts;
         let start = parts.len();
         parts.extend_from_within(old);
         parts.copy_within(member, start + first_leaf);
-        Ok(Value::parts(aggregate.ty, start))
+        Ok(Value::parts(aggregate.ty(), start))
     }
 }

@@ -11,10 +11,10 @@ use crate::types::TypeId;
 impl Translator<'_> {
     #[inline]
     pub(super) fn expect_class(&self, value: Value, is_member: fn(Type) -> bool, class: &str) -> Result<Type> {
-        let ty = self.mir(value.ty);
+        let ty = self.mir(value.ty());
         if !is_member(ty) {
-            self.types().sized(value.ty)?;
-            bail!("expected {class}, found {}", self.types().show(value.ty));
+            self.types().sized(value.ty())?;
+            bail!("expected {class}, found {}", self.types().show(value.ty()));
         }
         Ok(ty)
     }
@@ -35,24 +35,24 @@ impl Translator<'_> {
     }
 
     pub fn binary(&mut self, opcode: Opcode, lhs: Value, rhs: Value, flags: Flags) -> Result<Value> {
-        self.types().expect(rhs.ty, lhs.ty)?;
+        self.types().expect(rhs.ty(), lhs.ty())?;
         match opcode.desc().props.contains(Props::FLOAT_RESULT) {
             true => self.expect_float(lhs)?,
             false => self.expect_int(lhs)?,
         };
         let inputs = operands![self.reg(lhs)?, self.reg(rhs)?];
-        Ok(self.emit(opcode, lhs.ty, inputs, flags))
+        Ok(self.emit_inline(opcode, lhs.ty(), inputs, flags))
     }
 
     pub fn negate(&mut self, source: Value, flags: Flags) -> Result<Value> {
         self.expect_float(source)?;
         let inputs = operands![self.reg(source)?];
-        Ok(self.emit(G_FNEG, source.ty, inputs, flags))
+        Ok(self.emit(G_FNEG, source.ty(), inputs, flags))
     }
 
     pub fn cast(&mut self, opcode: Opcode, source: Value, ty: TypeId, flags: Flags) -> Result<Value> {
         let reg = self.reg(source)?;
-        let (from, to) = (self.mir(source.ty), self.mir(ty));
+        let (from, to) = (self.mir(source.ty()), self.mir(ty));
         // The byte types, which are integers here, can be cast to and from pointers.
         let opcode = match opcode {
             G_BITCAST if from.is_pointer() && to == from.as_int() => G_PTRTOINT,
@@ -77,7 +77,7 @@ impl Translator<'_> {
         if !is_valid {
             let types = self.types();
             types.sized(ty)?;
-            bail!("this conversion cannot turn {} into {}", types.show(source.ty), types.show(ty));
+            bail!("this conversion cannot turn {} into {}", types.show(source.ty()), types.show(ty));
         }
         let result = match opcode {
             _ if from == to => reg,
@@ -92,13 +92,13 @@ impl Translator<'_> {
                     None => self.build().cast(G_INTTOPTR, to, address),
                 }
             }
-            _ => return Ok(self.emit(opcode, ty, operands![reg], flags)),
+            _ => return Ok(self.emit_inline(opcode, ty, operands![reg], flags)),
         };
         Ok(Value::reg(ty, result))
     }
 
     pub fn compare(&mut self, predicate: Predicate, lhs: Value, rhs: Value, flags: Flags) -> Result<Value> {
-        self.types().expect(rhs.ty, lhs.ty)?;
+        self.types().expect(rhs.ty(), lhs.ty())?;
         let (opcode, predicate) = match predicate {
             Predicate::Int(predicate) => {
                 self.expect_class(lhs, |ty| ty.is_int() || ty.is_pointer(), "an integer or pointer")?;
@@ -109,17 +109,17 @@ impl Translator<'_> {
                 (G_FCMP, Operand::FloatPredicate(predicate))
             }
         };
-        let ty = self.scratch.types.shaped_like(lhs.ty, TypeId::I1)?;
+        let ty = self.scratch.types.shaped_like(lhs.ty(), TypeId::I1)?;
         let inputs = operands![predicate, self.reg(lhs)?, self.reg(rhs)?];
-        Ok(self.emit(opcode, ty, inputs, flags))
+        Ok(self.emit_inline(opcode, ty, inputs, flags))
     }
 
     pub fn select(&mut self, condition: Value, if_true: Value, if_false: Value, flags: Flags) -> Result<Value> {
-        let ty = if_true.ty;
-        self.types().expect(if_false.ty, ty)?;
-        if condition.ty != TypeId::I1 {
+        let ty = if_true.ty();
+        self.types().expect(if_false.ty(), ty)?;
+        if condition.ty() != TypeId::I1 {
             let mask = self.scratch.types.shaped_like(ty, TypeId::I1)?;
-            self.types().expect(condition.ty, mask)?;
+            self.types().expect(condition.ty(), mask)?;
         }
         let condition = self.reg(condition)?;
         if self.types()[ty].is_leaf() {
@@ -144,6 +144,6 @@ impl Translator<'_> {
             let frozen = self.build().unary(G_FREEZE, part);
             self.scratch.parts.push(frozen);
         }
-        Ok(self.value_of_parts(source.ty, start))
+        Ok(self.value_of_parts(source.ty(), start))
     }
 }

@@ -146,10 +146,10 @@ impl Translator<'_> {
         self.scratch.params.clear();
         for (index, &argument) in call.arguments.iter().enumerate() {
             let is_variadic = call.fixed_count.is_some_and(|count| index >= count);
-            if says_something || is_variadic || !matches!(self.types()[argument.ty].kind, TypeKind::Scalar(_)) {
+            if says_something || is_variadic || !matches!(self.types()[argument.ty()].kind, TypeKind::Scalar(_)) {
                 let attributes = call.attributes.param(index).or(declared.param(index));
                 let position = self.scratch.operands.len() - def_count - 1;
-                self.describe_passing(position, argument.ty, attributes, is_variadic)?;
+                self.describe_passing(position, argument.ty(), attributes, is_variadic)?;
             }
             self.push_operands(argument)?;
         }
@@ -204,7 +204,7 @@ impl Translator<'_> {
                     promises.unwritten.set(position, true);
                 }
             }
-            position += self.types()[argument.ty].leaves as usize;
+            position += self.types()[argument.ty()].leaves as usize;
         }
         promises
     }
@@ -212,7 +212,7 @@ impl Translator<'_> {
     fn fits(&self, call: &Call, declared: TypeId) -> bool {
         let TypeKind::Function(declared) = &self.types()[declared].kind else { return false };
         let fixed = call.arguments.iter().take(call.fixed_count.unwrap_or(usize::MAX));
-        declared.result == call.result_type && fixed.map(|argument| &argument.ty).eq(declared.params.iter())
+        declared.result == call.result_type && fixed.map(|argument| argument.ty()).eq(declared.params.iter().copied())
     }
 
     /// Starts the scratch operands with new registers for a result.

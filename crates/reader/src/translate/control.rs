@@ -100,9 +100,13 @@ impl Translator<'_> {
         self.scratch.flow.new_block(self.func)
     }
 
+    pub fn block_count(&self) -> usize {
+        self.scratch.flow.blocks.len()
+    }
+
     #[inline]
     pub fn block_at(&self, position: u64) -> Result<Block> {
-        ensure!(position < self.scratch.flow.blocks.len() as u64, "block {position} does not exist");
+        ensure!(position < self.block_count() as u64, "block {} does not exist", { position });
         Ok(Block(position as u32))
     }
 
@@ -157,7 +161,7 @@ impl Translator<'_> {
     }
 
     pub fn ret(&mut self, value: Value) -> Result<Value> {
-        self.types().expect(value.ty, self.result_type)?;
+        self.types().expect(value.ty(), self.result_type)?;
         self.scratch.operands.clear();
         self.push_operands(value)?;
         self.terminate_with_operands(G_RETURN)
@@ -169,13 +173,15 @@ impl Translator<'_> {
 
     pub fn jump(&mut self, target: Block) -> Result<Value> {
         self.edge(target, false);
-        self.terminate(G_BR, operands![target])
+        self.is_open = false;
+        self.func.insert_inline(self.at, G_BR, &[], operands![target], Flags::empty());
+        Ok(Value::VOID)
     }
 
     pub fn branch(&mut self, condition: Value, if_true: Block, if_false: Block) -> Result<Value> {
-        self.types().expect(condition.ty, TypeId::I1)?;
+        self.types().expect(condition.ty(), TypeId::I1)?;
         let inputs = operands![self.reg(condition)?, self.edge(if_true, false)];
-        self.emit_effect(G_BRCOND, inputs);
+        self.func.insert_inline(self.at, G_BRCOND, &[], inputs, Flags::empty());
         self.jump(if_false)
     }
 
@@ -189,7 +195,7 @@ impl Translator<'_> {
         self.scratch.operands.extend(head);
         self.scratch.flow.cases.clear();
         for &(case, target) in cases {
-            self.types().expect(case.ty, value.ty)?;
+            self.types().expect(case.ty(), value.ty())?;
             let case = self.reg(case)?;
             ensure!(self.func.bits_of(case).is_some(), "a switch's case must be an integer constant");
             self.edge(target, false);
@@ -209,7 +215,7 @@ impl Translator<'_> {
         let (mut chosen, mut numbered, mut seen) =
             (self.func.const_int(Type::I32, 0), Vec::new(), FxHashSet::default());
         for (number, &(case, target)) in (1..).zip(cases) {
-            self.types().expect(case.ty, value.ty)?;
+            self.types().expect(case.ty(), value.ty())?;
             let constant = case.as_constant().map(|id| self.pool().get(id)).transpose()?;
             let words = match constant.map(|constant| &constant.kind) {
                 Some(ConstKind::Wide(words)) => Some(words.clone()).filter(|words| words.iter().any(|&word| word != 0)),
@@ -269,7 +275,7 @@ impl Translator<'_> {
                 return self.type_id(value).map(Clause::Catch);
             }
             let list = value.as_constant().map(|id| self.pool().get(id)).transpose()?;
-            let ids = match (list.map(|list| list.kind.clone()), self.types().member_count(value.ty)) {
+            let ids = match (list.map(|list| list.kind.clone()), self.types().member_count(value.ty())) {
                 (_, Some(0)) => Ok(Vec::new()),
                 (Some(ConstKind::Zero), Some(_)) => Ok(vec![self.type_id_of(None)]),
                 (Some(ConstKind::Aggregate(members)), _) => {
@@ -311,7 +317,7 @@ impl Translator<'_> {
         let parts = self.parts(value)?;
         let exception =
             self.scratch.parts[parts.clone()].first().copied().filter(|&reg| self.func.ty(reg) == Type::PTR);
-        let Some(exception) = exception else { bail!("unsupported: resuming {}", self.types().show(value.ty)) };
+        let Some(exception) = exception else { bail!("unsupported: resuming {}", self.types().show(value.ty())) };
         if self.func.is_open {
             let selector = self.scratch.parts[parts].get(1).copied().filter(|&reg| self.func.ty(reg).is_int());
             let selector = selector.filter(|&reg| !self.func.ty(reg).is_vector());

@@ -11,11 +11,10 @@ use gisel_mir::sort::sort;
 use gisel_mir::{Block, Function, Inst, Reg};
 
 use super::Translator;
-use super::control::NO_EDGE;
 use crate::error::{Error, Result};
 
-/// How far to follow blocks with one predecessor before asking the dominator tree.
-const LONGEST_CHAIN: usize = 4;
+/// How many edges to look at before asking the dominator tree.
+const MOST_EDGES: usize = 48;
 
 #[derive(Clone, Copy)]
 struct Use {
@@ -120,7 +119,7 @@ impl Translator<'_> {
         for index in 0..self.scratch.dominance.uses.len() {
             let Use { reg, block, instruction } = self.scratch.dominance.uses[index];
             let Some(home) = self.home_of(reg) else { continue };
-            if home == self.func.entry() || self.leads_straight_to(home, block) || !self.is_reached(block) {
+            if home == self.func.entry() || self.is_only_way_to(home, block) || !self.is_reached(block) {
                 continue;
             }
             let Dominance { cfg, tree, .. } = &mut self.scratch.dominance;
@@ -147,12 +146,24 @@ impl Translator<'_> {
         if self.func.opcode(def) == G_INVOKE { self.func.edges(block).last().map(|edge| edge.0) } else { Some(block) }
     }
 
-    fn leads_straight_to(&self, home: Block, block: Block) -> bool {
-        let flow = &self.scratch.flow;
-        let only_predecessor = |block: &Block| {
-            let edge = flow.edges.get(flow.blocks.get(block.index())?.last_incoming as usize)?;
-            (edge.previous_incoming == NO_EDGE).then_some(edge.from)
-        };
-        std::iter::successors(Some(block), only_predecessor).take(LONGEST_CHAIN).any(|above| above == home)
+    /// Front ends number the blocks of an expression in a row. If the only edges into those after `home` come from it
+    /// or from among them, it dominates them all.
+    fn is_only_way_to(&self, home: Block, block: Block) -> bool {
+        let (flow, mut last, mut current, mut edges_left) = (&self.scratch.flow, block.0, home.0, MOST_EDGES);
+        while current < last {
+            current += 1;
+            let Some(state) = flow.blocks.get(current as usize) else { return false };
+            let mut cursor = state.last_incoming;
+            loop {
+                let Some(left) = edges_left.checked_sub(1) else { return false };
+                edges_left = left;
+                let Some(edge) = flow.edges.get(cursor as usize) else { break };
+                if edge.from < home {
+                    return false;
+                }
+                (last, cursor) = (last.max(edge.from.0), edge.previous_incoming);
+            }
+        }
+        home <= block
     }
 }

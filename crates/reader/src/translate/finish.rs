@@ -83,7 +83,7 @@ impl Translator<'_> {
     fn resolved(&self, value: Value, resolve: &dyn Fn(u32) -> Option<Value>) -> Result<Value> {
         let Form::Forward(number) = value.form() else { return Ok(value) };
         let Some(defined) = resolve(number) else { bail!("a value is used but not defined") };
-        self.types().expect(defined.ty, value.ty)?;
+        self.types().expect(defined.ty(), value.ty())?;
         Ok(defined)
     }
 
@@ -129,17 +129,17 @@ impl Translator<'_> {
         for index in phi.incoming.clone() {
             let (value, from) = self.scratch.flow.incoming[index];
             let mut value = self.resolved(value, resolve)?;
-            self.types().expect(value.ty, phi.result.ty)?;
+            self.types().expect(value.ty(), phi.result.ty())?;
             if value.as_constant().is_some() {
                 self.at = self.func.before_terminators(from);
                 value = match phi.result.form() {
-                    Form::Reg(_) => Value::reg(value.ty, self.reg(value)?),
-                    _ => Value::parts(value.ty, self.parts(value)?.start),
+                    Form::Reg(_) => Value::reg(value.ty(), self.reg(value)?),
+                    _ => Value::parts(value.ty(), self.parts(value)?.start),
                 };
             }
             self.scratch.flow.incoming[index].0 = self.settled(value)?;
         }
-        let leaves = self.types()[phi.result.ty].leaves as usize;
+        let leaves = self.types()[phi.result.ty()].leaves as usize;
         self.expand(leaves.saturating_sub(1) * phi.incoming.len())?;
         for leaf in (0..leaves).rev() {
             let scratch = &mut *self.scratch;
@@ -174,7 +174,7 @@ impl Translator<'_> {
         let (mut replacements, mut uses_left) = (FxHashMap::default(), 0);
         for index in 0..self.scratch.placeholders.len() {
             let (number, placeholder, _) = self.scratch.placeholders[index];
-            let defined = self.resolved(Value::forward(placeholder.ty, number), resolve)?;
+            let defined = self.resolved(Value::forward(placeholder.ty(), number), resolve)?;
             ensure!(defined.as_constant().is_none(), "a constant is used before its definition");
             for (old, new) in self.parts(placeholder)?.zip(self.parts(defined)?) {
                 uses_left += self.func.use_count(self.scratch.parts[old]);

@@ -2,7 +2,8 @@
 
 use gisel_mir::op::*;
 use gisel_mir::{
-    Align, Anchor, Flags, MemAccess, MemFlags, Opcode, Ordering, Reg, SlotKind, Type, low_mask, operands, sign_extend,
+    Align, Anchor, Flags, Inst, MemAccess, MemFlags, Opcode, Ordering, Reg, SlotKind, Type, low_mask, operands,
+    sign_extend,
 };
 
 use super::{Translator, Value};
@@ -23,7 +24,7 @@ impl Translator<'_> {
     /// The register of a scalar pointer.
     #[inline(always)]
     pub(super) fn address(&mut self, pointer: Value) -> Result<Reg> {
-        if pointer.ty != TypeId::PTR {
+        if pointer.ty() != TypeId::PTR {
             self.expect_class(pointer, |ty| ty.is_pointer() && !ty.is_vector(), "a pointer")?;
         }
         self.reg(pointer)
@@ -34,7 +35,7 @@ impl Translator<'_> {
     fn describe(&self, ty: TypeId, access: Access) -> Result<MemAccess> {
         let data = &self.types()[ty];
         let Access { align, flags, ordering, failure_ordering } = access;
-        let bits = data.mir.bits();
+        let bits = data.bits;
         if ordering != Ordering::NotAtomic {
             let fits = bits >= 8 && bits.is_power_of_two() || data.mir == Type::F80;
             ensure!(fits, "an atomic access cannot be of type {}", self.types().show(ty));
@@ -92,7 +93,7 @@ impl Translator<'_> {
         if access.bits == 0 {
             return self.load_aggregate(ty, address, access);
         }
-        Ok(self.emit(G_LOAD, ty, operands![address, access], Flags::empty()))
+        Ok(self.emit_inline(G_LOAD, ty, operands![address, access], Flags::empty()))
     }
 
     fn load_aggregate(&mut self, ty: TypeId, base: Reg, whole: MemAccess) -> Result<Value> {
@@ -116,17 +117,18 @@ impl Translator<'_> {
     pub fn store(&mut self, value: Value, pointer: Value, access: Access) -> Result<Value> {
         let address = self.address(pointer)?;
         ensure!(!matches!(access.ordering, Ordering::Acquire | Ordering::AcqRel), "a store cannot acquire");
-        let access = self.describe(value.ty, access)?;
+        let access = self.describe(value.ty(), access)?;
         if access.bits == 0 {
             return self.store_aggregate(value, address, access);
         }
         let inputs = operands![self.reg(value)?, address, access];
-        Ok(self.emit_effect(G_STORE, inputs))
+        self.func.insert_inline(self.at, G_STORE, &[], inputs, Flags::empty());
+        Ok(Value::VOID)
     }
 
     fn store_aggregate(&mut self, value: Value, base: Reg, whole: MemAccess) -> Result<Value> {
         let parts = self.parts(value)?;
-        self.flatten(value.ty)?;
+        self.flatten(value.ty())?;
         for (index, part) in parts.enumerate() {
             let (_, address, access) = self.leaf_access(index, base, whole);
             self.emit_effect(G_STORE, operands![self.scratch.parts[part], address, access]);
@@ -136,17 +138,52 @@ impl Translator<'_> {
 
     /// `getelementptr`. Constant indices are summed and added last, where an addressing mode can take them.
     pub fn element_pointer(&mut self, source: TypeId, base: Value, indices: &[Value], flags: Flags) -> Result<Value> {
-        let mut result_type = base.ty;
+        if base.ty() == TypeId::PTR
+            && let Some(offset) = self.constant_offset(source, indices)
+        {
+            let (base, first_inst) = (self.reg(base)?, self.func.inst_count());
+            let pointer = self.build().offset(base, offset);
+            if self.func.inst_count() > first_inst {
+                self.func.set_flags(Inst::new(first_inst), flags);
+            }
+            return Ok(Value::reg(TypeId::PTR, pointer));
+        }
+        self.compute_element_pointer(source, base, indices, flags)
+    }
+
+    /// The offset, for the usual kinds of valid constant indices: one step, and then perhaps one member.
+    #[inline]
+    fn constant_offset(&self, source: TypeId, indices: &[Value]) -> Option<i64> {
+        let (steps, member) = match *indices {
+            [steps] => (self.known(steps)?, 0),
+            [steps, member] => {
+                (self.known(steps)?, self.types().find_member(source, self.known(member)? as u64)?.offset)
+            }
+            _ => return None,
+        };
+        let data = &self.types()[source];
+        data.is_sized.then(|| steps.wrapping_mul(data.size as i64).wrapping_add(member as i64))
+    }
+
+    #[inline(never)]
+    fn compute_element_pointer(
+        &mut self,
+        source: TypeId,
+        base: Value,
+        indices: &[Value],
+        flags: Flags,
+    ) -> Result<Value> {
+        let mut result_type = base.ty();
         let mut pointer_type = self.expect_class(base, Type::is_pointer, "a pointer")?;
         let mut pointer = self.reg(base)?;
         let first_inst = self.func.inst_count();
         let (mut ty, mut offset, mut additions) = (source, 0i64, 0);
         for (position, &index) in indices.iter().enumerate() {
             let mut known = self.known(index);
-            if known.is_none() && self.types().lane(index.ty) != index.ty {
+            if known.is_none() && self.types().lane(index.ty()) != index.ty() {
                 known = self.uniform_index(index);
-                let pointers = self.scratch.types.shaped_like(index.ty, self.types().lane(base.ty))?;
-                if result_type == self.types().lane(base.ty) {
+                let pointers = self.scratch.types.shaped_like(index.ty(), self.types().lane(base.ty()))?;
+                if result_type == self.types().lane(base.ty()) {
                     (result_type, pointer_type) = (pointers, self.mir(pointers));
                     pointer = self.splat(pointer, pointer_type.lanes());
                 }
@@ -194,7 +231,7 @@ impl Translator<'_> {
 
     /// The value of a vector index whose lanes are equal constants.
     fn uniform_index(&self, index: Value) -> Option<i64> {
-        let ty = Some(self.mir(index.ty)).filter(|ty| ty.is_int())?;
+        let ty = Some(self.mir(index.ty())).filter(|ty| ty.is_int())?;
         let lane = self.pool().splat(self.pool().get(index.as_constant()?).ok()?, self.types())?;
         Some(sign_extend(lane, ty.lane_bits()) as i64)
     }
@@ -208,24 +245,24 @@ impl Translator<'_> {
 
     pub fn atomic_update(&mut self, opcode: Opcode, pointer: Value, value: Value, access: Access) -> Result<Value> {
         match opcode {
-            G_ATOMICRMW_XCHG => self.mir(value.ty),
+            G_ATOMICRMW_XCHG => self.mir(value.ty()),
             G_ATOMICRMW_FADD | G_ATOMICRMW_FSUB | G_ATOMICRMW_FMAX | G_ATOMICRMW_FMIN | G_ATOMICRMW_FMAXIMUM
             | G_ATOMICRMW_FMINIMUM => self.expect_float(value)?,
             _ => self.expect_class(value, |ty| ty.is_int() && !ty.is_vector(), "an integer")?,
         };
-        let inputs = operands![self.address(pointer)?, self.reg(value)?, self.describe_update(value.ty, access)?];
-        Ok(self.emit(opcode, value.ty, inputs, Flags::empty()))
+        let inputs = operands![self.address(pointer)?, self.reg(value)?, self.describe_update(value.ty(), access)?];
+        Ok(self.emit(opcode, value.ty(), inputs, Flags::empty()))
     }
 
     pub fn compare_exchange(&mut self, pointer: Value, expected: Value, new: Value, access: Access) -> Result<Value> {
         let ty = self.expect_class(new, |ty| !ty.is_float() && ty.lanes() == 1, "an integer or pointer")?;
-        self.types().expect(expected.ty, new.ty)?;
+        self.types().expect(expected.ty(), new.ty())?;
         let only_reads = matches!(access.failure_ordering, Ordering::Monotonic | Ordering::Acquire | Ordering::SeqCst);
         ensure!(only_reads, "a failed exchange must be monotonic, acquire or seq_cst");
-        let access = self.describe_update(new.ty, access)?;
+        let access = self.describe_update(new.ty(), access)?;
         let inputs = operands![self.address(pointer)?, self.reg(expected)?, self.reg(new)?, access];
         let results = self.build().values(G_ATOMIC_CMPXCHG_WITH_SUCCESS, [ty, Type::I1], inputs);
-        let pair = self.scratch.types.structure(&[new.ty, TypeId::I1], false)?;
+        let pair = self.scratch.types.structure(&[new.ty(), TypeId::I1], false)?;
         Ok(self.value_of_regs(pair, &results))
     }
 

@@ -87,6 +87,7 @@ impl<'a> Translator<'a> {
     /// Starts a function, with its entry block open.
     pub fn new(input: &'a crate::Input, body: &crate::Body, scratch: &'a mut Scratch, func: &'a mut Function) -> Self {
         func.clear();
+        func.reserve(body.size);
         func.symbol = body.symbol;
         (func.attributes, func.is_open) =
             (input.header.globals[body.symbol.index()].attribute_set, input.header.is_open);
@@ -192,6 +193,14 @@ impl<'a> Translator<'a> {
         let dst = self.func.new_reg(self.mir(ty));
         let inst = self.func.insert(self.at, opcode, &[dst], inputs);
         self.func.set_flags(inst, flags);
+        Value::reg(ty, dst)
+    }
+
+    /// [`Self::emit`] for the instructions that most code is made of.
+    #[inline(always)]
+    fn emit_inline(&mut self, opcode: Opcode, ty: TypeId, inputs: &[Operand], flags: Flags) -> Value {
+        let dst = self.func.new_reg(self.mir(ty));
+        self.func.insert_inline(self.at, opcode, &[dst], inputs, flags);
         Value::reg(ty, dst)
     }
 

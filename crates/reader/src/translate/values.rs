@@ -10,12 +10,10 @@ use crate::constants::{Const, ConstId, ConstKind, Expression, Operator, join, li
 use crate::error::Result;
 use crate::types::{MAX_NESTING, TypeId};
 
-/// An operand or result. The top two bits of `code` tell its [`Form`].
+/// An operand or result: a type, and a code whose top two bits tell its [`Form`]. As one number, it comes back from a
+/// function in a register.
 #[derive(Clone, Copy)]
-pub struct Value {
-    pub ty: TypeId,
-    code: u32,
-}
+pub struct Value(u64);
 
 pub(super) enum Form {
     /// Only a scalar or vector has this form.
@@ -36,13 +34,23 @@ impl Value {
     pub(super) const FIRST_INSERTED: u32 = Self::LIMIT / 2;
 
     #[inline]
+    const fn new(ty: TypeId, code: u32) -> Value {
+        Value((ty.0 as u64) << 32 | code as u64)
+    }
+
+    #[inline]
+    pub const fn ty(self) -> TypeId {
+        TypeId((self.0 >> 32) as u32)
+    }
+
+    #[inline]
     pub(super) const fn reg(ty: TypeId, reg: Reg) -> Value {
-        Value { ty, code: reg.0 }
+        Value::new(ty, reg.0)
     }
 
     #[inline]
     pub(super) const fn parts(ty: TypeId, start: usize) -> Value {
-        Value { ty, code: Self::LIMIT + start as u32 }
+        Value::new(ty, Self::LIMIT + start as u32)
     }
 
     /// These share the codes of [`Self::parts`], from the middle on.
@@ -52,19 +60,20 @@ impl Value {
 
     #[inline]
     pub const fn constant(ty: TypeId, id: ConstId) -> Value {
-        Value { ty, code: 2 * Self::LIMIT + id.0 }
+        Value::new(ty, 2 * Self::LIMIT + id.0)
     }
 
     #[inline]
     pub const fn forward(ty: TypeId, number: u32) -> Value {
-        Value { ty, code: 3 * Self::LIMIT + number }
+        Value::new(ty, 3 * Self::LIMIT + number)
     }
 
     #[inline]
     pub(super) fn form(self) -> Form {
-        let index = self.code % Self::LIMIT;
-        match self.code / Self::LIMIT {
-            0 => Form::Reg(Reg(self.code)),
+        let code = self.0 as u32;
+        let index = code % Self::LIMIT;
+        match code / Self::LIMIT {
+            0 => Form::Reg(Reg(code)),
             1 if index >= Self::FIRST_INSERTED => Form::Inserted((index - Self::FIRST_INSERTED) as usize),
             1 => Form::Parts(index as usize),
             2 => Form::Constant(ConstId(index)),
@@ -99,15 +108,21 @@ impl Translator<'_> {
     #[inline(never)]
     fn make_new_reg(&mut self, value: Value) -> Result<Reg> {
         let types = self.types();
-        ensure!(types.sized(value.ty)?.is_leaf(), "expected a scalar or vector, found {}", types.show(value.ty));
+        ensure!(types.sized(value.ty())?.is_leaf(), "expected a scalar or vector, found {}", types.show(value.ty()));
         let Form::Constant(id) = value.form() else {
             let placeholder = self.placeholder(value)?;
             return self.reg(placeholder);
         };
-        let reg = self.leaf_constant(&self.pool().get(id)?.clone(), 0)?;
+        let constant = self.pool().get(id)?;
+        let reg = match constant.kind {
+            ConstKind::Bits(bits) => self.func.intern(self.mir(constant.ty), Constant::Bits(join(bits))),
+            _ => self.leaf_constant(&constant.clone(), 0)?,
+        };
         if self.func.is_constant(reg) {
             let interned = &mut self.scratch.interned;
-            interned.resize(interned.len().max(id.index() + 1), Reg::NONE);
+            if interned.len() <= id.index() {
+                interned.resize(id.index() + 1, Reg::NONE);
+            }
             interned[id.index()] = reg;
             self.scratch.used_constants.push(id);
         }
@@ -118,13 +133,13 @@ impl Translator<'_> {
     pub(super) fn placeholder(&mut self, value: Value) -> Result<Value> {
         let Form::Forward(number) = value.form() else { return Ok(value) };
         if let Some(&known) = self.scratch.placeholder_of.get(&number) {
-            self.types().expect(value.ty, known.ty)?;
+            self.types().expect(value.ty(), known.ty())?;
             return Ok(known);
         }
         if self.scratch.placeholders.is_empty() {
             self.first_placeholder_use = self.func.inst_count();
         }
-        let placeholder = self.fresh(value.ty)?;
+        let placeholder = self.fresh(value.ty())?;
         let place = (self.block, self.instruction_count());
         self.scratch.placeholders.push((number, placeholder, place));
         self.scratch.placeholder_of.insert(number, placeholder);
@@ -132,7 +147,7 @@ impl Translator<'_> {
     }
 
     /// The value of an integer constant of at most 64 bits. Asking interns nothing.
-    #[inline]
+    #[inline(always)]
     pub(super) fn known(&self, value: Value) -> Option<i64> {
         self.pool().signed(value.as_constant()?, self.types())
     }
@@ -140,7 +155,7 @@ impl Translator<'_> {
     /// An argument that must be a constant, zero-extended.
     pub(super) fn immediate(&self, value: Value) -> Result<u64> {
         let known = self.known(value).ok_or_else(|| error!("expected an integer constant"))?;
-        Ok(known as u64 & low_mask(self.mir(value.ty).bits().min(64)) as u64)
+        Ok(known as u64 & low_mask(self.mir(value.ty()).bits().min(64)) as u64)
     }
 
     /// The symbol that a constant names, such as a personality routine or an exception's type.
@@ -194,7 +209,7 @@ impl Translator<'_> {
             }
             ConstKind::Expression(expression) => {
                 let value = self.expression(expression, constant.ty, depth + 1)?;
-                self.types().expect(value.ty, constant.ty)?;
+                self.types().expect(value.ty(), constant.ty)?;
                 self.reg(value)?
             }
             ConstKind::Asm(_) => bail!("inline assembly can only be called"),

@@ -281,7 +281,7 @@ impl Translator<'_> {
             }
             Argument::Unknown => return Operand::UNKNOWN,
         };
-        let ty = self.mir(value.ty);
+        let ty = self.mir(value.ty());
         let is_small = ty != Type::NONE && ty.bits() <= 128;
         let argument = match value.form() {
             Form::Reg(reg) => return Operand::new(self.func.term_of(reg), ty.bits()),
@@ -299,7 +299,7 @@ impl Translator<'_> {
     /// Says whether the variable has a place in the frame.
     fn declare(&mut self, variable: Variable, arguments: &[Argument], expression: &[u64]) -> bool {
         let &[Argument::Value(address)] = arguments else { return false };
-        let (Form::Reg(reg), TypeId::PTR) = (address.form(), address.ty) else { return false };
+        let (Form::Reg(reg), TypeId::PTR) = (address.form(), address.ty()) else { return false };
         let mut expression = expression.to_vec();
         let definition = self.func.def(reg).filter(|&inst| !self.func.is(inst, Props::TERMINATOR));
         let slot = match (self.func.address_of(reg), definition) {

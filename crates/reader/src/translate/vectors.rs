@@ -11,9 +11,9 @@ use crate::types::{TypeId, TypeKind};
 impl Translator<'_> {
     /// The element type and lane count of a vector.
     pub(super) fn expect_vector(&self, value: Value) -> Result<(TypeId, u32)> {
-        match self.types().sized(value.ty)?.kind {
+        match self.types().sized(value.ty())?.kind {
             TypeKind::Vector { element, lanes } => Ok((element, lanes)),
-            _ => bail!("expected a vector, found {}", self.types().show(value.ty)),
+            _ => bail!("expected a vector, found {}", self.types().show(value.ty())),
         }
     }
 
@@ -50,12 +50,14 @@ impl Translator<'_> {
 
     pub fn insert_element(&mut self, vector: Value, element: Value, index: Value) -> Result<Value> {
         let (element_type, lanes) = self.expect_vector(vector)?;
-        self.types().expect(element.ty, element_type)?;
+        self.types().expect(element.ty(), element_type)?;
         let (source, element) = (self.reg(vector)?, self.reg(element)?);
         Ok(match self.lane_index(index, lanes)? {
-            None => Value::reg(vector.ty, self.func.undef(self.mir(vector.ty))),
-            Some(_) if lanes == 1 => Value::reg(vector.ty, element),
-            Some(index) => self.emit(G_INSERT_VECTOR_ELT, vector.ty, operands![source, element, index], Flags::empty()),
+            None => Value::reg(vector.ty(), self.func.undef(self.mir(vector.ty()))),
+            Some(_) if lanes == 1 => Value::reg(vector.ty(), element),
+            Some(index) => {
+                self.emit(G_INSERT_VECTOR_ELT, vector.ty(), operands![source, element, index], Flags::empty())
+            }
         })
     }
 
@@ -69,7 +71,7 @@ impl Translator<'_> {
 
     pub(super) fn shuffle_by(&mut self, first: Value, second: Value, mask: &[i32]) -> Result<Value> {
         let (element, lanes) = self.expect_vector(first)?;
-        self.types().expect(second.ty, first.ty)?;
+        self.types().expect(second.ty(), first.ty())?;
         ensure!(mask.iter().all(|&lane| lane < 2 * lanes as i32), "a shuffle's mask names a lane that does not exist");
         self.expand(mask.len())?;
         let ty = self.scratch.types.vector(element, mask.len() as u64)?;

@@ -17,9 +17,12 @@ struct Demands {
     outputs: RegSet,
     /// Written while the inputs are still needed.
     early: RegSet,
+    /// Some result is tied or early.
+    has_overlapping: bool,
 }
 
 impl FastAllocator {
+    #[inline(never)]
     pub(super) fn allocate_constrained(&mut self, func: &mut Function, inst: Inst) -> Result<(), Exhausted> {
         let copied = (func.opcode(inst) == COPY).then(|| moves::copied_bytes(func, inst));
         let spare = self.cheap - self.occupied;
@@ -31,7 +34,9 @@ impl FastAllocator {
             let reg = self.release(value).inspect(|&reg| wanted.insert(reg));
             self.wanted.push(reg);
         }
-        self.clear_the_way(func, inst, &demands, wanted);
+        if !self.occupied.is_empty() {
+            self.clear_the_way(func, inst, &demands, wanted);
+        }
         let (results, locked) = self.allocate_results(func, inst, &demands)?;
         self.allocate_inputs(func, inst, demands.early, locked)?;
         self.after.emit(func, func.after(inst), spare - results);
@@ -54,6 +59,7 @@ impl FastAllocator {
                 }
                 Operand::Reg(_, Constraint::Fixed(reg)) => demands.outputs.insert(reg),
                 Operand::Reg(_, Constraint::FixedEarly(reg)) => demands.early.insert(reg),
+                Operand::Reg(_, Constraint::Tied(_) | Constraint::Early) => demands.has_overlapping = true,
                 // Inline assembly may overwrite its clobbers at any time.
                 Operand::Clobbers(regs) if func.opcode(inst) == INLINE_ASM => demands.early |= regs.get(),
                 Operand::Clobbers(regs) => demands.outputs |= regs.get(),
@@ -102,7 +108,7 @@ impl FastAllocator {
     ) -> Result<(RegSet, RegSet), Exhausted> {
         let (mut taken, mut locked) = (demands.outputs, demands.inputs | demands.early);
         // Tied and early results have the fewest choices, so they go first.
-        for overlapping in [true, false] {
+        for overlapping in [true, false].into_iter().skip(usize::from(!demands.has_overlapping)) {
             for index in 0..self.wanted.len() {
                 let Operand::Reg(value, constraint) = func.operand(inst, index) else { continue };
                 if value.is_physical() || matches!(constraint, Constraint::Tied(_) | Constraint::Early) != overlapping {
@@ -138,6 +144,7 @@ impl FastAllocator {
         mut locked: RegSet,
     ) -> Result<(), Exhausted> {
         let (def_count, len) = (func.def_count(inst), func.operands(inst).len());
+        let mut has_free_inputs = false;
         for index in 0..len {
             match func.operand(inst, index) {
                 Operand::Reg(result, Constraint::Tied(input)) => {
@@ -147,8 +154,12 @@ impl FastAllocator {
                 Operand::Reg(_, Constraint::Fixed(reg)) if index >= def_count => {
                     self.use_in(func, inst, index, reg, !early.contains(reg), &mut locked)?;
                 }
+                Operand::Reg(value, _) if index >= def_count => has_free_inputs |= !value.is_physical(),
                 _ => {}
             }
+        }
+        if !has_free_inputs {
+            return Ok(());
         }
         for index in def_count..len {
             if func.operand(inst, index).as_reg().is_some_and(|reg| !reg.is_physical()) {

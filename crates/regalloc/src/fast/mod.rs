@@ -8,7 +8,6 @@
 mod constrained;
 mod phis;
 
-use gisel_mir::analysis::refill;
 use gisel_mir::op::*;
 use gisel_mir::{
     Block, Constraint, Function, Inst, Operand, PhysReg, Position, Reg, RegClass, RegSet, Slot, Unsupported,
@@ -55,7 +54,9 @@ struct Exhausted;
 impl FastAllocator {
     pub fn run(&mut self, func: &mut Function, file: &RegisterFile) -> Result<(), Unsupported> {
         phis::replace_by_slots(func);
-        refill(&mut self.values, func.reg_count(), Value::default());
+        // Nothing writes the entries of physical registers.
+        self.values.truncate(Reg::FIRST_VIRTUAL as usize);
+        self.values.resize(func.reg_count(), Value::default());
         self.holders.resize(RegSet::CAPACITY, Reg::NONE);
         self.free_slots.iter_mut().for_each(Vec::clear);
         self.late_spills.clear();
@@ -83,10 +84,17 @@ impl FastAllocator {
         let mut cursor = func.last(block);
         while let Some(inst) = cursor {
             cursor = func.previous(inst);
-            let outcome = match plain_operands(func, inst) {
-                Some(0) if func.opcode(inst) != COPY => continue,
-                Some(virtuals) => self.allocate_plain(func, inst, virtuals),
-                None => self.allocate_constrained(func, inst),
+            let outcome = match (func.opcode(inst), func.operands(inst)) {
+                (G_BR, _) => continue,
+                // A quarter of all instructions read or write a promoted local.
+                (RELOAD | SPILL, &[Operand::Reg(value, Constraint::Any), _]) if !value.is_physical() => {
+                    self.allocate_transfer(func, inst, value)
+                }
+                _ => match plain_operands(func, inst) {
+                    Some(0) if func.opcode(inst) != COPY => continue,
+                    Some(virtuals) => self.allocate_plain(func, inst, virtuals),
+                    None => self.allocate_constrained(func, inst),
+                },
             };
             outcome.map_err(|Exhausted| out_of_registers(func, inst))?;
         }
@@ -97,8 +105,30 @@ impl FastAllocator {
         Ok(())
     }
 
+    #[inline(always)]
+    fn allocate_transfer(&mut self, func: &mut Function, inst: Inst, value: Reg) -> Result<(), Exhausted> {
+        if func.opcode(inst) == RELOAD {
+            self.allocate_result(func, inst, value)?;
+        } else {
+            self.use_anywhere(func, inst, 0, RegSet::EMPTY, &mut RegSet::default())?;
+        }
+        self.after.emit(func, func.after(inst), RegSet::EMPTY);
+        Ok(())
+    }
+
+    /// For the only result of an instruction.
+    #[inline(always)]
+    fn allocate_result(&mut self, func: &mut Function, inst: Inst, value: Reg) -> Result<PhysReg, Exhausted> {
+        let reg = match self.release(value) {
+            Some(reg) => reg,
+            None => self.pick(func, inst, value, RegSet::EMPTY, RegSet::EMPTY)?,
+        };
+        self.define(func, inst, 0, value, reg);
+        Ok(reg)
+    }
+
     /// Allocates an instruction with at most one result and no fixed register.
-    #[inline]
+    #[inline(always)]
     fn allocate_plain(&mut self, func: &mut Function, inst: Inst, mut virtuals: u32) -> Result<(), Exhausted> {
         let copied = (func.opcode(inst) == COPY).then(|| moves::copied_bytes(func, inst));
         let (mut locked, mut result) = (RegSet::EMPTY, RegSet::EMPTY);
@@ -107,11 +137,7 @@ impl FastAllocator {
             && let Operand::Reg(value, constraint) = func.operand(inst, 0)
         {
             virtuals &= !1;
-            let reg = match self.release(value) {
-                Some(reg) => reg,
-                None => self.pick(func, inst, value, RegSet::EMPTY, RegSet::EMPTY)?,
-            };
-            self.define(func, inst, 0, value, reg);
+            let reg = self.allocate_result(func, inst, value)?;
             result = RegSet::single(reg);
             if let Constraint::Tied(index) = constraint {
                 virtuals &= !1u32.unbounded_shl(index.into());
@@ -144,7 +170,7 @@ impl FastAllocator {
     }
 
     /// Writes the result `index` to `reg`, and spills it if anything reloads it.
-    #[inline]
+    #[inline(always)]
     fn define(&mut self, func: &mut Function, inst: Inst, index: usize, value: Reg, reg: PhysReg) {
         super::assign_operand(func, inst, index, reg);
         self.written.insert(reg);
@@ -154,6 +180,7 @@ impl FastAllocator {
         }
     }
 
+    #[inline(never)]
     fn spill(&mut self, func: &mut Function, inst: Inst, value: Reg, reg: PhysReg) {
         let (state, shape) = (&mut self.values[value.index()], Shape::of(func, value));
         let slot = *state.slot.get_or_insert_with(|| shape.new_slot(func));
@@ -195,6 +222,7 @@ impl FastAllocator {
 
     /// Puts the input `index` in `reg`, which is locked and holds no other value. With `may_stay`, a value that has
     /// no register yet is expected there above, too.
+    #[inline(always)]
     fn use_in(
         &mut self,
         func: &mut Function,
@@ -205,16 +233,30 @@ impl FastAllocator {
         locked: &mut RegSet,
     ) -> Result<(), Exhausted> {
         let value = func.reg(inst, index);
+        let is_new = !value.is_physical() && self.values[value.index()].reg.is_none();
+        if !(may_stay && is_new && self.usable[func.class(value).index()].contains(reg)) {
+            return self.copy_in(func, inst, index, reg, locked);
+        }
+        self.occupy(value, reg);
+        self.values[value.index()].uses_seen += 1;
+        super::assign_operand(func, inst, index, reg);
+        Ok(())
+    }
+
+    /// The same for a value that has another register above, unless it has this one already.
+    #[inline(never)]
+    fn copy_in(
+        &mut self,
+        func: &mut Function,
+        inst: Inst,
+        index: usize,
+        reg: PhysReg,
+        locked: &mut RegSet,
+    ) -> Result<(), Exhausted> {
+        let value = func.reg(inst, index);
         let (from, bytes) = match value.physical() {
             Some(reserved) => (reserved, 8),
-            None => {
-                let shape = Shape::of(func, value);
-                let fits = self.usable[shape.class.index()].contains(reg);
-                if may_stay && fits && self.values[value.index()].reg.is_none() {
-                    self.occupy(value, reg);
-                }
-                (self.use_anywhere(func, inst, index, RegSet::EMPTY, locked)?, shape.bytes)
-            }
+            None => (self.use_anywhere(func, inst, index, RegSet::EMPTY, locked)?, Shape::of(func, value).bytes),
         };
         if from != reg {
             moves::load(func, Position::Before(inst), reg, Place::Reg(from), bytes);
@@ -294,7 +336,7 @@ fn plain_operands(func: &Function, inst: Inst) -> Option<u32> {
 }
 
 /// The register that the definition of `value` has to write.
-#[inline]
+#[inline(always)]
 fn fixed_result(func: &Function, value: Reg) -> Option<PhysReg> {
     // Bounded, since each argument of a function searches the same list.
     for operand in func.operands(func.def(value)?).iter().take(16) {

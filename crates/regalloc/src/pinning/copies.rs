@@ -12,13 +12,16 @@ const REACH: usize = 12;
 /// Operands, by instruction and index.
 type Readers = SmallVec<[(Inst, usize); 4]>;
 
-/// For a copy from a home: makes its readers read the home.
-pub(super) fn read_in_place(func: &mut Function, copy: Inst) {
-    let [working, home] = func.regs(copy);
-    if let Some(readers) = movable_readers(func, copy, working, home) {
+/// Makes the readers of what `reload` gives read `home`, and erases it. Gives whether that could be done.
+#[inline]
+pub(super) fn read_in_place(func: &mut Function, reload: Inst, home: Reg) -> bool {
+    let mut readers = Readers::new();
+    let are_movable = find_movable_readers(func, reload, func.reg(reload, 0), home, &mut readers);
+    if are_movable {
         redirect(func, &readers, home);
-        func.erase(copy);
+        func.erase_allocated(reload);
     }
+    are_movable
 }
 
 /// For a copy to a home: makes the instruction before it write the home. A source that is not among `working_regs`
@@ -29,7 +32,10 @@ pub(super) fn write_in_place(func: &mut Function, copy: Inst, working_regs: RegS
         return;
     }
     let Some((writer, source)) = movable_writer(func, copy, working, home) else { return };
-    let Some(readers) = movable_readers(func, copy, working, home) else { return };
+    let mut readers = Readers::new();
+    if !find_movable_readers(func, copy, working, home, &mut readers) {
+        return;
+    }
     redirect(func, &readers, home);
     let renamed = if source.is_some() { func.operands(writer).len() } else { 1 };
     for index in 0..renamed {
@@ -37,7 +43,7 @@ pub(super) fn write_in_place(func: &mut Function, copy: Inst, working_regs: RegS
             redirect(func, &[(writer, index)], home);
         }
     }
-    source.into_iter().chain([copy]).for_each(|inst| func.erase(inst));
+    source.into_iter().chain([copy]).for_each(|inst| func.erase_allocated(inst));
 }
 
 /// The instruction before `copy`, if it can write `home` instead, with the copy that fills its tied input.
@@ -61,23 +67,24 @@ fn copy_from_home(func: &Function, reader: Inst, working: Reg, home: Reg) -> Opt
     (func.opcode(last) == COPY && func.regs(last) == [working, home]).then_some(last)
 }
 
-/// What reads `working` after `copy`, if it can all read `home` instead.
-fn movable_readers(func: &Function, copy: Inst, working: Reg, home: Reg) -> Option<Readers> {
-    let (mut readers, mut has_home_changed, mut inst) = (Readers::new(), false, copy);
+/// Lists what reads `working` after `copy`. Gives whether it can all read `home` instead.
+#[inline(always)]
+fn find_movable_readers(func: &Function, copy: Inst, working: Reg, home: Reg, readers: &mut Readers) -> bool {
+    let (mut has_home_changed, mut inst) = (false, copy);
     for _ in 0..REACH {
-        let Some(next) = func.next(inst) else { return Some(readers) };
+        let Some(next) = func.next(inst) else { return true };
         inst = next;
         let (def_count, mut is_dead, mut changes_home) = (func.def_count(inst), false, false);
         for (index, operand) in func.operands(inst).iter().enumerate() {
             match *operand {
-                Operand::Reg(reg, Constraint::Tied(_)) if reg == working => return None,
+                Operand::Reg(reg, Constraint::Tied(_)) if reg == working => return false,
                 Operand::Reg(reg, _) if index < def_count => {
                     is_dead |= reg == working;
                     changes_home |= reg == home;
                 }
                 Operand::Reg(reg, constraint) if reg == working => {
                     if has_home_changed || constraint != Constraint::Any || func.opcode(inst) == INLINE_ASM {
-                        return None;
+                        return false;
                     }
                     readers.push((inst, index));
                 }
@@ -86,11 +93,11 @@ fn movable_readers(func: &Function, copy: Inst, working: Reg, home: Reg) -> Opti
             }
         }
         if is_dead {
-            return Some(readers);
+            return true;
         }
         has_home_changed |= changes_home;
     }
-    None
+    false
 }
 
 fn writes(func: &Function, inst: Inst, reg: Reg) -> bool {

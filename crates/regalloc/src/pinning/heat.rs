@@ -21,18 +21,33 @@ struct BlockHeat {
 pub(super) struct Heat(Vec<BlockHeat>);
 
 impl Heat {
+    pub fn forget(&mut self) {
+        self.0.clear();
+    }
+
+    /// Keeps what it knows of `func` unless that has got more blocks.
     pub fn compute(&mut self, func: &Function) {
+        if self.0.len() == func.block_count() {
+            return;
+        }
         refill(&mut self.0, func.block_count(), BlockHeat::default());
+        let mut has_loops = false;
         for block in func.blocks() {
-            self.0[block.index()].is_seen = true;
-            for terminator in func.insts_backward(block).take_while(|&inst| func.is(inst, Props::TERMINATOR)) {
-                for to in func.inputs(terminator).iter().filter_map(Operand::as_block) {
-                    let target = &mut self.0[to.index()];
-                    if target.is_seen {
-                        target.latch = Some(block);
+            self.0[block.index()] = BlockHeat { is_seen: true, weight: 1, ..BlockHeat::default() };
+            let mut cursor = func.last(block);
+            while let Some(terminator) = cursor.filter(|&inst| func.is(inst, Props::TERMINATOR)) {
+                for operand in func.operands(terminator) {
+                    if let Operand::Block(to, _) = *operand
+                        && self.0[to.index()].is_seen
+                    {
+                        (self.0[to.index()].latch, has_loops) = (Some(block), true);
                     }
                 }
+                cursor = func.previous(terminator);
             }
+        }
+        if !has_loops {
+            return;
         }
         let mut depth = 0;
         for block in func.blocks() {

@@ -5,91 +5,140 @@
 
 use gisel_mir::analysis::refill;
 use gisel_mir::op::*;
-use gisel_mir::{Align, Anchor, Constant, Function, Inst, Legality, Operand, RegClass, Slot, SlotData, SlotKind, Type};
+use gisel_mir::{Align, Function, Inst, Legality, Operand, Reg, RegClass, Slot, SlotData, SlotKind, Type};
 
-use super::{Pinning, SAVING_COST, Usage};
+use super::{Candidate, Pinning, SAVING_COST, Usage};
 use crate::RegisterFile;
+use crate::moves::slot_address;
 
 /// How many registers of a class the allocator is expected to take in a function without calls.
 const WORKING_REGISTERS: u32 = 4;
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Local {
+    slot: Slot,
+    address: Reg,
     usage: Usage,
-    /// The operands that hold its address, accesses or not.
-    mentions: u32,
-    /// The type of its last access.
-    ty: Option<Type>,
+    /// The type of its last access, and the bits of that.
+    ty: Type,
+    bits: u32,
     is_promoted: bool,
 }
 
+impl Local {
+    #[inline(never)]
+    fn change_type(&mut self, func: &Function, legality: &Legality, ty: Type) {
+        let is_whole = u64::from(ty.bits()) == 8 * func.slots[self.slot.index()].size;
+        let is_alike = self.ty == Type::NONE || func.isa.class_of(self.ty) == func.isa.class_of(ty);
+        self.usage.is_barred |= !(is_whole && is_alike && legality.is_legal(G_LOAD, ty, ty));
+        (self.ty, self.bits) = (ty, ty.bits());
+    }
+}
+
+/// In [`Pinning::local_at`], for any other value.
+const NO_LOCAL: u32 = u32::MAX;
+
 impl Pinning {
-    pub fn promote_locals(&mut self, func: &mut Function, legality: &Legality, file: &RegisterFile) {
+    pub fn promote_locals(
+        &mut self,
+        func: &mut Function,
+        legality: &Legality,
+        file: impl FnOnce(&Function) -> RegisterFile,
+    ) {
+        self.heat.forget();
         // After `longjmp`, people expect the values that their locals had last.
-        if func.slots.is_empty() || func.frame.calls_returns_twice {
+        if func.frame.calls_returns_twice || !self.find_locals(func) {
             return;
         }
         let Some(has_calls) = self.find_accesses(func, legality) else { return };
-        self.find_candidates(func);
-        self.choose(func, file, has_calls);
-        for &(inst, slot) in self.accesses.iter().filter(|(_, slot)| self.locals[slot.index()].is_promoted) {
-            let operands = [func.operand(inst, 0), Operand::address(Anchor::Slot(slot), 0)];
+        self.find_candidates(func, has_calls);
+        if self.candidates.is_empty() {
+            return;
+        }
+        self.choose(func, &file(func), has_calls);
+        func.forget_users();
+        for &(inst, local) in &self.local_accesses {
+            let Local { slot, is_promoted: true, .. } = self.locals[local as usize] else { continue };
             match func.opcode(inst) {
-                G_STORE => func.rewrite(inst, SPILL, 0, &operands),
-                _ if func.is_dead(inst) => func.erase(inst),
-                _ => func.rewrite(inst, RELOAD, 1, &operands),
+                G_STORE => func.rewrite_access(inst, SPILL, slot_address(slot)),
+                _ => func.rewrite_access(inst, RELOAD, slot_address(slot)),
             }
         }
     }
 
+    /// Lists the locals that could have a register if their accesses allow it. Gives whether there are any.
+    fn find_locals(&mut self, func: &Function) -> bool {
+        refill(&mut self.is_bound, func.slots.len(), false);
+        // A debugger reads, changes and watches its variables in memory.
+        func.debug.variables.iter().for_each(|variable| self.is_bound[variable.slot.index()] = true);
+        for (slot, _) in func.addresses_within_slots().filter(|&(_, address)| func.use_count(address) > 0) {
+            self.is_bound[slot.index()] = true;
+        }
+        self.locals.clear();
+        refill(&mut self.local_at, func.reg_count(), NO_LOCAL);
+        for (slot, address) in func.slot_addresses() {
+            let data = &func.slots[slot.index()];
+            // rustc declares every local as an array of bytes.
+            if data.is_local() && data.size <= 8 && !self.is_bound[slot.index()] {
+                self.local_at[address.index()] = self.locals.len() as u32;
+                self.locals.push(Local {
+                    slot,
+                    address,
+                    usage: Usage::default(),
+                    ty: Type::NONE,
+                    bits: 0,
+                    is_promoted: false,
+                });
+            }
+        }
+        !self.locals.is_empty()
+    }
+
     /// Gives whether there are calls, or nothing for code that is lowered already and so can name a slot directly.
+    #[inline(never)]
     fn find_accesses(&mut self, func: &Function, legality: &Legality) -> Option<bool> {
         self.heat.compute(func);
-        self.accesses.clear();
-        refill(&mut self.locals, func.slots.len(), Local::default());
+        self.local_accesses.clear();
         let mut has_calls = false;
-        for inst in (0..func.inst_count()).map(Inst::new).filter(|&inst| !func.is_erased(inst)) {
-            match func.opcode(inst) {
+        for (inst, opcode) in func.opcodes_from(0) {
+            match opcode {
                 G_LOAD | G_STORE => self.note_access(func, legality, inst),
-                G_CALL | G_INVOKE => has_calls = true,
+                G_CALL | G_INVOKE => has_calls |= !func.is_erased(inst),
                 ARGUMENTS | INLINE_ASM | SPILL | RELOAD => return None,
-                opcode if opcode.is_target() => return None,
+                _ if opcode.is_target() && !func.is_erased(inst) => return None,
                 _ => {}
             }
         }
         Some(has_calls)
     }
 
-    #[inline]
+    #[inline(always)]
     fn note_access(&mut self, func: &Function, legality: &Legality, inst: Inst) {
-        let &[Operand::Reg(value, _), Operand::Reg(address, _), Operand::Mem(access)] = func.operands(inst) else {
+        let [Operand::Reg(value, _), Operand::Reg(address, _), Operand::Mem(access)] = func.operands(inst) else {
             return;
         };
-        let Some((Anchor::Slot(slot), 0)) = func.address_of(address) else { return };
-        let (local, ty) = (&mut self.locals[slot.index()], func.ty(value));
-        let is_whole = access.bits == ty.bits() && u64::from(access.bits) == 8 * func.slots[slot.index()].size;
-        let is_alike = local.ty.replace(ty).is_none_or(|last| func.isa.class_of(last) == func.isa.class_of(ty));
-        local.usage.is_barred |= !(is_whole && is_alike && access.is_plain() && legality.is_legal(G_LOAD, ty, ty));
-        local.usage.add(self.heat.of(func.block_of(inst)));
-        self.accesses.push((inst, slot));
+        let index = self.local_at[address.index()];
+        let Some(local) = self.locals.get_mut(index as usize).filter(|_| !func.is_erased(inst)) else { return };
+        if local.ty != func.ty(*value) {
+            local.change_type(func, legality, func.ty(*value));
+        }
+        if access.bits == local.bits && access.is_plain() {
+            local.usage.add(self.heat.of(func.block_of(inst)));
+            self.local_accesses.push((inst, index));
+        }
     }
 
-    fn find_candidates(&mut self, func: &Function) {
-        for (constant, reg) in func.interned() {
-            if let Constant::Address(Anchor::Slot(slot), _) = constant {
-                self.locals[slot.index()].mentions += func.use_count(reg);
-            }
-        }
-        // A debugger reads, changes and watches its variables in memory.
-        func.debug.variables.iter().for_each(|variable| self.locals[variable.slot.index()].usage.is_barred = true);
+    /// A local qualifies if each operand that holds its address has been counted as an access.
+    fn find_candidates(&mut self, func: &Function, has_calls: bool) {
         self.candidates.clear();
-        for (index, (local, slot)) in self.locals.iter().zip(&func.slots).enumerate() {
+        for (index, local) in self.locals.iter().enumerate() {
             let Usage { count, weight, is_barred } = local.usage;
-            if !is_barred && count == local.mentions && slot.kind == SlotKind::Local && slot.size <= 8 {
-                self.candidates.push((weight, Slot::new(index)));
+            let is_worth_it = weight >= if has_calls { SAVING_COST } else { 1 };
+            if is_worth_it && !is_barred && count == func.use_count(local.address) {
+                self.candidates.push(Candidate::new(weight, index));
             }
         }
-        self.sort_candidates();
+        self.candidates.sort_unstable();
     }
 
     fn choose(&mut self, func: &mut Function, file: &RegisterFile, has_calls: bool) {
@@ -100,10 +149,10 @@ impl Pinning {
             let cheap = if has_calls { 0 } else { (regs - file.callee_saved).len().saturating_sub(WORKING_REGISTERS) };
             *left = (cheap, (regs & file.callee_saved).len());
         }
-        for &(weight, slot) in &self.candidates {
-            let local = &mut self.locals[slot.index()];
-            let Some(ty) = local.ty else { continue };
-            match &mut left[func.isa.class_of(ty).index()] {
+        for candidate in &self.candidates {
+            let local = &mut self.locals[candidate.index()];
+            let (weight, slot) = (candidate.weight(), local.slot);
+            match &mut left[func.isa.class_of(local.ty).index()] {
                 (cheap @ 1.., _) => *cheap -= 1,
                 (_, saved @ 1..) if weight >= SAVING_COST => *saved -= 1,
                 _ => continue,

@@ -9,7 +9,7 @@ mod heat;
 mod locals;
 mod slots;
 
-use gisel_mir::{Inst, Slot};
+use gisel_mir::{Inst, PhysReg, Slot};
 
 /// A slot must be accessed this often, by estimate, to repay the saving and restoring of a register.
 const SAVING_COST: u32 = 4;
@@ -28,21 +28,38 @@ impl Usage {
     }
 }
 
+/// A local or a slot that could have a register, by its index. The busiest sort first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate(u64);
+
+impl Candidate {
+    fn new(weight: u32, index: usize) -> Candidate {
+        Candidate(u64::from(!weight) << 32 | index as u64)
+    }
+
+    fn weight(self) -> u32 {
+        !(self.0 >> 32) as u32
+    }
+
+    fn index(self) -> usize {
+        self.0 as u32 as usize
+    }
+}
+
 #[derive(Default)]
 pub struct Pinning {
     heat: heat::Heat,
     accesses: Vec<(Inst, Slot)>,
-    /// The slots that could have a register, with their weights.
-    candidates: Vec<(u32, Slot)>,
+    candidates: Vec<Candidate>,
     locals: Vec<locals::Local>,
+    /// By slot, whether it has to stay in memory whatever its accesses are.
+    is_bound: Vec<bool>,
+    /// By value, the index of the local whose address it is.
+    local_at: Vec<u32>,
+    /// Each with such an index.
+    local_accesses: Vec<(Inst, u32)>,
     slots: Vec<slots::SpillSlot>,
-    /// The copies that stand for the spills and reloads of slots with a register.
+    /// Those of the slots with a register.
     spills: Vec<Inst>,
-    reloads: Vec<Inst>,
-}
-
-impl Pinning {
-    fn sort_candidates(&mut self) {
-        self.candidates.sort_unstable_by_key(|&(weight, slot)| (std::cmp::Reverse(weight), slot));
-    }
+    reloads: Vec<(Inst, Slot, PhysReg)>,
 }

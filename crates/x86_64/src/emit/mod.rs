@@ -18,10 +18,10 @@ use gisel_codegen::frame::FrameLayout;
 use gisel_codegen::inline_asm::InlineAssembler;
 use gisel_emit::elf_constants::*;
 use gisel_emit::{Assembler, CodeLabel, Format, FramePlace};
-use gisel_mir::{Align, Block, Function, Inst, Operand, PhysReg, Slot, Unsupported};
+use gisel_mir::{Align, Anchor, Block, Function, Inst, Operand, PhysReg, Slot, Unsupported};
 
 use crate::address::Address;
-use crate::machine::{Code, Condition};
+use crate::machine::{Code, Condition, Memory};
 use crate::op::*;
 use crate::{feature, flags, protection};
 use frame::Frame;
@@ -66,6 +66,8 @@ pub(crate) struct Writer<'a> {
     inline: InlineAssembler,
     has_avx: bool,
     tracks_branches: bool,
+    /// Instructions are listed, or recorded for the checker.
+    is_watched: bool,
 }
 
 pub fn function(
@@ -78,7 +80,8 @@ pub fn function(
     let profiler = (cx.attributes.hook("fentry-call") == Some("true")).then(|| func.intern_name("__fentry__"));
     let (has_avx, tracks_branches) = (func.features & feature::AVX != 0, protection::tracks_branches(cx.module));
     let inline = InlineAssembler::new(&crate::X86_64);
-    let mut writer = Writer { cx, func, layout, frame, out, inline, has_avx, tracks_branches };
+    let is_watched = out.listing.is_some() || out.steps.is_some();
+    let mut writer = Writer { cx, func, layout, frame, out, inline, has_avx, tracks_branches, is_watched };
     writer.switch_syntax(true);
     if !cx.attributes.untracked {
         writer.mark_indirect_target();
@@ -99,6 +102,17 @@ pub fn function(
 }
 
 impl Writer<'_> {
+    #[inline]
+    fn is_word(&self, reg: Operand, slot: Slot) -> bool {
+        operands::is_general(reg) && self.func.slots[slot.index()].size == 8
+    }
+
+    #[inline]
+    fn memory_of(&self, slot: Slot) -> Memory {
+        let (base, displacement) = self.frame.locate(self.layout.place(slot));
+        Memory::at(base, displacement)
+    }
+
     fn mark_indirect_target(&mut self) {
         if self.tracks_branches {
             self.put(&Code::new(ENDBR64));
@@ -137,6 +151,12 @@ impl Emitter for Writer<'_> {
                 self.branch(Condition::from_number(condition), CodeLabel::of(target));
             }
             (G_BR, &[Operand::Block(target, _)]) => self.out.branch(branches::ALWAYS, CodeLabel::of(target)),
+            (RELOAD, &[reg, Operand::Address { anchor: Anchor::Slot(slot), .. }]) if self.is_word(reg, slot) => {
+                self.put_inline(Code::with_memory(MOV64rm, operands::number(reg), self.memory_of(slot)));
+            }
+            (SPILL, &[reg, Operand::Address { anchor: Anchor::Slot(slot), .. }]) if self.is_word(reg, slot) => {
+                self.put_inline(Code::with_memory(MOV64mr, operands::number(reg), self.memory_of(slot)));
+            }
             (MOV32ri, &[result, Operand::Imm(0)]) if flags::are_dead_after(self.func, inst) => {
                 let number = operands::number(result);
                 self.put(&Code::registers(XOR32rr, number, number));
@@ -152,6 +172,13 @@ impl Emitter for Writer<'_> {
             {
                 let forms = if step == 1 { [INC32m, INC64m] } else { [DEC32m, DEC64m] };
                 self.put_with_address(Code::new(forms[usize::from(opcode == ADD64mi)]), Address::read(operands));
+            }
+            (COPY, &[to, from, Operand::Imm(bytes)]) if operands::is_general(to) && operands::is_general(from) => {
+                let (to, from) = (operands::number(to), operands::number(from));
+                match bytes {
+                    ..=4 => self.put_inline(Code::registers(MOV32rr, from, to)),
+                    _ => self.put_inline(Code::registers(MOV64rr, from, to)),
+                }
             }
             _ if opcode.is_target() && self.described(opcode, operands) => {}
             _ => return self.pseudo(inst),

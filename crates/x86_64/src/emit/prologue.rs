@@ -16,8 +16,9 @@ pub fn dwarf_number(reg: PhysReg) -> u8 {
 }
 
 impl Writer<'_> {
+    #[inline(always)]
     fn put_on(&mut self, opcode: Opcode, reg: PhysReg) {
-        self.put(&Code::registers(opcode, 0, reg.number()));
+        self.put_inline(Code::registers(opcode, 0, reg.number()));
     }
 
     fn put_immediate(&mut self, opcode: Opcode, reg: PhysReg, value: i64) {

@@ -1,12 +1,13 @@
 //! The encoder: from a [`Code`] and its row of the table to the shortest bytes.
 
+use gisel_emit::Room;
+
 use super::{Code, Memory, Symbolic, evex};
 use crate::tables::{Encoding, Layout, Prefixes, evex_form};
 
 /// An instruction's bytes.
 pub struct Encoded {
-    /// Twice the longest instruction, so that whole words can be written at any position.
-    pub buffer: [u8; 32],
+    pub buffer: Room,
     pub len: usize,
     /// How many of the last bytes are the immediate. A displacement comes just before them.
     pub immediate_bytes: usize,
@@ -16,7 +17,14 @@ impl Encoded {
     pub fn bytes(&self) -> &[u8] {
         &self.buffer[..self.len]
     }
+}
 
+struct Cursor<'a> {
+    buffer: &'a mut Room,
+    len: usize,
+}
+
+impl Cursor<'_> {
     #[inline(always)]
     fn push(&mut self, byte: u8) {
         self.push_if(true, byte);
@@ -67,6 +75,7 @@ impl Encoded {
     }
 
     /// `extension` has the bits W, R, X and B as a REX prefix does.
+    #[inline(always)]
     fn push_vex(&mut self, encoding: &Encoding, extension: u8, vvvv: u8) {
         let implied = encoding.implied_prefix();
         let last = (!vvvv & 15) << 3 | u8::from(encoding.prefixes.contains(Prefixes::LONG_VECTOR)) << 2 | implied;
@@ -81,8 +90,15 @@ impl Encoded {
     }
 }
 
-#[inline(always)]
 pub fn encode(code: &Code) -> Encoded {
+    let mut buffer = Room::default();
+    let (len, immediate_bytes) = encode_into(code, &mut buffer);
+    Encoded { buffer, len, immediate_bytes }
+}
+
+/// Gives the length, and that of the immediate.
+#[inline(always)]
+pub fn encode_into(code: &Code, buffer: &mut Room) -> (usize, usize) {
     let encoding = Encoding::of(code.opcode);
     let (mut opcode, mut layout) = (encoding.opcode + code.condition, encoding.layout);
     let mut immediate_bytes = usize::from(encoding.immediate_bytes);
@@ -96,16 +112,18 @@ pub fn encode(code: &Code) -> Encoded {
         }
     }
 
-    let mut out = Encoded { buffer: [0; 32], len: 0, immediate_bytes };
+    let mut out = Cursor { buffer, len: 0 };
     let (prefixes, memory) = (encoding.prefixes, code.memory);
     let extension = (prefixes & Prefixes::W).bits()
         | (code.reg & 8) >> 1
         | (memory.index & 8) >> 2
         | ((code.rm | memory.base) & 8) >> 3;
     out.push_if(memory.segment != 0, memory.segment);
-    if prefixes.contains(Prefixes::VEX) {
+    if encoding.is_plain {
+        out.push_if(extension != 0, 0x40 | extension);
+    } else if prefixes.contains(Prefixes::VEX) {
         if prefixes.contains(Prefixes::EVEX) || code.has_far_register() {
-            return encode_evex(code, out);
+            return (encode_evex(*code, out, immediate_bytes), immediate_bytes);
         }
         out.push_vex(encoding, extension, code.vvvv);
     } else {
@@ -133,12 +151,12 @@ pub fn encode(code: &Code) -> Encoded {
         Layout::Pseudo | Layout::Bare | Layout::InOpcode => {}
     }
     out.push_number(code.immediate, immediate_bytes);
-    out
+    (out.len, immediate_bytes)
 }
 
 #[cold]
-fn encode_evex(code: &Code, mut out: Encoded) -> Encoded {
-    let encoding = Encoding::of(evex_form(code.opcode));
+fn encode_evex(code: Code, mut out: Cursor, immediate_bytes: usize) -> usize {
+    let (code, encoding) = (&code, Encoding::of(evex_form(code.opcode)));
     assert!(encoding.is_evex(), "the allocator gives a far register only to what has an EVEX form");
     evex::prefix(code, encoding).into_iter().chain([encoding.opcode]).for_each(|byte| out.push(byte));
     let (reg, is_symbolic) = (((code.reg | encoding.digit) & 7) << 3, code.symbolic == Symbolic::Displacement);
@@ -146,6 +164,6 @@ fn encode_evex(code: &Code, mut out: Encoded) -> Encoded {
         Layout::Register => out.push(0xC0 | reg | code.rm & 7),
         _ => out.push_address(reg, code.memory, is_symbolic, evex::memory_unit(code, encoding).into()),
     }
-    out.push_number(code.immediate, out.immediate_bytes);
-    out
+    out.push_number(code.immediate, immediate_bytes);
+    out.len
 }

@@ -8,7 +8,7 @@ mod print;
 
 use gisel_mir::{Opcode, Operand};
 
-pub use encode::{Encoded, encode};
+pub use encode::{Encoded, encode, encode_into};
 pub use evex::{Control, memory_unit};
 pub use intel::{SIZES, print_intel};
 pub use print::{general_name, print};

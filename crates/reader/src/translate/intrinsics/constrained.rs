@@ -23,8 +23,8 @@ impl Translator<'_> {
             Some(predicate) => predicate,
         };
         self.expect_float(lhs)?;
-        self.types().expect(rhs.ty, lhs.ty)?;
-        let ty = self.scratch.types.shaped_like(lhs.ty, TypeId::I1)?;
+        self.types().expect(rhs.ty(), lhs.ty())?;
+        let ty = self.scratch.types.shaped_like(lhs.ty(), TypeId::I1)?;
         let inputs = operands![predicate, self.reg(lhs)?, self.reg(rhs)?];
         Ok(self.emit(opcode, ty, inputs, call.flags))
     }

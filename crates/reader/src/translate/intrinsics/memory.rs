@@ -21,7 +21,7 @@ impl Translator<'_> {
                 Ok(self.emit_effect(opcode, operands![to, from, size, read?, written?]))
             }
             (Intrinsic::Fill(opcode), &[to, byte, size, is_volatile] | &[to, byte, size, _, is_volatile]) => {
-                self.types().expect(byte.ty, TypeId::I8)?;
+                self.types().expect(byte.ty(), TypeId::I8)?;
                 let access = self.bulk_access(align_of(0), is_volatile)?;
                 let inputs = operands![self.address(to)?, self.reg(byte)?, self.size(size)?, access];
                 Ok(self.emit_effect(opcode, inputs))
@@ -30,7 +30,7 @@ impl Translator<'_> {
             (Intrinsic::MaskedLoad(opcode), &[pointer, ref align @ .., mask, others]) => {
                 let (address, mask, access) = self.masked(opcode, others, pointer, align, align_of(0), mask)?;
                 let inputs = operands![address, mask, self.reg(others)?, access];
-                Ok(self.emit(opcode, others.ty, inputs, Flags::empty()))
+                Ok(self.emit(opcode, others.ty(), inputs, Flags::empty()))
             }
             (Intrinsic::MaskedStore(opcode), &[value, pointer, ref align @ .., mask]) => {
                 let (address, mask, access) = self.masked(opcode, value, pointer, align, align_of(1), mask)?;
@@ -59,7 +59,7 @@ impl Translator<'_> {
                 ensure!(self.expect_int(mask)?.lanes() == ty.lanes(), "wrong number of lanes");
                 let (address, mask) = (self.reg(pointer)?, self.reg(mask)?);
                 let mask = self.build().resize(G_ZEXT, ty.as_int(), mask);
-                Ok(self.emit(G_PTRMASK, pointer.ty, operands![address, mask], Flags::empty()))
+                Ok(self.emit(G_PTRMASK, pointer.ty(), operands![address, mask], Flags::empty()))
             }
             (Intrinsic::LoadRelative, &[table, offset]) => {
                 let entry = self.element_pointer(TypeId::I8, table, &[offset], Flags::empty())?;
@@ -76,7 +76,7 @@ impl Translator<'_> {
                 let inputs = self.pointers_and_immediates(opcode, arguments, 0)?;
                 Ok(self.emit(opcode, ty, &inputs, Flags::empty()))
             }
-            (Intrinsic::SetRounding, &[mode]) if mode.ty == TypeId::I32 => {
+            (Intrinsic::SetRounding, &[mode]) if mode.ty() == TypeId::I32 => {
                 let mode = self.reg(mode)?;
                 Ok(self.emit_effect(G_SET_ROUNDING, operands![mode]))
             }
@@ -113,7 +113,7 @@ impl Translator<'_> {
         let (_, lanes) = self.expect_vector(vector)?;
         let address_lanes = if matches!(opcode, G_MASKED_GATHER | G_MASKED_SCATTER) { lanes } else { 1 };
         let addresses = self.expect_class(pointer, Type::is_pointer, "a pointer")?;
-        let fits = addresses.lanes() == address_lanes && self.mir(mask.ty) == Type::I1.with_lanes(lanes);
+        let fits = addresses.lanes() == address_lanes && self.mir(mask.ty()) == Type::I1.with_lanes(lanes);
         ensure!(fits, "wrong number of lanes");
         let align = match *align_argument {
             [] => align.unwrap_or(Align::ONE),

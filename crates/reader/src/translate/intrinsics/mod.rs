@@ -33,7 +33,7 @@ impl Translator<'_> {
                 Intrinsic::Named => self.named_intrinsic(name, facts, call)?,
                 _ => self.expand_intrinsic(intrinsic, call)?,
             };
-            self.types().expect(call.result_type, result.ty).map(|()| result)
+            self.types().expect(call.result_type, result.ty()).map(|()| result)
         });
         checked.map_err(|error| error!("{} in a call of @{}", error.message(), name.escape_ascii()))
     }
@@ -43,7 +43,7 @@ impl Translator<'_> {
         let result = (call.result_type != TypeId::VOID).then_some(call.result_type);
         call.arguments
             .iter()
-            .map(|argument| argument.ty)
+            .map(|argument| argument.ty())
             .chain(result)
             .try_for_each(|ty| self.types().sized(ty).map(drop))
     }
@@ -86,7 +86,7 @@ impl Translator<'_> {
         match (intrinsic, arguments) {
             (Intrinsic::Ignored, _) => Ok(Value::reg(TypeId::PTR, self.func.undef(Type::PTR))),
             (Intrinsic::Identity, &[value, ..]) => {
-                self.parts(value).map(|parts| self.value_of_parts(value.ty, parts.start))
+                self.parts(value).map(|parts| self.value_of_parts(value.ty(), parts.start))
             }
             (Intrinsic::True, _) => self.number(TypeId::I1, 1),
             (Intrinsic::Absolute, &[value, _least_is_poison]) => {
@@ -114,13 +114,13 @@ impl Translator<'_> {
             }
             (Intrinsic::WithOverflow(opcode), &[lhs, rhs]) => {
                 let sum = self.expect_int(lhs)?;
-                self.types().expect(rhs.ty, lhs.ty)?;
+                self.types().expect(rhs.ty(), lhs.ty())?;
                 let inputs = operands![self.reg(lhs)?, self.reg(rhs)?];
                 self.two_results(opcode, ty, [sum, sum.with_int_lanes(1)], inputs)
             }
             (Intrinsic::ThreeWayCompare(opcode), &[lhs, rhs]) => {
                 let (from, to) = (self.expect_int(lhs)?, self.mir(ty));
-                self.types().expect(rhs.ty, lhs.ty)?;
+                self.types().expect(rhs.ty(), lhs.ty())?;
                 ensure!(to.is_int() && to.lane_bits() >= 2 && to.lanes() == from.lanes(), "wrong result type");
                 let inputs = operands![self.reg(lhs)?, self.reg(rhs)?];
                 Ok(self.emit(opcode, ty, inputs, flags))
@@ -130,7 +130,7 @@ impl Translator<'_> {
                 let (lanes, power_lanes) = (self.expect_float(value)?.lanes(), self.expect_int(power)?.lanes());
                 ensure!(power_lanes == if opcode == G_FPOWI { 1 } else { lanes }, "wrong number of lanes");
                 let inputs = operands![self.reg(value)?, self.reg(power)?];
-                Ok(self.emit(opcode, value.ty, inputs, flags))
+                Ok(self.emit(opcode, value.ty(), inputs, flags))
             }
             (Intrinsic::Split(opcode), &[source]) => {
                 let first = self.expect_float(source)?;
@@ -141,7 +141,7 @@ impl Translator<'_> {
             }
             (Intrinsic::IsClass, &[value, classes]) => {
                 self.expect_float(value)?;
-                let ty = self.scratch.types.shaped_like(value.ty, TypeId::I1)?;
+                let ty = self.scratch.types.shaped_like(value.ty(), TypeId::I1)?;
                 let inputs = operands![self.reg(value)?, self.immediate(classes)? as i64 & 0x3ff];
                 Ok(self.emit(G_IS_FPCLASS, ty, inputs, Flags::empty()))
             }
@@ -186,10 +186,10 @@ impl Translator<'_> {
     fn uniform(&mut self, opcode: Opcode, arguments: &[Value], flags: Flags) -> Result<Value> {
         let mut inputs = [Operand::Imm(0); 3];
         for (input, &argument) in inputs.iter_mut().zip(arguments) {
-            self.types().expect(argument.ty, arguments[0].ty)?;
+            self.types().expect(argument.ty(), arguments[0].ty())?;
             *input = self.reg(argument)?.into();
         }
-        Ok(self.emit(opcode, arguments[0].ty, &inputs[..arguments.len()], flags))
+        Ok(self.emit(opcode, arguments[0].ty(), &inputs[..arguments.len()], flags))
     }
 
     fn two_results(&mut self, opcode: Opcode, pair: TypeId, types: [Type; 2], inputs: &[Operand]) -> Result<Value> {

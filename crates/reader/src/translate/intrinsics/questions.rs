@@ -54,7 +54,7 @@ impl Translator<'_> {
             Form::Reg(reg) => self.func.bits_of(reg).is_some(),
             Form::Parts(_) | Form::Inserted(_) | Form::Forward(_) => false,
         };
-        if is_number || !self.func.is_open || self.mir(value.ty) == Type::NONE || ty != TypeId::I1 {
+        if is_number || !self.func.is_open || self.mir(value.ty()) == Type::NONE || ty != TypeId::I1 {
             return self.number(ty, is_number.into());
         }
         let inputs = operands![self.reg(value)?];
@@ -63,10 +63,10 @@ impl Translator<'_> {
 
     pub(super) fn expect(&mut self, value: Value, expected: Value, probability: &[Value]) -> Result<Value> {
         let ty = self.expect_int(value)?;
-        self.types().expect(expected.ty, value.ty)?;
+        self.types().expect(expected.ty(), value.ty())?;
         let (value_reg, mut chance) = (self.reg(value)?, LIKELY);
         if !self.func.is_open || ty.is_vector() {
-            return Ok(Value::reg(value.ty, value_reg));
+            return Ok(Value::reg(value.ty(), value_reg));
         }
         if let &[probability] = probability {
             let probability = self.reg(probability)?;
@@ -74,7 +74,7 @@ impl Translator<'_> {
             chance = (f64::from_bits(bits as u64).clamp(0.0, 1.0) * 65_536.0) as i64;
         }
         let inputs = operands![value_reg, self.reg(expected)?, chance];
-        Ok(self.emit(G_EXPECT, value.ty, inputs, Flags::empty()))
+        Ok(self.emit(G_EXPECT, value.ty(), inputs, Flags::empty()))
     }
 
     /// Inlining gives the types of exceptions other numbers.

@@ -32,7 +32,7 @@ impl Translator<'_> {
             return self.binary(join, start, reduced, flags);
         }
         self.expect_float(start)?;
-        self.types().expect(start.ty, element)?;
+        self.types().expect(start.ty(), element)?;
         let inputs = operands![self.reg(start)?, self.reg(vector)?];
         Ok(self.emit(in_order, element, inputs, flags))
     }
@@ -80,7 +80,7 @@ impl Translator<'_> {
                 let (mut types, mut regs) = (Vec::new(), Vec::new());
                 for index in 0..factor {
                     let part = self.shuffle_by(source, source, &mask(lanes / factor, &|at| factor * at + index))?;
-                    types.push(part.ty);
+                    types.push(part.ty());
                     regs.push(self.reg(part)?);
                 }
                 let tuple = self.scratch.types.structure(&types, false)?;
