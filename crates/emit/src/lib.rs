@@ -33,7 +33,7 @@ pub use code::{Code, CodeLabel};
 pub use code_debug::FramePlace;
 pub use debug_options::{Compression, DebugOptions};
 #[cfg(feature = "files")]
-pub use dwarf::write_split_file;
+pub use dwarf::{Outliner, write_split_file};
 #[cfg(feature = "files")]
 pub use elf::{write_elf, write_elf_to};
 pub use format::Format;

@@ -337,7 +337,14 @@ impl Assembler {
             section_class: None,
         };
         if func.debug.subprogram != NodeId::NULL {
-            code.debug = Some(Box::new(CodeDebug::new(func, &code, &self.rows, std::mem::take(&mut self.variables))));
+            code.debug = Some(Box::new(CodeDebug {
+                subprogram: func.debug.subprogram,
+                variables: self.variables.drain(..).collect(),
+                inlined_calls: func.debug.inlined_calls.clone(),
+                locations: Default::default(),
+                #[cfg(feature = "files")]
+                outline: Default::default(),
+            }));
         }
         code
     }

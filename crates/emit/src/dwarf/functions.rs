@@ -6,12 +6,12 @@ use gimli::constants::*;
 use gisel_mir::debug::{Field, Kind, Node, Scope, ScopeTree};
 
 use super::data::Data;
+use super::flag;
 use super::scopes::CodeRange;
 use super::tree::EntryId;
 use super::unit::{Unit, has_flag};
-use super::{Shared, flag};
-use crate::Code;
 use crate::code_debug::CodeDebug;
+use crate::{Code, CodeLabel};
 
 /// The bits of [`Field::SpFlags`].
 const VIRTUALITY: u64 = 3;
@@ -68,24 +68,19 @@ impl<'a> Unit<'a, '_> {
     }
 
     pub fn add_function(&mut self, entry: EntryId, code: &Code, source: &'a CodeDebug) {
-        let (node, metadata) = (self.node(source.subprogram), &self.object.module.debug.metadata);
-        let Shared { scopes, locals, scope_entries, .. } = &mut *self.shared;
-        let (mut scopes, mut locals, mut entries) = (take(scopes), take(locals), take(scope_entries));
-        scopes.find_all(metadata, source);
-        locals.find_all(metadata, source, &scopes.tree);
+        let (node, mut entries) = (self.node(source.subprogram), take(&mut self.shared.scope_entries));
         self.begin_subprogram(entry, node);
-        self.ranges(code, scopes.ranges(FUNCTION));
+        self.ranges(code, &[(CodeLabel::START, CodeLabel::END)]);
         self.tree.expression_field(DW_AT_frame_base).bytes.extend([1, DW_OP_call_frame_cfa.0]);
         let describes_calls =
             has_flag(node, flag::ALL_CALLS_DESCRIBED) && self.shared.version >= 4 && !source.locations.calls.is_empty();
         self.tree.flag(self.standard_or_gnu(DW_AT_call_all_calls, DW_AT_GNU_all_call_sites), describes_calls);
         self.index(entry, node, DW_TAG_subprogram, node.number(Field::SpFlags) & LOCAL_TO_UNIT == 0);
 
-        let mut rest = &locals.list[..];
+        let mut rest = &source.outline.locals[..];
         entries.clear();
-        for (index, scope) in scopes.tree.list.iter().enumerate() {
-            let (ranges, own) =
-                (scopes.ranges(index), &rest[..rest.iter().take_while(|it| it.scope() == index).count()]);
+        for (index, (scope, ranges)) in source.outline.scopes.iter().enumerate() {
+            let own = &rest[..rest.iter().take_while(|it| it.scope() == index).count()];
             rest = &rest[own.len()..];
             entries.push(match self.node(scope.node).kind() {
                 _ if index == FUNCTION => entry,
@@ -102,7 +97,7 @@ impl<'a> Unit<'a, '_> {
                 self.add_local(entries[index], local, scope, ranges, code, source);
             }
         }
-        (self.shared.scopes, self.shared.locals, self.shared.scope_entries) = (scopes, locals, entries);
+        self.shared.scope_entries = entries;
         self.add_ellipsis(entry, node.get(Field::Type));
         if describes_calls {
             self.add_call_sites(entry, code, &source.locations);

@@ -1,7 +1,7 @@
 //! Debug information, in the version of DWARF that the module asks for.
 //!
-//! A worker keeps only a function's source positions and the places of its variables. The entries are made here from
-//! the module's metadata. The units of a linked module share their strings and abbreviations. A structure or a
+//! A worker keeps only a function's [`Outline`] and the places of its variables. The entries are made here from the
+//! module's metadata. The units of a linked module share their strings and abbreviations. A structure or a
 //! declared function is described by the first unit that needs it, and what is smaller is repeated.
 
 #![expect(non_upper_case_globals, reason = "patterns use the names in the DWARF standard")]
@@ -15,7 +15,9 @@ mod lines;
 mod location;
 mod macros;
 mod node_map;
+mod outline;
 mod scopes;
+mod sequences;
 mod shapes;
 mod split;
 mod strings;
@@ -32,6 +34,7 @@ use rustc_hash::FxHashMap;
 use crate::object::Place;
 use crate::{DebugOptions, Object};
 pub(crate) use lines::ListedLines;
+pub use outline::{Outline, Outliner};
 pub use split::write_split_file;
 use unit::Unit;
 
@@ -82,8 +85,6 @@ struct Shared<'a> {
     subprograms: FxHashMap<Symbol, NodeId>,
     files: lines::Files,
     /// Memory for the next function.
-    scopes: scopes::Scopes,
-    locals: variables::Locals,
     scope_entries: Vec<tree::EntryId>,
 }
 

@@ -15,6 +15,7 @@ use super::indexes::{NameTable, Named};
 use super::location::Part;
 use super::node_map::NodeMap;
 use super::scopes::CodeRange;
+use super::sequences::Lines;
 use super::tables::{ListKind, Tables};
 use super::tree::{EntryId, Header, Layout, Tree};
 use super::{Shared, flag, lines};
@@ -162,11 +163,13 @@ impl<'a, 'o> Unit<'a, 'o> {
         let mut program = Data::default();
         for &(code, source) in functions {
             let (metadata, files) = (&self.object.module.debug.metadata, &mut self.shared.files);
-            if self.shared.is_for_assembler {
-                let rows = self.object.listed_lines.rows.entry(code.symbol).or_default();
-                lines::rows(code, source, metadata, files, |row| rows.push(row));
-            } else {
-                lines::encode(code, source, metadata, files, &mut program);
+            let mut number = |file| files.number(metadata.node(file));
+            match &source.outline.lines {
+                Lines::Encoded(sequence) => sequence.append_to(&mut program, code, number),
+                Lines::Listed(rows) => {
+                    let numbered = rows.iter().map(|&row| (number(row.file), row));
+                    self.object.listed_lines.rows.insert(code.symbol, numbered.collect());
+                }
             }
         }
         // The assembler appends its table to an empty section.

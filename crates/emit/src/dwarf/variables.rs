@@ -18,7 +18,7 @@ use crate::locations::part_of;
 use crate::{Code, CodeLabel, LocationEntry, Op};
 
 /// One mention of a variable in a function.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Local {
     scope: u32,
     rank: u32,

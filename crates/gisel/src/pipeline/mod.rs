@@ -85,6 +85,8 @@ pub struct Worker {
     placement: layout::Placement,
     frame: FrameLayout,
     assembler: Assembler,
+    #[cfg(feature = "files")]
+    outliner: gisel_emit::Outliner,
 }
 
 /// A pass's refusal, or a fault that checking found.
@@ -315,6 +317,8 @@ impl Worker {
         if func.debug.is_followed {
             self.variables.finish(func, &self.assembler, job.target.format(), &mut code);
         }
+        #[cfg(feature = "files")]
+        self.outliner.run(func, &job.module.debug.metadata, &self.assembler, &mut code);
         #[cfg(feature = "verify")]
         self.check_emission(job, cx)?;
         self.warnings.extend(diagnose::frame_size(job.module, &self.func, self.frame.size));

@@ -61,6 +61,29 @@ fn a_file_in_a_read_only_folder_is_written_in_place() {
     ));
 }
 
+/// An object goes to a file section by section, and to a stream in one piece.
+fn folder_with_large_object() -> Folder {
+    let function = |n| format!("define ptr @function_{n}() {{ call ptr @function_0() ret ptr @function_{n} }}\n");
+    Folder::with(&[("large.ll", &(0..6000).map(function).collect::<String>())])
+}
+
+const LARGE_OBJECT: &str = "gisel llc -O0 -filetype=obj -function-sections large.ll";
+
+#[test]
+fn a_large_object_is_the_same_in_a_file_and_in_a_stream() {
+    let folder = folder_with_large_object();
+    folder.succeeds(&format!("{LARGE_OBJECT} -o file.o; {LARGE_OBJECT} -o - | cmp - file.o; ld -r file.o -o again.o"));
+    assert!(folder.read("file.o").len() > 1 << 20);
+}
+
+#[test]
+fn an_object_that_does_not_fit_leaves_the_old_file() {
+    let folder = folder_with_large_object();
+    let line = format!("echo old >file.o; trap '' XFSZ; ulimit -f 300; {LARGE_OBJECT} -o file.o");
+    assert_has(&folder.fails(&line), "cannot write file.o: File too large");
+    assert_eq!((folder.read("file.o"), folder.names()), (b"old\n".into(), vec!["file.o".into(), "large.ll".into()]));
+}
+
 #[test]
 fn running_out_of_memory_is_an_error() {
     let folder = folder();

@@ -8,7 +8,7 @@ use crate::clear_map;
 /// How many scopes may lie round an instruction. Damaged input can make the chain endless.
 const DEEPEST: usize = 1000;
 
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Scope {
     /// A block or a subprogram.
     pub node: NodeId,

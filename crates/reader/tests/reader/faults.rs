@@ -36,6 +36,32 @@ all:
     assert_eq!(error.place(), Some(Place::Text { line: 7, column: 3 }));
 }
 
+/// The blocks from the definition to the use lie in a row, and a later one leads into it.
+#[test]
+fn a_way_round_the_definition_may_come_from_a_later_block() {
+    let function = |way_round: &str| {
+        format!(
+            "define i32 @f(i1 %c, i32 %x) {{
+  br label %forks
+defines:
+  %y = add i32 %x, 1
+  br label %head
+head:
+  br i1 %c, label %uses, label %latch
+forks:
+  br i1 %c, label %defines, label %{way_round}
+uses:
+  ret i32 %y
+latch:
+  br label %head
+}}"
+        )
+    };
+    for (way_round, is_valid) in [("defines", true), ("head", false), ("latch", false)] {
+        assert_eq!(translate(function(way_round).as_bytes()).is_ok(), is_valid, "{way_round}");
+    }
+}
+
 #[test]
 fn a_request_that_gisel_lacks_is_refused_in_both_forms() {
     for (ir, refusal) in [
