@@ -189,6 +189,7 @@ impl Worker {
 
     fn run_back_end(&mut self, job: &Job) -> Result<Option<Code>, Failure> {
         let (target, cx) = (job.target, job.context(&self.func));
+        self.func.optimize_size = cx.attributes.optimize_size;
         let (legality, optimize) = (job.subtarget(&self.func).1, cx.options.optimize);
         #[cfg(feature = "jit")]
         if job.in_memory {

@@ -55,6 +55,8 @@ pub struct Function {
     pub strict_floats: bool,
     /// Vector registers may be used only where the input has floats or vectors.
     pub no_implicit_float: bool,
+    /// Its attributes ask for small code. The pipeline sets this, for the passes that do not see them.
+    pub optimize_size: bool,
     /// It came from MIR text, where a float may have the integer type of its size.
     pub has_untyped_floats: bool,
     /// It may hold provisional instructions, and has the promises of its input.
@@ -118,6 +120,7 @@ impl Default for Function {
             features: 0,
             strict_floats: false,
             no_implicit_float: false,
+            optimize_size: false,
             has_untyped_floats: false,
             is_open: false,
             pointers: Vec::new(),
