@@ -48,7 +48,6 @@ pub(crate) enum Output {
 }
 
 /// What became of one function.
-#[expect(clippy::large_enum_variant, reason = "code is the usual product, and a box would cost an allocation")]
 pub(crate) enum Product {
     Code(Code),
     Mir(Box<Function>),
