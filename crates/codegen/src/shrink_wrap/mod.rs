@@ -64,7 +64,7 @@ impl ShrinkWrap {
         // Probing the stack takes a register.
         let probes = cx.probe_interval().is_some_and(|interval| may_outgrow(func, interval));
         let is_placed = func.info(func.entry()).frame != FrameState::Present;
-        if cx.attributes.optimize_size || probes || is_placed {
+        if probes || is_placed {
             return;
         }
         let file = target.register_file(cx, func);

@@ -36,6 +36,7 @@ pub struct Region {
 pub fn is_promising(func: &Function, volatile: RegSet) -> bool {
     let frame = &func.frame;
     !(frame.has_dynamic_stack || frame.needs_frame_pointer || frame.calls_returns_twice || func.signature.is_variadic)
+        && !func.optimize_size
         && func.next_block(func.entry()).is_some()
         && !needs_frame(func, func.entry(), volatile)
 }

@@ -9,6 +9,8 @@ use crate::rewriter::{Rewrite, Rewriter};
 
 /// For the forms that may not become calls. The legalizer expands larger ones.
 const MOST_FORCED_STORES: usize = 64;
+/// More take more room than a call.
+const MOST_STORES_FOR_SIZE: usize = 4;
 
 /// The offset and type of each access.
 type Pieces = SmallVec<[(i64, Type); 8]>;
@@ -20,7 +22,8 @@ fn pieces(cx: &Rewriter, inst: Inst, widest: Type, align: Align) -> Option<Piece
     }
     let size = u32::try_from(cx.func.bits_of(cx.func.reg(inst, 2))?).ok()?;
     let is_forced = matches!(cx.func.opcode(inst), G_MEMCPY_INLINE | G_MEMSET_INLINE);
-    let limit = if is_forced { MOST_FORCED_STORES } else { cx.target.most_inline_stores(cx.func) };
+    let usual = if cx.func.optimize_size { MOST_STORES_FOR_SIZE } else { cx.target.most_inline_stores(cx.func) };
+    let limit = if is_forced { MOST_FORCED_STORES } else { usual };
     let half = widest.with_lanes(widest.lanes().div_ceil(2));
     let types = [widest, if half.bytes() > 8 { half } else { widest }, Type::I64, Type::I32, Type::I16, Type::I8];
     let types = types.into_iter().filter(|ty| ty.bytes() <= widest.bytes());

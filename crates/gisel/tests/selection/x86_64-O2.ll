@@ -547,3 +547,9 @@ loop:
 exit:
   ret i64 %at
 }
+
+; has: memcpy
+define void @small_code_calls_for_a_copy(ptr %to, ptr %from) optsize {
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 112, i1 false)
+  ret void
+}

@@ -25,10 +25,11 @@ pub(super) fn rewrite(op: &Op) {
     let (cx, [to, from, size]) = (op.cx, op.args());
     let access = |access: Option<MemAccess>| access.unwrap_or_default();
     let block = Block { to, from, reading: access(op.accesses().next()), writing: access(op.accesses().last()) };
+    let most_stores = if cx.env.attributes.optimize_size { MOST_STORES / 2 } else { MOST_STORES };
     let (name, limit) = match op.opcode {
-        G_MEMCPY => ("memcpy", MOST_STORES),
+        G_MEMCPY => ("memcpy", most_stores),
         G_MEMMOVE => ("memmove", MOST_MOVED_PIECES),
-        G_MEMSET => ("memset", MOST_STORES),
+        G_MEMSET => ("memset", most_stores),
         _ => ("", MOST_FORCED_STORES),
     };
     let (widest, in_segment) = (widest_type(cx), to.is_in_segment() || from.is_in_segment());
