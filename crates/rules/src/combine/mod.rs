@@ -12,6 +12,7 @@ mod expr;
 mod load;
 mod rule;
 mod signature;
+#[cfg(feature = "read")]
 mod stages;
 mod tree;
 
