@@ -5,7 +5,7 @@
 
 use gisel_mir::op::*;
 use gisel_mir::{
-    Align, Anchor, Function, Inst, Operand, PhysReg, Position, Reg, RegClass, RegSet, Slot, SlotKind, operands,
+    Align, Anchor, Flags, Function, Inst, Operand, PhysReg, Position, Reg, RegClass, RegSet, Slot, SlotKind, operands,
 };
 
 /// Where a value is.
@@ -92,8 +92,10 @@ pub(super) fn finish_copy(func: &mut Function, copy: Inst, bytes: u8) {
 pub(super) fn load(func: &mut Function, at: Position, to: PhysReg, from: Place, bytes: u8) {
     func.frame.written.insert(to);
     match from {
-        Place::Reg(from) => _ = func.insert(at, COPY, &[to.reg()], operands![from, i64::from(bytes)]),
-        Place::Slot(slot) => _ = func.insert(at, RELOAD, &[to.reg()], &[slot_address(slot)]),
+        Place::Reg(from) => {
+            _ = func.insert_inline(at, COPY, &[to.reg()], operands![from, i64::from(bytes)], Flags::empty())
+        }
+        Place::Slot(slot) => _ = func.insert_inline(at, RELOAD, &[to.reg()], &[slot_address(slot)], Flags::empty()),
         Place::Remat(original) => {
             let copy = func.duplicate(original, at);
             func.operands_mut(copy)[0] = to.into();
@@ -105,7 +107,7 @@ pub(super) fn load(func: &mut Function, at: Position, to: PhysReg, from: Place, 
 }
 
 pub(super) fn store(func: &mut Function, at: Position, to: Slot, from: PhysReg) {
-    func.insert(at, SPILL, &[], &[from.into(), slot_address(to)]);
+    func.insert_inline(at, SPILL, &[], &[from.into(), slot_address(to)], Flags::empty());
 }
 
 const NO_MOVE: u32 = u32::MAX;

@@ -274,13 +274,14 @@ impl Assigner<'_> {
                 if candidates.is_empty() {
                     return None;
                 }
+                let mut barred = RegSet::EMPTY;
                 for claim in self.occupancy.claims_in(chunk) {
-                    let (weight, most) = (claim.weight.to_bits(), &mut heaviest[claim.reg.index()]);
-                    let weight = select_unpredictable(claim.overlaps(segment), weight, 0);
+                    let weight = select_unpredictable(claim.overlaps(segment), claim.weight.to_bits(), 0);
+                    let most = &mut heaviest[claim.reg.index()];
                     *most = weight.max(*most);
-                    let barred = select_unpredictable(weight >= limit, claim.reg, PhysReg::FLAGS);
-                    candidates.remove(barred);
+                    barred.insert(select_unpredictable(weight >= limit, claim.reg, PhysReg::FLAGS));
                 }
+                candidates = candidates - barred;
             }
         }
         candidates.iter().min_by_key(|reg| heaviest[reg.index()])

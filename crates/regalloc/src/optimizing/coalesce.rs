@@ -27,7 +27,6 @@ pub(super) struct Coalescer {
     lists: Vec<Vec<Span>>,
     list_count: usize,
     spare_lists: Vec<u32>,
-    moving: Vec<Span>,
     affinities: Order,
 }
 
@@ -143,25 +142,21 @@ impl Coalescer {
         if large == small {
             return true;
         }
-        let size = |web: u32| (self.segments(program, web).len(), program.values[web as usize].merged != NONE);
-        if size(large) < size(small) {
-            (large, small) = (small, large);
+        let (mut staying, mut moving) = (self.segments(program, large), self.segments(program, small));
+        let has_list = |web: u32| program.values[web as usize].merged != NONE;
+        if (staying.len(), has_list(large)) < (moving.len(), has_list(small)) {
+            (large, small, staying, moving) = (small, large, moving, staying);
         }
         let (kept, gone) = (&program.values[large as usize], &program.values[small as usize]);
-        if kept.stays_alone
-            || gone.stays_alone
-            || kept.shape.class != gone.shape.class
-            || overlap(self.segments(program, large), self.segments(program, small))
-        {
+        if kept.stays_alone | gone.stays_alone | (kept.shape.class != gone.shape.class) || overlap(staying, moving) {
             return false;
         }
-        let mut moving = std::mem::take(&mut self.moving);
-        moving.extend_from_slice(self.segments(program, small));
-        self.spare_lists.extend(Some(gone.merged).filter(|&list| list != NONE));
         let merged =
             if kept.merged == NONE { self.new_list(&program.segments[kept.segments.range()]) } else { kept.merged };
-        moving.drain(..).for_each(|segment| insert(&mut self.lists[merged as usize], segment));
-        self.moving = moving;
+        let mut list = std::mem::take(&mut self.lists[merged as usize]);
+        self.segments(program, small).iter().for_each(|&segment| insert(&mut list, segment));
+        self.lists[merged as usize] = list;
+        self.spare_lists.extend(Some(gone.merged).filter(|&list| list != NONE));
 
         let (ring, Value { next, has_phi, web_bytes, hint, .. }) = (kept.next, *gone);
         let gone = &mut program.values[small as usize];

@@ -105,7 +105,7 @@ impl OptimizingAllocator {
         let mut assigner = Assigner { func, cfg: &flow.cfg, file, forms, program, ranges, occupancy, queues, paid_for };
         assigner.run(&mut self.regions)?;
 
-        self.collector.phis.iter().for_each(|&phi| assigner.func.erase(phi));
+        self.collector.phis.iter().for_each(|&phi| discard(assigner.func, phi));
         self.rewriter.run(&mut assigner, flow, &self.coalescer);
         self.receivers.iter().for_each(|&receiver| func.erase(receiver));
         self.collector.copies.iter().for_each(|&(copy, bytes)| moves::finish_copy(func, copy, bytes));
@@ -143,4 +143,10 @@ impl OptimizingAllocator {
             flow.compute_without_dominators(func);
         }
     }
+}
+
+/// Erases an instruction, once nothing asks for definitions or counts of uses any more.
+#[inline]
+fn discard(func: &mut Function, inst: Inst) {
+    if func.debug.bindings.is_empty() { func.erase_allocated(inst) } else { func.erase(inst) }
 }

@@ -99,7 +99,7 @@ impl Rewriter {
         self.mend_ties(assigner);
         self.fold(assigner);
         self.emit_edge_moves(assigner, flow);
-        self.unused_constants.drain(..).for_each(|inst| assigner.func.erase(inst));
+        self.unused_constants.drain(..).for_each(|inst| super::discard(assigner.func, inst));
     }
 
     fn set_operands(&mut self, assigner: &mut Assigner) {

@@ -4,7 +4,7 @@
 //! connected part on either side becomes a range of its own.
 
 use super::bundles::DisjointSets;
-use super::{BlockSegment, Goal};
+use super::{BlockSegment, GENERATIONS, Goal};
 use crate::optimizing::assign::Assigner;
 use crate::optimizing::program::{GAP, NONE, Point, READ, STEP, Span, Use, gap_of, push_segment};
 use crate::optimizing::ranges::{Range, Stage};
@@ -114,8 +114,7 @@ fn add_part(assigner: &mut Assigner, range: &Range, first: &Fragment, all: &[Fra
         }
     }
     let (segments, uses) = (Span::since(first_segment, &ranges.segments), Span::since(first_use, &ranges.uses));
-    // What was left outside has had its chance at a core.
-    let stage = Stage::Region(if first.is_inside { generation } else { generation.max(2) });
+    let stage = Stage::Region(if first.is_inside { generation } else { GENERATIONS });
     let id = ranges.add(assigner.program, range.web, segments, uses, stage);
     match goal {
         Goal::Register(reg) if first.is_inside => assigner.assign(id, reg),

@@ -7,6 +7,7 @@
 mod bundles;
 mod carve;
 mod elimination;
+mod goals;
 mod min_cut;
 
 use gisel_mir::PhysReg;
@@ -15,38 +16,27 @@ use gisel_mir::analysis::refill;
 use super::assign::Assigner;
 use super::program::{NONE, Span};
 use super::ranges::{REMAT_COST, Range, memory_cost};
-use super::timeline::{Group, Plane};
+use super::timeline::Group;
 use bundles::{BlockEnds, Bundles};
 use carve::Carver;
-use elimination::{Costs, GOALS, Graph};
+use elimination::Graph;
+use goals::{CANDIDATES, Demands, FIRST_CORE, Goal, Part, Room};
 
-/// How many of the most promising registers get a cut computed.
-const CANDIDATES: usize = 3;
-/// How often the parts of a range are split into regions again.
-const GENERATIONS: u8 = 4;
+/// How often a range, and then the region that it keeps, is split. What is left outside is not split again.
+const GENERATIONS: u8 = 2;
 /// What holding a register costs others, for each point of a block that has none free.
 const CROWDING_COST: f32 = 0.01;
 /// A core has yet to win a register, so it must promise this much more than a free one gives.
 const CORE_MARGIN: f32 = 1.25;
 /// Saving and restoring one more register, against the entry's frequency.
 const CALLEE_SAVE_COST: f32 = 0.5;
-/// A range that spans more blocks than this for each use stays in memory between them, unless it is busy: its uses
-/// run this often, and at least this share as often as the busiest block.
-const BLOCKS_PER_USE: u32 = 12;
-const LEAST_BUSY_COST: f32 = 8.0;
+/// A range that spans more blocks than this for each use stays in memory between them. It may span twice as many if
+/// its uses run often, and any number if they also run at least this share as often as the busiest block.
+const BLOCKS_PER_USE: u32 = 6;
+const OFTEN: f32 = 8.0;
 const BUSY_SHARE: f32 = 0.25;
 /// What each node of a region costs, for each run of its block. It only makes the smaller of equal regions win.
 const NODE_COST: f32 = 2e-5;
-
-/// The graph's goals are the candidates, and then from here the core, without and with avoiding calls.
-const FIRST_CORE: usize = CANDIDATES;
-
-/// What a region is made for.
-#[derive(Clone, Copy, PartialEq)]
-enum Goal {
-    Register(PhysReg),
-    Core { avoids_calls: bool },
-}
 
 /// The part of a range's segment that lies in one block.
 #[derive(Clone, Copy)]
@@ -64,82 +54,6 @@ struct BlockSegment {
     trailing: Part,
     /// What the first use gains from a register.
     first_gain: f32,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Part {
-    /// Of the range's group.
-    free: u32,
-    has_call: bool,
-}
-
-impl Part {
-    #[inline]
-    fn allows(self, goal: Goal) -> bool {
-        match goal {
-            Goal::Register(reg) => self.free & Group::bit(reg) != 0,
-            Goal::Core { avoids_calls } => !(avoids_calls && self.has_call),
-        }
-    }
-}
-
-/// [`Part::allows`] for all goals at once.
-struct Demands {
-    /// By goal, the register that has to be free, and ones if there must be no call.
-    regs: [u32; GOALS],
-    no_call: [u32; GOALS],
-}
-
-impl Demands {
-    fn new(candidates: [Option<PhysReg>; CANDIDATES]) -> Demands {
-        Demands {
-            regs: std::array::from_fn(|goal| candidates.get(goal).copied().flatten().map_or(0, Group::bit)),
-            no_call: std::array::from_fn(|goal| if goal == FIRST_CORE + 1 { u32::MAX } else { 0 }),
-        }
-    }
-
-    /// `allowed` for the goals that `part` allows, and `barred` for the others.
-    #[inline(always)]
-    fn cost(&self, part: Part, allowed: f32, barred: f32) -> Costs {
-        let mut costs = Costs::default();
-        for (goal, cost) in costs.0.iter_mut().enumerate() {
-            let unmet = self.regs[goal] & !part.free | self.no_call[goal] & u32::from(part.has_call);
-            let mask = u32::from(unmet == 0).wrapping_neg();
-            *cost = f32::from_bits(allowed.to_bits() & mask | barred.to_bits() & !mask);
-        }
-        costs
-    }
-}
-
-/// The registers that a range may have. Of a class that is in several groups, a region can have those of the first.
-struct Room<'a> {
-    taken: &'a Plane,
-    usable: u32,
-    /// Those that keep all of the value through a call.
-    usable_across_calls: u32,
-}
-
-impl Room<'_> {
-    #[inline]
-    fn part(&self, span: Span, has_call: bool) -> Part {
-        Part { free: self.taken.free(self.usable_if(has_call), span), has_call }
-    }
-
-    #[inline]
-    fn usable_if(&self, has_call: bool) -> u32 {
-        if has_call { self.usable_across_calls } else { self.usable }
-    }
-
-    #[inline]
-    fn at_entry(&self, block: &BlockEnds) -> Part {
-        Part { free: self.usable & !self.taken.at(block.points.start), has_call: false }
-    }
-
-    #[inline]
-    fn at_exit(&self, block: &BlockEnds) -> Part {
-        let taken = self.taken.at(block.points.end - 2) | self.taken.at(block.points.end - 1);
-        Part { free: self.usable_if(block.ends_with_call) & !taken, has_call: block.ends_with_call }
-    }
 }
 
 #[derive(Clone, Copy)]
@@ -232,8 +146,11 @@ impl Regions {
         let rank = |point| assigner.program.step(point).rank;
         let segments = assigner.ranges.segments_of(range).iter();
         let blocks: u32 = segments.map(|segment| rank(segment.end - 1) - rank(segment.start) + 1).sum();
-        let is_busy = range.cost >= LEAST_BUSY_COST.max(self.hottest * BUSY_SHARE);
-        blocks > BLOCKS_PER_USE * (range.uses.len() + 2) && !is_busy
+        let allowed = BLOCKS_PER_USE * (range.uses.len() + 2);
+        match range.cost >= OFTEN {
+            true => blocks > 2 * allowed && range.cost < self.hottest * BUSY_SHARE,
+            false => blocks > allowed,
+        }
     }
 
     fn gather(&mut self, assigner: &Assigner, range: &Range) {
