@@ -1,10 +1,16 @@
 //! Register banks. A value's bank follows from its type, so choosing a bank is choosing a type.
 
 use gisel_mir::op::*;
-use gisel_mir::{Function, Inst, Legality, Position, Props, Type, operands};
+use gisel_mir::{Function, Inst, Legality, Position, Props, Reg, Type, operands};
 
 /// Moves loads and stores to the bank where their value is used or made, which saves a move between banks.
 pub fn run(func: &mut Function, legality: &Legality) {
+    let is_float_constant = |reg| func.is_constant(reg) & func.ty(reg).is_float();
+    if !func.opcodes_from(0).any(|(_, opcode)| opcode == G_BITCAST)
+        && !(0..func.reg_count()).map(Reg::new).any(is_float_constant)
+    {
+        return;
+    }
     for inst in (0..func.inst_count()).map(Inst::new) {
         if func.is_erased(inst) {
             continue;

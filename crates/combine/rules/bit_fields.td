@@ -1,6 +1,5 @@
 // Bit-field extracts. They would hide shifts and masks from other rules, so they wait for legalization.
 
-// These wait for legalization, so `may_combine_now` in src/engine.rs lists their roots.
 def extracts : Macro<(args $x), (and (not before_legalization), (prefers "BitFieldExtract", $x))>;
 
 foreach op = [G_LSHR, G_ASHR] in {

@@ -2,7 +2,6 @@
 //!
 //! Optimised input gives rules little to do, so most instructions are looked at once.
 
-use gisel_mir::op::*;
 use gisel_mir::{Inst, Opcode, Props, Reg};
 
 use crate::rewriter::Rewriter;
@@ -13,7 +12,6 @@ const REWRITES_PER_INSTRUCTION: usize = 16;
 const REWRITES_PER_FUNCTION: usize = 1024;
 /// A folded branch removes blocks, which may decide more branches.
 const MOST_SWEEPS: usize = 4;
-const INDEXABLE: [Opcode; 4] = [G_LOAD, G_SEXTLOAD, G_ZEXTLOAD, G_STORE];
 
 impl Rewriter<'_> {
     /// The first `combined` instructions have been through a run before legalization.
@@ -66,10 +64,12 @@ impl Rewriter<'_> {
     /// starts, and those whose inputs or users legalization has changed.
     fn pass_over_unchanged(&mut self, combined: usize) {
         let (func, worklist) = (&*self.func, &mut self.state.worklist);
-        let mut is_late = [false; Opcode::GENERIC_COUNT];
-        let accesses = if self.makes_indexed_accesses { &INDEXABLE[..] } else { &[] };
-        builtin::RULES.late_roots.iter().chain(accesses).for_each(|root| is_late[root.index()] = true);
-        worklist.pass_over(combined, |inst| is_late.get(func.opcode(inst).index()) != Some(&true));
+        // The last entry is for a target's opcodes.
+        let mut is_late = [false; Opcode::GENERIC_COUNT + 1];
+        let late_roots = builtin::RULES.late_roots.iter().chain(native::late_roots(self.native_rules));
+        late_roots.for_each(|root| is_late[root.index()] = true);
+        let last = is_late.len() - 1;
+        worklist.pass_over(func.opcodes_from(0).take(combined).map(|(_, opcode)| !is_late[opcode.index().min(last)]));
         for inst in (combined..func.inst_count()).map(Inst::new) {
             if !func.is_erased(inst) & func.is(inst, Props::GENERIC) {
                 for result in func.defs(inst).filter(|reg| !reg.is_physical()) {

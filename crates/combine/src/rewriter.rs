@@ -3,7 +3,7 @@
 //! A rule checks all that it needs, calls [`Rewriter::begin`], and only then changes anything.
 
 use gisel_mir::analysis::Cfg;
-use gisel_mir::{Builder, Flags, Function, Inst, Legality, Opcode, Operand, Reg, Type, op};
+use gisel_mir::{Builder, Flags, Function, Inst, Legality, Opcode, Operand, Reg, Type};
 
 use crate::cse::Recent;
 use crate::known::Known;
@@ -38,8 +38,8 @@ pub struct Rewriter<'a> {
     pub(crate) state: &'a mut State,
     pub(crate) has_extra_rules: bool,
     pub(crate) prefers_fall_through: bool,
-    /// The target has loads and stores that advance their base, and it is time to make them.
-    pub(crate) makes_indexed_accesses: bool,
+    /// The Rust rules that are worth trying, as bits.
+    pub(crate) native_rules: u64,
     /// The rewrites that are left.
     pub(crate) budget: usize,
     /// Some blocks may have become unreachable.
@@ -64,8 +64,7 @@ impl<'a> Rewriter<'a> {
         Rewriter {
             has_extra_rules: options.watched.is_some() || !options.loaded.is_empty(),
             prefers_fall_through: stage != Stage::Optimizing && target.prefers(func, Preference::FallThrough, Type::I1),
-            makes_indexed_accesses: stage == Stage::AfterLegalization
-                && legality.is_legal(op::G_INDEXED_LOAD, Type::I64, Type::I64),
+            native_rules: crate::native::admitted(stage, legality),
             func,
             target,
             legality,

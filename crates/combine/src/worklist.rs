@@ -22,11 +22,11 @@ impl Worklist {
         self.stack.clear();
     }
 
-    /// Counts as seen those of the first `count` instructions that are `settled`.
+    /// Counts as seen those of the first instructions that are `settled`.
     #[inline]
-    pub fn pass_over(&mut self, count: usize, settled: impl Fn(Inst) -> bool) {
-        for (index, status) in self.status[..count].iter_mut().enumerate() {
-            *status = if settled(Inst::new(index)) { Status::Seen } else { Status::Unseen };
+    pub fn pass_over(&mut self, settled: impl Iterator<Item = bool>) {
+        for (status, is_settled) in self.status.iter_mut().zip(settled) {
+            *status = if is_settled { Status::Seen } else { Status::Unseen };
         }
     }
 

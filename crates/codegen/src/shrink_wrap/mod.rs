@@ -56,7 +56,7 @@ impl ShrinkWrap {
         let (region, cfg) = (&mut self.region, &flow.cfg);
         if is_promising(func, RegSet::EMPTY) && region.find(func, cfg, RegSet::EMPTY) && !region.is_separate(cfg) {
             region.separate(func, cfg);
-            flow.compute(func);
+            flow.compute_without_dominators(func);
         }
     }
 

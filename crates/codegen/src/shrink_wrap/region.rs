@@ -48,11 +48,9 @@ fn needs_frame(func: &Function, block: Block, volatile: RegSet) -> bool {
         Operand::Clobbers(regs) => !(regs.get() - volatile).is_empty(),
         _ => false,
     };
-    func.insts(block).any(|inst| {
-        func.is(inst, Props::NEEDS_FRAME)
-            || func.opcode(inst) == G_BRINDIRECT
-            || func.operands(inst).iter().any(is_in_frame)
-    })
+    // Mostly it is a call, which shows without a look at any operand.
+    func.insts(block).any(|inst| func.is(inst, Props::NEEDS_FRAME) || func.opcode(inst) == G_BRINDIRECT)
+        || func.insts(block).any(|inst| func.operands(inst).iter().any(is_in_frame))
 }
 
 fn returns(func: &Function, block: Block) -> bool {
@@ -65,7 +63,9 @@ impl Region {
         refill(&mut self.states, func.block_count(), State::Clear);
         self.blocks.clear();
         for &block in cfg.reverse_postorder() {
-            let is_exit = returns(func, block) && func.insts(block).nth(MOST_COPIED).is_none();
+            let is_exit = cfg.successors(block).is_empty()
+                && returns(func, block)
+                && func.insts(block).nth(MOST_COPIED).is_none();
             let follows_frame = || cfg.predecessors(block).iter().any(|&from| self.is(from, State::Framed));
             if !is_exit && follows_frame() || block != func.entry() && needs_frame(func, block, volatile) {
                 self.states[block.index()] = State::Framed;

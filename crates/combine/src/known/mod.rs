@@ -97,6 +97,11 @@ impl Known {
 
     fn bits_within(&mut self, func: &Function, reg: Reg, depth: u8) -> KnownBits {
         let width = func.ty(reg).lane_bits().clamp(1, 128);
+        // Most questions end here.
+        let is_opaque = |def| matches!(func.opcode(def), G_LOAD | G_CALL | G_ARGUMENTS | G_PTR_ADD | G_PTRTOINT);
+        if func.def(reg).is_some_and(is_opaque) {
+            return KnownBits::unknown(width);
+        }
         let Some(inst) = producer(func, reg).filter(|_| depth > 0) else {
             return match func.constant(reg) {
                 Some(Constant::Bits(bits)) => KnownBits::constant(bits, width),
@@ -107,10 +112,6 @@ impl Known {
                 _ => KnownBits::unknown(width),
             };
         };
-        // Most questions end here.
-        if matches!(func.opcode(inst), G_LOAD | G_CALL | G_ARGUMENTS | G_PTR_ADD | G_PTRTOINT) {
-            return KnownBits::unknown(width);
-        }
         match self.bits.get(reg, self.epoch, depth) {
             Some((zeros, ones)) => KnownBits { zeros, ones, width },
             None => self.find_bits(func, inst, width, depth),

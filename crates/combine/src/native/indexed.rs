@@ -10,9 +10,6 @@ use crate::rewriter::{Rewrite, Rewriter};
 /// The indexed form of `access`, if the target has it.
 #[inline]
 fn indexed_opcode(cx: &Rewriter, access: Inst) -> Option<Opcode> {
-    if !cx.makes_indexed_accesses {
-        return None;
-    }
     let opcode = match cx.func.opcode(access) {
         G_LOAD => G_INDEXED_LOAD,
         G_SEXTLOAD => G_INDEXED_SEXTLOAD,

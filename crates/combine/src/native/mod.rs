@@ -20,8 +20,9 @@ mod vectors;
 use std::panic::Location;
 
 use gisel_mir::op::*;
-use gisel_mir::{Inst, Opcode, Props};
+use gisel_mir::{Inst, Legality, Opcode, Props, Type};
 
+use crate::Stage;
 use crate::matcher::RuleInfo;
 use crate::rewriter::{Rewrite, Rewriter};
 
@@ -116,6 +117,16 @@ static BY_OPCODE: [u64; Opcode::GENERIC_COUNT] = {
     table
 };
 
+/// The bits of the rules that make indexed accesses.
+const INDEXING: u64 = {
+    let (mut set, mut rule) = (0, 0);
+    while rule < RULES.len() {
+        set |= (matches!(RULES[rule].info.group.as_bytes(), b"indexed") as u64) << rule;
+        rule += 1;
+    }
+    set
+};
+
 /// The bits of the rules that lower.
 const LOWERING: u64 = {
     let (mut set, mut rule) = (0, 0);
@@ -140,18 +151,30 @@ fn try_rule(cx: &mut Rewriter, index: usize, inst: Inst) -> bool {
 #[inline]
 pub fn normalize(cx: &mut Rewriter, inst: Inst) -> bool {
     let func = &*cx.func;
-    func.uses(inst).next().is_some_and(|first| func.is_constant(first))
-        && func.is(inst, Props::GENERIC)
+    func.is(inst, Props::GENERIC)
         && !func.is(inst, Props::LOADS | Props::STORES | Props::SIDE_EFFECTS | Props::TERMINATOR)
+        && func.uses(inst).next().is_some_and(|first| func.is_constant(first))
         && (try_rule(cx, 0, inst) || try_rule(cx, 1, inst))
+}
+
+/// The bits of the rules that are worth trying.
+pub fn admitted(stage: Stage, legality: &Legality) -> u64 {
+    match stage {
+        Stage::Optimizing => !LOWERING,
+        Stage::AfterLegalization if legality.is_legal(G_INDEXED_LOAD, Type::I64, Type::I64) => u64::MAX,
+        _ => !INDEXING,
+    }
+}
+
+/// The roots of the `admitted` rules that have their first chance after legalization.
+pub fn late_roots(admitted: u64) -> impl Iterator<Item = &'static Opcode> {
+    let late = RULES.iter().enumerate().filter(move |(index, _)| (admitted & INDEXING) >> index & 1 != 0);
+    late.flat_map(|(_, rule)| rule.roots)
 }
 
 #[inline]
 pub fn combine(cx: &mut Rewriter, inst: Inst) -> bool {
-    let mut live = BY_OPCODE.get(cx.func.opcode(inst).index()).copied().unwrap_or(0);
-    if live != 0 && cx.is_optimizing() {
-        live &= !LOWERING;
-    }
+    let mut live = BY_OPCODE.get(cx.func.opcode(inst).index()).copied().unwrap_or(0) & cx.native_rules;
     while live != 0 && !try_rule(cx, live.trailing_zeros() as usize, inst) {
         live &= live - 1;
     }
