@@ -44,6 +44,20 @@ fn stored_rules_load_fire_and_are_proved() {
 }
 
 /// Stopping after a pass and starting after it together run each pass once.
+/// MIR text numbers blocks in the order of their layout, so labels are compared by where each first appears.
+fn with_labels_in_order(assembly: &str) -> String {
+    let mut pieces = assembly.split(".L");
+    let (mut text, mut labels) = (pieces.next().unwrap().to_owned(), Vec::new());
+    for piece in pieces {
+        let (label, rest) = piece.split_at(piece.find(|c: char| !c.is_ascii_digit() && c != '_').unwrap());
+        if !labels.contains(&label) {
+            labels.push(label);
+        }
+        text += &format!(".L{}{rest}", labels.iter().position(|&known| known == label).unwrap());
+    }
+    text
+}
+
 #[test]
 fn each_pass_name_splits_the_pipeline() {
     let folder = Folder::with(&[("primes.ll", EXAMPLE)]);
@@ -70,7 +84,8 @@ fn each_pass_name_splits_the_pipeline() {
         let llc = format!("gisel llc {flags} -verify-machineinstrs");
         let whole = folder.succeeds(&format!("{llc} primes.ll -o -"));
         folder.succeeds(&format!("{llc} --exact-types -stop-after={pass} primes.ll -o half.mir"));
-        assert_eq!(folder.succeeds(&format!("{llc} -start-after={pass} half.mir -o -")), whole, "{pass}");
+        let resumed = folder.succeeds(&format!("{llc} -start-after={pass} half.mir -o -"));
+        assert_eq!(with_labels_in_order(&resumed), with_labels_in_order(&whole), "{pass}");
     }
     folder.succeeds("gisel llc -stop-after=instruction-select primes.ll -o selected.mir");
     assert_eq!(
