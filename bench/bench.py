@@ -7,8 +7,9 @@
   locations  how much of the code has its variables' locations, and the size of the debug sections,
              against llc; for --level O2g
 
-At -O0 the input is unoptimised IR, at -O2 it is IR after `clang -O2`, and `O2g` adds `-g`. The level `raw` is what `clang -O2` gives
-to its optimiser: COMPILER gets --optimize-ir, and the peer is LLVM's optimiser and back end together.
+At the level `O0` the input is unoptimised IR, and at `O2` it is IR after `clang -O2`. `O0g` and `O2g` add `-g`, and `v3`
+is `O2` for x86-64-v3. `raw` is what `clang -O2` gives to its optimiser: COMPILER gets --optimize-ir, and the peer is
+LLVM's optimiser and back end together.
 The last line printed is the geometric mean, as `name=value` pairs.
 """
 

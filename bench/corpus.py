@@ -25,7 +25,9 @@ class Level:
 LEVELS = {
     "O0": Level(0),
     "O2": Level(2),
+    "O0g": Level(0, ("-g",), ("-Cdebuginfo=2", "-Cstrip=none")),
     "O2g": Level(2, ("-g",), ("-Cdebuginfo=2", "-Cstrip=none")),
+    "v3": Level(2, ("-march=x86-64-v3",), ("-Ctarget-cpu=x86-64-v3",)),
     "raw": Level(2, ("-Xclang", "-disable-llvm-passes"), ("-Cno-prepopulate-passes",)),
 }
 
