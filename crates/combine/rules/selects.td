@@ -12,8 +12,8 @@ def select_false_true : Rule<(G_SELECT $c, 0, 1), (G_NOT $c)>;
 class AsLogic<dag from, dag to> : Rule<from, to, (when (not decides_branch))>;
 def select_then_true : AsLogic<(G_SELECT $c, 1, $x), (G_OR $c, (G_FREEZE $x))>;
 def select_else_false : AsLogic<(G_SELECT $c, $x, 0), (G_AND $c, (G_FREEZE $x))>;
-def select_then_condition : Rule<(G_SELECT $c, $c, $x), (G_SELECT $c, 1, $x)>;
-def select_else_condition : Rule<(G_SELECT $c, $x, $c), (G_SELECT $c, $x, 0)>;
+def select_then_condition : Rule<(G_SELECT $c, $c, $x), (G_SELECT $c, 1, $x), (when (not (is_constant $c)))>;
+def select_else_condition : Rule<(G_SELECT $c, $x, $c), (G_SELECT $c, $x, 0), (when (not (is_constant $c)))>;
 def select_else_true : Rule<(G_SELECT $c, $x, 1), (G_OR (G_NOT $c), (G_FREEZE $x))>;
 def select_then_false : Rule<(G_SELECT $c, 0, $x), (G_AND (G_NOT $c), (G_FREEZE $x))>;
 

@@ -34,7 +34,9 @@ impl Rewriter<'_> {
 
     pub(crate) fn start(&mut self) {
         self.func.track_users();
-        self.budget = REWRITES_PER_FUNCTION + REWRITES_PER_INSTRUCTION * self.func.inst_count();
+        // Counting what earlier runs have erased would let each run of such rules multiply the work.
+        let live = self.func.opcodes_from(0).filter(|&(inst, _)| !self.func.is_erased(inst)).count();
+        self.budget = REWRITES_PER_FUNCTION + REWRITES_PER_INSTRUCTION * live;
     }
 
     pub(crate) fn forget_visits(&mut self) {

@@ -120,6 +120,11 @@ impl Combiner {
         self.state.settling.unsettled().iter().map(|&index| &options.loaded.rules()[index])
     }
 
+    /// Whether the built-in rules alone have spent a budget since the last call. The code is right all the same.
+    pub fn take_builtin_loop(&mut self) -> bool {
+        std::mem::take(&mut self.state.settling.has_builtin_loop)
+    }
+
     /// What the options asked to record, since the last call.
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.state.trace.events)

@@ -31,7 +31,9 @@ impl Rewriter<'_> {
             }
         }
         self.func.forget_users();
-        self.end();
+        if has_started {
+            self.end();
+        }
     }
 
     /// The first instruction from `first` on that has a constant where one may matter.

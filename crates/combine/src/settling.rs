@@ -8,6 +8,8 @@ const LAST_REWRITES: usize = 256;
 pub struct Settling {
     /// Indices of loaded rules.
     late: Vec<usize>,
+    /// Some run has spent its budget, and no loaded rule was to blame.
+    pub has_builtin_loop: bool,
 }
 
 impl Settling {
@@ -25,6 +27,7 @@ impl Settling {
         if budget > 0 {
             self.reset();
         }
+        self.has_builtin_loop |= budget == 0 && self.late.is_empty();
     }
 
     pub fn unsettled(&self) -> &[usize] {

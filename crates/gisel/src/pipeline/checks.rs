@@ -13,9 +13,12 @@ pub struct Checkers {
 }
 
 impl Worker {
-    pub(super) fn check_mir(&self, job: &Job, pass: Pass) -> Result<(), Failure> {
+    pub(super) fn check_mir(&mut self, job: &Job, pass: Pass) -> Result<(), Failure> {
         if !job.plan.verify {
             return Ok(());
+        }
+        if self.combiner.take_builtin_loop() {
+            return Err(Failure::Internal(format!("the combine rules do not settle in {}", pass.name())));
         }
         let stage = match pass {
             Pass::Emit => return Ok(()),
