@@ -35,8 +35,8 @@ pub struct Region {
 /// Whether the function might have a frameless region, if that may use the `volatile` registers. It looks at one block.
 pub fn is_promising(func: &Function, volatile: RegSet) -> bool {
     let frame = &func.frame;
-    !(frame.has_dynamic_stack || frame.needs_frame_pointer || frame.calls_returns_twice || func.signature.is_variadic)
-        && !func.optimize_size
+    let is_pinned = frame.has_dynamic_stack || frame.needs_frame_pointer || frame.calls_returns_twice;
+    !(is_pinned || func.signature.is_variadic || func.optimize_size)
         && func.next_block(func.entry()).is_some()
         && !needs_frame(func, func.entry(), volatile)
 }
