@@ -19,7 +19,7 @@ pub static ATTRIBUTES: Table = Table::new("attribute", &[
     honoured("The function's calls are neither merged nor copied", &["noduplicate", "nomerge"]),
     honoured("Integer code uses no vector register", &["noimplicitfloat"]),
     honoured("The float environment is observed", &["strictfp"]),
-    honoured("Less padding and no copied blocks", &["minsize", "optsize"]),
+    honoured("Less padding, no copied blocks, and calls for more copies and fills", &["minsize", "optsize"]),
     honoured("The section is `.text.unlikely.`, with less padding and no copied blocks, or `.text.hot.`", &[
         "cold", "hot",
     ]),

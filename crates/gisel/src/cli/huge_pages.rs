@@ -8,7 +8,7 @@ const LEAST_INPUT_BYTES: usize = 128 << 10;
 /// Prepares the process's heap for compiling a module of `input_bytes`.
 pub fn prepare(compiler: &Compiler, input_bytes: usize) {
     // At `-O0`, memory counts for more, so only the part of the heap that is sure to be filled gets them.
-    let factor = if compiler.options.opt_level == OptLevel::O0 { 4 } else { 16 };
+    let factor = if compiler.options.opt_level == OptLevel::O0 { 3 } else { 16 };
     if input_bytes >= LEAST_INPUT_BYTES {
         grow_heap(input_bytes.saturating_mul(factor).min(256 << 20));
     }
