@@ -71,6 +71,8 @@ pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
 
     let mut in_registers = registers[..named].iter().filter_map(Operand::as_reg).map(|reg| cx.val(reg));
     let mut places = arguments.places.iter();
+    // Windows' convention leaves the upper bits of a register open, whatever the attributes say.
+    let trusts_extensions = cx.env.optimize && !abi.is_positional;
     let mut receive = |(index, carrier): (usize, &Carrier)| {
         let piece = |place: &Place| match *place {
             Place::Stack(offset) if carrier.param.flags.contains(ParamFlags::BY_VALUE) => {
@@ -81,7 +83,9 @@ pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
                 Some(carrier.piece_of(incoming(cx, offset, stored.bytes()).load(stored, MemAccess::default(), 0)))
             }
             // Only in a register is a value certain to be extended.
-            _ => in_registers.next().map(|piece| if cx.env.optimize { carrier.assert_extended(piece) } else { piece }),
+            _ => {
+                in_registers.next().map(|piece| if trusts_extensions { carrier.assert_extended(piece) } else { piece })
+            }
         };
         let pieces: Values = places.by_ref().take(carrier.count as usize).filter_map(piece).collect();
         match &declared_carriers {

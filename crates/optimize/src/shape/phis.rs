@@ -83,7 +83,9 @@ fn phi_behind(func: &Function, phi: Inst, model: Inst) -> Option<Inst> {
     let is_ahead = |value, start| {
         let Some(own) = lone_step(func, value).and_then(parts) else { return false };
         let of_start = func.def(start).filter(|&def| is_step(func, def)).and_then(parts);
-        own == (start, amount) || of_start.is_some_and(|(root, offset)| own == (root, offset.wrapping_add(amount)))
+        // A sum that wraps in 64 bits is another number in a wider type.
+        let ahead_of_root = of_start.and_then(|(root, offset)| Some((root, offset.checked_add(amount)?)));
+        own == (start, amount) || Some(own) == ahead_of_root
     };
     let is_behind = |&base: &Inst| {
         func.incoming(phi).zip(func.incoming(base)).all(|(own, other)| own.1 == other.1 && is_ahead(own.0, other.0))
