@@ -30,6 +30,7 @@ pub const C: Abi = Abi {
     exception: [X0, X1],
     list_bytes: 32,
     is_positional: false,
+    extends_arguments: true,
     popped_bytes: None,
 };
 

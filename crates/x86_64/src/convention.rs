@@ -38,6 +38,7 @@ pub const C: Abi = Abi {
     exception: [RAX, RDX],
     list_bytes: 24,
     is_positional: false,
+    extends_arguments: true,
     popped_bytes: None,
 };
 

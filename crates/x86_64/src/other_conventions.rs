@@ -27,6 +27,7 @@ const WIN64: Abi = Abi {
     clobbers: C.clobbers.without(RegSet::of(&[RSI, RDI])),
     list_bytes: 8,
     is_positional: true,
+    extends_arguments: false,
     ..C
 };
 

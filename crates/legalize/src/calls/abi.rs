@@ -40,6 +40,8 @@ pub struct Abi {
     /// Each argument has a position, as on Windows, which gives it a register of either bank and a word of the stack.
     /// What does not fit a word is passed as the address of a copy, and a `va_list` is a pointer to the next word.
     pub is_positional: bool,
+    /// Whether callers honour `zeroext` and `signext`. Under Windows' convention the upper bits are open all the same.
+    pub extends_arguments: bool,
     /// If the callee takes its arguments off the stack: how many bytes that is, for arguments of this many.
     pub popped_bytes: Option<fn(u32) -> u32>,
 }

@@ -71,8 +71,7 @@ pub(super) fn receive_arguments<'a>(op: &Op<'a>, abi: &Abi) -> Values<'a> {
 
     let mut in_registers = registers[..named].iter().filter_map(Operand::as_reg).map(|reg| cx.val(reg));
     let mut places = arguments.places.iter();
-    // Windows' convention leaves the upper bits of a register open, whatever the attributes say.
-    let trusts_extensions = cx.env.optimize && !abi.is_positional;
+    let trusts_extensions = cx.env.optimize && abi.extends_arguments;
     let mut receive = |(index, carrier): (usize, &Carrier)| {
         let piece = |place: &Place| match *place {
             Place::Stack(offset) if carrier.param.flags.contains(ParamFlags::BY_VALUE) => {

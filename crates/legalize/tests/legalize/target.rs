@@ -39,6 +39,7 @@ const ABI: Abi = Abi {
     exception: [PhysReg(0), PhysReg(1)],
     list_bytes: 8,
     is_positional: false,
+    extends_arguments: true,
     popped_bytes: None,
 };
 

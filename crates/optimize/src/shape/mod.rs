@@ -12,7 +12,8 @@ mod steps;
 mod strides;
 
 use gisel_mir::analysis::ControlFlow;
-use gisel_mir::{Block, Function, MemAccess};
+use gisel_mir::op::*;
+use gisel_mir::{Block, Function, Inst, MemAccess};
 
 pub use conditions::logical_parts;
 
@@ -88,4 +89,8 @@ fn separate_adjacent_loops(func: &mut Function, flow: &ControlFlow) -> bool {
         }
     }
     func.block_count() > block_count
+}
+
+fn may_change_memory(func: &Function, inst: Inst) -> bool {
+    func.has_effect(inst) && !matches!(func.opcode(inst), G_BR | G_BRCOND | G_SWITCH)
 }

@@ -4,6 +4,8 @@ use gisel_mir::analysis::{ControlFlow, refill};
 use gisel_mir::op::*;
 use gisel_mir::{Block, Function, Inst, Props};
 
+use super::may_change_memory;
+
 /// A value with more users than this is needed nearly everywhere.
 const MOST_USERS: u32 = 8;
 /// Nor is it moved for users that are more levels of the dominator tree apart.
@@ -31,7 +33,7 @@ impl Sinking {
             while let Some(inst) = cursor {
                 cursor = func.previous(inst);
                 if func.has_effect(inst) {
-                    memory_changes_later |= !is_branch(func, inst);
+                    memory_changes_later |= may_change_memory(func, inst);
                 } else if func.def_count(inst) == 1
                     && func.is(inst, Props::GENERIC)
                     && !(memory_changes_later && func.is(inst, Props::LOADS))
@@ -48,18 +50,17 @@ impl Sinking {
     fn keeps_memory(&mut self, func: &Function, flow: &ControlFlow, from: Block, mut to: Block) -> bool {
         for _ in 0..FARTHEST_LOAD {
             let &[above] = flow.cfg.predecessors(to) else { return false };
-            let changes_memory = || func.insts(above).any(|inst| func.has_effect(inst) && !is_branch(func, inst));
-            if above == from || *self.changes_memory[above.index()].get_or_insert_with(changes_memory) {
-                return above == from;
+            if above == from {
+                return true;
+            }
+            let changes_memory = || func.insts(above).any(|inst| may_change_memory(func, inst));
+            if *self.changes_memory[above.index()].get_or_insert_with(changes_memory) {
+                return false;
             }
             to = above;
         }
         false
     }
-}
-
-fn is_branch(func: &Function, inst: Inst) -> bool {
-    matches!(func.opcode(inst), G_BR | G_BRCOND | G_SWITCH)
 }
 
 fn destination(func: &Function, flow: &ControlFlow, inst: Inst) -> Option<Block> {

@@ -11,8 +11,8 @@ use gisel_mir::sort::sort;
 use gisel_mir::{Block, Builder, Flags, Function, Inst, Reg, Type, operands};
 use smallvec::SmallVec;
 
-use super::AddressingModes;
 use super::contents::Contents;
+use super::{AddressingModes, may_change_memory};
 
 /// Each new base or pointer takes a register for the whole loop.
 const MOST_NEW_VALUES: usize = 6;
@@ -93,8 +93,7 @@ impl StrengthReduction {
                         self.accesses.push((inst, std::mem::replace(&mut continues, true)));
                     }
                     G_CALL | G_INVOKE => return false,
-                    G_BR | G_BRCOND => {}
-                    _ => continues &= !func.has_effect(inst),
+                    _ => continues &= !may_change_memory(func, inst),
                 }
             }
         }

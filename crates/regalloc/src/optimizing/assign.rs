@@ -279,6 +279,7 @@ impl Assigner<'_> {
                     let weight = select_unpredictable(claim.overlaps(segment), claim.weight.to_bits(), 0);
                     let most = &mut heaviest[claim.reg.index()];
                     *most = weight.max(*most);
+                    // The flags are no candidate, so barring them does nothing, and takes no branch.
                     barred.insert(select_unpredictable(weight >= limit, claim.reg, PhysReg::FLAGS));
                 }
                 candidates = candidates - barred;
