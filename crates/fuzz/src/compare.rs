@@ -91,7 +91,7 @@ fn judge(
         for Case { name, module } in suspects {
             let mut others = opinions.iter().filter_map(|opinion| opinion.get(name));
             if others.any(|other| Some(other) == printed.get(name)) {
-                findings.count(Verdict::Disputed);
+                findings.report(tools, Verdict::Disputed, name, module, &format!("{level} {}", tools.linking))?;
                 continue;
             }
             let got = printed.get(name).and_then(|printed| printed.lines().next()).unwrap_or("nothing");

@@ -18,6 +18,9 @@ pub struct Target {
     pub long_double: String,
     /// `conventions`: those beside `ccc` and `fastcc` that preserve what they do.
     pub conventions: Vec<String>,
+    /// `positional-conventions`: those among them that pass wide values as the addresses of copies, and have another
+    /// `va_list`.
+    pub positional_conventions: Vec<String>,
     /// `preserving-conventions`: those whose callees preserve more.
     pub preserving_conventions: Vec<String>,
     /// Each `level`: a set of features beyond the default. A `level with FLAG` counts only if the host's
@@ -67,6 +70,7 @@ impl Target {
             name: name.into(),
             long_double: values("long-double").next().unwrap_or_default().into(),
             conventions: words("conventions"),
+            positional_conventions: words("positional-conventions"),
             preserving_conventions: words("preserving-conventions"),
             levels: values("level").chain(host_levels).map(Request::parse).collect(),
             only_level: None,

@@ -38,9 +38,6 @@ struct Signature {
     unnamed: Option<Vec<(Type, &'static str)>>,
 }
 
-/// It passes wide values as the addresses of copies, and has another `va_list`.
-const WINDOWS: &str = "win64cc";
-
 fn random_convention(rng: &mut Rng, target: &Target) -> String {
     let special: Vec<_> = target.conventions.iter().chain(&target.preserving_conventions).map(String::as_str).collect();
     if rng.u32(..3) == 0 { pick(rng, &special) } else { pick(rng, &["ccc", "ccc", "ccc", "fastcc"]) }.into()
@@ -67,7 +64,9 @@ impl Signature {
             parameters.insert(rng.usize(..=parameters.len().min(1)), Passing::Result(attributes));
         }
         let readable = [(WORD, "word"), (REAL, "double"), (long_double(target), "long_double"), (VECTOR, "vector")];
-        let is_variadic = !matches!(&*convention, "fastcc" | "coldcc" | WINDOWS) && rng.u32(..5) == 0;
+        let has_list =
+            !matches!(&*convention, "fastcc" | "coldcc") && !target.positional_conventions.contains(&convention);
+        let is_variadic = has_list && rng.u32(..5) == 0;
         let unnamed = is_variadic.then(|| (0..rng.usize(..12)).map(|_| pick(rng, &readable)).collect());
         Signature { convention, result, parameters, unnamed }
     }
@@ -223,8 +222,8 @@ pub fn make(target: &Target, level: &Request, seed: u64) -> Crossing {
     let result = if may_hand_on && body.rng.u32(..3) == 0 {
         // llc gives up on a required tail call with results or arguments in memory.
         let has_plain_result = signature.result.iter().all(|(shape, _)| shape.bits() <= 128);
-        let is_direct = signature.parameters.iter().all(|passing| !matches!(passing, Passing::Memory { .. }));
-        let is_direct = is_direct && signature.convention != WINDOWS;
+        let is_direct = signature.parameters.iter().all(|passing| !matches!(passing, Passing::Memory { .. }))
+            && !target.positional_conventions.contains(&signature.convention);
         let is_required =
             has_plain_result && is_direct && !preserves_more && signature.unnamed.is_none() && body.rng.u32(..3) == 0;
         let next = if is_required { signature.clone() } else { signature.sibling(body.rng, target) };

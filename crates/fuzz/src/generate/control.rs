@@ -9,9 +9,10 @@ use super::types::Type;
 impl Body<'_, '_> {
     pub fn control(&mut self, ty: Type) {
         let types: Vec<Type> = [ty].into_iter().chain((0..self.below(4)).map(|_| self.palette_type())).collect();
-        match self.below(10) {
+        match self.below(11) {
             0..4 => self.branch(&types),
             4..6 => self.switch(&types),
+            6 => self.branch_with_twins(),
             _ => self.repeat(&types),
         }
     }
@@ -58,6 +59,31 @@ impl Body<'_, '_> {
         let skipping = (self.operands_of(types), self.block.clone());
         self.line(format_args!("br {condition}, label %{taken}, label %{end}"));
         self.join(types, &[taken], &end, vec![skipping]);
+    }
+
+    /// Two phis that are a constant apart on both edges, or seem to be if only 64 bits of the sums are looked at.
+    fn branch_with_twins(&mut self) {
+        let (ty, condition) = (Type::int(self.pick(&[8, 32, 64, 64, 128])), self.condition(Type::int(1)));
+        let numbers = [0, 1, -1, 4, 127, i64::MAX, i64::MIN, i64::from(i32::MAX)];
+        let distance = self.pick(&numbers[1..]);
+        let [taken, otherwise, end] = ["then", "else", "end"].map(|prefix| self.new_name(prefix));
+        self.line(format_args!("br {condition}, label %{taken}, label %{otherwise}"));
+        let edges = [taken, otherwise].map(|arm| {
+            self.start_block(&arm);
+            let offset = self.pick(&numbers);
+            let twins = self.scope(|body| {
+                let root = body.variable(ty);
+                [offset, offset.wrapping_add(distance)].map(|amount| body.binary("add", &root, &int(ty, amount.into())))
+            });
+            let from = self.block.clone();
+            self.line(format_args!("br label %{end}"));
+            twins.map(|twin| format!("[ {}, %{from} ]", twin.name))
+        });
+        self.start_block(&end);
+        for twin in 0..2 {
+            let phi = self.inst(ty, format_args!("phi {ty} {}, {}", edges[0][twin], edges[1][twin]));
+            self.offer(phi);
+        }
     }
 
     /// The value is narrowed to near the cases, so that the inputs reach them.

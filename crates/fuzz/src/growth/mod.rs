@@ -67,7 +67,7 @@ pub fn run(Arguments { shapes, scale, rounds, tools }: &Arguments) -> Result<boo
 
 /// The text goes straight to a file: a child's peak memory is never reported below its parent's.
 fn write_module(tools: &Tools, shape: &Shape, size: usize) -> Result<PathBuf> {
-    let text = tools.folder("growth")?.join(format!("{}-{size}.ll", shape.name));
+    let text = tools.folder(&format!("growth-{}", tools.target.name))?.join(format!("{}-{size}.ll", shape.name));
     let mut out = BufWriter::new(File::create(&text)?);
     (shape.write)(&mut out, size)?;
     out.flush()?;
