@@ -171,19 +171,24 @@ impl Compiler {
         let total: usize = sizes.iter().sum();
         let threads = self.thread_count(total / INSTRUCTIONS_PER_THREAD).min(sizes.len()).max(1);
         self.workers.resize_with(self.workers.len().max(threads), Worker::default);
-        let workers = &mut self.workers[..threads];
-        let outcome = match source {
-            #[cfg(feature = "optimizer")]
-            Source::Ir(input) if self.plan.runs(Pass::Inline) => {
-                crate::whole_module::compile(workers, job, input).map(|(products, is_live)| (products, Some(is_live)))
+        let mut dismiss = |workers: &mut Vec<Worker>| {
+            workers.iter_mut().for_each(|worker| self.report.absorb(&mut worker.report));
+            if total > MOST_INSTRUCTIONS_FOR_REUSE {
+                workers.clear();
             }
-            _ => compile_apart(workers, &job, source, &sizes).map(|products| (products, None)),
         };
-        self.workers.iter_mut().for_each(|worker| self.report.absorb(&mut worker.report));
-        if total > MOST_INSTRUCTIONS_FOR_REUSE {
-            self.workers.clear();
+        #[cfg(feature = "optimizer")]
+        if let Source::Ir(input) = source
+            && self.plan.runs(Pass::Inline)
+        {
+            let outcome = crate::whole_module::compile(&mut self.workers[..threads], job, input);
+            dismiss(&mut self.workers);
+            return outcome.map(|(products, is_live)| (products, Some(is_live)));
         }
-        outcome
+        let products = compile_apart(&mut self.workers[..threads], &job, source, &sizes);
+        // The list of products can have the workers' memory.
+        dismiss(&mut self.workers);
+        Ok((products.collect::<Result<_, _>>()?, None))
     }
 
     fn thread_count(&self, useful: usize) -> usize {
@@ -195,12 +200,17 @@ impl Compiler {
 }
 
 /// The largest functions are started first, so that no thread is left with one at the end.
-fn compile_apart(workers: &mut [Worker], job: &Job, source: &Source, sizes: &[usize]) -> Result<Vec<Product>, Error> {
+fn compile_apart(
+    workers: &mut [Worker],
+    job: &Job,
+    source: &Source,
+    sizes: &[usize],
+) -> impl Iterator<Item = Result<Product, Error>> + use<> {
     let mut order: Vec<usize> = (0..sizes.len()).collect();
     if workers.len() > 1 {
         // The small ones keep their order, in which their bitcode and symbols lie together.
         let mut large: Vec<_> = order.extract_if(.., |index| sizes[*index] >= LARGE_FUNCTION).collect();
-        sort_by_key(&mut large, |&index| std::cmp::Reverse(sizes[index].ilog2()));
+        sort_by_key(&mut large, |&index| std::cmp::Reverse(sizes[index]));
         order.splice(..0, large);
     }
     // The error reported is that of the first function to fail, whichever thread gets there first.
@@ -214,7 +224,7 @@ fn compile_apart(workers: &mut [Worker], job: &Job, source: &Source, sizes: &[us
             *places[index].lock().expect("only one thread takes it") = Some(product);
         }
     });
-    places.into_iter().filter_map(|place| place.into_inner().expect("only one thread takes it")).collect()
+    places.into_iter().filter_map(|place| place.into_inner().expect("only one thread takes it"))
 }
 
 pub(crate) fn code_of(products: Vec<Product>) -> Vec<Code> {

@@ -144,12 +144,19 @@ impl<'a> Object<'a> {
         format: &'a Format,
         options: SectionOptions,
     ) -> Result<Self, Unsupported> {
+        // These lists are long and made when much memory is in use, so they should not have to grow.
+        const SHARED: usize = 64;
+        let tables_of = |code: &Code| {
+            usize::from(code.exceptions.is_some()) + code.rare().jump_tables.len() + code.rare().pool.len()
+        };
+        let piece_count = module.symbols.len() + functions.iter().map(tables_of).sum::<usize>() + SHARED;
         let own_sections = module.comdats.len() + if options.function_sections { functions.len() } else { 0 };
+        let section_count = own_sections + own_sections / 4 + SHARED;
         let mut object = Object {
             module,
             format,
-            sections: Vec::with_capacity(own_sections),
-            pieces: Vec::with_capacity(module.symbols.len()),
+            sections: Vec::with_capacity(section_count),
+            pieces: Vec::with_capacity(piece_count),
             externals: Vec::new(),
             unwind_section: None,
             declared_types: DeclaredTypes::default(),
@@ -160,7 +167,7 @@ impl<'a> Object<'a> {
             options,
             definitions: vec![None; module.symbols.len()],
             codes: vec![None; module.symbols.len()],
-            section_ids: HashTable::with_capacity(own_sections),
+            section_ids: HashTable::with_capacity(section_count),
         };
         for code in functions {
             object.codes[code.symbol.index()] = Some(code);

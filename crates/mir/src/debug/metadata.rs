@@ -126,6 +126,19 @@ impl Metadata {
         Node { store: self, id, data: self.nodes.get(id.index().wrapping_sub(1)).copied().unwrap_or_default() }
     }
 
+    /// Makes room for about what this much bitcode with debug information holds. Growing by steps would copy it all twice.
+    pub fn reserve_for(&mut self, bitcode_bytes: usize) {
+        self.nodes.reserve(bitcode_bytes / 24);
+        self.fields.reserve(bitcode_bytes / 6);
+        self.text.reserve(bitcode_bytes / 4);
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.nodes.shrink_to_fit();
+        self.fields.shrink_to_fit();
+        self.text.shrink_to_fit();
+    }
+
     pub fn clear(&mut self) {
         self.nodes.clear();
         self.fields.clear();

@@ -97,6 +97,8 @@ pub struct Function {
     interned: HashTable<Reg>,
     /// By slot, its address or `Reg::NONE`. Half the constants of unoptimised code are these, and they need no hashing.
     slot_addresses: Vec<Reg>,
+    /// Those among `interned` that point into a slot.
+    addresses_within_slots: Vec<(Slot, Reg)>,
     lane_lists: Vec<Box<[Reg]>>,
     interned_lanes: FxHashMap<Box<[Reg]>, LaneList>,
     links: uses::Links,
@@ -147,6 +149,7 @@ impl Default for Function {
             constants: Vec::new(),
             interned: HashTable::new(),
             slot_addresses: Vec::new(),
+            addresses_within_slots: Vec::new(),
             lane_lists: Vec::new(),
             interned_lanes: FxHashMap::default(),
             links: uses::Links::default(),
@@ -175,7 +178,7 @@ impl Function {
         const MOST: usize = 1 << 20;
         let count = count.min(MOST);
         self.insts.reserve(count + count / 2);
-        self.operands.reserve(6 * count);
+        self.operands.reserve(7 * count);
         self.values.reserve(count + count / 4);
     }
 
@@ -212,6 +215,7 @@ impl Function {
             _ => self.interned.clear(),
         }
         self.slot_addresses.clear();
+        self.addresses_within_slots.clear();
         self.lane_lists.clear();
         clear_map(&mut self.interned_lanes);
         self.links.are_kept = false;

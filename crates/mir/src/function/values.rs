@@ -149,7 +149,14 @@ impl Function {
     }
 
     fn intern_address(&mut self, ty: Type, anchor: Anchor, offset: i32) -> Reg {
-        self.intern_by_hash(ty, Constant::Address(anchor, offset))
+        let next = Reg::new(self.values.len());
+        let reg = self.intern_by_hash(ty, Constant::Address(anchor, offset));
+        if let Anchor::Slot(slot) = anchor
+            && reg == next
+        {
+            self.addresses_within_slots.push((slot, reg));
+        }
+        reg
     }
 
     fn intern_other(&mut self, ty: Type, constant: Constant) -> Reg {
@@ -195,13 +202,10 @@ impl Function {
         all.filter(|&(_, &reg)| reg != Reg::NONE).map(|(index, &reg)| (Slot::new(index), reg))
     }
 
-    /// The other constants that point into a slot, in no useful order.
+    /// The other constants that point into a slot.
     #[inline]
     pub fn addresses_within_slots(&self) -> impl Iterator<Item = (Slot, Reg)> + '_ {
-        self.interned.iter().filter_map(|&reg| match self.address_of(reg)? {
-            (Anchor::Slot(slot), _) => Some((slot, reg)),
-            _ => None,
-        })
+        self.addresses_within_slots.iter().copied()
     }
 
     /// The constant or splat with the low bits of `bits`. Lanes are at most 128 bits wide.

@@ -200,11 +200,15 @@ impl ModuleReader<'_, '_> {
     fn read_contents(&mut self) -> Result<Vec<Body>> {
         let ModuleReader { bitcode, header, module, blocks, .. } = self;
         let with_id = |id| blocks.iter().copied().filter(move |block| block.id == id);
+        // In a heap of huge pages, spare room counts as memory in use.
+        module.symbols.shrink_to_fit();
+        header.globals.shrink_to_fit();
         let mut record = Record::default();
         for block in with_id(block::CONSTANTS) {
             bitcode.read_constants(block, &mut record, &header.types, module.symbols.len(), &mut header.constants)?;
         }
         ensure!(header.constants.len() < Value::LIMIT as usize / 2, "unsupported: a module with this many constants");
+        header.constants.shrink_to_fit();
         let constants = header.constants.iter().enumerate();
         bitcode.values = constants.map(|(id, constant)| Value::constant(constant.ty, ConstId::new(id))).collect();
 
@@ -217,6 +221,9 @@ impl ModuleReader<'_, '_> {
             bitcode.bundle_tags = tags;
         }
 
+        // Most nodes are in the functions, but the module's own show whether there are many.
+        let shared_bytes = with_id(block::METADATA).map(|block| block.bits() / 8).sum::<usize>();
+        module.debug.metadata.reserve_for(bitcode.bytes.len().min(16 * shared_bytes));
         let mut metadata = MetadataReader { header, module, record, deferred: Deferred::default() };
         for block in with_id(block::METADATA) {
             metadata.read(bitcode, block, Numbering { module_count: u32::MAX, skipped: 0 })?;
@@ -241,6 +248,7 @@ impl ModuleReader<'_, '_> {
         }
         ensure!(functions.next().is_none(), "a body belongs to no function");
         metadata.deferred.finish(header, module);
+        module.debug.metadata.shrink_to_fit();
         header.finish(module, Place::Byte)?;
         Ok(bodies)
     }

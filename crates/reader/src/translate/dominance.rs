@@ -119,7 +119,8 @@ impl Translator<'_> {
         for index in 0..self.scratch.dominance.uses.len() {
             let Use { reg, block, instruction } = self.scratch.dominance.uses[index];
             let Some(home) = self.home_of(reg) else { continue };
-            if home == self.func.entry() || self.is_only_way_to(home, block) || !self.is_reached(block) {
+            // Once there is a tree, it answers sooner.
+            if home == self.func.entry() || !has_tree && self.is_only_way_to(home, block) || !self.is_reached(block) {
                 continue;
             }
             let Dominance { cfg, tree, .. } = &mut self.scratch.dominance;

@@ -78,7 +78,7 @@ impl BackEnd {
     pub fn run(self, module: &[u8], jobserver: &Jobserver) -> Result<(), String> {
         let (threads, _tokens) = jobserver.threads();
         let (mut compiler, source) = (Compiler::new(self.options.clone().threads(threads)), self.source.display());
-        crate::cli::huge_pages::prepare(&compiler, module.len());
+        crate::cli::huge_pages::prepare(module.len());
         let bytes = compiler.compile_ir(module, self.kind);
         for warning in self.warnings.iter().chain(compiler.warnings()) {
             let flag = warning.group.map_or(String::new(), |group| format!(" [-W{group}]"));
