@@ -39,7 +39,7 @@ impl Compiler {
     #[cfg(feature = "cli")]
     pub(crate) fn write_last_object(
         &mut self,
-        ir: Box<dyn std::ops::Deref<Target = [u8]>>,
+        ir: Vec<u8>,
         file: &std::fs::File,
     ) -> Result<std::io::Result<()>, Error> {
         let mut input = self.read(&ir)?;

@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, Write};
-use std::ops::Deref;
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, RawFd};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
@@ -23,19 +22,6 @@ pub fn read(path: &Path) -> Result<Vec<u8>, String> {
     match file.and_then(|mut file| file.read_to_end(&mut bytes)) {
         Ok(_) => Ok(bytes),
         Err(error) => Err(format!("cannot read {}: {error}", path.display())),
-    }
-}
-
-/// Like [`read`], but large bitcode is mapped: its pages are then neither cleared nor copied, and workers share the
-/// faults. Text is always copied, since the lexer counts on it to stay as it was checked.
-pub fn read_module(path: &Path) -> Result<Box<dyn Deref<Target = [u8]>>, String> {
-    const LEAST_MAPPED: u64 = 1 << 20;
-    let is_large = !is_stream(path) && path.metadata().is_ok_and(|file| file.is_file() && file.len() >= LEAST_MAPPED);
-    // SAFETY: as with a linker, no other program may change the input meanwhile.
-    let mapped = is_large.then(|| File::open(path).and_then(|file| unsafe { memmap2::Mmap::map(&file) }));
-    match mapped {
-        Some(Ok(bytes)) if bytes.starts_with(b"BC") => Ok(Box::new(bytes)),
-        _ => Ok(Box::new(read(path)?)),
     }
 }
 

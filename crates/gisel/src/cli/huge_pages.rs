@@ -1,12 +1,15 @@
 //! Page faults are a tenth of the time. A heap of huge pages saves most of them, for some more memory.
 
+use std::sync::Once;
+
 /// A smaller module would not fill one huge page.
 const LEAST_INPUT_BYTES: usize = 128 << 10;
 
-/// Prepares the process's heap for compiling a module of `input_bytes`.
+/// Prepares the process's heap for compiling a module of `input_bytes`. Later modules reuse what the first one got.
 pub fn prepare(input_bytes: usize) {
+    static GROWN: Once = Once::new();
     if input_bytes >= LEAST_INPUT_BYTES {
-        grow_heap(input_bytes.saturating_mul(16).min(256 << 20));
+        GROWN.call_once(|| grow_heap(input_bytes.saturating_mul(16).min(256 << 20)));
     }
 }
 

@@ -270,7 +270,7 @@ pub fn run(arguments: Arguments) -> Outcome {
     }
     let (mut compiler, kind, path) = (arguments.compiler(), arguments.output_kind(), arguments.output_path());
     super::huge_pages::prepare(arguments.input.metadata().map_or(0, |input| input.len() as usize));
-    let input = files::read_module(&arguments.input)?;
+    let input = files::read(&arguments.input)?;
     let result = match (kind == Output::Object && !is_mir).then(|| Draft::for_output(&path)).flatten() {
         Some(draft) => compiler.write_last_object(input, &draft.file).map(|written| Made::Draft(draft, written)),
         None if is_mir => compiler.compile_mir(&input, kind).map(Made::Bytes),

@@ -85,6 +85,12 @@ fn an_object_that_does_not_fit_leaves_the_old_file() {
 }
 
 #[test]
+fn many_large_sources_take_no_more_memory_than_one() {
+    let folder = Folder::with(&[("a.c", &format!("char text[] = \"{}\";", "x-".repeat(100_000)))]);
+    folder.succeeds(&format!("ulimit -d 65536; gisel cc -O0 -c {}", "a.c ".repeat(50)));
+}
+
+#[test]
 fn running_out_of_memory_is_an_error() {
     let folder = folder();
     for command in ["llc -o out", "explain", "run"] {
