@@ -122,14 +122,12 @@ impl<'a> Batch<'a> {
         self.tools.run(&objects, &self.tools.scratch()?.path().join("program"), MILLISECONDS)
     }
 
-    /// gisel must agree with the peer wherever LLVM does, and always with itself.
+    /// gisel must agree with the peer wherever LLVM does, and with itself wherever the two sides' IR does.
     fn judge(&self, language: Language, findings: &mut Findings) -> Result<()> {
         let llvm = self.build(Compiler::PlainLlc)?;
+        let llvm_alone = self.run(&llvm[0], &llvm[1])?;
         let (peer, baselines) = match language {
-            Language::Ir => {
-                let baseline = self.run(&llvm[0], &llvm[1])?;
-                (llvm, vec![baseline])
-            }
+            Language::Ir => (llvm, vec![llvm_alone.clone()]),
             // Where they disagree, a stray copy of a value often lets one of the two directions pass.
             Language::C => {
                 let gcc = self.build(Compiler::Gcc)?;
@@ -148,7 +146,9 @@ impl<'a> Batch<'a> {
             let name = &crossing.sides[0].name;
             let rejection = own.iter().flatten().find_map(|build| build.rejections.get(name));
             let has_reference = baselines.iter().all(|baseline| is_intact(baseline, name));
-            let binding = if has_reference { &trials[..] } else { &trials[..1] };
+            // clang can give a variadic callee IR that looks for an argument in another place than its caller's.
+            let has_fitting_ir = language == Language::Ir || is_intact(&llvm_alone, name);
+            let binding = if has_reference { &trials[..] } else { &trials[..usize::from(has_fitting_ir)] };
             let failure = binding.iter().find(|(_, printed)| !is_intact(printed, name));
             if let Some(rejection) = rejection {
                 let verdict = if rejection.is_refusal { Verdict::Refused } else { Verdict::Crashed };
