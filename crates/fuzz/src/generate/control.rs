@@ -68,7 +68,7 @@ impl Body<'_, '_> {
         let distance = self.pick(&numbers[1..]);
         let [taken, otherwise, end] = ["then", "else", "end"].map(|prefix| self.new_name(prefix));
         self.line(format_args!("br {condition}, label %{taken}, label %{otherwise}"));
-        let edges = [taken, otherwise].map(|arm| {
+        let [if_taken, if_not] = [taken, otherwise].map(|arm| {
             self.start_block(&arm);
             let offset = self.pick(&numbers);
             let twins = self.scope(|body| {
@@ -80,8 +80,8 @@ impl Body<'_, '_> {
             twins.map(|twin| format!("[ {}, %{from} ]", twin.name))
         });
         self.start_block(&end);
-        for twin in 0..2 {
-            let phi = self.inst(ty, format_args!("phi {ty} {}, {}", edges[0][twin], edges[1][twin]));
+        for edges in if_taken.iter().zip(&if_not) {
+            let phi = self.inst(ty, format_args!("phi {ty} {}, {}", edges.0, edges.1));
             self.offer(phi);
         }
     }
