@@ -4,12 +4,15 @@ use std::sync::Once;
 
 /// A smaller module would not fill one huge page.
 const LEAST_INPUT_BYTES: usize = 128 << 10;
+/// A virtual machine may hand free huge pages back to its host, and such a page costs more than its small ones would. A
+/// few that were freed lately are mostly at hand.
+const MOST_BYTES: usize = 16 << 20;
 
 /// Prepares the process's heap for compiling a module of `input_bytes`. Later modules reuse what the first one got.
 pub fn prepare(input_bytes: usize) {
     static GROWN: Once = Once::new();
     if input_bytes >= LEAST_INPUT_BYTES {
-        GROWN.call_once(|| grow_heap(input_bytes.saturating_mul(16).min(256 << 20)));
+        GROWN.call_once(|| grow_heap(input_bytes.saturating_mul(16).min(MOST_BYTES)));
     }
 }
 
