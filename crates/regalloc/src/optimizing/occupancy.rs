@@ -2,10 +2,9 @@
 //!
 //! Owners are only asked for on eviction, so they are kept in unsorted lists, one for each chunk of points.
 
-use gisel_mir::analysis::refill;
 use gisel_mir::{PhysReg, RegSet};
 
-use super::program::{NONE, Point, Span};
+use super::program::{Point, Span};
 use super::timeline::Timeline;
 
 const CHUNK: usize = 32;
@@ -22,7 +21,6 @@ pub(super) struct Claim {
     pub weight: f32,
     pub reg: PhysReg,
     span: Span,
-    next: u32,
 }
 
 impl Claim {
@@ -38,9 +36,8 @@ pub(super) struct Occupancy {
     pub fixed: Timeline,
     /// That, and what ranges have been given.
     pub taken: Timeline,
-    /// By chunk.
-    first_claims: Vec<u32>,
-    claims: Vec<Claim>,
+    /// By chunk. Each list lies in one piece, or reading those of a long range would wait for memory at each claim.
+    claims: Vec<Vec<Claim>>,
 }
 
 impl Occupancy {
@@ -48,40 +45,29 @@ impl Occupancy {
     pub fn reset(&mut self, points: usize, wanted: RegSet, reservations: &[(Point, RegSet)]) {
         self.fixed.reset(points, wanted, reservations);
         self.taken.copy_from(&self.fixed);
-        refill(&mut self.first_claims, points.div_ceil(CHUNK), NONE);
-        self.claims.clear();
+        let chunks = points.div_ceil(CHUNK);
+        self.claims.iter_mut().take(chunks).for_each(Vec::clear);
+        self.claims.resize_with(self.claims.len().max(chunks), Vec::new);
     }
 
     #[inline]
     pub fn claim(&mut self, range: u32, weight: f32, reg: PhysReg, span: Span) {
         self.taken.take(reg, span);
-        for first in &mut self.first_claims[chunks_of(span)] {
-            let next = std::mem::replace(first, self.claims.len() as u32);
-            self.claims.push(Claim { range, weight, reg, span, next });
-        }
+        self.claims[chunks_of(span)].iter_mut().for_each(|claims| claims.push(Claim { range, weight, reg, span }));
     }
 
     pub fn release(&mut self, reg: PhysReg, span: Span) {
-        chunks_of(span).for_each(|chunk| self.drop_claim(chunk, reg, span));
+        for claims in &mut self.claims[chunks_of(span)] {
+            if let Some(index) = claims.iter().rposition(|claim| claim.reg == reg && claim.span == span) {
+                claims.remove(index);
+            }
+        }
         self.taken.release(reg, span);
     }
 
-    fn drop_claim(&mut self, chunk: usize, reg: PhysReg, span: Span) {
-        let (mut previous, mut index) = (NONE, self.first_claims[chunk]);
-        while let Some(&claim) = self.claims.get(index as usize) {
-            if claim.reg == reg && claim.span == span {
-                let before = self.claims.get_mut(previous as usize);
-                *before.map_or(&mut self.first_claims[chunk], |before| &mut before.next) = claim.next;
-                return;
-            }
-            (previous, index) = (index, claim.next);
-        }
-    }
-
-    /// The claims that reach into one of [`chunks_of`] a span.
+    /// The claims that reach into one of [`chunks_of`] a span, the newest first.
     #[inline]
     pub fn claims_in(&self, chunk: usize) -> impl Iterator<Item = &Claim> {
-        let first = self.claims.get(self.first_claims[chunk] as usize);
-        std::iter::successors(first, |claim| self.claims.get(claim.next as usize))
+        self.claims[chunk].iter().rev()
     }
 }
